@@ -1,0 +1,43 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum { CACHE_LINE = 64 };
+
+static void *checked(void *block, size_t count, size_t size) {
+    if (!block) {
+        fprintf(stderr, "talus: out of memory for %zu items of %zu bytes; use more nodes\n", count, size);
+        abort();
+    }
+    return block;
+}
+
+void *memory_zeroed(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size), count, size);
+}
+
+void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, size_t size) {
+    size_t room = wanted + wanted / 2 + 1;
+    void *block = NULL;
+    if (wanted < SIZE_MAX / 2 / size)
+        block = aligned_alloc(CACHE_LINE, (room * size / CACHE_LINE + 1) * CACHE_LINE);
+    checked(block, wanted, size);
+    if (items && used)
+        memcpy(block, items, used * size);
+    free(items);
+    *capacity = room;
+    return block;
+}
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size) {
+    void *block = memory_zeroed(count, size);
+    *array_push(arena) = block;
+    return block;
+}
+
+void arena_free(Arena *arena) {
+    for (size_t i = 0; i < arena->count; i++)
+        free(arena->at[i]);
+    array_free(arena);
+}

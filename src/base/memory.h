@@ -1,0 +1,53 @@
+/* Allocation and growing arrays. Running out of memory ends the process with a message: a rank that
+   returned an error instead would leave the others waiting for it. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Zeroed, never null, and freed with free(). */
+void *memory_zeroed(size_t count, size_t size);
+
+/* Moves the `used` items to a cache-line-aligned block with room for at least `wanted`. */
+void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, size_t size);
+
+/* Arrays start out zeroed, and keep their storage when emptied, so that a step allocates little.
+   The macros evaluate their arguments more than once. */
+#define ARRAY(Type)             \
+    struct {                    \
+        Type *at;               \
+        size_t count, capacity; \
+    }
+
+#define array_reserve(array, wanted)                                                                   \
+    ((void)((wanted) > (array)->capacity || !(array)->at                                               \
+                ? (array)->at = memory_grow((array)->at, (array)->count, &(array)->capacity, (wanted), \
+                                            sizeof *(array)->at)                                       \
+                : NULL))
+
+/* New items are left unset. */
+#define array_resize(array, wanted) (array_reserve(array, wanted), (void)((array)->count = (wanted)))
+
+#define array_reset_zeroed(array, wanted)              \
+    ((array)->count = 0, array_resize(array, wanted), \
+     (void)memset((array)->at, 0, (array)->count * sizeof *(array)->at))
+
+/* A pointer to one more item, which is left unset. */
+#define array_push(array) (array_reserve(array, (array)->count + 1), &(array)->at[(array)->count++])
+
+#define array_sort(array, compare) \
+    ((array)->count > 1 ? qsort((array)->at, (array)->count, sizeof *(array)->at, compare) : (void)0)
+
+#define array_free(array) (free((array)->at), (void)memset((array), 0, sizeof *(array)))
+
+/* Negative, zero or positive, as qsort wants. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Many small blocks that are freed together. */
+typedef ARRAY(void *) Arena;
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size);
+void arena_free(Arena *arena);

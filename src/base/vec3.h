@@ -1,0 +1,133 @@
+/* Vectors in space, and the axis-aligned boxes made of them. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+
+#define PI 3.14159265358979323846
+
+typedef struct Vec3 {
+    double x, y, z;
+} Vec3;
+
+typedef struct Bounds {
+    Vec3 low, high;
+} Bounds;
+
+/* Unlike fmin and fmax, these compile to one instruction, and treat zeros as the vector kernels do. */
+static inline double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double clamp(double value, double low, double high) {
+    return lesser(greater(value, low), high);
+}
+
+static inline Vec3 vec3_all(double value) {
+    return (Vec3){value, value, value};
+}
+
+static inline Vec3 vec3_axis(int axis) {
+    return (Vec3){axis == 0, axis == 1, axis == 2};
+}
+
+static inline double vec3_component(Vec3 a, int axis) {
+    return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
+static inline Vec3 vec3_add(Vec3 a, Vec3 b) {
+    return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline Vec3 vec3_sub(Vec3 a, Vec3 b) {
+    return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline Vec3 vec3_scale(double factor, Vec3 a) {
+    return (Vec3){factor * a.x, factor * a.y, factor * a.z};
+}
+
+static inline Vec3 vec3_add_scaled(Vec3 a, double factor, Vec3 b) {
+    return vec3_add(a, vec3_scale(factor, b));
+}
+
+static inline Vec3 vec3_times(Vec3 a, Vec3 b) {
+    return (Vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+static inline Vec3 vec3_min(Vec3 a, Vec3 b) {
+    return (Vec3){lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+}
+
+static inline Vec3 vec3_max(Vec3 a, Vec3 b) {
+    return (Vec3){greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+}
+
+static inline Vec3 vec3_abs(Vec3 a) {
+    return (Vec3){fabs(a.x), fabs(a.y), fabs(a.z)};
+}
+
+static inline double vec3_largest(Vec3 a) {
+    return greater(a.x, greater(a.y, a.z));
+}
+
+static inline double vec3_dot(Vec3 a, Vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
+    return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double vec3_length(Vec3 a) {
+    return sqrt(vec3_dot(a, a));
+}
+
+/* The direction of `a`, or `otherwise` if it has none. */
+static inline Vec3 vec3_direction(Vec3 a, Vec3 otherwise) {
+    double length = vec3_length(a);
+    return length > 0 ? (Vec3){a.x / length, a.y / length, a.z / length} : otherwise;
+}
+
+static inline bool vec3_is_finite(Vec3 a) {
+    return isfinite(a.x) && isfinite(a.y) && isfinite(a.z);
+}
+
+/* Completes a unit normal to a right-handed frame. For the normal z the tangents are x and y. */
+static inline void vec3_tangents(Vec3 normal, Vec3 *first, Vec3 *second) {
+    double sign = 0 > normal.z ? -1 : 1;
+    double scale = -1 / (sign + normal.z);
+    double mixed = normal.x * normal.y * scale;
+    *first = (Vec3){1 + sign * normal.x * normal.x * scale, sign * mixed, -sign * normal.x};
+    *second = (Vec3){mixed, sign + normal.y * normal.y * scale, -normal.y};
+}
+
+static inline Bounds bounds_empty(void) {
+    return (Bounds){vec3_all(INFINITY), vec3_all(-INFINITY)};
+}
+
+static inline Bounds bounds_around(Vec3 centre, Vec3 half_size) {
+    return (Bounds){vec3_sub(centre, half_size), vec3_add(centre, half_size)};
+}
+
+static inline Bounds bounds_union(Bounds a, Bounds b) {
+    return (Bounds){vec3_min(a.low, b.low), vec3_max(a.high, b.high)};
+}
+
+static inline Vec3 bounds_size(Bounds a) {
+    return vec3_sub(a.high, a.low);
+}
+
+static inline Vec3 bounds_centre(Bounds a) {
+    return vec3_scale(0.5, vec3_add(a.low, a.high));
+}
+
+/* Without branches, because in a search the answer is unpredictable. */
+static inline bool bounds_overlap(const Bounds *a, const Bounds *b) {
+    return (a->low.x <= b->high.x) & (b->low.x <= a->high.x) & (a->low.y <= b->high.y) &
+           (b->low.y <= a->high.y) & (a->low.z <= b->high.z) & (b->low.z <= a->high.z);
+}

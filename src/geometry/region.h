@@ -1,0 +1,26 @@
+/* The volumes in which particles are placed. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/vec3.h"
+
+typedef enum RegionType { REGION_BOX, REGION_CYLINDER, REGION_SPHERE } RegionType;
+
+extern const char *const region_names[];
+
+typedef struct Region {
+    RegionType type;
+    Vec3 min, max;         /* box */
+    Vec3 position;         /* the centre of a cylinder, which stands along z, or of a sphere */
+    double radius, height; /* cylinder, sphere */
+} Region;
+
+double region_volume(const Region *region);
+
+/* The radius of the largest sphere that fits. */
+double region_inner_radius(const Region *region);
+
+/* Both give the centre of a sphere of `radius` that lies wholly inside: the one nearest to `centre`, or one
+   drawn uniformly. */
+Vec3 region_confine(const Region *region, Vec3 centre, double radius);
+Vec3 region_draw(const Region *region, Random *random, double radius);

@@ -1,0 +1,41 @@
+#include "model/body.h"
+
+int compare_body_ids(const void *a, const void *b) {
+    return COMPARE(((const Body *)a)->id, ((const Body *)b)->id);
+}
+
+int compare_load_ids(const void *a, const void *b) {
+    const Load *first = a, *second = b;
+    if (first->host != second->host)
+        return COMPARE(first->host, second->host);
+    if (first->guest != second->guest)
+        return COMPARE(first->guest, second->guest);
+    return COMPARE(first->feature, second->feature);
+}
+
+int compare_bodies(const void *a, const void *b) {
+    int order = compare_by_tile(a, b);
+    return order ? order : compare_body_ids(a, b);
+}
+
+int compare_loads(const void *a, const void *b) {
+    int order = compare_by_tile(a, b);
+    return order ? order : compare_load_ids(a, b);
+}
+
+uint64_t body_hash(const Body *body) {
+    uint64_t hash = hash_word(hash_word(0, (uint64_t)body->id), (uint64_t)body->entry);
+    hash = hash_words(hash, &body->position, 3);
+    hash = hash_words(hash, &body->orientation, 4);
+    hash = hash_words(hash, &body->velocity, 6);
+    return hash_words(hash, (double[]){body->radius, body->mass, body->jolt}, 3);
+}
+
+uint64_t load_hash(const Load *load) {
+    return hash_words(hash_words(0, (int64_t[]){load->host, load->guest, load->feature}, 3), &load->impulse, 3);
+}
+
+bool body_is_finite(const Body *body) {
+    return vec3_is_finite(body->position) && isfinite(quat_length(body->orientation)) &&
+           isfinite(vec3_length(body->velocity.linear)) && isfinite(vec3_length(body->velocity.angular));
+}

@@ -1,0 +1,83 @@
+#include "model/scene.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define GRAINS_ACROSS_TILE 10
+#define TILES_ACROSS_GLOBAL_BODY 2
+
+/* The default error bounds, as the share of a grain's radius that the error covers in one step. */
+#define DEFAULT_RMS_DRIFT 1e-7
+#define DEFAULT_CONTACT_DRIFT 0.01
+
+const Shape particle_sphere = {.type = SHAPE_SPHERE};
+
+void scene_free(Scene *scene) {
+    arena_free(&scene->arena);
+}
+
+void scene_tabulate_friction(Scene *scene) {
+    size_t count = scene->materials.count;
+    scene->friction = arena_zeroed(&scene->arena, count * count, sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            scene->friction[i * count + j] = lesser(scene->materials.at[i].friction, scene->materials.at[j].friction);
+    for (size_t k = 0; k < scene->pairs.count; k++) {
+        size_t i = (size_t)scene->pairs.at[k].between[0], j = (size_t)scene->pairs.at[k].between[1];
+        scene->friction[i * count + j] = scene->friction[j * count + i] = scene->pairs.at[k].friction;
+    }
+}
+
+void scene_set_grain_radius(Scene *scene, double radius) {
+    scene->grain_radius = radius;
+    if (scene->tiles.size == FROM_SCENE)
+        scene->tiles.size = GRAINS_ACROSS_TILE * 2 * radius;
+    if (scene->solver.absolute_tolerance == FROM_SCENE)
+        scene->solver.absolute_tolerance = DEFAULT_RMS_DRIFT * radius / scene->time.step;
+    if (scene->solver.contact_tolerance == FROM_SCENE)
+        scene->solver.contact_tolerance = DEFAULT_CONTACT_DRIFT * radius / scene->time.step;
+}
+
+int64_t scene_steps(const Scene *scene, double time) {
+    return llround(lesser(time / scene->time.step, 0x1p62));
+}
+
+int64_t scene_interval_steps(const Scene *scene, double interval) {
+    int64_t steps = scene_steps(scene, interval);
+    return steps == 0 && interval > 0 ? 1 : steps;
+}
+
+bool scene_is_frictionless(const Scene *scene) {
+    for (size_t i = 0; i < scene->materials.count * scene->materials.count; i++)
+        if (scene->friction[i] > 0)
+            return false;
+    return true;
+}
+
+Body scene_named_body(const Scene *scene, size_t entry) {
+    const BodyEntry *named = &scene->bodies.at[entry];
+    return (Body){.entry = (int32_t)entry,
+                  .id = (int64_t)entry,
+                  .position = named->position,
+                  .orientation = named->orientation,
+                  .velocity = named->velocity,
+                  .radius = shape_radius(&named->shape),
+                  .mass = named->fixed ? 0 : named->mass};
+}
+
+bool scene_entry_is_global(const Scene *scene, size_t entry) {
+    if (entry >= scene->bodies.count)
+        return false;
+    const BodyEntry *named = &scene->bodies.at[entry];
+    return named->fixed || 2 * shape_radius(&named->shape) > TILES_ACROSS_GLOBAL_BODY * scene->tiles.size;
+}
+
+BodyLabel scene_label(const Scene *scene, const Body *body) {
+    BodyLabel label;
+    const char *name = scene_entry_name(scene, body->entry).text;
+    if (scene_entry_is_named(scene, body->entry))
+        snprintf(label.text, sizeof label.text, "body '%s'", name);
+    else
+        snprintf(label.text, sizeof label.text, "particle %" PRId64 " of '%s'", body->id, name);
+    return label;
+}

@@ -1,0 +1,13 @@
+#include "model/solver_settings.h"
+
+const char *const friction_law_names[] = {"coulomb", "relaxed", "none", NULL};
+
+SolverSettings solver_settings_default(void) {
+    return (SolverSettings){.method = {"accelerated-gs", COMMAND_LINE},
+                            .law = LAW_COULOMB,
+                            .tolerance = 0.01,
+                            .absolute_tolerance = FROM_SCENE,
+                            .contact_tolerance = FROM_SCENE,
+                            .max_iterations = 2000,
+                            .warm_start = true};
+}

@@ -1,0 +1,44 @@
+/* What a user says about the contact problem and how well to solve it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef enum FrictionLaw { LAW_COULOMB, LAW_RELAXED, LAW_NONE, LAW_COUNT } FrictionLaw;
+
+extern const char *const friction_law_names[];
+
+/* A word of the input that is checked later, by the layer that knows the choices. */
+typedef struct Word {
+    const char *text;
+    Place place;
+} Word;
+
+/* A setting that belongs to one method. */
+typedef struct MethodOption {
+    const char *key;
+    Word value;
+} MethodOption;
+
+typedef struct MethodOptions {
+    MethodOption *at;
+    size_t count;
+} MethodOptions;
+
+/* Stands for a default that depends on the scene, until the grains' size is known. */
+#define FROM_SCENE (-1.0)
+
+typedef struct SolverSettings {
+    Word method;
+    FrictionLaw law;
+    double tolerance;          /* on the relative residual; 0 runs exactly max_iterations */
+    double absolute_tolerance; /* an rms error, as a speed, that is enough by itself */
+    double contact_tolerance;  /* a speed that no single contact's error may exceed; 0 for no such bound */
+    int64_t max_iterations;
+    bool strict, warm_start;
+    MethodOptions options;
+} SolverSettings;
+
+SolverSettings solver_settings_default(void);
