@@ -2,6 +2,8 @@
 
 const char *const friction_law_names[] = {"coulomb", "relaxed", "none", NULL};
 
+const char *const solver_setting_keys[] = {"type", "friction", "tolerance", "absolute_tolerance", "contact_tolerance", "max_iterations", "strict", "warm_start", NULL};
+
 SolverSettings solver_settings_default(void) {
     return (SolverSettings){.method = {"accelerated-gs", COMMAND_LINE},
                             .law = LAW_COULOMB,

@@ -41,4 +41,7 @@ typedef struct SolverSettings {
     MethodOptions options;
 } SolverSettings;
 
+/* The scene keys of the settings above, which every method has. */
+extern const char *const solver_setting_keys[];
+
 SolverSettings solver_settings_default(void);

@@ -1,0 +1,71 @@
+#include "parallel/balance.h"
+
+#include "parallel/partition.h"
+
+/* In the cost of one contact. */
+#define BODY_WORK 0.5
+#define TILE_WORK 4
+
+/* The directory remembers the tiles that bodies have left. It starts over once it is this many times larger
+   than the occupied ones need. */
+enum { STALE_RATIO = 64 };
+
+static double tile_work(const Tile *tile) {
+    return tile_is_global(tile->key) ? 0 : (double)tile->contacts + BODY_WORK * (tile->end - tile->first) + TILE_WORK;
+}
+
+static void record_owners(Domain *domain, Delivery owners) {
+    directory_assign(&domain->directory, owners.records, owners.count);
+    free(owners.records);
+}
+
+static void forget_empty_tiles(Domain *domain) {
+    TileOwner *owners = memory_zeroed(domain->tiles.count, sizeof(TileOwner));
+    for (size_t t = 0; t < domain->tiles.count; t++)
+        owners[t] = (TileOwner){domain->tiles.at[t].key, domain->team->rank};
+    record_owners(domain, (Delivery){owners, domain->tiles.count});
+}
+
+static void repartition(Domain *domain, double max_imbalance, bool afresh) {
+    Mail census = MAIL_OF(WeightedTile), verdicts = MAIL_OF(TileOwner);
+    for (size_t t = 0; t < domain->tiles.count; t++) {
+        const Tile *tile = &domain->tiles.at[t];
+        if (!tile_is_global(tile->key))
+            mail_post(&census, 0, &(WeightedTile){tile->key, domain->team->rank, tile_work(tile)});
+    }
+    Delivery all = mail_deliver(domain->team, &census);
+    WeightedTile *tiles = all.records;
+    qsort(tiles, all.count, sizeof *tiles, compare_by_tile);
+    int *holders = memory_zeroed(all.count, sizeof(int));
+    for (size_t i = 0; i < all.count; i++)
+        holders[i] = tiles[i].rank;
+    partition_tiles(tiles, all.count, domain->team->size, max_imbalance, afresh);
+    for (size_t i = 0; i < all.count; i++)
+        mail_post(&verdicts, holders[i], &(TileOwner){tiles[i].tile, tiles[i].rank});
+    free(holders);
+    free(tiles);
+    record_owners(domain, mail_deliver(domain->team, &verdicts));
+}
+
+void balance_afresh(Domain *domain, double max_imbalance) {
+    repartition(domain, max_imbalance, true);
+}
+
+bool balance_if_needed(Domain *domain, double max_imbalance) {
+    enum { WORK, TILES, REMEMBERED, COUNT };
+    Tally tallies[COUNT] = {0};
+    double work = 0;
+    for (size_t t = 0; t < domain->tiles.count; t++)
+        work += tile_work(&domain->tiles.at[t]);
+    tally_add(&tallies[WORK], work);
+    tally_add(&tallies[TILES], (double)domain->tiles.count + 1);
+    tally_add(&tallies[REMEMBERED], (double)domain->directory.at_home.count);
+    team_tally(domain->team, tallies, COUNT);
+
+    bool uneven = tallies[WORK].largest * domain->team->size > max_imbalance * tally_sum(&tallies[WORK]);
+    if (uneven)
+        repartition(domain, max_imbalance, false);
+    else if (tally_sum(&tallies[REMEMBERED]) > STALE_RATIO * tally_sum(&tallies[TILES]))
+        forget_empty_tiles(domain);
+    return uneven;
+}

@@ -1,0 +1,27 @@
+/* Who owns a tile. The answer is kept at the tile's home, a rank chosen by hash, and is remembered by those
+   who asked. A tile without an owner goes to one of the ranks that first ask for it, so it lands next door. */
+#pragma once
+
+#include "parallel/mail.h"
+#include "parallel/tile_map.h"
+
+typedef struct Directory {
+    Team *team;
+    TileMap at_home, known;
+    Mail questions;
+} Directory;
+
+void directory_open(Directory *directory, Team *team);
+void directory_free(Directory *directory);
+
+/* Notes that the tile's owner will be needed. */
+void directory_ask(Directory *directory, TileKey tile);
+
+/* Collective. Fetches the answers to all that was asked. */
+void directory_resolve(Directory *directory);
+
+/* For a tile that has been resolved. */
+int directory_owner(const Directory *directory, TileKey tile);
+
+/* Collective. Forgets every owner, and records these instead. Each rank knows the ones that it gave. */
+void directory_assign(Directory *directory, const TileOwner *owners, size_t count);

@@ -1,0 +1,49 @@
+#include "parallel/domain.h"
+
+void domain_open(Domain *domain, Team *team, double tile_size) {
+    *domain = (Domain){.team = team, .tile_size = tile_size};
+    directory_open(&domain->directory, team);
+    array_reserve(&domain->bodies, 1);
+    array_reserve(&domain->loads, 1);
+}
+
+void domain_free(Domain *domain) {
+    directory_free(&domain->directory);
+    array_free(&domain->bodies);
+    array_free(&domain->tiles);
+    array_free(&domain->loads);
+    array_free(&domain->loose_bodies);
+    array_free(&domain->loose_loads);
+}
+
+void domain_add_global(Domain *domain, Body body) {
+    body.tile = GLOBAL_TILE;
+    *array_push(&domain->bodies) = body;
+    domain->global_end = domain->owned_end = domain->bodies.count;
+}
+
+void domain_add_body(Domain *domain, Body body) {
+    body.tile = tile_at(body.position, domain->tile_size);
+    *array_push(&domain->loose_bodies) = body;
+}
+
+void tiles_append_runs(Tiles *tiles, const Body *bodies, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        if (i == first || !tile_equal(bodies[i].tile, bodies[i - 1].tile))
+            *array_push(tiles) = (Tile){.key = bodies[i].tile, .first = (int32_t)i};
+        tiles->at[tiles->count - 1].end = (int32_t)i + 1;
+    }
+}
+
+Tile *tiles_find(const Tiles *tiles, TileKey key) {
+    return tiles->count ? bsearch(&key, tiles->at, tiles->count, sizeof(Tile), compare_by_tile) : NULL;
+}
+
+uint64_t domain_hash(Domain *domain) {
+    uint64_t hash = 0;
+    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
+        hash += body_hash(&domain->bodies.at[i]);
+    for (size_t i = 0; i < domain->loads.count; i++)
+        hash += load_hash(&domain->loads.at[i]);
+    return (uint64_t)team_sum(domain->team, (int64_t)hash);
+}

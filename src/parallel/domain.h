@@ -1,0 +1,57 @@
+/* One rank's part of the system: its tiles, with their bodies and remembered contacts. */
+#pragma once
+
+#include "model/body.h"
+#include "parallel/directory.h"
+
+/* A run of bodies with one tile key. */
+typedef struct Tile {
+    TileKey key;
+    int32_t first, end;
+    int64_t contacts; /* the last count, which weighs the tile */
+} Tile;
+
+typedef ARRAY(Tile) Tiles;
+
+typedef struct Domain {
+    Team *team;
+    double tile_size;
+    Directory directory;
+
+    /* First the global bodies, which every rank has, by id. Then the owned ones, by tile and id. Then ghosts. */
+    Bodies bodies;
+    size_t global_end, owned_end;
+    Tiles tiles; /* owned, by key; on rank 0 the first is GLOBAL_TILE, with the global bodies */
+    Loads loads; /* by tile and key */
+
+    /* Records in no order, which domain_migrate takes to the owners of their tiles. */
+    Bodies loose_bodies;
+    Loads loose_loads;
+} Domain;
+
+void domain_open(Domain *domain, Team *team, double tile_size);
+void domain_free(Domain *domain);
+
+/* Every rank adds the same global bodies, in order of id and before any other. */
+void domain_add_global(Domain *domain, Body body);
+
+/* Any one rank adds each other body. It takes its place at the next migration. */
+void domain_add_body(Domain *domain, Body body);
+
+/* Collective. Drops the ghosts, and rehouses the loose records, the bodies whose `tile` has changed, and the
+   tiles that have a new owner. */
+void domain_migrate(Domain *domain);
+
+/* Where the bodies begin that this rank answers for in sums and files: rank 0 speaks for the global ones. */
+static inline size_t domain_first_counted(const Domain *domain) {
+    return domain->team->rank == 0 ? 0 : domain->global_end;
+}
+
+/* Collective. Of all bodies and loads; it does not depend on the ranks. */
+uint64_t domain_hash(Domain *domain);
+
+/* Appends the runs of equal tile keys among bodies [first, end). */
+void tiles_append_runs(Tiles *tiles, const Body *bodies, size_t first, size_t end);
+
+/* Null if the sorted list lacks the key. */
+Tile *tiles_find(const Tiles *tiles, TileKey key);

@@ -1,0 +1,27 @@
+#include "parallel/id_order.h"
+
+enum { RECORDS_IN_ROUND = 65536, MOST_ROUNDS = 16 };
+
+void id_order_visit(Team *team, IdOrder order, RowHandler *handle, void *context) {
+    int64_t rounds = 1 + (int64_t)team_max(team, (double)order.count) / RECORDS_IN_ROUND;
+    if (rounds > MOST_ROUNDS)
+        rounds = MOST_ROUNDS;
+    int64_t ids_for_rank = 1 + order.id_end / (rounds * team->size), ids_in_round = ids_for_rank * team->size;
+    int64_t rows = 0;
+    for (int64_t round = 0; round < rounds; round++) {
+        Mail mail = {.record_size = order.record_size};
+        for (size_t i = 0; i < order.count; i++) {
+            const char *record = (const char *)order.records + i * order.record_size;
+            int64_t id = 0;
+            memcpy(&id, record + order.id_offset, sizeof id);
+            id -= round * ids_in_round;
+            if (id >= 0 && id < ids_in_round)
+                mail_post(&mail, (int)(id / ids_for_rank), record);
+        }
+        Delivery run = mail_deliver(team, &mail);
+        qsort(run.records, run.count, order.record_size, order.compare);
+        handle(context, run.records, run.count, rows + team_sum_before(team, (int64_t)run.count));
+        rows += team_sum(team, (int64_t)run.count);
+        free(run.records);
+    }
+}

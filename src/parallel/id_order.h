@@ -1,0 +1,18 @@
+/* Deals out records in order of id, so that files do not depend on the partition. */
+#pragma once
+
+#include "parallel/mail.h"
+
+typedef struct IdOrder {
+    const void *records;
+    size_t count, record_size;
+    size_t id_offset; /* of an int64_t in [0, id_end) */
+    int64_t id_end;
+    int (*compare)(const void *, const void *); /* by that id first */
+} IdOrder;
+
+/* Takes a sorted run of records, and its row in the whole. Every rank is called equally often. */
+typedef void RowHandler(void *context, const void *records, size_t count, int64_t first_row);
+
+/* Collective. Works through the ids in several rounds, so that only a fraction is ever held twice. */
+void id_order_visit(Team *team, IdOrder order, RowHandler *handle, void *context);

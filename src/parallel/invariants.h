@@ -1,0 +1,14 @@
+/* Checks of the distributed structures. They are collective, slow, and meant for tests and bug hunts. */
+#pragma once
+
+#include "parallel/halo.h"
+
+/* Each of the ids in [0, id_end) has one owner, in the right tile; records are in order; all ranks agree on
+   the global bodies. */
+bool invariants_of_domain(Domain *domain, int64_t id_end, Error *error);
+
+/* Every ghost equals its owner's body. It asks by mail, so it does not rely on the star that it checks. */
+bool invariants_of_halo(const Halo *halo, Domain *domain, Error *error);
+
+/* No contact occurs twice, on any ranks and either way round. */
+bool invariants_of_contacts(Team *team, const Load *contacts, size_t count, Error *error);

@@ -1,0 +1,110 @@
+/* Most records stay in their tile from step to step, and so stay sorted. Only the others are sent, sorted
+   and merged back in. */
+#include "parallel/domain.h"
+
+typedef int Comparison(const void *, const void *);
+
+static bool is_mine(const Domain *domain, TileKey key) {
+    return directory_owner(&domain->directory, key) == domain->team->rank;
+}
+
+static void loosen_bodies(Domain *domain) {
+    Body *bodies = domain->bodies.at;
+    size_t kept = domain->global_end;
+    for (size_t t = 0; t < domain->tiles.count; t++) {
+        const Tile *tile = &domain->tiles.at[t];
+        if (tile_is_global(tile->key))
+            continue;
+        bool stays = is_mine(domain, tile->key);
+        for (size_t i = (size_t)tile->first; i < (size_t)tile->end; i++) {
+            if (!stays || !tile_equal(bodies[i].tile, tile->key))
+                *array_push(&domain->loose_bodies) = bodies[i];
+            else if (kept++ != i)
+                bodies[kept - 1] = bodies[i];
+        }
+    }
+    domain->bodies.count = kept;
+}
+
+static void loosen_loads(Domain *domain) {
+    Load *loads = domain->loads.at;
+    size_t kept = 0;
+    TileKey tile = GLOBAL_TILE;
+    bool stays = is_mine(domain, tile);
+    for (size_t i = 0; i < domain->loads.count; i++) {
+        if (!tile_equal(loads[i].tile, tile)) {
+            tile = loads[i].tile;
+            stays = is_mine(domain, tile);
+        }
+        if (!stays)
+            *array_push(&domain->loose_loads) = loads[i];
+        else if (kept++ != i)
+            loads[kept - 1] = loads[i];
+    }
+    domain->loads.count = kept;
+}
+
+/* Takes over `records`, which begin with their tile key, and returns the ones for this rank, sorted. */
+static Delivery send_to_owners(Domain *domain, void *records, size_t count, size_t size, Comparison *compare) {
+    Mail mail = {.record_size = size};
+    for (size_t i = 0; i < count; i++) {
+        const void *record = (const char *)records + i * size;
+        mail_post(&mail, directory_owner(&domain->directory, *(const TileKey *)record), record);
+    }
+    free(records);
+    Delivery arrivals = mail_deliver(domain->team, &mail);
+    qsort(arrivals.records, arrivals.count, size, compare);
+    return arrivals;
+}
+
+/* `sorted` holds `count` records, and has room for the arrivals, which are freed. */
+static void merge(char *sorted, size_t count, Delivery arrivals, size_t size, Comparison *compare) {
+    for (size_t left = arrivals.count; left > 0; left--) {
+        const char *arrival = (const char *)arrivals.records + (left - 1) * size;
+        size_t low = 0, high = count;
+        while (low < high) {
+            size_t middle = (low + high) / 2;
+            if (compare(sorted + middle * size, arrival) < 0)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        memmove(sorted + (low + left) * size, sorted + low * size, (count - low) * size);
+        memcpy(sorted + (low + left - 1) * size, arrival, size);
+        count = low;
+    }
+    free(arrivals.records);
+}
+
+static void rehouse_bodies(Domain *domain) {
+    Bodies loose = domain->loose_bodies;
+    domain->loose_bodies = (Bodies){0};
+    Delivery arrivals = send_to_owners(domain, loose.at, loose.count, sizeof(Body), compare_bodies);
+    size_t kept = domain->bodies.count;
+    domain->owned_end = kept + arrivals.count;
+    array_resize(&domain->bodies, domain->owned_end);
+    merge((char *)domain->bodies.at, kept, arrivals, sizeof(Body), compare_bodies);
+}
+
+static void rehouse_loads(Domain *domain) {
+    Loads loose = domain->loose_loads;
+    domain->loose_loads = (Loads){0};
+    Delivery arrivals = send_to_owners(domain, loose.at, loose.count, sizeof(Load), compare_loads);
+    size_t kept = domain->loads.count;
+    array_resize(&domain->loads, kept + arrivals.count);
+    merge((char *)domain->loads.at, kept, arrivals, sizeof(Load), compare_loads);
+}
+
+void domain_migrate(Domain *domain) {
+    loosen_bodies(domain);
+    loosen_loads(domain);
+    for (size_t i = 0; i < domain->loose_bodies.count; i++)
+        directory_ask(&domain->directory, domain->loose_bodies.at[i].tile);
+    for (size_t i = 0; i < domain->loose_loads.count; i++)
+        directory_ask(&domain->directory, domain->loose_loads.at[i].tile);
+    directory_resolve(&domain->directory);
+    rehouse_bodies(domain);
+    rehouse_loads(domain);
+    domain->tiles.count = 0;
+    tiles_append_runs(&domain->tiles, domain->bodies.at, domain_first_counted(domain), domain->owned_end);
+}

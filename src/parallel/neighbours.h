@@ -1,0 +1,40 @@
+/* Which tiles lie within reach of each other, wherever they are owned. */
+#pragma once
+
+#include "model/motion.h"
+#include "parallel/domain.h"
+
+/* The space that a tile's bodies may sweep during the step. */
+typedef struct Reach {
+    TileKey tile;
+    int32_t rank;
+    Bounds bounds;
+    double least_radius;
+} Reach;
+
+typedef struct Neighbour {
+    TileKey own;
+    Reach other;
+} Neighbour;
+
+typedef struct Neighbours {
+    ARRAY(Reach) reaches; /* of the owned tiles, in their order */
+    Neighbour *at;        /* by own tile, the other's rank, and the other tile */
+    size_t count;
+} Neighbours;
+
+/* The most tiles that one tile's reach may cover. */
+#define REACH_LIMIT 262144
+
+/* Whether the bounds are finite, and cover so few tiles that a search ends soon. */
+bool reach_is_searchable(Bounds bounds, double tile_size);
+
+/* Collective. */
+void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions);
+void neighbours_free(Neighbours *neighbours);
+
+/* Whether a body of another tile could be the guest in one of this tile's contacts. */
+static inline bool reach_may_host(const Reach *reach, const Body *body, const Motion *motion) {
+    return bounds_overlap(&reach->bounds, &motion->bounds) &&
+           (tile_compare(reach->tile, body->tile) < 0 || HOST_SIZE_RATIO * reach->least_radius < body->radius);
+}

@@ -1,0 +1,73 @@
+/* One step's contacts, stored tile by tile for the kernels. It is the source of the problems in a run. */
+#pragma once
+
+#include "collision/narrow_phase.h"
+#include "model/scene.h"
+#include "problem/copies.h"
+#include "problem/problem.h"
+
+/* A contact on its way in. The bodies are indices in the domain, and the host is the point's body a. */
+typedef struct NewContact {
+    int32_t host, guest;
+    ContactPoint point;
+    Vec3 impulse; /* to start from */
+} NewContact;
+
+/* What is kept of it, in the order in which it came. */
+typedef struct Contact {
+    int32_t host, guest, feature, lane;
+    double gap;
+} Contact;
+
+/* A tile's part of each array. Its round batches come first. */
+typedef struct TileBlocks {
+    size_t first_general, first_levers;
+    size_t first_slot, end_slot;
+    size_t first_contact, end_contact;
+} TileBlocks;
+
+/* Where the colouring has put a contact. */
+typedef struct Placing {
+    int32_t slot[2], colour;
+} Placing;
+
+typedef struct ContactSystem {
+    const Scene *scene;
+    Domain *domain;
+    const Kernels *kernels;
+    FrictionLaw law;
+    int64_t total_contacts;
+
+    ARRAY(TileBlocks) tiles; /* both are parallel to the domain's tiles */
+    ARRAY(Span) spans;
+    ARRAY(Contact) contacts;
+    ARRAY(Batch) batches;
+    ARRAY(Levers) levers;
+    Doubles friction, mobility, tangent_mobility, offset, impulse;
+
+    SlotOrigins origins;
+    Slots slots, earlier_slots;
+    Copies copies;
+
+    /* Scratch space. */
+    Indices latest_slot;
+    ARRAY(uint64_t) colours_used;
+    ARRAY(Placing) placings;
+    ARRAY(Tally) tallies;
+} ContactSystem;
+
+/* Assembly: begin, add each of the domain's tiles in order, and end, which is collective. The bodies have
+   their free velocities. */
+void contact_system_begin(ContactSystem *system);
+void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count);
+void contact_system_end(ContactSystem *system, const Halo *halo);
+void contact_system_free(ContactSystem *system);
+
+/* The problem on these contacts under any law, for an offset with that law's rows. */
+Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset);
+
+/* The change of an owned or global body's velocity, for the impulses that a problem saw last. */
+Twist contact_system_response(const ContactSystem *system, size_t body);
+
+/* A contact's entry of `impulse`, in the world frame. */
+Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact);

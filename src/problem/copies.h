@@ -1,0 +1,55 @@
+/* Mass splitting. A body has a slot in each tile whose contacts touch it, with a share of its mass. Tiles
+   are swept independently, and the copies are then averaged by their shares, always in the order of tiles. */
+#pragma once
+
+#include "parallel/halo.h"
+#include "problem/layout.h"
+
+/* Whose copy a slot is. */
+typedef struct SlotOrigin {
+    int32_t body, tile; /* indices in the domain */
+    int32_t contacts;
+} SlotOrigin;
+
+typedef ARRAY(Slot) Slots;
+typedef ARRAY(SlotOrigin) SlotOrigins;
+typedef ARRAY(int32_t) Indices;
+
+/* Bodies' lists of slots. Each is its length, followed by its members. */
+typedef Indices Groups;
+
+/* A copy of a global body. */
+typedef struct GlobalCopy {
+    int32_t slot, mover;
+} GlobalCopy;
+
+enum { TWIST_TALLIES = 6 };
+
+typedef struct Copies {
+    /* Every rank with a copy fetches the remote ones into slots of its own, and takes the average itself, so
+       that one message each way is enough. */
+    Star star;
+    size_t first_fetched;
+    ARRAY(Address) fetched;
+    Groups local, shared;
+    ARRAY(bool) tile_is_shared; /* whether other ranks wait for any of its slots */
+
+    /* The global bodies that move. They have copies in too many tiles for that, and go by all-reduce. */
+    Indices movers;
+    ARRAY(GlobalCopy) global_copies;
+    size_t first_mover; /* the slots that hold their averages */
+
+    Indices slot_of_body; /* for the owned and global ones: a slot with the average, or 0 */
+} Copies;
+
+/* Collective. Gives `slots` their shares, with zero velocities, and appends the ones that it needs itself. */
+void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins, Slots *slots);
+void copies_free(Copies *copies);
+
+/* Both collective. Begin once the shared tiles are done, and end once all are. */
+void copies_average_begin(Copies *copies, Slot *slots);
+void copies_average_end(Copies *copies, Slot *slots);
+
+/* The movers' part: TWIST_TALLIES tallies for each, which the caller reduces in between. */
+void copies_tally_movers(const Copies *copies, const Slot *slots, Tally *tallies);
+void copies_settle_movers(const Copies *copies, const Tally *tallies, Slot *slots);

@@ -1,0 +1,201 @@
+/* Finds, once for each assembled problem, all the copies of each body. */
+#include "problem/copies.h"
+
+typedef struct Copy {
+    TileKey tile;
+    Address slot;
+    int32_t body;    /* on its owner */
+    int32_t weight;  /* its share is in proportion to this */
+    int32_t members; /* of its group, once that is known */
+} Copy;
+
+typedef struct Builder {
+    Copies *copies;
+    Domain *domain;
+    const SlotOrigins *origins;
+    Slots *slots;
+} Builder;
+
+static int32_t copy_weight(SlotOrigin origin) {
+    return origin.contacts;
+}
+
+static Copy describe(const Builder *builder, size_t slot, int32_t body) {
+    SlotOrigin origin = builder->origins->at[slot];
+    Address address = {builder->domain->team->rank, (int32_t)slot};
+    return (Copy){builder->domain->tiles.at[origin.tile].key, address, body, copy_weight(origin), 0};
+}
+
+static void give_share(const Builder *builder, size_t slot, double share) {
+    double mass = builder->domain->bodies.at[builder->origins->at[slot].body].mass;
+    builder->slots->at[slot] = (Slot){.inverse_mass = 1 / (share * mass), .share = share};
+}
+
+/* Returns the first member's slot. */
+static int32_t add_group(const Builder *builder, const Copy *members, int32_t count) {
+    Copies *copies = builder->copies;
+    int rank = builder->domain->team->rank;
+    double total = 0;
+    bool shared = false;
+    for (int32_t i = 0; i < count; i++) {
+        total += members[i].weight;
+        shared |= members[i].slot.rank != rank;
+    }
+    if (count == 1 && !shared) {
+        give_share(builder, (size_t)members->slot.index, 1);
+        return members->slot.index;
+    }
+    Groups *groups = shared ? &copies->shared : &copies->local;
+    *array_push(groups) = count;
+    for (int32_t i = 0; i < count; i++) {
+        size_t slot = (size_t)members[i].slot.index;
+        if (members[i].slot.rank == rank) {
+            give_share(builder, slot, members[i].weight / total);
+            copies->tile_is_shared.at[builder->origins->at[slot].tile] |= shared;
+        } else {
+            slot = copies->first_fetched + copies->fetched.count;
+            *array_push(&copies->fetched) = members[i].slot;
+        }
+        *array_push(groups) = (int32_t)slot;
+    }
+    return groups->at[groups->count - (size_t)count];
+}
+
+static Delivery report_ghost_copies(const Builder *builder, const Halo *halo) {
+    Mail mail = MAIL_OF(Copy);
+    size_t owned_end = builder->domain->owned_end;
+    for (size_t slot = 1; slot < builder->origins->count; slot++) {
+        size_t body = (size_t)builder->origins->at[slot].body;
+        if (body < owned_end)
+            continue;
+        Address owner = halo->origins[body - owned_end];
+        Copy copy = describe(builder, slot, owner.index);
+        mail_post(&mail, owner.rank, &copy);
+    }
+    return mail_deliver(builder->domain->team, &mail);
+}
+
+/* Copies in one tile come from one rank, in order of slot, and stay so. */
+static void sort_by_tile(Copy *members, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        Copy copy = members[i];
+        size_t place = i;
+        for (; place > 0 && tile_compare(copy.tile, members[place - 1].tile) < 0; place--)
+            members[place] = members[place - 1];
+        members[place] = copy;
+    }
+}
+
+static void announce_group(Mail *mail, int own_rank, Copy *members, int32_t count) {
+    members->members = count;
+    for (int32_t i = 0; i < count; i++) {
+        int rank = members[i].slot.rank;
+        bool told = rank == own_rank;
+        for (int32_t k = 0; k < i && !told; k++)
+            told = members[k].slot.rank == rank;
+        for (int32_t k = 0; k < count && !told; k++)
+            mail_post(mail, rank, &members[k]);
+    }
+}
+
+/* Chains each owned body's copies, from slot_of_body, in order. Remote ones are numbered after the slots. */
+static int32_t *chain_copies(const Builder *builder, const Copy *remote, size_t remote_count) {
+    size_t local_count = builder->origins->count;
+    int32_t *next = memory_zeroed(local_count + remote_count, sizeof(int32_t));
+    int32_t *head = builder->copies->slot_of_body.at;
+    for (size_t i = local_count + remote_count; i-- > 1;) {
+        size_t body = (size_t)(i < local_count ? builder->origins->at[i].body : remote[i - local_count].body);
+        if (body >= builder->domain->global_end && body < builder->domain->owned_end) {
+            next[i] = head[body];
+            head[body] = (int32_t)i;
+        }
+    }
+    return next;
+}
+
+static void group_owned_bodies(const Builder *builder, Delivery reports, Mail *announcements) {
+    const Copy *remote = reports.records;
+    int32_t *next = chain_copies(builder, remote, reports.count), *head = builder->copies->slot_of_body.at;
+    size_t local_count = builder->origins->count;
+    ARRAY(Copy) members = {0};
+    for (size_t body = builder->domain->global_end; body < builder->domain->owned_end; body++) {
+        if (head[body] == 0)
+            continue;
+        members.count = 0;
+        for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
+            *array_push(&members) = i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
+        sort_by_tile(members.at, members.count);
+        head[body] = add_group(builder, members.at, (int32_t)members.count);
+        announce_group(announcements, builder->domain->team->rank, members.at, (int32_t)members.count);
+    }
+    array_free(&members);
+    free(next);
+}
+
+static void connect_movers(const Builder *builder) {
+    Copies *copies = builder->copies;
+    Domain *domain = builder->domain;
+    for (size_t body = 0; body < domain->global_end; body++) {
+        if (body_is_fixed(&domain->bodies.at[body]))
+            continue;
+        copies->slot_of_body.at[body] = (int32_t)(copies->first_mover + copies->movers.count);
+        *array_push(&copies->movers) = (int32_t)body;
+    }
+    if (copies->movers.count == 0)
+        return;
+    int64_t *totals = memory_zeroed(copies->movers.count, sizeof(int64_t));
+    for (size_t slot = 1; slot < builder->origins->count; slot++) {
+        SlotOrigin origin = builder->origins->at[slot];
+        if ((size_t)origin.body >= domain->global_end)
+            continue;
+        int32_t mover = copies->slot_of_body.at[origin.body] - (int32_t)copies->first_mover;
+        *array_push(&copies->global_copies) = (GlobalCopy){(int32_t)slot, mover};
+        totals[mover] += copy_weight(origin);
+    }
+    team_sum_each(domain->team, totals, copies->movers.count);
+    for (size_t i = 0; i < copies->global_copies.count; i++) {
+        GlobalCopy copy = copies->global_copies.at[i];
+        give_share(builder, (size_t)copy.slot, copy_weight(builder->origins->at[copy.slot]) / (double)totals[copy.mover]);
+    }
+    free(totals);
+}
+
+void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins, Slots *slots) {
+    Builder builder = {copies, domain, origins, slots};
+    copies->fetched.count = copies->local.count = copies->shared.count = 0;
+    copies->movers.count = copies->global_copies.count = 0;
+    array_reset_zeroed(&copies->tile_is_shared, domain->tiles.count);
+    array_reset_zeroed(&copies->slot_of_body, domain->owned_end);
+    slots->count = 0;
+    array_resize(slots, origins->count);
+    slots->at[0] = (Slot){0};
+
+    copies->first_mover = origins->count;
+    connect_movers(&builder);
+    copies->first_fetched = copies->first_mover + copies->movers.count;
+
+    Mail announcements = MAIL_OF(Copy);
+    Delivery reports = report_ghost_copies(&builder, halo);
+    group_owned_bodies(&builder, reports, &announcements);
+    free(reports.records);
+    Delivery groups = mail_deliver(domain->team, &announcements);
+    const Copy *members = groups.records;
+    for (size_t i = 0; i < groups.count; i += (size_t)members[i].members)
+        add_group(&builder, &members[i], members[i].members);
+    free(groups.records);
+
+    array_resize(slots, copies->first_fetched + copies->fetched.count);
+    memset(slots->at + origins->count, 0, (slots->count - origins->count) * sizeof(Slot));
+    star_connect(&copies->star, domain->team, origins->count, copies->fetched.at, copies->fetched.count);
+}
+
+void copies_free(Copies *copies) {
+    star_free(&copies->star);
+    array_free(&copies->fetched);
+    array_free(&copies->local);
+    array_free(&copies->shared);
+    array_free(&copies->tile_is_shared);
+    array_free(&copies->movers);
+    array_free(&copies->global_copies);
+    array_free(&copies->slot_of_body);
+}

@@ -1,0 +1,63 @@
+/* The inner loops. One source is compiled for each instruction set, with the same operations in the same
+   order on each lane, so that all give the same bits. */
+#pragma once
+
+#include "problem/layout.h"
+
+/* A Gauss-Seidel sweep from y = impulse + momentum (impulse - earlier). The result replaces `earlier`, which
+   may be `impulse` itself. */
+typedef struct Sweep {
+    const double *impulse;
+    double *earlier;
+    double momentum;
+} Sweep;
+
+/* The sum of the squares of the contacts' errors, as speeds, and the largest square. */
+typedef struct ErrorSums {
+    double squares, largest;
+} ErrorSums;
+
+typedef struct SweepSums {
+    ErrorSums correction; /* of each contact as it was reached; an estimate of the error */
+    double change;        /* |result - y|^2, in the metric of N's diagonal */
+    double uphill;        /* (y - result) . (result - impulse), likewise */
+} SweepSums;
+
+/* A step from `base` to `trial`, with the velocities N x + r at both. */
+typedef struct Trial {
+    const double *base, *base_velocity, *trial, *trial_velocity;
+    const double *last; /* the iterate before */
+} Trial;
+
+typedef struct TrialSums {
+    double curvature; /* d . N d, for d = trial - base */
+    double length;    /* |d|^2, in the metric of N's diagonal */
+    double slope;     /* base_velocity . (trial - last) */
+} TrialSums;
+
+typedef enum StepMetric { METRIC_DIAGONAL, METRIC_TRACE } StepMetric;
+
+typedef struct Kernels {
+    const char *name;
+
+    /* Over contacts and the bodies' slots. Push adds M^-1 D x to the slots; pull is D^T slots + add, or plain
+       D^T slots if `add` is null. */
+    void (*sweep)(BatchRun run, const Cones *cones, const double *offset, Sweep sweep, Slot *slots, SweepSums *sums);
+    void (*push)(BatchRun run, int rows, const double *impulse, Slot *slots);
+    void (*pull)(BatchRun run, int rows, const Slot *slots, const double *add, double *velocity);
+
+    /* Over contacts alone. Descend is the projection of impulse - step * velocity, with both in the metric. */
+    void (*descend)(Span span, const Cones *cones, StepMetric metric, double step, const double *impulse,
+                    const double *velocity, double *result);
+    ErrorSums (*error)(Span span, const Cones *cones, const double *impulse, const double *velocity);
+    TrialSums (*measure)(Span span, const Cones *cones, Trial trial);
+
+    /* Over whole blocks of numbers: result = x + factor (x - y), and result = x y. */
+    void (*extrapolate)(size_t count, const double *x, const double *y, double factor, double *result);
+    void (*times)(size_t count, const double *x, const double *y, double *result);
+} Kernels;
+
+extern const char *const kernel_names[];
+
+/* The named kernels, or the fastest for a null name. Null if this processor cannot run them. */
+const Kernels *kernels_find(const char *name);

@@ -1,0 +1,53 @@
+/* Eight lanes at a time. Half-slots are loaded whole and transposed, which is faster than gathering. */
+#include <immintrin.h>
+
+#include "problem/kernels.h"
+
+#define KERNELS kernels_avx512
+#define KERNELS_NAME "avx512"
+
+enum { WIDTH = 8 };
+
+typedef __m512d Real;
+
+#define real_all _mm512_set1_pd
+#define real_load _mm512_loadu_pd
+#define real_store _mm512_storeu_pd
+#define real_min _mm512_min_pd
+#define real_max _mm512_max_pd
+#define real_sqrt _mm512_sqrt_pd
+
+static inline Real real_sign(Real value) {
+    return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(value, real_all(0), _CMP_LT_OQ), real_all(1), real_all(-1));
+}
+
+/* Transposes the lower halves of four registers, and likewise their upper halves. */
+static inline void transpose(const Real in[4], Real out[4]) {
+    const __m512i front = _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13);
+    const __m512i back = _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15);
+    Real even_low = _mm512_unpacklo_pd(in[0], in[1]), odd_low = _mm512_unpackhi_pd(in[0], in[1]);
+    Real even_high = _mm512_unpacklo_pd(in[2], in[3]), odd_high = _mm512_unpackhi_pd(in[2], in[3]);
+    out[0] = _mm512_permutex2var_pd(even_low, front, even_high);
+    out[1] = _mm512_permutex2var_pd(odd_low, front, odd_high);
+    out[2] = _mm512_permutex2var_pd(even_low, back, even_high);
+    out[3] = _mm512_permutex2var_pd(odd_low, back, odd_high);
+}
+
+static inline void quads_load(const double *base, const int32_t *slot, Real quad[4]) {
+    Real rows[4];
+    for (int i = 0; i < 4; i++)
+        rows[i] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(base + (size_t)slot[i] * 8)),
+                                     _mm256_loadu_pd(base + (size_t)slot[i + 4] * 8), 1);
+    transpose(rows, quad);
+}
+
+static inline void quads_store(double *base, const int32_t *slot, const Real quad[4]) {
+    Real rows[4];
+    transpose(quad, rows);
+    for (int i = 0; i < 4; i++) {
+        _mm256_storeu_pd(base + (size_t)slot[i] * 8, _mm512_castpd512_pd256(rows[i]));
+        _mm256_storeu_pd(base + (size_t)slot[i + 4] * 8, _mm512_extractf64x4_pd(rows[i], 1));
+    }
+}
+
+#include "problem/kernels/table.h"

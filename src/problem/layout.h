@@ -1,0 +1,63 @@
+/* The memory that the vector kernels work on.
+
+   Contacts come in blocks of eight, one to a lane, on every processor. A vector over the contacts is laid
+   out as [block][row][lane]. Its rows are the normal and the two tangents of vec3_tangents, or the normal
+   alone without friction. A spare lane has no friction, unit mobility, and zeros in every vector. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "model/solver_settings.h"
+
+enum { LANES = 8 };
+
+typedef ARRAY(double) Doubles;
+
+static inline int law_rows(FrictionLaw law) {
+    return law == LAW_NONE ? 1 : 3;
+}
+
+/* Where a contact's normal entry lies in a vector. Each further row lies LANES later. */
+static inline size_t vector_index(size_t lane, int rows) {
+    return lane / LANES * LANES * (size_t)rows + lane % LANES;
+}
+
+/* A run of blocks. */
+typedef struct Span {
+    size_t first, end;
+} Span;
+
+/* What every method needs to know of each contact, by lane. */
+typedef struct Cones {
+    FrictionLaw law;
+    const double *friction;
+    const double *mobility;         /* the normal entry on N's diagonal */
+    const double *tangent_mobility; /* the mean of the two tangential ones */
+} Cones;
+
+/* One copy of a body: the change of velocity that the impulses cause. It fills one cache line. Slot 0 stands
+   for all fixed bodies, and stays zero. */
+typedef struct Slot {
+    double linear[3], inverse_mass; /* of this copy's share */
+    double rim[3], share;           /* the angular part, times the enclosing radius */
+} Slot;
+
+/* The contacts of a block. No slot but 0 occurs twice in it. */
+typedef struct Batch {
+    int32_t slot[2][LANES]; /* host and guest */
+    double normal[3][LANES];
+} Batch;
+
+/* The angular rows of a batch whose moving bodies are not all spheres, by side, row, axis and lane. */
+typedef struct Levers {
+    double arm[2][3][3][LANES];      /* the arm crossed with the row's direction, over the radius */
+    double response[2][3][3][LANES]; /* the same, times the inverse inertia at unit mass and radius */
+} Levers;
+
+/* Batches of one kind, in the order in which they are swept. */
+typedef struct BatchRun {
+    Span blocks;
+    const Batch *batches; /* of the whole rank */
+    const Levers *levers; /* of this run alone; null if it is made of spheres */
+} BatchRun;

@@ -1,0 +1,52 @@
+#include "problem/problem.h"
+
+void problem_multiply(Problem *problem, const double *x, const double *add, double *result) {
+    problem->operations->start_from(problem, x);
+    problem->operations->velocities(problem, add, result);
+    problem->sweeps += 1;
+}
+
+void problem_start_sweeps(Problem *problem, const double *impulse) {
+    problem->operations->start_from(problem, impulse);
+    problem->sweeps += 0.5;
+}
+
+SweepSums problem_sweep(Problem *problem, Sweep sweep) {
+    problem->sweeps += 1;
+    return problem->operations->sweep(problem, sweep);
+}
+
+void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
+                     const double *velocity, double *result) {
+    problem->kernels->descend((Span){0, problem->blocks}, &problem->cones, metric, step, impulse, velocity, result);
+}
+
+static void tally_error(Tally *squares, Tally *largest, ErrorSums error) {
+    tally_add(squares, error.squares);
+    tally_raise(largest, error.largest);
+}
+
+ErrorSums problem_error(const Problem *problem, const double *impulse, const double *velocity) {
+    Tally tallies[2] = {0};
+    for (size_t i = 0; i < problem->span_count; i++)
+        tally_error(&tallies[0], &tallies[1],
+                    problem->kernels->error(problem->spans[i], &problem->cones, impulse, velocity));
+    team_tally(problem->team, tallies, COUNT_OF(tallies));
+    return (ErrorSums){tally_sum(&tallies[0]), tallies[1].largest};
+}
+
+TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error) {
+    enum { CURVATURE, LENGTH, SLOPE, SQUARES, LARGEST, COUNT };
+    Tally tallies[COUNT] = {0};
+    for (size_t i = 0; i < problem->span_count; i++) {
+        TrialSums sums = problem->kernels->measure(problem->spans[i], &problem->cones, trial);
+        tally_add(&tallies[CURVATURE], sums.curvature);
+        tally_add(&tallies[LENGTH], sums.length);
+        tally_add(&tallies[SLOPE], sums.slope);
+        tally_error(&tallies[SQUARES], &tallies[LARGEST],
+                    problem->kernels->error(problem->spans[i], &problem->cones, trial.trial, trial.trial_velocity));
+    }
+    team_tally(problem->team, tallies, COUNT);
+    *error = (ErrorSums){tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest};
+    return (TrialSums){tally_sum(&tallies[CURVATURE]), tally_sum(&tallies[LENGTH]), tally_sum(&tallies[SLOPE])};
+}

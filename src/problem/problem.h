@@ -1,0 +1,49 @@
+/* A contact problem as the methods see it: find impulses x in the friction cones that are complementary to
+   the velocities u = N x + r. Every function here is collective, and gives the same bits on any ranks. */
+#pragma once
+
+#include "parallel/team.h"
+#include "problem/kernels.h"
+
+typedef struct Problem Problem;
+
+/* What a source of problems implements. It keeps the bodies' velocities for the impulses that it saw last. */
+typedef struct ProblemOperations {
+    void (*start_from)(Problem *problem, const double *impulse);
+    void (*velocities)(Problem *problem, const double *add, double *result); /* N x + add, for that x */
+    SweepSums (*sweep)(Problem *problem, Sweep sweep);                        /* sweep.impulse is that x */
+} ProblemOperations;
+
+struct Problem {
+    const ProblemOperations *operations;
+    void *source;
+    Team *team;
+    const Kernels *kernels;
+    Cones cones;
+    const double *offset; /* r */
+    size_t blocks;
+    const Span *spans; /* sums are formed over each, and then added exactly; they do not depend on the ranks */
+    size_t span_count;
+    int64_t contacts; /* on all ranks */
+    double sweeps;    /* the work done so far */
+};
+
+/* The number of this rank's entries in a vector. */
+static inline size_t problem_length(const Problem *problem) {
+    return problem->blocks * LANES * (size_t)law_rows(problem->cones.law);
+}
+
+/* result = N x + add; `add` may be null. */
+void problem_multiply(Problem *problem, const double *x, const double *add, double *result);
+
+void problem_start_sweeps(Problem *problem, const double *impulse);
+SweepSums problem_sweep(Problem *problem, Sweep sweep);
+
+/* A projected step against the velocity. */
+void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
+                     const double *velocity, double *result);
+
+ErrorSums problem_error(const Problem *problem, const double *impulse, const double *velocity);
+
+/* Also gives the error at the trial point, in the same reduction. */
+TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error);

@@ -1,0 +1,129 @@
+/* The operations of a problem, as passes over the tiles of a ContactSystem. */
+#include "problem/contact_system.h"
+
+enum { SQUARES, LARGEST, CHANGE, UPHILL, SWEEP_TALLIES };
+
+typedef struct Pass {
+    Problem *problem;
+    ContactSystem *system;
+    Sweep sweep;
+} Pass;
+
+static BatchRun round_run(const ContactSystem *system, size_t tile) {
+    return (BatchRun){{system->spans.at[tile].first, system->tiles.at[tile].first_general}, system->batches.at, NULL};
+}
+
+static BatchRun general_run(const ContactSystem *system, size_t tile) {
+    const TileBlocks *blocks = &system->tiles.at[tile];
+    return (BatchRun){{blocks->first_general, system->spans.at[tile].end},
+                      system->batches.at,
+                      system->levers.at + blocks->first_levers};
+}
+
+/* Visits the tiles and averages the copies. The tiles that other ranks wait for go first, so that their
+   messages travel during the rest. One reduction serves the visitor's tallies and the global bodies. */
+static void run_pass(const Pass *pass, void (*visit)(const Pass *, size_t), size_t own_tallies) {
+    ContactSystem *system = pass->system;
+    Copies *copies = &system->copies;
+    array_reset_zeroed(&system->tallies, own_tallies + TWIST_TALLIES * copies->movers.count);
+    for (int shared = 1; shared >= 0; shared--) {
+        for (size_t tile = 0; tile < system->tiles.count; tile++)
+            if (copies->tile_is_shared.at[tile] == shared && system->spans.at[tile].first < system->spans.at[tile].end)
+                visit(pass, tile);
+        if (shared)
+            copies_average_begin(copies, system->slots.at);
+    }
+    copies_average_end(copies, system->slots.at);
+    if (system->tallies.count == 0)
+        return;
+    copies_tally_movers(copies, system->slots.at, system->tallies.at + own_tallies);
+    team_tally(pass->problem->team, system->tallies.at, system->tallies.count);
+    copies_settle_movers(copies, system->tallies.at + own_tallies, system->slots.at);
+}
+
+static void push_tile(const Pass *pass, size_t tile) {
+    ContactSystem *system = pass->system;
+    Slot *slots = system->slots.at;
+    for (size_t i = system->tiles.at[tile].first_slot; i < system->tiles.at[tile].end_slot; i++) {
+        memset(slots[i].linear, 0, sizeof slots->linear);
+        memset(slots[i].rim, 0, sizeof slots->rim);
+    }
+    int rows = law_rows(pass->problem->cones.law);
+    system->kernels->push(round_run(system, tile), rows, pass->sweep.impulse, slots);
+    system->kernels->push(general_run(system, tile), rows, pass->sweep.impulse, slots);
+}
+
+static void start_from(Problem *problem, const double *impulse) {
+    run_pass(&(Pass){problem, problem->source, {.impulse = impulse}}, push_tile, 0);
+}
+
+static void velocities(Problem *problem, const double *add, double *result) {
+    const ContactSystem *system = problem->source;
+    int rows = law_rows(problem->cones.law);
+    for (size_t tile = 0; tile < system->tiles.count; tile++) {
+        system->kernels->pull(round_run(system, tile), rows, system->slots.at, add, result);
+        system->kernels->pull(general_run(system, tile), rows, system->slots.at, add, result);
+    }
+}
+
+static bool keeps_history(Sweep sweep) {
+    return sweep.earlier != sweep.impulse;
+}
+
+/* Velocities are linear in the impulses, so they are extrapolated with them instead of being rebuilt. The
+   two arrays have just traded places, so `slots` still holds the older ones. */
+static void extrapolate_slots(ContactSystem *system, const TileBlocks *tile, double momentum) {
+    Slot *older = system->slots.at + tile->first_slot;
+    const Slot *newer = system->earlier_slots.at + tile->first_slot;
+    size_t bytes = (tile->end_slot - tile->first_slot) * sizeof(Slot);
+    if (momentum == 0)
+        memcpy(older, newer, bytes);
+    else
+        system->kernels->extrapolate(bytes / sizeof(double), (const double *)newer, (const double *)older, momentum,
+                                     (double *)older);
+}
+
+static void sweep_tile(const Pass *pass, size_t tile) {
+    ContactSystem *system = pass->system;
+    const Problem *problem = pass->problem;
+    if (keeps_history(pass->sweep))
+        extrapolate_slots(system, &system->tiles.at[tile], pass->sweep.momentum);
+    SweepSums sums = {0};
+    BatchRun runs[] = {round_run(system, tile), general_run(system, tile)};
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        if (runs[i].blocks.first < runs[i].blocks.end)
+            system->kernels->sweep(runs[i], &problem->cones, problem->offset, pass->sweep, system->slots.at, &sums);
+    Tally *tallies = system->tallies.at;
+    tally_add(&tallies[SQUARES], sums.correction.squares);
+    tally_raise(&tallies[LARGEST], sums.correction.largest);
+    tally_add(&tallies[CHANGE], sums.change);
+    tally_add(&tallies[UPHILL], sums.uphill);
+}
+
+static SweepSums sweep(Problem *problem, Sweep job) {
+    ContactSystem *system = problem->source;
+    if (keeps_history(job)) {
+        Slots newer = system->slots;
+        system->slots = system->earlier_slots;
+        system->earlier_slots = newer;
+    }
+    run_pass(&(Pass){problem, system, job}, sweep_tile, SWEEP_TALLIES);
+    const Tally *tallies = system->tallies.at;
+    return (SweepSums){{tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest},
+                       tally_sum(&tallies[CHANGE]),
+                       tally_sum(&tallies[UPHILL])};
+}
+
+Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset) {
+    static const ProblemOperations operations = {start_from, velocities, sweep};
+    return (Problem){.operations = &operations,
+                     .source = system,
+                     .team = system->domain->team,
+                     .kernels = system->kernels,
+                     .cones = {law, system->friction.at, system->mobility.at, system->tangent_mobility.at},
+                     .offset = offset,
+                     .blocks = system->batches.count,
+                     .spans = system->spans.at,
+                     .span_count = system->spans.count,
+                     .contacts = system->total_contacts};
+}

@@ -1,0 +1,46 @@
+/* Nesterov's extrapolation around the tile sweep, with adaptive restarts. */
+#include "base/vec3.h"
+#include "solver/momentum.h"
+#include "solver/sweep_watch.h"
+
+enum { RESTART_GROWTH };
+
+typedef struct Momentum {
+    double theta, factor, least_change;
+} Momentum;
+
+#define AT_REST ((Momentum){1, 0, INFINITY})
+
+/* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without
+   ever showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. */
+static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
+    bool circling = solve->problem->cones.law == LAW_COULOMB &&
+                    sums.change > solve->solver->options[RESTART_GROWTH] * momentum->least_change;
+    if (sums.uphill > 0 || circling) {
+        *momentum = AT_REST;
+        return;
+    }
+    momentum->factor = momentum_advance(&momentum->theta);
+    momentum->least_change = lesser(momentum->least_change, sums.change);
+}
+
+static void run(Solve *solve) {
+    double *impulse = solve->impulse, *earlier = solve_vector(solve);
+    SweepWatch watch = SWEEP_WATCH_START;
+    Momentum momentum = AT_REST;
+    problem_start_sweeps(solve->problem, impulse);
+    SweepSums sums;
+    do {
+        sums = problem_sweep(solve->problem, (Sweep){impulse, earlier, momentum.factor});
+        double *result = earlier;
+        earlier = impulse;
+        impulse = result;
+        steer(&momentum, solve, sums);
+    } while (!sweep_watch_is_done(&watch, solve, impulse, sums.correction));
+    solve_copy(solve, solve->impulse, impulse);
+}
+
+const Method accelerated_gs_method = {.name = "accelerated-gs",
+                                      .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                                      .settings = {[RESTART_GROWTH] = {"restart_growth", 1.3, 1, 1e300}},
+                                      .run = run};

@@ -1,0 +1,90 @@
+/* Accelerated projected gradient descent, with backtracking and restarts. It works in the metric of N's
+   diagonal, so that mixed masses do not set the step, and so that the first guess at the Lipschitz constant
+   can be 1. N is linear, so the gradient is extrapolated with the impulses: one product an iteration. */
+#include "base/vec3.h"
+#include "problem/shell.h"
+#include "solver/method.h"
+#include "solver/momentum.h"
+
+enum { LIPSCHITZ_DECAY };
+
+/* Once the iterates stand still, nothing else would keep the constant from decaying to zero. */
+#define LEAST_LIPSCHITZ 1e-3
+
+typedef struct Point {
+    Vector impulse, velocity;
+} Point;
+
+typedef struct Apgd {
+    Solve *solve;
+    Shell shell;
+    Point last, next, ahead; /* `ahead` is the extrapolated point, y */
+    double lipschitz;
+} Apgd;
+
+static Point new_point(Apgd *apgd) {
+    Vector impulse = shell_vector(&apgd->shell, solve_vector(apgd->solve));
+    return (Point){impulse, shell_vector(&apgd->shell, solve_vector(apgd->solve))};
+}
+
+/* The test compares curvatures. Comparing objectives is the same, but cancels near the solution. */
+static TrialSums step_with_backtracking(Apgd *apgd, ErrorSums *error) {
+    Problem *problem = apgd->solve->problem;
+    Trial trial = {apgd->ahead.impulse.at, apgd->ahead.velocity.at, apgd->next.impulse.at, apgd->next.velocity.at,
+                   apgd->last.impulse.at};
+    for (;;) {
+        problem_descend(problem, METRIC_DIAGONAL, 1 / apgd->lipschitz, trial.base, trial.base_velocity,
+                        apgd->next.impulse.at);
+        shell_velocities(&apgd->shell, apgd->next.impulse, apgd->next.velocity);
+        TrialSums sums = problem_measure(problem, trial, error);
+        /* No curvature exceeds the trace; beyond that there is only rounding. */
+        if (!(sums.curvature > apgd->lipschitz * sums.length) || apgd->lipschitz > 3 * (double)problem->contacts)
+            return sums;
+        apgd->lipschitz *= 2;
+    }
+}
+
+static void look_ahead(Apgd *apgd, double factor) {
+    const Problem *problem = apgd->solve->problem;
+    Point next = apgd->next, last = apgd->last;
+    size_t length = problem_length(problem);
+    problem->kernels->extrapolate(length, next.impulse.at, last.impulse.at, factor, apgd->ahead.impulse.at);
+    problem->kernels->extrapolate(length, next.velocity.at, last.velocity.at, factor, apgd->ahead.velocity.at);
+    apgd->last = next;
+    apgd->next = last;
+}
+
+static void run(Solve *solve) {
+    Apgd apgd = {.solve = solve, .lipschitz = 1};
+    shell_open(&apgd.shell, solve->problem);
+    apgd.last = new_point(&apgd);
+    apgd.next = new_point(&apgd);
+    apgd.ahead = new_point(&apgd);
+    solve_copy(solve, apgd.next.impulse.at, solve->impulse);
+    shell_velocities(&apgd.shell, apgd.next.impulse, apgd.next.velocity);
+    look_ahead(&apgd, 0);
+
+    double theta = 1, least = INFINITY;
+    bool goes_on = true;
+    while (goes_on) {
+        ErrorSums error;
+        bool uphill = step_with_backtracking(&apgd, &error).slope > 0;
+        solve->report.iterations++;
+        goes_on = solve_goes_on(solve, error);
+        if (!(error.squares >= least) || solve_excess(solve, error) <= 1) {
+            least = error.squares;
+            solve_copy(solve, solve->impulse, apgd.next.impulse.at);
+        }
+        if (uphill)
+            theta = 1;
+        look_ahead(&apgd, uphill ? 0 : momentum_advance(&theta));
+        apgd.lipschitz = greater(apgd.lipschitz * solve->solver->options[LIPSCHITZ_DECAY], LEAST_LIPSCHITZ);
+    }
+    shell_close(&apgd.shell);
+    solve_finish(solve, solve->impulse);
+}
+
+const Method apgd_method = {.name = "apgd",
+                            .laws = LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                            .settings = {[LIPSCHITZ_DECAY] = {"lipschitz_decay", 0.9, 0, 1}},
+                            .run = run};

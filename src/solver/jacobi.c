@@ -1,0 +1,44 @@
+/* Projected Jacobi: x <- x + lambda (P(x - omega eta (N x + r)) - x), where eta is the number of a contact's
+   rows over the trace of its block of N. */
+#include "base/vec3.h"
+#include "problem/shell.h"
+#include "solver/method.h"
+
+enum { OMEGA, LAMBDA };
+
+/* The growth of the squared error, from its least, that shows omega to be too large for this problem. */
+#define DIVERGING 9
+
+static void run(Solve *solve) {
+    Problem *problem = solve->problem;
+    Shell shell;
+    shell_open(&shell, problem);
+    Vector impulse = shell_vector(&shell, solve->impulse), velocity = shell_vector(&shell, solve->report.velocity);
+    double omega = solve->solver->options[OMEGA], lambda = solve->solver->options[LAMBDA], least = INFINITY;
+    double *projected = lambda < 1 ? solve_vector(solve) : impulse.at;
+
+    /* The old impulses may lie outside the new cones. */
+    problem_descend(problem, METRIC_TRACE, 0, impulse.at, problem->offset, impulse.at);
+    for (;; solve->report.iterations++) {
+        shell_velocities(&shell, impulse, velocity);
+        ErrorSums error = problem_error(problem, impulse.at, velocity.at);
+        if (!solve_goes_on(solve, error))
+            break;
+        if (error.squares > DIVERGING * least) {
+            omega /= 2;
+            least = INFINITY;
+        } else if (error.squares > 0) {
+            least = lesser(least, error.squares);
+        }
+        problem_descend(problem, METRIC_TRACE, omega, impulse.at, velocity.at, projected);
+        if (lambda < 1)
+            problem->kernels->extrapolate(problem_length(problem), impulse.at, projected, -lambda, impulse.at);
+    }
+    shell_close(&shell);
+    solve_finish(solve, impulse.at);
+}
+
+const Method jacobi_method = {.name = "jacobi",
+                              .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                              .settings = {[OMEGA] = {"omega", 0.3, 0, 2}, [LAMBDA] = {"lambda", 1, 0, 1}},
+                              .run = run};

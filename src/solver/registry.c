@@ -1,0 +1,74 @@
+/* The methods by name, and the checking of their settings. */
+#include "base/text.h"
+#include "solver/method.h"
+
+static const Method *const methods[] = {&accelerated_gs_method, &gauss_seidel_method, &jacobi_method, &apgd_method,
+                                        &gpminres_method};
+
+static const char *const methods_to_come[] = {"spg", "kucera", "cpg", "newton", "multigrid", NULL};
+
+static bool find_method(Solver *solver, Word name, Arena *arena, Error *error) {
+    const char *names[COUNT_OF(methods) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        names[i] = methods[i]->name;
+    int found = text_find(names, name.text);
+    if (found < 0)
+        return refuse(error, name.place, "the solver '%s' %s; %s", name.text,
+                      text_find(methods_to_come, name.text) >= 0 ? "is not built yet" : "is unknown",
+                      text_advise(arena, names, name.text));
+    solver->method = methods[found];
+    return true;
+}
+
+static bool check_law(const Solver *solver, FrictionLaw law, Arena *arena, Error *error) {
+    if (solver->method->laws & LAW_BIT(law))
+        return true;
+    const char *taken = NULL;
+    for (int other = 0; other < LAW_COUNT; other++)
+        if (solver->method->laws & LAW_BIT(other))
+            taken = taken ? text_format(arena, "%s, %s", taken, friction_law_names[other]) : friction_law_names[other];
+    return refuse(error, solver->settings.method.place,
+                  "the solver '%s' cannot take the friction law '%s'; set solver.friction to one that it takes: %s",
+                  solver->method->name, friction_law_names[law], taken);
+}
+
+static bool read_option(Solver *solver, const MethodOption *option, Arena *arena, Error *error) {
+    const char *keys[MOST_METHOD_SETTINGS + 16] = {0};
+    size_t own = 0;
+    for (; solver->method->settings[own].key; own++)
+        keys[own] = solver->method->settings[own].key;
+    int found = text_find(keys, option->key);
+    if (found < 0) {
+        for (size_t i = 0; solver_setting_keys[i]; i++)
+            keys[own + i] = solver_setting_keys[i];
+        return refuse(error, option->value.place, "unknown key '%s' for the solver '%s'; %s", option->key,
+                      solver->method->name, text_advise(arena, keys, option->key));
+    }
+    const MethodSetting *setting = &solver->method->settings[found];
+    double *value = &solver->options[found];
+    if (!text_to_number(option->value.text, value) || *value <= setting->above || *value > setting->at_most)
+        return refuse(error, option->value.place, "solver.%s is '%s'; it must be a number above %g and at most %g",
+                      option->key, option->value.text, setting->above, setting->at_most);
+    return true;
+}
+
+bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLaw law, Error *error) {
+    Arena arena = {0};
+    solver->settings = *settings;
+    bool valid = find_method(solver, settings->method, &arena, error) && check_law(solver, law, &arena, error);
+    for (size_t i = 0; valid && i < MOST_METHOD_SETTINGS; i++)
+        solver->options[i] = solver->method->settings[i].preset;
+    for (size_t i = 0; valid && i < settings->options.count; i++)
+        valid = read_option(solver, &settings->options.at[i], &arena, error);
+    arena_free(&arena);
+    return valid;
+}
+
+MethodOptions solver_resolved_options(const Solver *solver, Arena *arena) {
+    MethodOptions options = {arena_zeroed(arena, MOST_METHOD_SETTINGS, sizeof(MethodOption)), 0};
+    for (; solver->method->settings[options.count].key; options.count++) {
+        const char *value = text_format(arena, "%s", text_of_number(solver->options[options.count]).text);
+        options.at[options.count] = (MethodOption){solver->method->settings[options.count].key, {value, COMMAND_LINE}};
+    }
+    return options;
+}

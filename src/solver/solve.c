@@ -1,0 +1,66 @@
+#include "base/vec3.h"
+#include "solver/method.h"
+
+double *solve_vector(Solve *solve) {
+    Doubles *vector = &solve->solver->vectors[solve->vectors_taken++];
+    array_reset_zeroed(vector, problem_length(solve->problem));
+    return vector->at;
+}
+
+void solve_copy(const Solve *solve, double *to, const double *from) {
+    if (to != from)
+        memcpy(to, from, problem_length(solve->problem) * sizeof(double));
+}
+
+double solve_excess(const Solve *solve, ErrorSums error) {
+    const SolverSettings *settings = &solve->solver->settings;
+    if (error.squares == 0 || isnan(error.squares))
+        return error.squares;
+    if (settings->tolerance == 0)
+        return INFINITY;
+    double allowed = greater(settings->tolerance * sqrt(solve->squares_at_zero),
+                             settings->absolute_tolerance * sqrt((double)solve->problem->contacts));
+    double excess = sqrt(error.squares) / allowed;
+    return settings->contact_tolerance > 0 ? greater(excess, sqrt(error.largest) / settings->contact_tolerance) : excess;
+}
+
+bool solve_goes_on(const Solve *solve, ErrorSums error) {
+    const SolverSettings *settings = &solve->solver->settings;
+    double excess = solve_excess(solve, error);
+    return solve->report.iterations < settings->max_iterations && (excess > 1 || (excess == 0 && settings->tolerance == 0));
+}
+
+double solve_verify(Solve *solve, const double *impulse) {
+    SolveReport *report = &solve->report;
+    problem_multiply(solve->problem, impulse, solve->problem->offset, report->velocity);
+    ErrorSums error = problem_error(solve->problem, impulse, report->velocity);
+    double excess = solve_excess(solve, error);
+    report->residual = error.squares == 0 ? 0 : sqrt(error.squares / solve->squares_at_zero);
+    report->largest_error = sqrt(error.largest);
+    report->converged = excess <= 1;
+    return excess;
+}
+
+void solve_finish(Solve *solve, const double *impulse) {
+    solve_copy(solve, solve->impulse, impulse);
+    solve_verify(solve, solve->impulse);
+}
+
+SolveReport solver_run(Solver *solver, Problem *problem, double *impulse) {
+    Solve solve = {.solver = solver, .problem = problem};
+    solve.impulse = impulse;
+    double *zeros = solve.report.velocity = solve_vector(&solve);
+    solve.squares_at_zero = problem_error(problem, zeros, problem->offset).squares;
+    double sweeps_before = problem->sweeps;
+    if (solve.squares_at_zero == 0)
+        solve_finish(&solve, zeros);
+    else
+        solver->method->run(&solve);
+    solve.report.sweeps = problem->sweeps - sweeps_before;
+    return solve.report;
+}
+
+void solver_free(Solver *solver) {
+    for (size_t i = 0; i < MOST_WORK_VECTORS; i++)
+        array_free(&solver->vectors[i]);
+}
