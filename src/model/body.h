@@ -36,6 +36,13 @@ static inline bool body_is_fixed(const Body *body) {
     return body->mass == 0;
 }
 
+/* Beyond these, squares and products of impulses would leave the range of a double. */
+#define USABLE_MASSES "between 1e-100 and 1e100"
+
+static inline bool mass_is_usable(double mass) {
+    return mass >= 1e-100 && mass <= 1e100;
+}
+
 /* A contact belongs to the tile of one of its bodies, the host. A much smaller body hosts, which spreads a
    boulder's contacts over the tiles that they lie in. Between like sizes the lower tile does, so that only
    the bodies on one side of a tile's face have their mass split. */

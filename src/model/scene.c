@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define GRAINS_ACROSS_TILE 10
+#define DEFAULT_STEPS_BETWEEN_FRAMES 100
 #define TILES_ACROSS_GLOBAL_BODY 2
 
 /* The default error bounds, as the share of a grain's radius that the error covers in one step. */
@@ -12,11 +13,23 @@
 
 const Shape particle_sphere = {.type = SHAPE_SPHERE};
 
+Scene scene_default(const char *path) {
+    return (Scene){.path = path,
+                   .gravity = {0, 0, -9.81},
+                   .seed = 1,
+                   .solver = solver_settings_default(),
+                   .output = {.every = FROM_SCENE, .log_every = 1},
+                   .checkpoint = {.every_wall_seconds = 900},
+                   .tiles = {.size = FROM_SCENE, .max_imbalance = 1.1, .rebalance_every = 10}};
+}
+
 void scene_free(Scene *scene) {
     arena_free(&scene->arena);
 }
 
-void scene_tabulate_friction(Scene *scene) {
+void scene_complete(Scene *scene) {
+    if (scene->output.every == FROM_SCENE)
+        scene->output.every = DEFAULT_STEPS_BETWEEN_FRAMES * scene->time.step;
     size_t count = scene->materials.count;
     scene->friction = arena_zeroed(&scene->arena, count * count, sizeof(double));
     for (size_t i = 0; i < count; i++)
@@ -47,11 +60,11 @@ int64_t scene_interval_steps(const Scene *scene, double interval) {
     return steps == 0 && interval > 0 ? 1 : steps;
 }
 
-bool scene_is_frictionless(const Scene *scene) {
+FrictionLaw scene_law(const Scene *scene) {
     for (size_t i = 0; i < scene->materials.count * scene->materials.count; i++)
         if (scene->friction[i] > 0)
-            return false;
-    return true;
+            return scene->solver.law;
+    return LAW_NONE;
 }
 
 Body scene_named_body(const Scene *scene, size_t entry) {

@@ -81,7 +81,9 @@ typedef struct TileSettings {
 } TileSettings;
 
 typedef struct Scene {
-    const char *path; /* as the user gave it, for messages */
+    const char *path;        /* as the user gave it, for messages */
+    const char *folder;      /* absolute, with its last slash */
+    const struct Node *root; /* the document as written, for messages */
     Vec3 gravity;
     TimeSettings time;
     int64_t seed;
@@ -98,9 +100,11 @@ typedef struct Scene {
     Arena arena;
 } Scene;
 
+Scene scene_default(const char *path);
 void scene_free(Scene *scene);
 
-void scene_tabulate_friction(Scene *scene);
+/* Derives what follows from the keys, once all are read. */
+void scene_complete(Scene *scene);
 
 /* Fills in the settings whose defaults are relative to the size of the grains. */
 void scene_set_grain_radius(Scene *scene, double radius);
@@ -109,7 +113,8 @@ void scene_set_grain_radius(Scene *scene, double radius);
 int64_t scene_steps(const Scene *scene, double time);
 int64_t scene_interval_steps(const Scene *scene, double interval);
 
-bool scene_is_frictionless(const Scene *scene);
+/* The law in force: without any friction, all laws are the same as none. */
+FrictionLaw scene_law(const Scene *scene);
 
 /* The body of an entry of `bodies`, at time 0. */
 Body scene_named_body(const Scene *scene, size_t entry);

@@ -47,3 +47,20 @@ uint64_t domain_hash(Domain *domain) {
         hash += load_hash(&domain->loads.at[i]);
     return (uint64_t)team_sum(domain->team, (int64_t)hash);
 }
+
+void bodies_gather_first(Team *team, const Body *bodies, size_t body_count, Body *gathered, size_t count) {
+    /* One rank has each, so a sum of integers carries its bits. */
+    size_t words = count * sizeof(Body) / sizeof(int64_t);
+    int64_t *bits = memory_zeroed(words, sizeof(int64_t));
+    for (size_t i = 0; i < body_count; i++)
+        if ((size_t)bodies[i].id < count)
+            memcpy((char *)bits + (size_t)bodies[i].id * sizeof(Body), &bodies[i], sizeof(Body));
+    team_sum_each(team, bits, words);
+    memcpy(gathered, bits, count * sizeof(Body));
+    free(bits);
+}
+
+void domain_gather_first(const Domain *domain, Body *gathered, size_t count) {
+    size_t first = domain_first_counted(domain);
+    bodies_gather_first(domain->team, domain->bodies.at + first, domain->owned_end - first, gathered, count);
+}

@@ -55,3 +55,7 @@ void tiles_append_runs(Tiles *tiles, const Body *bodies, size_t first, size_t en
 
 /* Null if the sorted list lacks the key. */
 Tile *tiles_find(const Tiles *tiles, TileKey key);
+
+/* Collective. Gives every rank the bodies with ids in [0, count), from `bodies` that are spread over them. */
+void bodies_gather_first(Team *team, const Body *bodies, size_t body_count, Body *gathered, size_t count);
+void domain_gather_first(const Domain *domain, Body *gathered, size_t count);

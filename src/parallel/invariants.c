@@ -56,11 +56,10 @@ static void check_globals(Domain *domain, Error *error) {
 }
 
 bool invariants_of_domain(Domain *domain, int64_t id_end, Error *error) {
-    size_t first = domain_first_counted(domain), count = domain->owned_end - first;
-    int64_t total = team_sum(domain->team, (int64_t)count);
+    IdOrder order = id_order_of_bodies(domain, id_end);
+    int64_t total = team_sum(domain->team, (int64_t)order.count);
     if (total != id_end)
         broken(error, "there are %" PRId64 " bodies instead of %" PRId64, total, id_end);
-    IdOrder order = {domain->bodies.at + first, count, sizeof(Body), offsetof(Body, id), id_end, compare_body_ids};
     id_order_visit(domain->team, order, check_ids, error);
     check_placement(domain, error);
     check_tile_owners(domain, error);

@@ -24,7 +24,7 @@ typedef struct Neighbours {
 } Neighbours;
 
 /* The most tiles that one tile's reach may cover. */
-#define REACH_LIMIT 262144
+#define REACH_LIMIT 2097152
 
 /* Whether the bounds are finite, and cover so few tiles that a search ends soon. */
 bool reach_is_searchable(Bounds bounds, double tile_size);

@@ -1,0 +1,62 @@
+/* The datasets and attributes of a checkpoint, for its writer and its reader. */
+#pragma once
+
+#include "io/checkpoint.h"
+
+static const Column body_columns[] = {{"bodies/id", INT64, 1, offsetof(Body, id)},
+                                      {"bodies/entry", INT32, 1, offsetof(Body, entry)},
+                                      {"bodies/position", REAL, 3, offsetof(Body, position)},
+                                      {"bodies/orientation", REAL, 4, offsetof(Body, orientation)},
+                                      {"bodies/velocity", REAL, 3, offsetof(Body, velocity.linear)},
+                                      {"bodies/angular_velocity", REAL, 3, offsetof(Body, velocity.angular)},
+                                      {"bodies/radius", REAL, 1, offsetof(Body, radius)},
+                                      {"bodies/mass", REAL, 1, offsetof(Body, mass)},
+                                      {"bodies/jolt", REAL, 1, offsetof(Body, jolt)}};
+
+static const Column load_columns[] = {{"contacts/host", INT64, 1, offsetof(Load, host)},
+                                      {"contacts/guest", INT64, 1, offsetof(Load, guest)},
+                                      {"contacts/feature", INT32, 1, offsetof(Load, feature)},
+                                      {"contacts/tile", INT32, 3, offsetof(Load, tile)},
+                                      {"contacts/impulse", REAL, 3, offsetof(Load, impulse)}};
+
+#define HEADER_WORD(name, number, member) \
+    { name, number, 1, offsetof(CheckpointHeader, member) }
+
+static const Column header_words[] = {HEADER_WORD("step", INT64, progress.step),
+                                      HEADER_WORD("next_id", INT64, progress.next_id),
+                                      HEADER_WORD("last_contacts", INT64, progress.contacts),
+                                      HEADER_WORD("unconverged_steps", INT64, progress.unconverged_steps),
+                                      HEADER_WORD("outrun_steps", INT64, progress.outrun_steps),
+                                      HEADER_WORD("max_overlap", REAL, progress.max_overlap),
+                                      HEADER_WORD("sweeps", REAL, progress.sweeps),
+                                      HEADER_WORD("overlap_sweeps", REAL, progress.overlap_sweeps),
+                                      HEADER_WORD("contact_updates", REAL, progress.contact_updates),
+                                      HEADER_WORD("time", REAL, time),
+                                      HEADER_WORD("time_step", REAL, time_step),
+                                      HEADER_WORD("grain_radius", REAL, grain_radius),
+                                      HEADER_WORD("body_count", INT64, bodies),
+                                      HEADER_WORD("contact_count", INT64, loads),
+                                      HEADER_WORD("body_checksum", INT64, body_sum),
+                                      HEADER_WORD("contact_checksum", INT64, load_sum)};
+
+static inline uint64_t header_checksum(const CheckpointHeader *header, const char *scene_text, uint64_t entries_hash) {
+    uint64_t hash = hash_text(entries_hash, scene_text);
+    for (size_t i = 0; i < COUNT_OF(header_words); i++)
+        hash = hash_words(hash, (const char *)header + header_words[i].offset, 1);
+    return hash;
+}
+
+/* The row's number is part of each checksum, so that rows cannot trade places unnoticed. */
+static inline uint64_t bodies_checksum(const Body *bodies, size_t count, int64_t first_row) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += hash_word(body_hash(&bodies[i]), (uint64_t)first_row + i);
+    return sum;
+}
+
+static inline uint64_t loads_checksum(const Load *loads, size_t count, int64_t first_row) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += hash_word(hash_word(load_hash(&loads[i]), tile_hash(loads[i].tile)), (uint64_t)first_row + i);
+    return sum;
+}

@@ -1,0 +1,78 @@
+#include "base/text.h"
+#include "io/checkpoint_layout.h"
+#include "io/durable.h"
+#include "parallel/id_order.h"
+#include "talus/version.h"
+
+typedef struct Writer {
+    Store store;
+    CheckpointHeader header;
+} Writer;
+
+static void write_bodies(void *context, const void *records, size_t count, int64_t first_row) {
+    Writer *writer = context;
+    writer->header.body_sum += bodies_checksum(records, count, first_row);
+    for (size_t i = 0; i < COUNT_OF(body_columns); i++)
+        store_write(&writer->store, &body_columns[i], (Rows){(void *)records, sizeof(Body), count, first_row});
+}
+
+static void write_loads(void *context, const void *records, size_t count, int64_t first_row) {
+    Writer *writer = context;
+    writer->header.load_sum += loads_checksum(records, count, first_row);
+    for (size_t i = 0; i < COUNT_OF(load_columns); i++)
+        store_write(&writer->store, &load_columns[i], (Rows){(void *)records, sizeof(Load), count, first_row});
+}
+
+static void write_tables(Writer *writer, Domain *domain) {
+    CheckpointHeader *header = &writer->header;
+    for (size_t i = 0; i < COUNT_OF(body_columns); i++)
+        store_add_column(&writer->store, &body_columns[i], header->bodies, 0);
+    for (size_t i = 0; i < COUNT_OF(load_columns); i++)
+        store_add_column(&writer->store, &load_columns[i], header->loads, 0);
+    int64_t id_end = header->progress.next_id;
+    id_order_visit(domain->team, id_order_of_bodies(domain, id_end), write_bodies, writer);
+    IdOrder loads = {domain->loads.at, domain->loads.count, sizeof(Load), offsetof(Load, host), 0, id_end, compare_load_ids};
+    id_order_visit(domain->team, loads, write_loads, writer);
+    header->body_sum = (uint64_t)team_sum(domain->team, (int64_t)header->body_sum);
+    header->load_sum = (uint64_t)team_sum(domain->team, (int64_t)header->load_sum);
+}
+
+static void write_header(Writer *writer, const Scene *scene, const char *scene_text) {
+    Store *store = &writer->store;
+    store_put_word(store, "/", "talus_version", TALUS_VERSION);
+    store_put(store, "/", "format_version", INT64, 1, &(int64_t){CHECKPOINT_FORMAT});
+    for (size_t i = 0; i < COUNT_OF(header_words); i++)
+        store_put(store, "/", header_words[i].name, header_words[i].number, 1,
+                  (const char *)&writer->header + header_words[i].offset);
+    store_put_text(store, "scene", scene_text);
+    uint64_t checksum = header_checksum(&writer->header, scene_text, entry_names_write(store, scene));
+    store_put(store, "/", "header_checksum", INT64, 1, &checksum);
+}
+
+bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene, const char *scene_text,
+                      Progress progress, Error *error) {
+    Team *team = domain->team;
+    Writer writer = {.header = {.progress = progress,
+                                .time = (double)progress.step * scene->time.step,
+                                .time_step = scene->time.step,
+                                .grain_radius = scene->grain_radius,
+                                .bodies = team_sum(team, (int64_t)(domain->owned_end - domain_first_counted(domain))),
+                                .loads = team_sum(team, (int64_t)domain->loads.count)}};
+    double bytes = (double)writer.header.bodies * sizeof(Body) + (double)writer.header.loads * sizeof(Load);
+    Arena arena = {0};
+    const char *draft = durable_draft_path(&arena, path);
+    if (team->rank == 0)
+        durable_probe(draft, error);
+    if (store_check_room(team, folder, path, bytes + (double)strlen(scene_text), error)) {
+        writer.store = store_open(draft, STORE_CREATE_CHECKED, team);
+        write_tables(&writer, domain);
+        write_header(&writer, scene, scene_text);
+        store_flush(&writer.store);
+        store_close(&writer.store);
+        MPI_Barrier(team->comm);
+        if (team->rank == 0)
+            durable_publish(folder, draft, path, error);
+    }
+    arena_free(&arena);
+    return team_agree(team, error);
+}

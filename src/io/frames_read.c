@@ -1,0 +1,64 @@
+/* Reads frames back, and cuts a series back to a checkpoint. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "io/frames_layout.h"
+
+static bool refuse_damaged(const Store *store, Error *error) {
+    return refuse(error, ((Place){store->path, 0}),
+                  "these frames are damaged; move the file away, and a resumed run starts a new one");
+}
+
+bool frames_count(Store *store, int64_t *count, Error *error) {
+    int64_t format = 0;
+    store_get(store, "/", "format_version", INT64, &format);
+    if (format > FRAMES_FORMAT)
+        return refuse(error, ((Place){store->path, 0}),
+                      "these frames have format version %" PRId64 ", which is newer than this program's %d; "
+                      "use a newer Talus", format, FRAMES_FORMAT);
+    store_get(store, STEPS_GROUP, "NSteps", INT64, count);
+    return !store->failed || refuse_damaged(store, error);
+}
+
+FrameIndex frames_read_index(Store *store, int64_t number) {
+    FrameIndex frame = {0};
+    for (size_t i = 0; i < COUNT_OF(index_columns); i++)
+        store_read(store, &index_columns[i], (Rows){&frame, sizeof frame, 1, number});
+    return frame;
+}
+
+void frames_read_points(Store *store, int64_t first, size_t count, Body *bodies) {
+    for (size_t i = 0; i < COUNT_OF(point_columns); i++)
+        store_read(store, &point_columns[i], (Rows){bodies, sizeof(Body), count, first});
+}
+
+static FrameIndex cut_back(const char *path, double time, Error *error) {
+    Store store = store_open(path, STORE_UPDATE, NULL);
+    FrameIndex next = {0};
+    int64_t count = 0;
+    if (frames_count(&store, &count, error)) {
+        /* A killed job may have written beyond the end that it last recorded. */
+        store_check(&store, H5Fincrement_filesize(store.file, 0));
+        while (count > 0 && frames_read_index(&store, count - 1).time > time)
+            count--;
+        if (count > 0)
+            next = frame_after(frames_read_index(&store, count - 1));
+    }
+    if (!store.failed && error->status == TALUS_OK) {
+        store_put(&store, STEPS_GROUP, "NSteps", INT64, 1, &count);
+        store_flush(&store);
+        frames_resize(&store, next);
+    }
+    store_close(&store);
+    if (store.failed)
+        refuse_damaged(&store, error);
+    return next;
+}
+
+bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time, Error *error) {
+    *frames = (Frames){.folder = folder, .path = path};
+    if (team->rank == 0 && access(path, F_OK) == 0)
+        frames->next = cut_back(path, time, error);
+    team_share(team, &frames->next, sizeof frames->next);
+    return team_agree(team, error);
+}

@@ -1,0 +1,108 @@
+#include "io/scene/document.h"
+
+Node *node_new(Arena *arena, NodeKind kind) {
+    Node *node = arena_zeroed(arena, 1, sizeof(Node));
+    node->kind = kind;
+    return node;
+}
+
+Node *node_of_word(Arena *arena, const char *word) {
+    Node *node = node_new(arena, NODE_SCALAR);
+    node->text = word;
+    return node;
+}
+
+Node *node_of_name(Arena *arena, const char *name) {
+    Node *node = node_of_word(arena, name);
+    node->quoted = true;
+    return node;
+}
+
+Node *node_of_number(Arena *arena, double number) {
+    NumberText shortest = text_of_number(number);
+    /* YAML 1.1 takes 1e-05 for a word, and 1.0e-05 for a number. */
+    int mantissa = (int)strcspn(shortest.text, "e");
+    bool needs_point = shortest.text[mantissa] && !strchr(shortest.text, '.');
+    return node_of_word(arena, text_format(arena, "%.*s%s%s", mantissa, shortest.text, needs_point ? ".0" : "",
+                                           shortest.text + mantissa));
+}
+
+Node *node_of_numbers(Arena *arena, const double *numbers, size_t count) {
+    Node *list = node_new(arena, NODE_LIST);
+    for (size_t i = 0; i < count; i++)
+        node_append(list, NULL, node_of_number(arena, numbers[i]));
+    return list;
+}
+
+void node_append(Node *parent, const char *key, Node *child) {
+    child->key = key;
+    *(parent->last ? &parent->last->next : &parent->first) = child;
+    parent->last = child;
+    parent->count++;
+}
+
+Node *node_child(const Node *map, const char *key) {
+    for (Node *child = map && map->kind == NODE_MAP ? map->first : NULL; child; child = child->next)
+        if (strcmp(child->key, key) == 0)
+            return child;
+    return NULL;
+}
+
+const char *node_label(const Node *parent, const Node *child) {
+    if (parent->kind == NODE_MAP)
+        return child->key;
+    const Node *name = node_child(child, "name");
+    return name ? name->text : NULL;
+}
+
+/* The child that the start of `path` names. Names may hold dots, so the longest match wins. */
+static Node *child_on_path(const Node *parent, const char *path, size_t *matched) {
+    Node *best = NULL;
+    size_t index = 0;
+    for (Node *child = parent->first; child; child = child->next, index++) {
+        NumberText position = text_of_number((double)index);
+        const char *label = node_label(parent, child) ? node_label(parent, child) : position.text;
+        size_t length = strlen(label);
+        if (strncmp(path, label, length) == 0 && (path[length] == '.' || !path[length]) && (!best || length > *matched)) {
+            best = child;
+            *matched = length;
+        }
+    }
+    return best;
+}
+
+static void name_after(Node *node, const char *key) {
+    node->key = key;
+    for (Node *item = node->kind == NODE_LIST ? node->first : NULL; item; item = item->next)
+        name_after(item, key);
+}
+
+bool document_set(Arena *arena, Node *root, const char *assignment, Error *error) {
+    Place place = {text_format(arena, "--set %s", assignment), 0};
+    const char *equals = strchr(assignment, '=');
+    if (!equals || equals == assignment)
+        return refuse(error, place, "write KEY=VALUE, as in time.end=5");
+    Node *value = document_parse(arena, equals + 1, strlen(equals + 1), place, error), *node = root;
+    if (!value)
+        return false;
+    const char *path = text_format(arena, "%.*s", (int)(equals - assignment), assignment);
+    while (path) {
+        size_t length = strcspn(path, ".");
+        Node *child = child_on_path(node, path, &length);
+        if (!child && node->kind != NODE_MAP)
+            return refuse(error, place, "'%s' has no entry '%.*s'; list entries go by their name",
+                          node->key ? node->key : "the scene", (int)length, path);
+        if (!child) {
+            child = node_new(arena, NODE_MAP);
+            child->place = child->key_place = place;
+            node_append(node, text_format(arena, "%.*s", (int)length, path), child);
+        }
+        node = child;
+        path = path[length] ? path + length + 1 : NULL;
+    }
+    name_after(value, node->key);
+    value->key_place = place;
+    value->next = node->next;
+    *node = *value;
+    return true;
+}

@@ -1,0 +1,38 @@
+/* A YAML document as a tree that can be edited, and in which every value knows where it came from. */
+#pragma once
+
+#include "base/text.h"
+
+typedef enum NodeKind { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeKind;
+
+typedef struct Node {
+    NodeKind kind;
+    Place place;
+    const char *text; /* of a scalar */
+    const char *key;  /* in its map; an item of a list has the list's */
+    Place key_place;
+    struct Node *first, *last, *next;
+    size_t count;
+    bool quoted; /* so that a name like `no` or `12` reads back as a name in any program */
+} Node;
+
+Node *node_new(Arena *arena, NodeKind kind);
+Node *node_of_word(Arena *arena, const char *word);
+Node *node_of_name(Arena *arena, const char *name);
+Node *node_of_number(Arena *arena, double number);
+Node *node_of_numbers(Arena *arena, const double *numbers, size_t count);
+void node_append(Node *parent, const char *key, Node *child);
+
+/* Null if there is none, or if `map` is null or no map. */
+Node *node_child(const Node *map, const char *key);
+
+/* What a dotted key calls a child: its key in a map, and its `name` in a list. It may be null. */
+const char *node_label(const Node *parent, const Node *child);
+
+/* Null on error. A `source` with line 0 has no lines to cite. */
+Node *document_parse(Arena *arena, const char *text, size_t length, Place source, Error *error);
+
+/* Applies one KEY=VALUE of the command line. */
+bool document_set(Arena *arena, Node *root, const char *assignment, Error *error);
+
+const char *document_text(Arena *arena, const Node *root);

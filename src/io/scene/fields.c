@@ -1,0 +1,90 @@
+#include "io/scene/fields.h"
+
+enum { MOST_FIELDS = 32 };
+
+bool refuse_value(const SceneIo *io, const Node *node, const char *wanted) {
+    const char *found = node->kind == NODE_MAP    ? "a map"
+                        : node->kind == NODE_LIST ? text_format(io->arena, "a list of %zu", node->count)
+                        : node->text[0]           ? text_format(io->arena, "'%.60s'", node->text)
+                                                  : "empty";
+    return refuse(io->error, node->place, "%s %s %s; it must be %s", node->key ? node->key : "the scene",
+                  node->key ? "has" : "is", found, wanted);
+}
+
+static bool check_key(const SceneIo *io, const Node *map, const Node *child, const Field *fields) {
+    const char *keys[MOST_FIELDS] = {0};
+    size_t built = 0;
+    for (const Field *field = fields; field->key; field++) {
+        if (strcmp(field->key, child->key) == 0)
+            return field->type || refuse(io->error, child->key_place,
+                                         "the key '%s' is not built yet in this version; remove it", child->key);
+        if (field->type)
+            keys[built++] = field->key;
+    }
+    return refuse(io->error, child->key_place, "unknown key '%s' in %s; %s", child->key,
+                  map->key ? map->key : "the scene", text_advise(io->arena, keys, child->key));
+}
+
+bool fields_check_keys(const SceneIo *io, const Node *map, const Field *fields) {
+    if (map->kind != NODE_MAP)
+        return refuse_value(io, map, text_format(io->arena, "a map, such as {%s: ...}", fields->key));
+    for (const Node *child = map->first; child; child = child->next)
+        if (!check_key(io, map, child, fields))
+            return false;
+    return true;
+}
+
+bool fields_read_values(const SceneIo *io, const Node *map, const Field *fields, void *target) {
+    for (const Field *field = fields; field->key; field++) {
+        const Node *child = node_child(map, field->key);
+        if (!child && field->presence == REQUIRED)
+            return refuse(io->error, map->place, "the key '%s' is missing from %s; add it", field->key,
+                          map->key ? map->key : "the scene");
+        if (child && !field->type->read(io, child, (char *)target + field->offset))
+            return false;
+    }
+    return true;
+}
+
+bool fields_read(const SceneIo *io, const Node *map, const Field *fields, void *target) {
+    return fields_check_keys(io, map, fields) && fields_read_values(io, map, fields, target);
+}
+
+static Node *show_into(Node *map, const SceneIo *io, const Field *fields, const void *source) {
+    for (const Field *field = fields; field->key; field++) {
+        Node *child = field->type ? field->type->show(io, (const char *)source + field->offset) : NULL;
+        if (child)
+            node_append(map, field->key, child);
+    }
+    return map;
+}
+
+Node *fields_show(const SceneIo *io, const Field *fields, const void *source) {
+    return show_into(node_new(io->arena, NODE_MAP), io, fields, source);
+}
+
+Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const void *source) {
+    Node *map = node_new(io->arena, NODE_MAP);
+    node_append(map, "type", node_of_word(io->arena, type));
+    return show_into(map, io, fields, source);
+}
+
+bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, const char *const *to_come,
+                 int *chosen) {
+    if (node->kind != NODE_SCALAR)
+        return refuse_value(io, node, text_format(io->arena, "a word; %s", text_advise(io->arena, choices, "")));
+    *chosen = text_find(choices, node->text);
+    return *chosen >= 0 || refuse(io->error, node->place, "the %s '%s' %s; %s", node->key, node->text,
+                                  text_find(to_come, node->text) >= 0 ? "is not built yet here" : "is unknown",
+                                  text_advise(io->arena, choices, node->text));
+}
+
+bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come, int *chosen) {
+    if (map->kind != NODE_MAP)
+        return refuse_value(io, map, text_format(io->arena, "a map, such as {type: %s, ...}", choices[0]));
+    const Node *type = node_child(map, "type");
+    if (!type)
+        return refuse(io->error, map->place, "the key 'type' is missing from %s; %s", map->key,
+                      text_advise(io->arena, choices, ""));
+    return read_choice(io, type, choices, to_come, chosen);
+}

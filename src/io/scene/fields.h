@@ -1,0 +1,76 @@
+/* The scene's keys are described by tables. One table both reads a struct and shows it again as YAML. */
+#pragma once
+
+#include "io/scene/document.h"
+#include "model/scene.h"
+
+typedef struct SceneIo {
+    Scene *scene;
+    Arena *arena;
+    Error *error;
+} SceneIo;
+
+typedef struct ValueType {
+    bool (*read)(const SceneIo *io, const Node *node, void *value);
+    Node *(*show)(const SceneIo *io, const void *value); /* null to leave the key out */
+} ValueType;
+
+typedef enum Presence { OPTIONAL, REQUIRED } Presence;
+
+/* Tables end with a null key. */
+typedef struct Field {
+    const char *key;
+    const ValueType *type; /* null for a key of the interface that is not built yet */
+    size_t offset;
+    Presence presence;
+} Field;
+
+#define FIELD(Struct, member, type, presence) \
+    { #member, &(type), offsetof(Struct, member), presence }
+#define NOT_BUILT(key) \
+    { key, NULL, 0, OPTIONAL }
+#define END_OF_FIELDS \
+    { NULL, NULL, 0, OPTIONAL }
+
+/* Refuses unknown keys first, because a misspelt key also looks like a missing one. */
+bool fields_read(const SceneIo *io, const Node *map, const Field *fields, void *target);
+Node *fields_show(const SceneIo *io, const Field *fields, const void *source);
+
+/* The two halves of fields_read. */
+bool fields_check_keys(const SceneIo *io, const Node *map, const Field *fields);
+bool fields_read_values(const SceneIo *io, const Node *map, const Field *fields, void *target);
+
+/* Defines the type of a map that one table describes. */
+#define MAP_TYPE(name, fields)                                                 \
+    static bool read_##name(const SceneIo *io, const Node *node, void *value) { \
+        return fields_read(io, node, fields, value);                           \
+    }                                                                          \
+    static Node *show_##name(const SceneIo *io, const void *value) {           \
+        return fields_show(io, fields, value);                                 \
+    }                                                                          \
+    static const ValueType name = {read_##name, show_##name}
+
+/* Refuses `node`, saying what it is and that it must be `wanted`. */
+bool refuse_value(const SceneIo *io, const Node *node, const char *wanted);
+
+bool read_numbers(const SceneIo *io, const Node *node, double *numbers, size_t count);
+
+/* Finds a word among `choices`, and tells the ones `to_come` from slips. */
+bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, const char *const *to_come,
+                 int *chosen);
+
+/* Reads `type` from a map, so that the caller can choose the table for the rest. That lists TYPE_FIELD. */
+bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come, int *chosen);
+Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const void *source);
+#define TYPE_FIELD \
+    { "type", &ignored_type, 0, OPTIONAL }
+
+extern const ValueType positive_type, non_negative_type; /* double */
+extern const ValueType whole_type, counting_type;        /* int64_t, from 0 and from 1 */
+extern const ValueType flag_type, vector_type, direction_type, extent_type, orientation_type;
+extern const ValueType name_type, path_type; /* Word */
+extern const ValueType hash_type, material_type, ignored_type;
+
+/* These have files of their own. */
+extern const ValueType shape_type, region_type, particle_shape_type, sizes_type, solver_type;
+extern const ValueType materials_type, pairs_type, bodies_type, particles_type;

@@ -1,0 +1,90 @@
+/* The keys of `materials` and `pairs`. */
+#include "io/scene/fields.h"
+
+#define LAWS_TO_COME                                                                                           \
+    NOT_BUILT("restitution"), NOT_BUILT("rolling_friction"), NOT_BUILT("spinning_friction"), NOT_BUILT("cohesion"), \
+        NOT_BUILT("cohesion_range"), NOT_BUILT("compliance"), NOT_BUILT("damping_time")
+
+static const Field material_fields[] = {FIELD(Material, density, positive_type, REQUIRED),
+                                        FIELD(Material, friction, non_negative_type, REQUIRED), LAWS_TO_COME,
+                                        END_OF_FIELDS};
+
+static bool read_materials(const SceneIo *io, const Node *node, void *value) {
+    (void)value;
+    if (node->kind != NODE_MAP)
+        return refuse_value(io, node, "a map, such as {glass: {density: 2500, friction: 0.5}}");
+    Scene *scene = io->scene;
+    scene->materials.at = arena_zeroed(io->arena, node->count, sizeof(Material));
+    for (const Node *child = node->first; child; child = child->next) {
+        Material *material = &scene->materials.at[scene->materials.count++];
+        Node name = {.kind = NODE_SCALAR, .place = child->key_place, .text = child->key, .key = node->key};
+        if (!name_type.read(io, &name, &material->name) || !fields_read(io, child, material_fields, material))
+            return false;
+    }
+    return true;
+}
+
+static Node *show_materials(const SceneIo *io, const void *value) {
+    (void)value;
+    Node *map = node_new(io->arena, NODE_MAP);
+    for (size_t i = 0; i < io->scene->materials.count; i++) {
+        const Material *material = &io->scene->materials.at[i];
+        node_append(map, material->name.text, fields_show(io, material_fields, material));
+    }
+    return map;
+}
+
+const ValueType materials_type = {read_materials, show_materials};
+
+static bool read_between(const SceneIo *io, const Node *node, void *value) {
+    int *between = value;
+    if (node->kind != NODE_LIST || node->count != 2)
+        return refuse_value(io, node, "a list of two materials");
+    return material_type.read(io, node->first, &between[0]) && material_type.read(io, node->last, &between[1]);
+}
+
+static Node *show_between(const SceneIo *io, const void *value) {
+    Node *list = node_new(io->arena, NODE_LIST);
+    for (int i = 0; i < 2; i++)
+        node_append(list, NULL, material_type.show(io, (const int *)value + i));
+    return list;
+}
+
+static const ValueType between_type = {read_between, show_between};
+
+static const Field pair_fields[] = {
+    FIELD(MaterialPair, name, name_type, OPTIONAL), FIELD(MaterialPair, between, between_type, REQUIRED),
+    FIELD(MaterialPair, friction, non_negative_type, REQUIRED), LAWS_TO_COME, END_OF_FIELDS};
+
+static bool pairs_clash(const MaterialPair *a, const MaterialPair *b) {
+    return (a->between[0] == b->between[0] && a->between[1] == b->between[1]) ||
+           (a->between[0] == b->between[1] && a->between[1] == b->between[0]) ||
+           (a->name.text && b->name.text && strcmp(a->name.text, b->name.text) == 0);
+}
+
+static bool read_pairs(const SceneIo *io, const Node *node, void *value) {
+    (void)value;
+    if (node->kind != NODE_LIST)
+        return refuse_value(io, node, "a list, such as [{between: [glass, steel], friction: 0.2}]");
+    Scene *scene = io->scene;
+    scene->pairs.at = arena_zeroed(io->arena, node->count, sizeof(MaterialPair));
+    for (const Node *item = node->first; item; item = item->next) {
+        MaterialPair *pair = &scene->pairs.at[scene->pairs.count++];
+        if (!fields_read(io, item, pair_fields, pair))
+            return false;
+        for (const MaterialPair *earlier = scene->pairs.at; earlier < pair; earlier++)
+            if (pairs_clash(earlier, pair))
+                return refuse(io->error, item->place, "an earlier pair has this name or these materials; keep one");
+    }
+    return true;
+}
+
+static Node *show_pairs(const SceneIo *io, const void *value) {
+    (void)value;
+    Node *list = node_new(io->arena, NODE_LIST);
+    for (size_t i = 0; i < io->scene->pairs.count; i++)
+        node_append(list, NULL, fields_show(io, pair_fields, &io->scene->pairs.at[i]));
+    return list;
+}
+
+const ValueType pairs_type = {read_pairs, show_pairs};

@@ -1,0 +1,21 @@
+/* Reads a scene from YAML, and writes it back as resolved. */
+#pragma once
+
+#include "model/scene.h"
+#include "parallel/team.h"
+
+/* The KEY=VALUE of each --set, in order. */
+typedef struct Overrides {
+    const char **at;
+    size_t count;
+} Overrides;
+
+/* Collective. It checks the scene itself, and does not open the files that it names. */
+bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error);
+
+/* YAML that gives the same run, with every default filled in. */
+const char *scene_resolved_text(Scene *scene);
+
+/* Refuses a scene whose physics differs from the resolved `earlier` one. An input file that has no hash,
+   because it is gone, takes the earlier one. */
+bool scene_check_same_physics(Scene *scene, const char *earlier, Error *error);

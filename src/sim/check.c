@@ -1,0 +1,55 @@
+#include <inttypes.h>
+
+#include "sim/footprint.h"
+#include "sim/inputs.h"
+#include "sim/populate.h"
+#include "sim/run.h"
+#include "solver/method.h"
+
+static void print_needs(const Simulation *simulation, int64_t particles) {
+    const Scene *scene = simulation->scene;
+    int64_t ranks = footprint_useful_ranks(scene, particles);
+    double bytes = footprint_bytes(scene, particles, simulation->team->size);
+    printf("scene: %s is valid\n", scene->path);
+    printf("bodies: %zu\nparticles: %" PRId64 "\n", scene->bodies.count, particles);
+    printf("steps: %" PRId64 "\n", scene_steps(scene, scene->time.end));
+    printf("solver: %s, with friction %s\n", simulation->solver.method->name, friction_law_names[simulation->system.law]);
+    printf("tile size: %g\n", scene->tiles.size);
+    printf("memory: %.0f MB in all, on %d rank%s\n", bytes / 1e6, simulation->team->size,
+           simulation->team->size == 1 ? "" : "s");
+    printf("useful ranks: %" PRId64 "\n", ranks);
+}
+
+/* Reads every file, but draws no particle, so that a login node can check a scene for a whole cluster. */
+static bool check_inputs(Simulation *simulation, Error *error) {
+    Scene *scene = simulation->scene;
+    Team *team = simulation->team;
+    Inputs inputs;
+    int64_t next_id = 0, placed = 0;
+    if (!inputs_survey(&inputs, scene, team, false, error) ||
+        !inputs_load(&inputs, scene, team, false, &simulation->domain.loose_bodies, &next_id, error))
+        return false;
+    for (size_t i = 0; i < scene->particles.count; i++)
+        placed += scene->particles.at[i].count;
+    int64_t particles = next_id - (int64_t)scene->bodies.count + placed;
+    simulation_set_scale(simulation, populate_grain_radius(scene, team, &simulation->domain.loose_bodies));
+    Error too_large = {0};
+    footprint_check(scene, team, particles, &too_large);
+    if (team->rank == 0)
+        print_needs(simulation, particles);
+    if (team->rank == 0 && too_large.status != TALUS_OK)
+        fprintf(stderr, "warning: a run here would be refused: %s\n", too_large.message);
+    return true;
+}
+
+bool check_scene(Team *team, const RunOptions *options, Error *error) {
+    Scene scene;
+    bool valid = scene_read(&scene, team, options->scene_path, options->overrides, error);
+    if (valid) {
+        Simulation simulation;
+        valid = simulation_open(&simulation, &scene, team, options->start_time, error) && check_inputs(&simulation, error);
+        simulation_close(&simulation);
+    }
+    scene_free(&scene);
+    return valid;
+}

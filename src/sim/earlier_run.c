@@ -1,0 +1,89 @@
+#include "sim/earlier_run.h"
+
+#include <unistd.h>
+
+#include "io/run_directory.h"
+#include "io/scene/document.h"
+
+bool earlier_run_open(Checkpoint *checkpoint, Team *team, Word folder, Error *error) {
+    *checkpoint = (Checkpoint){0};
+    RunDirectory directory = run_directory_at(folder.text);
+    if (run_directory_has(&directory, FILE_CHECKPOINT))
+        checkpoint_open(checkpoint, directory.path[FILE_CHECKPOINT], error);
+    else
+        (void)refuse(error, folder.place, "%s holds no checkpoint.h5; give the directory of a run", folder.text);
+    run_directory_close(&directory);
+    return team_agree(team, error);
+}
+
+/* Looks among the named bodies, or among the particle entries. */
+static bool find_entry(Checkpoint *checkpoint, Word name, bool named, int32_t *found, Error *error) {
+    const EntryNames *entries = &checkpoint->entries;
+    size_t first = named ? 0 : (size_t)entries->named, end = named ? (size_t)entries->named : entries->count;
+    const char **names = arena_zeroed(&checkpoint->arena, end - first + 1, sizeof(char *));
+    memcpy(names, entries->names + first, (end - first) * sizeof(char *));
+    *found = (int32_t)first + text_find(names, name.text);
+    return *found >= (int32_t)first ||
+           refuse(error, name.place, "the earlier run has no entry '%s' in its %s; %s", name.text,
+                  named ? "bodies" : "particles", text_advise(&checkpoint->arena, names, name.text));
+}
+
+/* By entry of the earlier run. */
+static const double *density_ratios(Checkpoint *checkpoint, double density) {
+    const char *text = checkpoint->scene_text;
+    const Node *scene = document_parse(&checkpoint->arena, text, strlen(text), COMMAND_LINE, &(Error){0});
+    double *ratios = arena_zeroed(&checkpoint->arena, checkpoint->entries.count, sizeof(double));
+    for (size_t i = 0; i < checkpoint->entries.count; i++) {
+        const Node *material = node_child(node_child(scene, "materials"), checkpoint->entries.materials[i]);
+        ratios[i] = density / strtod(node_child(material, "density")->text, NULL);
+    }
+    return ratios;
+}
+
+static void keep_particles(Checkpoint *checkpoint, Team *team, int32_t only, double density, Bodies *bodies, size_t first) {
+    const double *ratios = density_ratios(checkpoint, density);
+    size_t kept = first;
+    for (size_t i = first; i < bodies->count; i++) {
+        Body body = bodies->at[i];
+        if (body.entry < checkpoint->entries.named || (only >= 0 && body.entry != only))
+            continue;
+        body.mass *= ratios[body.entry];
+        bodies->at[kept++] = body;
+    }
+    bodies->count = kept;
+    int64_t id = team_sum_before(team, (int64_t)(kept - first));
+    for (size_t i = first; i < kept; i++)
+        bodies->at[i].id = id++;
+}
+
+bool earlier_run_particles(Team *team, const ParticleEntry *entry, double density, Bodies *bodies, Error *error) {
+    Checkpoint checkpoint;
+    int32_t only = -1;
+    size_t first = bodies->count;
+    bool read = earlier_run_open(&checkpoint, team, entry->file.path, error) &&
+                (!entry->group.text || find_entry(&checkpoint, entry->group, false, &only, error)) &&
+                checkpoint_share_bodies(&checkpoint, team, bodies, error);
+    if (read)
+        keep_particles(&checkpoint, team, only, density, bodies, first);
+    checkpoint_close(&checkpoint);
+    return read;
+}
+
+bool earlier_run_body(Team *team, BodyEntry *entry, Error *error) {
+    Checkpoint checkpoint;
+    Bodies share = {0};
+    int32_t found = 0;
+    bool read = earlier_run_open(&checkpoint, team, entry->from.path, error) &&
+                find_entry(&checkpoint, entry->name, true, &found, error) &&
+                checkpoint_share_bodies(&checkpoint, team, &share, error);
+    if (read) {
+        Body *named = arena_zeroed(&checkpoint.arena, (size_t)found + 1, sizeof(Body));
+        bodies_gather_first(team, share.at, share.count, named, (size_t)found + 1);
+        entry->position = named[found].position;
+        entry->orientation = named[found].orientation;
+        entry->velocity = entry->fixed ? (Twist){0} : named[found].velocity;
+    }
+    array_free(&share);
+    checkpoint_close(&checkpoint);
+    return read;
+}

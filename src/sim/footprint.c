@@ -1,0 +1,63 @@
+#include "sim/footprint.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Fitted to measured runs; docs/scaling.md has them. */
+#define RANK_BYTES 36e6
+#define BODY_BYTES 500.0
+#define CONTACT_BYTES 200.0
+#define CONTACTS_FOR_BODY 3.3
+
+/* Balance needs about this many tiles on each rank. */
+#define TILES_FOR_RANK 10
+#define PACKING_FRACTION 0.6
+
+/* A rank counts its bodies and lanes in 32 bits. */
+#define MOST_BODIES_FOR_RANK 1e8
+
+double footprint_bytes(const Scene *scene, int64_t bodies, int ranks) {
+    (void)scene;
+    return RANK_BYTES * ranks + (double)bodies * (BODY_BYTES + CONTACTS_FOR_BODY * CONTACT_BYTES);
+}
+
+int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies) {
+    double tile = scene->tiles.size;
+    double bodies_in_tile = greater(PACKING_FRACTION * tile * tile * tile / sphere_volume(scene->grain_radius), 1);
+    return (int64_t)greater(round((double)bodies / bodies_in_tile / TILES_FOR_RANK), 1);
+}
+
+/* The least of the machine's memory, and of what ulimit and SLURM allow the ranks on this node. */
+static double node_bytes(int ranks) {
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        bytes = lesser(bytes, (double)limit.rlim_cur * ranks);
+    const char *megabytes = getenv("SLURM_MEM_PER_NODE");
+    double granted = megabytes ? 0x1p20 * strtod(megabytes, NULL) : 0;
+    return granted > 0 ? lesser(bytes, granted) : bytes;
+}
+
+bool footprint_check(const Scene *scene, Team *team, int64_t bodies, Error *error) {
+    MPI_Comm node = MPI_COMM_NULL;
+    int neighbours = 0;
+    MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_free(&node);
+    double needed = footprint_bytes(scene, bodies, team->size) * neighbours / team->size, present = node_bytes(neighbours);
+    Place place = scene->particles.count > 0 ? scene->particles.at[0].name.place : (Place){scene->path, 0};
+    if (needed > present)
+        (void)refuse(error, place,
+                     "%" PRId64 " bodies need about %.3g GB of memory on a node that has %.3g GB; use more nodes or fewer bodies",
+                     bodies, needed / 1e9, present / 1e9);
+    if ((double)bodies > MOST_BODIES_FOR_RANK * team->size)
+        (void)refuse(error, place, "a rank holds at most %g bodies; use more ranks", MOST_BODIES_FOR_RANK);
+    return team_agree(team, error);
+}
+
+int64_t footprint_peak_bytes(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return 1024 * (int64_t)usage.ru_maxrss;
+}

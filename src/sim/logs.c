@@ -1,0 +1,63 @@
+#include "sim/logs.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+#define STEPS_HEADER                                                                                  \
+    "step,time,particles,contacts,iterations,sweeps,residual,residual_max,max_overlap,kinetic_energy," \
+    "converged,rounds,outrun,overlap_sweeps\n"
+#define BODIES_HEADER "time,name,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz,tx,ty,tz\n"
+
+bool logs_open(Logs *logs, const RunDirectory *directory, Simulation *simulation, Error *error) {
+    double cutoff = simulation_cutoff(simulation);
+    if (simulation->team->rank == 0 && csv_log_open(&logs->steps, directory->path[FILE_STEPS], STEPS_HEADER, cutoff, error))
+        csv_log_open(&logs->bodies, directory->path[FILE_BODIES], BODIES_HEADER, cutoff, error);
+    return team_agree(simulation->team, error);
+}
+
+static void write_step_row(CsvLog *log, const Simulation *simulation) {
+    const Progress *progress = &simulation->progress;
+    const StepReport *report = &simulation->report;
+    fprintf(log->file, "%" PRId64 "," TIME_FORMAT ",%" PRId64 ",%" PRId64 ",%" PRId64, progress->step,
+            simulation_time(simulation), progress->next_id - (int64_t)simulation->scene->bodies.count, progress->contacts,
+            report->iterations);
+    double numbers[] = {report->sweeps,    report->residual,       report->largest_error,
+                        report->max_overlap, report->kinetic_energy, report->converged,
+                        (double)report->rounds, report->outrun,    report->overlap_sweeps};
+    csv_log_finish_row(log, numbers, COUNT_OF(numbers));
+}
+
+static void write_body_row(CsvLog *log, const Simulation *simulation, const Body *body) {
+    fprintf(log->file, TIME_FORMAT ",", simulation_time(simulation));
+    text_write_csv(log->file, simulation->scene->bodies.at[body->entry].name.text);
+    Vec3 x = body->position, v = body->velocity.linear, w = body->velocity.angular;
+    Vec3 f = simulation->wrenches[body->entry].force, t = simulation->wrenches[body->entry].torque;
+    Quat q = body->orientation;
+    double numbers[] = {x.x, x.y, x.z, q.w, q.x, q.y, q.z, v.x, v.y, v.z, w.x, w.y, w.z, f.x, f.y, f.z, t.x, t.y, t.z};
+    csv_log_finish_row(log, numbers, COUNT_OF(numbers));
+}
+
+void logs_write_step(Logs *logs, Simulation *simulation) {
+    const Scene *scene = simulation->scene;
+    Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
+    domain_gather_first(&simulation->domain, named, scene->bodies.count);
+    if (simulation->team->rank == 0) {
+        write_step_row(&logs->steps, simulation);
+        for (size_t i = 0; i < scene->bodies.count; i++)
+            if (scene->bodies.at[i].log)
+                write_body_row(&logs->bodies, simulation, &named[i]);
+    }
+    free(named);
+}
+
+bool logs_flush(Logs *logs, Team *team, bool durably, Error *error) {
+    csv_log_flush(&logs->steps, durably, error);
+    csv_log_flush(&logs->bodies, durably, error);
+    return team_agree(team, error);
+}
+
+void logs_close(Logs *logs) {
+    csv_log_close(&logs->steps);
+    csv_log_close(&logs->bodies);
+}

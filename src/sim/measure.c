@@ -1,0 +1,58 @@
+/* What a step reports. */
+#include "mechanics/rigid_motion.h"
+#include "sim/stages.h"
+
+static void tally_vector(Tally tallies[3], Vec3 vector) {
+    for (int axis = 0; axis < 3; axis++)
+        tally_add(&tallies[axis], vec3_component(vector, axis));
+}
+
+static Vec3 vector_sum(const Tally tallies[3]) {
+    return (Vec3){tally_sum(&tallies[0]), tally_sum(&tallies[1]), tally_sum(&tallies[2])};
+}
+
+void measure_wrenches(Simulation *simulation) {
+    size_t named = simulation->scene->bodies.count;
+    Tally *tallies = memory_zeroed(6 * named, sizeof(Tally));
+    for (size_t i = 0; i < simulation->named_touches.count; i++) {
+        const NamedTouch *touch = &simulation->named_touches.at[i];
+        Vec3 impulse = contact_system_impulse(&simulation->system, &simulation->system.contacts.at[touch->contact]);
+        Vec3 force = vec3_scale(touch->sign / simulation->scene->time.step, impulse);
+        tally_vector(tallies + 6 * (size_t)touch->entry, force);
+        tally_vector(tallies + 6 * (size_t)touch->entry + 3, vec3_cross(touch->arm, force));
+    }
+    team_tally(simulation->team, tallies, 6 * named);
+    for (size_t entry = 0; entry < named; entry++)
+        simulation->wrenches[entry] = (Wrench){vector_sum(tallies + 6 * entry), vector_sum(tallies + 6 * entry + 3)};
+    free(tallies);
+}
+
+/* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. */
+static double deepest_overlap(const Search *search) {
+    double deepest = 0;
+    for (size_t i = 0; i < search->pairs.count; i++) {
+        Collider host = search_collider(search, search->pairs.at[i].host), guest = search_collider(search, search->pairs.at[i].guest);
+        if (both_spheres(host, guest))
+            deepest = greater(host.body->radius + guest.body->radius -
+                                  vec3_length(vec3_sub(host.body->position, guest.body->position)), deepest);
+        else if (narrow_phase_supports(host.shape, guest.shape))
+            deepest = greater(-shapes_clearance(host, guest, 0), deepest);
+    }
+    return deepest;
+}
+
+void measure_state(Simulation *simulation) {
+    enum { ENERGY, OVERLAP, COUNT };
+    Tally tallies[COUNT] = {0};
+    const Domain *domain = &simulation->domain;
+    for (size_t t = 0; t < domain->tiles.count; t++) {
+        double energy = 0;
+        for (int32_t i = domain->tiles.at[t].first; i < domain->tiles.at[t].end; i++)
+            energy += body_kinetic_energy(&domain->bodies.at[i], scene_shape(simulation->scene, domain->bodies.at[i].entry));
+        tally_add(&tallies[ENERGY], energy);
+    }
+    tally_raise(&tallies[OVERLAP], deepest_overlap(&simulation->search));
+    team_tally(simulation->team, tallies, COUNT);
+    simulation->report.kinetic_energy = tally_sum(&tallies[ENERGY]);
+    simulation->report.max_overlap = tallies[OVERLAP].largest;
+}

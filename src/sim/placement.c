@@ -1,0 +1,184 @@
+/* Dropping spheres in one by one jams near a third of the volume, and is serial. Pushing overlapping ones
+   apart reaches nearly the densest random packing. Lengths here are in radii. */
+#include "sim/placement.h"
+
+#define TARGET_GAP 0.01 /* aiming beyond contact gets there in a finite number of pushes */
+#define TOUCHING 1e-12
+#define SEARCH_MARGIN 0.25
+#define LONGEST_MOVE 0.5
+#define GAIN 0.6
+#define INERTIA 0.9
+
+/* Pushes are whole multiples of this share of a grain's radius, so that their sum is exact in any order. */
+#define QUANTUM 0x1p-28
+
+/* It gives up after this many pushes without lowering the overlap to this share. */
+enum { PATIENCE = 150 };
+#define PROGRESS 0.95
+
+void placement_draw(const Scene *scene, const Team *team, const ParticleEntry *entry, Bodies *bodies) {
+    uint64_t key = hash_text(hash_word(0, (uint64_t)scene->seed), entry->name.text);
+    double density = scene->materials.at[entry->material].density;
+    int64_t first = team_part_start(team, entry->count, team->rank), end = team_part_start(team, entry->count, team->rank + 1);
+    array_reserve(bodies, bodies->count + (size_t)(end - first));
+    for (int64_t index = first; index < end; index++) {
+        Random random = {hash_word(key, (uint64_t)index), 0};
+        double radius = sizes_quantile(&entry->shape.radius, random_uniform(&random));
+        *array_push(bodies) = (Body){.id = index,
+                                     .position = region_draw(&entry->region, &random, radius),
+                                     .orientation = QUAT_IDENTITY,
+                                     .radius = radius,
+                                     .mass = density * sphere_volume(radius)};
+    }
+}
+
+typedef struct Relaxation {
+    Search *search;
+    ARRAY(Vec3) pushes; /* in quanta */
+    double quantum;
+} Relaxation;
+
+/* Null for a body that is not being placed. */
+static const ParticleEntry *placed_entry(const Scene *scene, const Body *body) {
+    if (scene_entry_is_named(scene, body->entry))
+        return NULL;
+    const ParticleEntry *entry = scene_particle_entry(scene, body->entry);
+    return entry->source == PARTICLES_PLACED ? entry : NULL;
+}
+
+static void add_push(Relaxation *relaxation, int32_t body, double length, Vec3 direction) {
+    Vec3 quanta = vec3_scale(length / relaxation->quantum, direction), *push = &relaxation->pushes.at[body];
+    *push = vec3_add(*push, (Vec3){rint(quanta.x), rint(quanta.y), rint(quanta.z)});
+}
+
+/* Returns the pair's overlap, in radii. */
+static double push_pair(Relaxation *relaxation, Pair pair) {
+    const Search *search = relaxation->search;
+    Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
+    double host_yield = placed_entry(search->scene, host.body) ? 1 / sphere_volume(host.body->radius) : 0;
+    double guest_yield = placed_entry(search->scene, guest.body) ? 1 / sphere_volume(guest.body->radius) : 0;
+    double size = pair_size(host, guest), overlap = 0;
+    if (host_yield + guest_yield == 0 || pair_clearance(host, guest, 0) >= TARGET_GAP * size)
+        return 0;
+    ContactPoint points[MAX_CONTACT_POINTS];
+    for (int i = narrow_phase(host, guest, 0, points); i-- > 0;) {
+        double wanted = clamp(TARGET_GAP * size - points[i].gap, 0, 2 * size) / (host_yield + guest_yield);
+        add_push(relaxation, pair.host, host_yield * wanted, points[i].normal);
+        add_push(relaxation, pair.guest, -guest_yield * wanted, points[i].normal);
+        overlap = greater(-points[i].gap / size, overlap);
+    }
+    return overlap > TOUCHING ? overlap : 0;
+}
+
+/* Adds each entry's overlap to its tally. */
+static void gather_pushes(Relaxation *relaxation, Tally *overlaps) {
+    Search *search = relaxation->search;
+    const Domain *domain = search->domain;
+    array_reset_zeroed(&relaxation->pushes, domain->bodies.count);
+    for (size_t i = 0; i < search->pairs.count; i++) {
+        Pair pair = search->pairs.at[i];
+        double overlap = push_pair(relaxation, pair);
+        if (overlap == 0)
+            continue;
+        const ParticleEntry *entry = placed_entry(search->scene, &domain->bodies.at[pair.host]);
+        entry = entry ? entry : placed_entry(search->scene, &domain->bodies.at[pair.guest]);
+        tally_add(&overlaps[entry - search->scene->particles.at], overlap);
+    }
+    star_add_up(&search->halo.star, sizeof(Vec3), relaxation->pushes.at + domain->owned_end, relaxation->pushes.at);
+}
+
+/* The body's velocity holds its last move. Returns whether any body has left its margin. */
+static bool move_bodies(Relaxation *relaxation) {
+    Search *search = relaxation->search;
+    Domain *domain = search->domain;
+    bool strayed = false;
+    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+        Body *body = &domain->bodies.at[i];
+        const ParticleEntry *entry = placed_entry(search->scene, body);
+        if (!entry)
+            continue;
+        Vec3 move = vec3_scale(GAIN * relaxation->quantum, relaxation->pushes.at[i]), start = body->position;
+        if (vec3_dot(move, body->velocity.linear) > 0)
+            move = vec3_add_scaled(move, INERTIA, body->velocity.linear);
+        double scale = lesser(LONGEST_MOVE * body->radius / vec3_length(move), 1);
+        body->position = region_confine(&entry->region, vec3_add_scaled(start, scale, move), body->radius);
+        body->velocity.linear = vec3_sub(body->position, start);
+        body->tile = tile_at(body->position, domain->tile_size);
+        Motion *motion = &search->motions.at[i];
+        motion->planned = vec3_add(motion->planned, body->velocity.linear);
+        strayed |= vec3_length(motion->planned) > motion->margin;
+    }
+    return team_any(domain->team, strayed);
+}
+
+static bool search_again(Search *search, Error *error) {
+    Domain *domain = search->domain;
+    domain_migrate(domain);
+    array_reset_zeroed(&search->motions, domain->owned_end);
+    for (size_t i = 0; i < domain->owned_end; i++) {
+        const Body *body = &domain->bodies.at[i];
+        search_plan(search, i, 0, placed_entry(search->scene, body) ? SEARCH_MARGIN * body->radius : 0);
+        if (i >= domain->global_end && !reach_is_searchable(search->motions.at[i].bounds, domain->tile_size))
+            (void)refuse(error, ((Place){search->scene->path, 0}), "%s spans too many tiles; raise tiles.size",
+                         scene_label(search->scene, body).text);
+    }
+    if (!team_agree(domain->team, error))
+        return false;
+    search_run(search, 0);
+    return true;
+}
+
+/* Returns the total overlap, and the entry that has most of it. */
+static double push_once(Relaxation *relaxation, const ParticleEntry **worst) {
+    const Scene *scene = relaxation->search->scene;
+    Tally *overlaps = memory_zeroed(scene->particles.count, sizeof(Tally));
+    gather_pushes(relaxation, overlaps);
+    team_tally(relaxation->search->domain->team, overlaps, scene->particles.count);
+    double total = 0, most = 0;
+    for (size_t i = 0; i < scene->particles.count; i++) {
+        total += tally_sum(&overlaps[i]);
+        if (tally_sum(&overlaps[i]) > most) {
+            most = tally_sum(&overlaps[i]);
+            *worst = &scene->particles.at[i];
+        }
+    }
+    free(overlaps);
+    return total;
+}
+
+static bool push_until_clear(Relaxation *relaxation, Error *error) {
+    Search *search = relaxation->search;
+    const ParticleEntry *worst = search->scene->particles.at;
+    double least = INFINITY;
+    bool stale = true;
+    for (int fruitless = 0; fruitless < PATIENCE; fruitless++) {
+        if (!stale)
+            halo_update(&search->halo, search->domain, search->domain->bodies.at, sizeof(Body));
+        else if (!search_again(search, error))
+            return false;
+        double overlap = push_once(relaxation, &worst);
+        if (overlap == 0)
+            return true;
+        if (overlap < PROGRESS * least) {
+            least = overlap;
+            fruitless = 0;
+        }
+        stale = move_bodies(relaxation);
+    }
+    return refuse(error, worst->name.place,
+                  "the region is too small for '%s', with the walls and bodies in it; enlarge it or lower the count",
+                  worst->name.text);
+}
+
+bool placement_relax(Search *search, Error *error) {
+    Domain *domain = search->domain;
+    Relaxation relaxation = {.search = search, .quantum = QUANTUM * search->scene->grain_radius};
+    bool placed = push_until_clear(&relaxation, error);
+    array_free(&relaxation.pushes);
+    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+        const ParticleEntry *entry = placed_entry(search->scene, &domain->bodies.at[i]);
+        if (entry)
+            domain->bodies.at[i].velocity.linear = entry->velocity;
+    }
+    return placed;
+}

@@ -1,0 +1,111 @@
+#include "sim/populate.h"
+
+#include "io/scene/scene_file.h"
+#include "parallel/balance.h"
+#include "sim/footprint.h"
+#include "sim/inputs.h"
+#include "sim/placement.h"
+
+static double named_mean_radius(const Scene *scene) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < scene->bodies.count; i++) {
+        sum += scene->bodies.at[i].fixed ? 0 : shape_radius(&scene->bodies.at[i].shape);
+        count += !scene->bodies.at[i].fixed;
+    }
+    /* If nothing moves, any length will do. */
+    return count > 0 ? sum / count : 1;
+}
+
+double populate_grain_radius(const Scene *scene, Team *team, const Bodies *particles) {
+    Tally radii = {0};
+    int64_t read = 0;
+    for (size_t i = 0; i < particles->count; i++) {
+        if (scene_particle_entry(scene, particles->at[i].entry)->source != PARTICLES_PLACED) {
+            tally_add(&radii, particles->at[i].radius);
+            read++;
+        }
+    }
+    team_tally(team, &radii, 1);
+    double sum = tally_sum(&radii), count = (double)team_sum(team, read);
+    for (size_t i = 0; i < scene->particles.count; i++) {
+        const ParticleEntry *entry = &scene->particles.at[i];
+        sum += (double)entry->count * sizes_moment(&entry->shape.radius, 1);
+        count += (double)entry->count;
+    }
+    return count > 0 ? sum / count : named_mean_radius(scene);
+}
+
+/* Takes each body to its tile, and then the tiles to where METIS wants them. */
+static void distribute(Simulation *simulation, const Body *named) {
+    const Scene *scene = simulation->scene;
+    Domain *domain = &simulation->domain;
+    size_t kept = 0;
+    for (size_t i = 0; i < domain->loose_bodies.count; i++) {
+        Body body = domain->loose_bodies.at[i];
+        body.tile = tile_at(body.position, domain->tile_size);
+        if (!scene_entry_is_named(scene, body.entry))
+            domain->loose_bodies.at[kept++] = body;
+    }
+    domain->loose_bodies.count = kept;
+    for (size_t i = 0; i < scene->bodies.count; i++) {
+        if (scene_entry_is_global(scene, i))
+            domain_add_global(domain, named[i]);
+        else if (simulation->team->rank == 0)
+            domain_add_body(domain, named[i]);
+    }
+    domain_migrate(domain);
+    balance_afresh(domain, scene->tiles.max_imbalance);
+    domain_migrate(domain);
+}
+
+static bool places_particles(const Scene *scene) {
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].count > 0)
+            return true;
+    return false;
+}
+
+bool populate_from_scene(Simulation *simulation, Error *error) {
+    Scene *scene = simulation->scene;
+    Team *team = simulation->team;
+    Domain *domain = &simulation->domain;
+    Inputs inputs;
+    if (!inputs_survey(&inputs, scene, team, false, error) || !footprint_check(scene, team, inputs.particles, error) ||
+        !inputs_load(&inputs, scene, team, true, &domain->loose_bodies, &simulation->progress.next_id, error))
+        return false;
+    simulation_set_scale(simulation, populate_grain_radius(scene, team, &domain->loose_bodies));
+    Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
+    for (size_t i = 0; i < scene->bodies.count; i++)
+        named[i] = scene_named_body(scene, i);
+    distribute(simulation, named);
+    if (places_particles(scene) && !placement_relax(&simulation->search, error))
+        return false;
+    domain_migrate(domain);
+    return true;
+}
+
+static bool restore(Simulation *simulation, Checkpoint *checkpoint, Error *error) {
+    Scene *scene = simulation->scene;
+    Team *team = simulation->team;
+    Domain *domain = &simulation->domain;
+    simulation_set_scale(simulation, checkpoint->header.grain_radius);
+    simulation->progress = checkpoint->header.progress;
+    if (!inputs_survey(&(Inputs){0}, scene, team, true, error) ||
+        !scene_check_same_physics(scene, checkpoint->scene_text, error) ||
+        !footprint_check(scene, team, checkpoint->header.bodies, error) ||
+        !checkpoint_share_bodies(checkpoint, team, &domain->loose_bodies, error) ||
+        !checkpoint_share_loads(checkpoint, team, &domain->loose_loads, error))
+        return false;
+    Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
+    bodies_gather_first(team, domain->loose_bodies.at, domain->loose_bodies.count, named, scene->bodies.count);
+    distribute(simulation, named);
+    return true;
+}
+
+bool populate_from_checkpoint(Simulation *simulation, const char *path, Error *error) {
+    Checkpoint checkpoint;
+    checkpoint_open(&checkpoint, path, error);
+    bool restored = team_agree(simulation->team, error) && restore(simulation, &checkpoint, error);
+    checkpoint_close(&checkpoint);
+    return restored;
+}

@@ -1,0 +1,176 @@
+/* A run from its scene to its last file. */
+#include "sim/run.h"
+
+#include <inttypes.h>
+
+#include "io/durable.h"
+#include "io/frames.h"
+#include "sim/admission.h"
+#include "sim/logs.h"
+#include "sim/populate.h"
+#include "sim/progress_line.h"
+#include "sim/schedule.h"
+#include "sim/summary.h"
+
+typedef struct Run {
+    const RunOptions *options;
+    Simulation simulation;
+    RunDirectory directory;
+    Admission admission;
+    const char *scene_text;
+    Logs logs;
+    Frames frames;
+    Schedule schedule;
+    int64_t first_step, last_step, checkpointed_step;
+} Run;
+
+static bool write_summary(Run *run, RunState state, Error *error) {
+    return summary_write(&run->simulation, &run->directory, state, run->first_step, error);
+}
+
+static bool write_frame_if_due(Run *run, Error *error) {
+    Simulation *simulation = &run->simulation;
+    int64_t interval = scene_interval_steps(simulation->scene, simulation->scene->output.every);
+    return interval == 0 || simulation->progress.step % interval != 0 ||
+           frames_write(&run->frames, &simulation->domain, simulation->scene, simulation_time(simulation),
+                        simulation->progress.next_id, error);
+}
+
+/* The logs reach the disk first, so that a checkpoint never stands for rows that were lost. */
+static bool write_checkpoint(Run *run, Error *error) {
+    Simulation *simulation = &run->simulation;
+    if (run->checkpointed_step == simulation->progress.step)
+        return true;
+    double started = wall_clock();
+    if (!logs_flush(&run->logs, simulation->team, true, error) ||
+        !checkpoint_write(run->directory.folder, run->directory.path[FILE_CHECKPOINT], &simulation->domain,
+                          simulation->scene, run->scene_text, simulation->progress, error))
+        return false;
+    run->checkpointed_step = simulation->progress.step;
+    schedule_note_checkpoint(&run->schedule, started);
+    return true;
+}
+
+static bool open_outputs(Run *run, Error *error) {
+    Simulation *simulation = &run->simulation;
+    const RunDirectory *directory = &run->directory;
+    Team *team = simulation->team;
+    bool fresh = !run->admission.from_checkpoint;
+    if (team->rank == 0 && fresh)
+        run_directory_clear(directory, error);
+    if (!team_agree(team, error) || !write_summary(run, RUN_RUNNING, error))
+        return false;
+    if (team->rank == 0)
+        durable_write_text(directory->folder, directory->path[FILE_SCENE], run->scene_text, error);
+    return team_agree(team, error) && logs_open(&run->logs, directory, simulation, error) &&
+           frames_continue(&run->frames, team, directory->folder, directory->path[FILE_FRAMES],
+                           simulation_cutoff(simulation), error) &&
+           (!fresh || write_frame_if_due(run, error));
+}
+
+/* A strict run keeps the step that fell short, so that the user can look at it, or go on. */
+static bool check_strictness(Run *run, Error *error) {
+    const Simulation *simulation = &run->simulation;
+    const StepReport *report = &simulation->report;
+    if (!simulation->scene->solver.strict || (report->converged && !report->outrun))
+        return true;
+    Place place = {simulation->scene->path, 0};
+    if (!write_checkpoint(run, error))
+        return false;
+    if (report->converged)
+        error_set(error, TALUS_NOT_CONVERGED, place, "in step %" PRId64 " bodies outran the search for contacts, "
+                  "and solver.strict is set; shorten time.step", simulation->progress.step);
+    else
+        error_set(error, TALUS_NOT_CONVERGED, place, "step %" PRId64 " missed the tolerance, with a residual of %.3g, "
+                  "and solver.strict is set; raise solver.max_iterations", simulation->progress.step, report->residual);
+    return false;
+}
+
+static RunState advance(Run *run, ProgressLine *line, Error *error) {
+    Simulation *simulation = &run->simulation;
+    run->schedule = schedule_start(simulation, run->options);
+    Due due = {0};
+    while (simulation->progress.step < run->last_step && !due.stop) {
+        if (!simulation_step(simulation, error))
+            return RUN_FAILED;
+        timers_enter(&simulation->timers, STAGE_OUTPUT);
+        if (simulation_logs_step(simulation, simulation->progress.step))
+            logs_write_step(&run->logs, simulation);
+        progress_line_update(line, simulation);
+        if (!write_frame_if_due(run, error) || !check_strictness(run, error))
+            return RUN_FAILED;
+        due = schedule_after_step(&run->schedule, simulation);
+        if ((due.flush && !logs_flush(&run->logs, simulation->team, false, error)) ||
+            (due.checkpoint && !(write_checkpoint(run, error) && write_summary(run, RUN_RUNNING, error))))
+            return RUN_FAILED;
+    }
+    if (!write_checkpoint(run, error))
+        return RUN_FAILED;
+    return simulation->progress.step < run->last_step ? RUN_STOPPED : RUN_FINISHED;
+}
+
+static bool carry_out(Run *run, Error *error) {
+    Simulation *simulation = &run->simulation;
+    ProgressLine line = progress_line_start(simulation, run->directory.folder);
+    RunState state = open_outputs(run, error) ? advance(run, &line, error) : RUN_FAILED;
+    timers_enter(&simulation->timers, STAGE_OUTPUT);
+    logs_close(&run->logs);
+    frames_close(&run->frames);
+    Error late = {0};
+    if (!write_summary(run, state, &late) && state != RUN_FAILED) {
+        *error = late;
+        state = RUN_FAILED;
+    }
+    progress_line_finish(&line, simulation, state);
+    return state != RUN_FAILED;
+}
+
+static bool choose_kernels(Simulation *simulation, const char *name, Error *error) {
+    simulation->system.kernels = kernels_find(name);
+    if (!simulation->system.kernels)
+        (void)refuse(error, COMMAND_LINE, "this processor cannot run the kernel '%s'; leave out --kernel", name);
+    return team_agree(simulation->team, error);
+}
+
+static bool prepare(Run *run, Error *error) {
+    Simulation *simulation = &run->simulation;
+    Team *team = simulation->team;
+    simulation->check_invariants = run->options->check_invariants;
+    if (!choose_kernels(simulation, run->options->kernel, error) ||
+        !admit(&run->directory, team, run->options, false, &run->admission, error))
+        return false;
+    if (run->admission.from_checkpoint)
+        return populate_from_checkpoint(simulation, run->directory.path[FILE_CHECKPOINT], error);
+    if (!populate_from_scene(simulation, error) || !admit(&run->directory, team, run->options, true, &run->admission, error))
+        return false;
+    return !run->admission.from_checkpoint ||
+           refuse(error, ((Place){run->directory.folder, 0}), "another job has just written a run here; start again to resume it");
+}
+
+static bool run_simulation(Run *run, Error *error) {
+    Simulation *simulation = &run->simulation;
+    if (!prepare(run, error))
+        return false;
+    run->scene_text = scene_resolved_text(simulation->scene);
+    run->first_step = simulation->progress.step;
+    run->last_step = scene_steps(simulation->scene, simulation->scene->time.end);
+    run->checkpointed_step = run->admission.from_checkpoint ? run->first_step : -1;
+    if (!run->admission.from_checkpoint || !run->admission.finished || run->first_step < run->last_step)
+        return carry_out(run, error);
+    if (simulation->team->rank == 0)
+        printf("%s has already finished, at time %g\n", run->directory.folder, simulation_time(simulation));
+    return true;
+}
+
+bool run_scene(Team *team, const RunOptions *options, Error *error) {
+    Scene scene;
+    bool done = scene_read(&scene, team, options->scene_path, options->overrides, error);
+    if (done) {
+        Run run = {.options = options, .directory = run_directory_at(options->folder)};
+        done = simulation_open(&run.simulation, &scene, team, options->start_time, error) && run_simulation(&run, error);
+        simulation_close(&run.simulation);
+        run_directory_close(&run.directory);
+    }
+    scene_free(&scene);
+    return done;
+}

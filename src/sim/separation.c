@@ -1,0 +1,56 @@
+/* Removes overlap by moving bodies, not by giving them speed, so that it leaves no kinetic energy. The shift
+   is the answer to a frictionless problem on the same contacts. It is solved only roughly, which also keeps
+   a jammed packing, where it has no answer, from stalling the step. Lengths are in radii. */
+#include "sim/stages.h"
+
+#define ALLOWED_OVERLAP 1e-4 /* is left, so that resting contacts stay closed */
+#define NOTICED_OVERLAP 5e-4 /* starts a correction */
+#define LARGEST_SHIFT 0.05   /* in one step, so that a body is not pushed through what is outside the envelope */
+
+enum { SEPARATION_SWEEPS = 40 };
+
+void configure_separator(Simulation *simulation) {
+    const Scene *scene = simulation->scene;
+    SolverSettings settings = solver_settings_default();
+    settings.tolerance = 0.2;
+    settings.absolute_tolerance = 0;
+    settings.contact_tolerance = ALLOWED_OVERLAP * scene->grain_radius / scene->time.step;
+    settings.max_iterations = SEPARATION_SWEEPS;
+    solver_configure(&simulation->separator, &settings, LAW_NONE, &(Error){0});
+}
+
+/* Returns the deepest overlap that the step would leave. */
+static double set_offsets(Simulation *simulation, const double *velocity) {
+    const ContactSystem *system = &simulation->system;
+    const Body *bodies = simulation->domain.bodies.at;
+    double step = simulation->scene->time.step, deepest = 0;
+    array_reset_zeroed(&simulation->separation_offset, system->batches.count * LANES);
+    for (size_t i = 0; i < system->contacts.count; i++) {
+        const Contact *contact = &system->contacts.at[i];
+        double size = lesser(bodies[contact->host].radius, bodies[contact->guest].radius);
+        /* An open gap is already part of the velocity. */
+        double gap = lesser(contact->gap, 0) + step * velocity[vector_index((size_t)contact->lane, law_rows(system->law))];
+        simulation->separation_offset.at[contact->lane] = greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) / step;
+        deepest = greater(-gap / size, deepest);
+    }
+    return deepest;
+}
+
+bool solve_separation(Simulation *simulation, const double *velocity) {
+    if (team_max(simulation->team, set_offsets(simulation, velocity)) < NOTICED_OVERLAP)
+        return false;
+    Problem problem = contact_system_problem(&simulation->system, LAW_NONE, simulation->separation_offset.at);
+    array_reset_zeroed(&simulation->separation_impulse, problem_length(&problem));
+    simulation->report.overlap_sweeps = solver_run(&simulation->separator, &problem, simulation->separation_impulse.at).sweeps;
+    return true;
+}
+
+Twist separation_velocity(const Simulation *simulation, size_t body) {
+    Twist shift = contact_system_response(&simulation->system, body);
+    const Body *self = &simulation->domain.bodies.at[body];
+    if (body_is_fixed(self))
+        return shift;
+    double speed = vec3_length(shift.linear) + self->radius * vec3_length(shift.angular);
+    double scale = lesser(LARGEST_SHIFT * self->radius / (simulation->scene->time.step * speed), 1);
+    return (Twist){vec3_scale(scale, shift.linear), vec3_scale(scale, shift.angular)};
+}

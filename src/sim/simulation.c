@@ -1,0 +1,38 @@
+#include "sim/simulation.h"
+
+#include "sim/stages.h"
+
+bool simulation_open(Simulation *simulation, Scene *scene, Team *team, double start_time, Error *error) {
+    *simulation = (Simulation){.scene = scene, .team = team};
+    timers_open(&simulation->timers, start_time);
+    domain_open(&simulation->domain, team, 0);
+    simulation->search = (Search){.scene = scene, .domain = &simulation->domain};
+    simulation->system =
+        (ContactSystem){.scene = scene, .domain = &simulation->domain, .kernels = kernels_find(NULL), .law = scene_law(scene)};
+    simulation->wrenches = memory_zeroed(scene->bodies.count, sizeof(Wrench));
+    if (!solver_configure(&simulation->solver, &scene->solver, simulation->system.law, error))
+        return false;
+    scene->solver.options = solver_resolved_options(&simulation->solver, &scene->arena);
+    return true;
+}
+
+void simulation_set_scale(Simulation *simulation, double grain_radius) {
+    scene_set_grain_radius(simulation->scene, grain_radius);
+    simulation->domain.tile_size = simulation->scene->tiles.size;
+    simulation->solver.settings = simulation->scene->solver;
+    configure_separator(simulation);
+}
+
+void simulation_close(Simulation *simulation) {
+    timers_close(&simulation->timers);
+    domain_free(&simulation->domain);
+    search_free(&simulation->search);
+    contact_system_free(&simulation->system);
+    solver_free(&simulation->solver);
+    solver_free(&simulation->separator);
+    free(simulation->wrenches);
+    array_free(&simulation->new_contacts);
+    array_free(&simulation->named_touches);
+    array_free(&simulation->separation_offset);
+    array_free(&simulation->separation_impulse);
+}

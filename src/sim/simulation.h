@@ -1,0 +1,70 @@
+/* A scene in motion. Every function here is collective. */
+#pragma once
+
+#include "io/checkpoint.h"
+#include "problem/contact_system.h"
+#include "sim/search.h"
+#include "sim/timers.h"
+#include "solver/solver.h"
+
+typedef struct StepReport {
+    int64_t iterations, rounds;
+    double sweeps, overlap_sweeps, residual, largest_error;
+    double max_overlap, kinetic_energy;
+    bool converged;
+    bool outrun; /* bodies were still meeting unforeseen when the rounds ran out */
+} StepReport;
+
+/* A force, and its torque about the body's position. */
+typedef struct Wrench {
+    Vec3 force, torque;
+} Wrench;
+
+/* Where a contact acts on a body that is logged. */
+typedef struct NamedTouch {
+    size_t contact;
+    int32_t entry;
+    double sign; /* 1 on the host, and -1 on the guest */
+    Vec3 arm;
+} NamedTouch;
+
+typedef struct Simulation {
+    Scene *scene;
+    Team *team;
+    bool check_invariants;
+    Timers timers;
+    Progress progress;
+    Domain domain;
+    Search search;
+    ContactSystem system;
+    Solver solver, separator;
+
+    StepReport report; /* of the last step */
+    Wrench *wrenches;  /* on each named body, in the last step that was logged */
+
+    /* Totals for this job. */
+    Traffic iteration_traffic;
+    int64_t rebalances, ghost_steps;
+
+    /* Scratch space. */
+    ARRAY(NewContact) new_contacts;
+    ARRAY(NamedTouch) named_touches;
+    Doubles separation_offset, separation_impulse;
+} Simulation;
+
+/* Checks the solver's settings. Close it whether or not this succeeds. */
+bool simulation_open(Simulation *simulation, Scene *scene, Team *team, double start_time, Error *error);
+void simulation_close(Simulation *simulation);
+
+/* Fixes all that depends on the size of the grains, once that is known, and readies the empty domain. */
+void simulation_set_scale(Simulation *simulation, double grain_radius);
+
+bool simulation_step(Simulation *simulation, Error *error);
+
+static inline double simulation_time(const Simulation *simulation) {
+    return (double)simulation->progress.step * simulation->scene->time.step;
+}
+
+static inline bool simulation_logs_step(const Simulation *simulation, int64_t step) {
+    return step % simulation->scene->output.log_every == 0;
+}
