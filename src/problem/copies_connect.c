@@ -31,12 +31,12 @@ static void give_share(const Builder *builder, size_t slot, double share) {
     builder->slots->at[slot] = (Slot){.inverse_mass = 1 / (share * mass), .share = share};
 }
 
-/* Returns the first member's slot. */
-static int32_t add_group(const Builder *builder, const Copy *members, int32_t count) {
+/* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */
+static int32_t add_group(const Builder *builder, const Copy *members, int32_t count, bool ghost) {
     Copies *copies = builder->copies;
     int rank = builder->domain->team->rank;
     double total = 0;
-    bool shared = false;
+    bool shared = ghost;
     for (int32_t i = 0; i < count; i++) {
         total += members[i].weight;
         shared |= members[i].slot.rank != rank;
@@ -125,7 +125,7 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Mail *a
         for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
             *array_push(&members) = i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
         sort_by_tile(members.at, members.count);
-        head[body] = add_group(builder, members.at, (int32_t)members.count);
+        head[body] = add_group(builder, members.at, (int32_t)members.count, false);
         announce_group(announcements, builder->domain->team->rank, members.at, (int32_t)members.count);
     }
     array_free(&members);
@@ -181,7 +181,7 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
     Delivery groups = mail_deliver(domain->team, &announcements);
     const Copy *members = groups.records;
     for (size_t i = 0; i < groups.count; i += (size_t)members[i].members)
-        add_group(&builder, &members[i], members[i].members);
+        add_group(&builder, &members[i], members[i].members, true);
     free(groups.records);
 
     array_resize(slots, copies->first_fetched + copies->fetched.count);

@@ -11,6 +11,11 @@ void problem_start_sweeps(Problem *problem, const double *impulse) {
     problem->sweeps += 0.5;
 }
 
+void problem_recall_earlier(Problem *problem, const double *earlier) {
+    problem->operations->recall(problem, earlier);
+    problem->sweeps += 0.5;
+}
+
 SweepSums problem_sweep(Problem *problem, Sweep sweep) {
     problem->sweeps += 1;
     return problem->operations->sweep(problem, sweep);

@@ -10,6 +10,7 @@ typedef struct Problem Problem;
 /* What a source of problems implements. It keeps the bodies' velocities for the impulses that it saw last. */
 typedef struct ProblemOperations {
     void (*start_from)(Problem *problem, const double *impulse);
+    void (*recall)(Problem *problem, const double *earlier);                  /* leaves x as it is */
     void (*velocities)(Problem *problem, const double *add, double *result); /* N x + add, for that x */
     SweepSums (*sweep)(Problem *problem, Sweep sweep);                        /* sweep.impulse is that x */
 } ProblemOperations;
@@ -37,6 +38,11 @@ static inline size_t problem_length(const Problem *problem) {
 void problem_multiply(Problem *problem, const double *x, const double *add, double *result);
 
 void problem_start_sweeps(Problem *problem, const double *impulse);
+
+/* Rebuilds the velocities of the iterate before the last, too. Were only one of the two rid of its rounding
+   errors, the difference would be extrapolated, and grow with every rebuilding. */
+void problem_recall_earlier(Problem *problem, const double *earlier);
+
 SweepSums problem_sweep(Problem *problem, Sweep sweep);
 
 /* A projected step against the velocity. */

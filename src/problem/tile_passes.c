@@ -57,6 +57,19 @@ static void start_from(Problem *problem, const double *impulse) {
     run_pass(&(Pass){problem, problem->source, {.impulse = impulse}}, push_tile, 0);
 }
 
+static void swap_slots(ContactSystem *system) {
+    Slots newer = system->slots;
+    system->slots = system->earlier_slots;
+    system->earlier_slots = newer;
+}
+
+/* A sweep has filled in the masses of both arrays by now. */
+static void recall(Problem *problem, const double *earlier) {
+    swap_slots(problem->source);
+    start_from(problem, earlier);
+    swap_slots(problem->source);
+}
+
 static void velocities(Problem *problem, const double *add, double *result) {
     const ContactSystem *system = problem->source;
     int rows = law_rows(problem->cones.law);
@@ -102,11 +115,8 @@ static void sweep_tile(const Pass *pass, size_t tile) {
 
 static SweepSums sweep(Problem *problem, Sweep job) {
     ContactSystem *system = problem->source;
-    if (keeps_history(job)) {
-        Slots newer = system->slots;
-        system->slots = system->earlier_slots;
-        system->earlier_slots = newer;
-    }
+    if (keeps_history(job)) 
+        swap_slots(system);
     run_pass(&(Pass){problem, system, job}, sweep_tile, SWEEP_TALLIES);
     const Tally *tallies = system->tallies.at;
     return (SweepSums){{tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest},
@@ -115,7 +125,7 @@ static SweepSums sweep(Problem *problem, Sweep job) {
 }
 
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset) {
-    static const ProblemOperations operations = {start_from, velocities, sweep};
+    static const ProblemOperations operations = {start_from, recall, velocities, sweep};
     return (Problem){.operations = &operations,
                      .source = system,
                      .team = system->domain->team,

@@ -31,6 +31,8 @@ static void run(Solve *solve) {
     problem_start_sweeps(solve->problem, impulse);
     SweepSums sums;
     do {
+        if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
+            problem_recall_earlier(solve->problem, earlier);
         sums = problem_sweep(solve->problem, (Sweep){impulse, earlier, momentum.factor});
         double *result = earlier;
         earlier = impulse;
