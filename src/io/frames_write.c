@@ -78,7 +78,7 @@ static void write_cells(Store *store, const FrameIndex *frame, const Outline *ou
     }
 }
 
-static void append(Store *store, FrameIndex frame, const Scenery *scenery, IdOrder particles) {
+static void append(Store *store, FrameIndex frame, const Scenery *scenery, IdOrder particles, double bytes) {
     bool leader = store->team->rank == 0;
     frames_resize(store, frame_after(frame));
     write_points(store, scenery->points.at, leader ? scenery->points.count : 0, frame.first_point);
@@ -88,7 +88,7 @@ static void append(Store *store, FrameIndex frame, const Scenery *scenery, IdOrd
     for (size_t i = 0; i < COUNT_OF(index_columns); i++)
         store_write(store, &index_columns[i], (Rows){&frame, sizeof frame, leader, frame.number});
     /* The frame counts only once all of it is in the file. */
-    store_flush(store);
+    store_flush_safely(store, bytes);
     store_put(store, STEPS_GROUP, "NSteps", INT64, 1, &(int64_t){frame.number + 1});
     store_flush(store);
 }
@@ -120,7 +120,7 @@ bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double tim
     bool ready = store_check_room(domain->team, frames->folder, frames->path, bytes, error) &&
                  open_once(frames, domain->team, scene, frame.points, error);
     if (ready) {
-        append(&frames->store, frame, &scenery, particles);
+        append(&frames->store, frame, &scenery, particles, bytes);
         frames->next = frame_after(frame);
     }
     scenery_free(&scenery);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "io/store_types.h"
@@ -55,6 +56,25 @@ Store store_open(const char *path, StoreMode mode, Team *team) {
 
 void store_flush(Store *store) {
     store_check(store, H5Fflush(store->file, H5F_SCOPE_GLOBAL));
+}
+
+static off_t file_length(Store *store) {
+    struct stat status = {0};
+    store_check(store, stat(store->path, &status));
+    return status.st_size;
+}
+
+/* HDF5 records the file's new length before it gives the file that length, and will not open one that is
+   shorter than recorded. So lengthen it first. HDF5 then cuts it to size, unless it has not grown at all. */
+void store_flush_safely(Store *store, double growth) {
+    bool leader = store->team->rank == 0;
+    MPI_Barrier(store->team->comm);
+    off_t length = leader ? file_length(store) : 0, ample = length + (off_t)growth;
+    if (leader)
+        store_check(store, truncate(store->path, ample));
+    store_flush(store);
+    if (leader && file_length(store) == ample)
+        store_check(store, truncate(store->path, length));
 }
 
 void store_close(Store *store) {

@@ -46,6 +46,10 @@ typedef enum StoreMode {
 
 Store store_open(const char *path, StoreMode mode, Team *team);
 void store_flush(Store *store);
+
+/* Flushes after at most `growth` bytes have been added, so that the file opens whenever the job is killed. */
+void store_flush_safely(Store *store, double growth);
+
 void store_close(Store *store);
 
 /* Passes on the result of an HDF5 call, after dealing with a failure. */

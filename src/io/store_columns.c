@@ -11,11 +11,11 @@ void store_add_column(Store *store, const Column *column, int64_t rows, int64_t 
     hid_t links = H5Pcreate(H5P_LINK_CREATE), creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_create_intermediate_group(links, 1);
     H5Pset_obj_track_times(creation, false);
-    if (chunk_rows) {
+    /* Parallel writes need their space allotted beforehand, also in a file that one rank made. */
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    if (chunk_rows)
         H5Pset_chunk(creation, column_rank(column), (hsize_t[]){(hsize_t)chunk_rows, column->width});
-        /* Then the file is never shorter than HDF5 has recorded, which would keep it from opening after a kill. */
-        H5Pset_fill_time(creation, H5D_FILL_TIME_ALLOC);
-    }
     hid_t dataset = H5Dcreate2(store->file, column->name, number_type(column->number), space, links, creation, H5P_DEFAULT);
     store_check(store, H5Dclose(dataset));
     H5Pclose(creation);
