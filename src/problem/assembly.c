@@ -7,7 +7,7 @@
 
 void contact_system_begin(ContactSystem *system) {
     system->tiles.count = system->spans.count = system->contacts.count = 0;
-    system->batches.count = system->levers.count = 0;
+    system->batches.count = system->alike.count = system->levers.count = 0;
     system->friction.count = system->mobility.count = system->tangent_mobility.count = 0;
     system->offset.count = system->impulse.count = 0;
     array_reset_zeroed(&system->origins, 1);
@@ -109,7 +109,8 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
         if (colour == COLOURS)
             tile.first_general = span.end;
         next_lane[colour] = span.end * LANES;
-        span.end += (sizes[colour] + LANES - 1) / LANES;
+        for (size_t left = (sizes[colour] + LANES - 1) / LANES; left > 0; left--, span.end++)
+            *array_push(&system->alike) = (uint8_t)(left < BLOCKS_AT_ONCE ? left : BLOCKS_AT_ONCE);
     }
     add_blocks(system, span.end, span.end - tile.first_general);
 
@@ -164,7 +165,7 @@ void contact_system_free(ContactSystem *system) {
                       system->levers.at,   system->friction.at,      system->mobility.at,    system->tangent_mobility.at,
                       system->offset.at,   system->impulse.at,       system->origins.at,     system->slots.at,
                       system->placings.at, system->earlier_slots.at, system->latest_slot.at, system->colours_used.at,
-                      system->tallies.at};
+                      system->tallies.at, system->alike.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     copies_free(&system->copies);

@@ -42,6 +42,7 @@ typedef struct ContactSystem {
     ARRAY(Span) spans;
     ARRAY(Contact) contacts;
     ARRAY(Batch) batches;
+    ARRAY(uint8_t) alike;
     ARRAY(Levers) levers;
     Doubles friction, mobility, tangent_mobility, offset, impulse;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "parallel/halo.h"
-#include "problem/layout.h"
+#include "problem/kernels.h"
 
 /* Whose copy a slot is. */
 typedef struct SlotOrigin {
@@ -48,7 +48,7 @@ void copies_free(Copies *copies);
 
 /* Both collective. Begin once the shared tiles are done, and end once all are. */
 void copies_average_begin(Copies *copies, Slot *slots);
-void copies_average_end(Copies *copies, Slot *slots);
+void copies_average_end(Copies *copies, const Kernels *kernels, Slot *slots);
 
 /* The movers' part: TWIST_TALLIES tallies for each, which the caller reduces in between. */
 void copies_tally_movers(const Copies *copies, const Slot *slots, Tally *tallies);

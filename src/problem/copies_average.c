@@ -1,34 +1,14 @@
 /* Averages the copies, once in every sweep and every product. */
 #include "problem/copies.h"
 
-/* Taken as a change to the first copy, so that copies that agree stay exactly as they are. */
-static void average_groups(const Groups *groups, Slot *slots) {
-    for (size_t at = 0; at < groups->count; at += (size_t)groups->at[at] + 1) {
-        const int32_t *members = &groups->at[at + 1], count = groups->at[at];
-        const Slot *first = &slots[members[0]];
-        Slot mean = *first;
-        for (int32_t i = 1; i < count; i++) {
-            const Slot *copy = &slots[members[i]];
-            for (int axis = 0; axis < 3; axis++) {
-                mean.linear[axis] += copy->share * (copy->linear[axis] - first->linear[axis]);
-                mean.rim[axis] += copy->share * (copy->rim[axis] - first->rim[axis]);
-            }
-        }
-        for (int32_t i = 0; i < count; i++) {
-            memcpy(slots[members[i]].linear, mean.linear, sizeof mean.linear);
-            memcpy(slots[members[i]].rim, mean.rim, sizeof mean.rim);
-        }
-    }
-}
-
 void copies_average_begin(Copies *copies, Slot *slots) {
     star_spread_begin(&copies->star, sizeof(Slot), slots, slots + copies->first_fetched);
 }
 
-void copies_average_end(Copies *copies, Slot *slots) {
-    average_groups(&copies->local, slots);
+void copies_average_end(Copies *copies, const Kernels *kernels, Slot *slots) {
+    kernels->average(copies->local.at, copies->local.count, slots);
     star_spread_end(&copies->star, sizeof(Slot), slots, slots + copies->first_fetched);
-    average_groups(&copies->shared, slots);
+    kernels->average(copies->shared.at, copies->shared.count, slots);
 }
 
 void copies_tally_movers(const Copies *copies, const Slot *slots, Tally *tallies) {

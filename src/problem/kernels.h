@@ -46,6 +46,9 @@ typedef struct Kernels {
     void (*push)(BatchRun run, int rows, const double *impulse, Slot *slots);
     void (*pull)(BatchRun run, int rows, const Slot *slots, const double *add, double *velocity);
 
+    /* Gives each group of slots its mean velocity, by their shares. A group is its size, then its members. */
+    void (*average)(const int32_t *groups, size_t length, Slot *slots);
+
     /* Over contacts alone. Descend is the projection of impulse - step * velocity, with both in the metric. */
     void (*descend)(Span span, const Cones *cones, StepMetric metric, double step, const double *impulse,
                     const double *velocity, double *result);

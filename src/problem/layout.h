@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "model/solver_settings.h"
 
-enum { LANES = 8 };
+enum { LANES = 8, BLOCKS_AT_ONCE = 6 };
 
 typedef ARRAY(double) Doubles;
 
@@ -59,5 +59,6 @@ typedef struct Levers {
 typedef struct BatchRun {
     Span blocks;
     const Batch *batches; /* of the whole rank */
+    const uint8_t *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
     const Levers *levers; /* of this run alone; null if it is made of spheres */
 } BatchRun;

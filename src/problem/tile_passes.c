@@ -10,13 +10,13 @@ typedef struct Pass {
 } Pass;
 
 static BatchRun round_run(const ContactSystem *system, size_t tile) {
-    return (BatchRun){{system->spans.at[tile].first, system->tiles.at[tile].first_general}, system->batches.at, NULL};
+    return (BatchRun){{system->spans.at[tile].first, system->tiles.at[tile].first_general}, system->batches.at, system->alike.at, NULL};
 }
 
 static BatchRun general_run(const ContactSystem *system, size_t tile) {
     const TileBlocks *blocks = &system->tiles.at[tile];
     return (BatchRun){{blocks->first_general, system->spans.at[tile].end},
-                      system->batches.at,
+                      system->batches.at, system->alike.at,
                       system->levers.at + blocks->first_levers};
 }
 
@@ -33,7 +33,7 @@ static void run_pass(const Pass *pass, void (*visit)(const Pass *, size_t), size
         if (shared)
             copies_average_begin(copies, system->slots.at);
     }
-    copies_average_end(copies, system->slots.at);
+    copies_average_end(copies, system->kernels, system->slots.at);
     if (system->tallies.count == 0)
         return;
     copies_tally_movers(copies, system->slots.at, system->tallies.at + own_tallies);

@@ -1,7 +1,7 @@
 /* Four lanes at a time. */
 #include <immintrin.h>
 
-#include "problem/kernels.h"
+#include "problem/kernels/template.h"
 
 #define KERNELS kernels_avx2
 #define KERNELS_NAME "avx2"
@@ -37,11 +37,18 @@ static inline void quads_load(const double *base, const int32_t *slot, Real quad
     transpose(rows, quad);
 }
 
-static inline void quads_store(double *base, const int32_t *slot, const Real quad[4]) {
-    Real rows[4];
-    transpose(quad, rows);
-    for (int i = 0; i < 4; i++)
-        real_store(base + (size_t)slot[i] * 8, rows[i]);
+TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3], const Real *rim) {
+    Real front[4], back[4];
+    transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
+    if (rim)
+        transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
+    UNROLLED for (int i = 0; i < WIDTH; i++) {
+        double *to = (double *)&slots[slot[i]];
+        Real inverse_mass = real_all(to[3]);
+        real_store(to, real_load(to) + sign * (inverse_mass * front[i]));
+        if (rim)
+            real_store(to + 4, real_load(to + 4) + inverse_mass * back[i]);
+    }
 }
 
 #include "problem/kernels/table.h"

@@ -1,7 +1,7 @@
 /* Eight lanes at a time. Half-slots are loaded whole and transposed, which is faster than gathering. */
 #include <immintrin.h>
 
-#include "problem/kernels.h"
+#include "problem/kernels/template.h"
 
 #define KERNELS kernels_avx512
 #define KERNELS_NAME "avx512"
@@ -41,12 +41,18 @@ static inline void quads_load(const double *base, const int32_t *slot, Real quad
     transpose(rows, quad);
 }
 
-static inline void quads_store(double *base, const int32_t *slot, const Real quad[4]) {
-    Real rows[4];
-    transpose(quad, rows);
-    for (int i = 0; i < 4; i++) {
-        _mm256_storeu_pd(base + (size_t)slot[i] * 8, _mm512_castpd512_pd256(rows[i]));
-        _mm256_storeu_pd(base + (size_t)slot[i + 4] * 8, _mm512_extractf64x4_pd(rows[i], 1));
+TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3], const Real *rim) {
+    Real front[4], back[4] = {0};
+    transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
+    if (rim)
+        transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
+    const Real signs = _mm512_setr_pd(sign, sign, sign, 1, 1, 1, 1, 1);
+    UNROLLED for (int i = 0; i < WIDTH; i++) {
+        double *to = (double *)&slots[slot[i]];
+        Real change = i < 4 ? _mm512_shuffle_f64x2(front[i % 4], back[i % 4], 0x44)
+                            : _mm512_shuffle_f64x2(front[i % 4], back[i % 4], 0xee);
+        /* A product with 1 or -1 is exact, so fusing it changes no bit. */
+        real_store(to, _mm512_fmadd_pd(signs, real_all(to[3]) * change, real_load(to)));
     }
 }
 

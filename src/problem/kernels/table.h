@@ -1,6 +1,7 @@
 /* Turns the templates into one table of kernels, with a loop of its own for each law and kind of batch. */
 #pragma once
 
+#include "problem/kernels/average.h"
 #include "problem/kernels/sweep.h"
 #include "problem/kernels/vectors.h"
 
@@ -65,4 +66,4 @@ static TrialSums measure(Span span, const Cones *cones, Trial trial) {
     return cones->law == LAW_NONE ? measure_span(span, cones, 1, trial) : measure_span(span, cones, 3, trial);
 }
 
-const Kernels KERNELS = {KERNELS_NAME, sweep, push, pull, descend, error, measure, extrapolate, times};
+const Kernels KERNELS = {KERNELS_NAME, sweep, push, pull, average, descend, error, measure, extrapolate, times};

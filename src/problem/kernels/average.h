@@ -1,0 +1,30 @@
+/* The mean of a body's copies. Here the lanes are the eight numbers of one slot. */
+#pragma once
+
+#include "problem/kernels/lanes.h"
+
+static const double is_velocity[LANES] = {1, 1, 1, 0, 1, 1, 1, 0};
+
+/* Taken as a change to the first copy, so that copies that agree stay exactly as they are. */
+TEMPLATE void average_group(const int32_t *members, int32_t count, Slot *slots) {
+    UNROLLED for (size_t lane = 0; lane < LANES; lane += WIDTH) {
+        Real first = real_load((const double *)&slots[members[0]] + lane), mean = first;
+        for (int32_t i = 1; i < count; i++)
+            mean += slots[members[i]].share * (real_load((const double *)&slots[members[i]] + lane) - first);
+        Real taken = real_load(is_velocity + lane), kept = 1.0 - taken;
+        for (int32_t i = 0; i < count; i++) {
+            double *copy = (double *)&slots[members[i]] + lane;
+            real_store(copy, taken * mean + kept * real_load(copy));
+        }
+    }
+}
+
+static void average(const int32_t *groups, size_t length, Slot *slots) {
+    for (size_t at = 0; at < length; at += (size_t)groups[at] + 1) {
+        /* Most bodies that are split at all are split in two. */
+        if (groups[at] == 2)
+            average_group(groups + at + 1, 2, slots);
+        else
+            average_group(groups + at + 1, groups[at], slots);
+    }
+}
