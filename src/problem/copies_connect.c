@@ -5,7 +5,6 @@ typedef struct Copy {
     TileKey tile;
     Address slot;
     int32_t body;    /* on its owner */
-    int32_t weight;  /* its share is in proportion to this */
     int32_t members; /* of its group, once that is known */
 } Copy;
 
@@ -16,31 +15,25 @@ typedef struct Builder {
     Slots *slots;
 } Builder;
 
-static int32_t copy_weight(SlotOrigin origin) {
-    return origin.contacts;
-}
-
 static Copy describe(const Builder *builder, size_t slot, int32_t body) {
     SlotOrigin origin = builder->origins->at[slot];
     Address address = {builder->domain->team->rank, (int32_t)slot};
-    return (Copy){builder->domain->tiles.at[origin.tile].key, address, body, copy_weight(origin), 0};
+    return (Copy){builder->domain->tiles.at[origin.tile].key, address, body, 0};
 }
 
-static void give_share(const Builder *builder, size_t slot, double share) {
+/* The shares are equal. Weighting them by each copy's contacts saved no sweeps. */
+static void give_share(const Builder *builder, size_t slot, int64_t copy_count) {
     double mass = builder->domain->bodies.at[builder->origins->at[slot].body].mass;
-    builder->slots->at[slot] = (Slot){.inverse_mass = 1 / (share * mass), .share = share};
+    builder->slots->at[slot] = (Slot){.inverse_mass = (double)copy_count / mass, .share = 1 / (double)copy_count};
 }
 
 /* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */
 static int32_t add_group(const Builder *builder, const Copy *members, int32_t count, bool ghost) {
     Copies *copies = builder->copies;
     int rank = builder->domain->team->rank;
-    double total = 0;
     bool shared = ghost;
-    for (int32_t i = 0; i < count; i++) {
-        total += members[i].weight;
+    for (int32_t i = 0; i < count; i++)
         shared |= members[i].slot.rank != rank;
-    }
     if (count == 1 && !shared) {
         give_share(builder, (size_t)members->slot.index, 1);
         return members->slot.index;
@@ -50,7 +43,7 @@ static int32_t add_group(const Builder *builder, const Copy *members, int32_t co
     for (int32_t i = 0; i < count; i++) {
         size_t slot = (size_t)members[i].slot.index;
         if (members[i].slot.rank == rank) {
-            give_share(builder, slot, members[i].weight / total);
+            give_share(builder, slot, count);
             copies->tile_is_shared.at[builder->origins->at[slot].tile] |= shared;
         } else {
             slot = copies->first_fetched + copies->fetched.count;
@@ -150,12 +143,12 @@ static void connect_movers(const Builder *builder) {
             continue;
         int32_t mover = copies->slot_of_body.at[origin.body] - (int32_t)copies->first_mover;
         *array_push(&copies->global_copies) = (GlobalCopy){(int32_t)slot, mover};
-        totals[mover] += copy_weight(origin);
+        totals[mover]++;
     }
     team_sum_each(domain->team, totals, copies->movers.count);
     for (size_t i = 0; i < copies->global_copies.count; i++) {
         GlobalCopy copy = copies->global_copies.at[i];
-        give_share(builder, (size_t)copy.slot, copy_weight(builder->origins->at[copy.slot]) / (double)totals[copy.mover]);
+        give_share(builder, (size_t)copy.slot, totals[copy.mover]);
     }
     free(totals);
 }
