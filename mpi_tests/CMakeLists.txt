@@ -1,0 +1,54 @@
+# The tests oversubscribe the cores, so they run one at a time.
+set(MPI_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_oob_tcp_if_include=lo
+    OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
+    # MPI keeps memory until exit, which the leak checker would report.
+    ASAN_OPTIONS=detect_leaks=0
+    TALUS=$<TARGET_FILE:talus> TALUS_MPIEXEC=${MPIEXEC_EXECUTABLE})
+
+function(talus_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${MPI_TEST_ENVIRONMENT}" LABELS ${label} RUN_SERIAL ON
+                                          TIMEOUT 900 SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB UNIT_SOURCES CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${UNIT_SOURCES})
+  get_filename_component(program ${source} NAME_WE)
+  string(REPLACE test_ "" name ${program})
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE talus_core)
+  if(name MATCHES "^team_")
+    foreach(ranks 1 3)
+      talus_test(${name}_on_${ranks} unit ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${program}>
+                 ${PROJECT_SOURCE_DIR}/configs/pressure.yaml)
+    endforeach()
+  else()
+    talus_test(${name} unit ${program})
+  endif()
+endforeach()
+
+# The first Python that has the modules, which need not be the first on the PATH.
+foreach(candidate $ENV{TALUS_PYTHON} python3 /usr/bin/python3)
+  execute_process(COMMAND ${candidate} -c "import h5py, matplotlib, numpy, pytest, scipy, yaml"
+                  RESULT_VARIABLE missing OUTPUT_QUIET ERROR_QUIET)
+  if(NOT missing AND NOT TEST_PYTHON)
+    set(TEST_PYTHON ${candidate})
+  endif()
+endforeach()
+if(NOT TEST_PYTHON)
+  message(STATUS "No Python has h5py, matplotlib, numpy, pytest, scipy and yaml: the program's tests will be skipped")
+endif()
+
+file(GLOB PROGRAM_TESTS CONFIGURE_DEPENDS program/test_*.py)
+foreach(script ${PROGRAM_TESTS})
+  get_filename_component(name ${script} NAME_WE)
+  string(REPLACE test_ "" name ${name})
+  if(TEST_PYTHON)
+    talus_test(${name} program ${TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${script})
+  else()
+    talus_test(${name} program sh -c "exit 77")
+  endif()
+endforeach()

@@ -2,8 +2,11 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, LARGE_BLOCK = 1 << 22 };
 
 static void *checked(void *block, size_t count, size_t size) {
     if (!block) {
@@ -17,6 +20,12 @@ void *memory_zeroed(size_t count, size_t size) {
     return checked(calloc(count ? count : 1, size), count, size);
 }
 
+void memory_give_back(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, size_t size) {
     size_t room = wanted + wanted / 2 + 1;
     void *block = NULL;
@@ -26,6 +35,8 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
     if (items && used)
         memcpy(block, items, used * size);
     free(items);
+    if (*capacity * size >= LARGE_BLOCK)
+        memory_give_back();
     *capacity = room;
     return block;
 }

@@ -11,6 +11,10 @@
 /* Zeroed, never null, and freed with free(). */
 void *memory_zeroed(size_t count, size_t size);
 
+/* Returns freed pages to the system. Network libraries that MPI loads tell malloc never to do that itself,
+   and every outgrown array would then count against the job's memory. */
+void memory_give_back(void);
+
 /* Moves the `used` items to a cache-line-aligned block with room for at least `wanted`. */
 void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, size_t size);
 

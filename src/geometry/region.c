@@ -4,7 +4,7 @@
 
 const char *const region_names[] = {"box", "cylinder", "sphere", NULL};
 
-static Bounds region_bounds(const Region *region) {
+Bounds region_bounds(const Region *region) {
     if (region->type == REGION_BOX)
         return (Bounds){region->min, region->max};
     double half_height = region->type == REGION_CYLINDER ? region->height / 2 : region->radius;

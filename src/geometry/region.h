@@ -15,6 +15,7 @@ typedef struct Region {
     double radius, height; /* cylinder, sphere */
 } Region;
 
+Bounds region_bounds(const Region *region);
 double region_volume(const Region *region);
 
 /* The radius of the largest sphere that fits. */

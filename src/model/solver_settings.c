@@ -10,6 +10,6 @@ SolverSettings solver_settings_default(void) {
                             .tolerance = 0.01,
                             .absolute_tolerance = FROM_SCENE,
                             .contact_tolerance = FROM_SCENE,
-                            .max_iterations = 2000,
+                            .max_iterations = 5000,
                             .warm_start = true};
 }

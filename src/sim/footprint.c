@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 /* Fitted to measured runs; docs/scaling.md has them. */
-#define RANK_BYTES 36e6
-#define BODY_BYTES 500.0
-#define CONTACT_BYTES 200.0
-#define CONTACTS_FOR_BODY 3.3
+#define RANK_BYTES 48e6
+#define LOOSE_BODY_BYTES 550.0
+#define BEDDED_BODY_BYTES 1200.0
 
 /* Balance needs about this many tiles on each rank. */
 #define TILES_FOR_RANK 10
@@ -17,9 +16,21 @@
 /* A rank counts its bodies and lanes in 32 bits. */
 #define MOST_BODIES_FOR_RANK 1e8
 
+/* The share of a placed entry that is still falling at the end, if a floor lies just below its region. */
+static double loose_share(const Scene *scene, const ParticleEntry *entry) {
+    double gravity = vec3_length(scene->gravity), fall = gravity * scene->time.end * scene->time.end / 2;
+    double height = vec3_dot(bounds_size(region_bounds(&entry->region)), vec3_abs(vec3_direction(scene->gravity, vec3_axis(2))));
+    double solid = (double)entry->count * sphere_volume(1) * sizes_moment(&entry->shape.radius, 3);
+    double slack = height * (1 - solid / region_volume(&entry->region) / PACKING_FRACTION);
+    return fall < slack ? 1 - fall / slack : 0;
+}
+
 double footprint_bytes(const Scene *scene, int64_t bodies, int ranks) {
-    (void)scene;
-    return RANK_BYTES * ranks + (double)bodies * (BODY_BYTES + CONTACTS_FOR_BODY * CONTACT_BYTES);
+    double loose = 0;
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].count > 0)
+            loose += (double)scene->particles.at[i].count * loose_share(scene, &scene->particles.at[i]);
+    return RANK_BYTES * ranks + loose * LOOSE_BODY_BYTES + ((double)bodies - loose) * BEDDED_BODY_BYTES;
 }
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies) {

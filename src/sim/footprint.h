@@ -4,7 +4,7 @@
 #include "model/scene.h"
 #include "parallel/team.h"
 
-/* Over all ranks, once the bodies have settled into a bed. */
+/* The peak, over all ranks. Particles from files are taken to form a bed. */
 double footprint_bytes(const Scene *scene, int64_t bodies, int ranks);
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies);

@@ -54,8 +54,10 @@ static void distribute(Simulation *simulation, const Body *named) {
             domain_add_body(domain, named[i]);
     }
     domain_migrate(domain);
+    memory_give_back();
     balance_afresh(domain, scene->tiles.max_imbalance);
     domain_migrate(domain);
+    memory_give_back();
 }
 
 static bool places_particles(const Scene *scene) {

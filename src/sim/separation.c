@@ -41,7 +41,7 @@ bool solve_separation(Simulation *simulation, const double *velocity) {
         return false;
     Problem problem = contact_system_problem(&simulation->system, LAW_NONE, simulation->separation_offset.at);
     array_reset_zeroed(&simulation->separation_impulse, problem_length(&problem));
-    simulation->report.overlap_sweeps = solver_run(&simulation->separator, &problem, simulation->separation_impulse.at).sweeps;
+    simulation->report.overlap_sweeps = solver_run(&simulation->separator, &simulation->workspace, &problem, simulation->separation_impulse.at).sweeps;
     return true;
 }
 

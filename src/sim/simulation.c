@@ -28,8 +28,7 @@ void simulation_close(Simulation *simulation) {
     domain_free(&simulation->domain);
     search_free(&simulation->search);
     contact_system_free(&simulation->system);
-    solver_free(&simulation->solver);
-    solver_free(&simulation->separator);
+    workspace_free(&simulation->workspace);
     free(simulation->wrenches);
     array_free(&simulation->new_contacts);
     array_free(&simulation->named_touches);

@@ -38,6 +38,7 @@ typedef struct Simulation {
     Search search;
     ContactSystem system;
     Solver solver, separator;
+    Workspace workspace;
 
     StepReport report; /* of the last step */
     Wrench *wrenches;  /* on each named body, in the last step that was logged */

@@ -36,7 +36,7 @@ static const double *solve_contacts(Simulation *simulation) {
     ContactSystem *system = &simulation->system;
     Problem problem = contact_system_problem(system, system->law, system->offset.at);
     Traffic before = simulation->team->traffic;
-    SolveReport solved = solver_run(&simulation->solver, &problem, system->impulse.at);
+    SolveReport solved = solver_run(&simulation->solver, &simulation->workspace, &problem, system->impulse.at);
     count_iteration_traffic(simulation, before);
 
     StepReport *report = &simulation->report;

@@ -44,5 +44,5 @@ static void run(Solve *solve) {
 
 const Method accelerated_gs_method = {.name = "accelerated-gs",
                                       .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
-                                      .settings = {[RESTART_GROWTH] = {"restart_growth", 1.3, 1, 1e300}},
+                                      .settings = {[RESTART_GROWTH] = {"restart_growth", 1.6, 1, 1e300}},
                                       .run = run};

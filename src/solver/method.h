@@ -5,7 +5,8 @@
 
 /* One solve in progress. */
 typedef struct Solve {
-    Solver *solver;
+    const Solver *solver;
+    Workspace *workspace;
     Problem *problem;
     double *impulse;
     double squares_at_zero; /* |e(0)|^2 */

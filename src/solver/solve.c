@@ -2,7 +2,7 @@
 #include "solver/method.h"
 
 double *solve_vector(Solve *solve) {
-    Doubles *vector = &solve->solver->vectors[solve->vectors_taken++];
+    Doubles *vector = &solve->workspace->vectors[solve->vectors_taken++];
     array_reset_zeroed(vector, problem_length(solve->problem));
     return vector->at;
 }
@@ -46,8 +46,8 @@ void solve_finish(Solve *solve, const double *impulse) {
     solve_verify(solve, solve->impulse);
 }
 
-SolveReport solver_run(Solver *solver, Problem *problem, double *impulse) {
-    Solve solve = {.solver = solver, .problem = problem};
+SolveReport solver_run(const Solver *solver, Workspace *workspace, Problem *problem, double *impulse) {
+    Solve solve = {.solver = solver, .workspace = workspace, .problem = problem};
     solve.impulse = impulse;
     double *zeros = solve.report.velocity = solve_vector(&solve);
     solve.squares_at_zero = problem_error(problem, zeros, problem->offset).squares;
@@ -60,7 +60,7 @@ SolveReport solver_run(Solver *solver, Problem *problem, double *impulse) {
     return solve.report;
 }
 
-void solver_free(Solver *solver) {
+void workspace_free(Workspace *workspace) {
     for (size_t i = 0; i < MOST_WORK_VECTORS; i++)
-        array_free(&solver->vectors[i]);
+        array_free(&workspace->vectors[i]);
 }

@@ -11,8 +11,12 @@ typedef struct Solver {
     const Method *method;
     SolverSettings settings;
     double options[MOST_METHOD_SETTINGS]; /* in the order of the method's table */
-    Doubles vectors[MOST_WORK_VECTORS];   /* kept from solve to solve */
 } Solver;
+
+/* Kept from solve to solve, and shared by solvers that take turns. */
+typedef struct Workspace {
+    Doubles vectors[MOST_WORK_VECTORS];
+} Workspace;
 
 typedef struct SolveReport {
     int64_t iterations;
@@ -20,15 +24,15 @@ typedef struct SolveReport {
     double residual;      /* of the impulses returned, recomputed from them */
     double largest_error; /* of any one contact, as a speed */
     bool converged;
-    double *velocity; /* N x + r; it is the caller's to use until the solver's next solve */
+    double *velocity; /* N x + r; it is the caller's to use until the workspace's next solve */
 } SolveReport;
 
 /* Checks the method's name and settings, and that it takes `law`, which is the law in force. */
 bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLaw law, Error *error);
-void solver_free(Solver *solver);
+void workspace_free(Workspace *workspace);
 
 /* All of the method's settings, with defaults filled in. */
 MethodOptions solver_resolved_options(const Solver *solver, Arena *arena);
 
 /* Collective. Improves `impulse` in place; the problem has then seen the result last. */
-SolveReport solver_run(Solver *solver, Problem *problem, double *impulse);
+SolveReport solver_run(const Solver *solver, Workspace *workspace, Problem *problem, double *impulse);

@@ -1,0 +1,63 @@
+"""Building blocks for the tests' scenes."""
+import numpy as np
+from scipy.spatial import KDTree
+
+GRAVITY = 9.81
+DENSITY = 2000
+TIGHT = {"tolerance": 1e-10, "max_iterations": 50000}
+
+
+def named(name, shape, position, keys):
+    return {"name": name, "material": "rock", "shape": shape, "position": position, **keys}
+
+
+def plane(name="floor", normal=(0, 0, 1), at=(0, 0, 0), **keys):
+    return named(name, {"type": "plane", "normal": normal}, at, keys)
+
+
+def sphere(name, radius, at, **keys):
+    return named(name, {"type": "sphere", "radius": radius}, at, keys)
+
+
+def block(name, size, at, **keys):
+    return named(name, {"type": "box", "size": size}, at, keys)
+
+
+def tube(name, radius, height, at=(0, 0, 0)):
+    return named(name, {"type": "tube", "radius": radius, "height": height}, at, {"fixed": True})
+
+
+def cuboid(low, high):
+    return {"type": "box", "min": low, "max": high}
+
+
+def grains(count, radius, region, name="grains", **keys):
+    shape = {"type": "sphere", "radius": radius}
+    return {"name": name, "material": "rock", "count": count, "shape": shape, "region": region, **keys}
+
+
+def world(*bodies, step, steps, friction=0.5, **keys):
+    return {"time": {"step": step, "end": step * steps}, "output": {"every": 0}, "bodies": list(bodies),
+            "materials": {"rock": {"density": DENSITY, "friction": friction}}, **keys}
+
+
+def pen(half_width):
+    """A floor and four walls."""
+    normals = {"east": (-1, 0, 0), "west": (1, 0, 0), "north": (0, -1, 0), "south": (0, 1, 0)}
+    return [plane(), *(plane(name, normal, -half_width * np.array(normal)) for name, normal in normals.items())]
+
+
+def pressed_bed(count=500, steps=60, tile=0.7, lid_mass=400, **keys):
+    """Grains of about 0.1 fall in a pen, under a lid that lands after some 25 steps. With small tiles the
+    lid is a global body, and with large ones it has an owner."""
+    half = (count / 500) ** 0.5
+    lid = block("lid", (1.9 * half, 1.9 * half, 0.2), (0, 0, 1.42), mass=lid_mass * half ** 2)
+    sand = grains(count, {"uniform": [0.07, 0.12]}, cuboid((-half, -half, 0), (half, half, 1.3)))
+    return world(*pen(half), lid, step=0.01, steps=steps, particles=[sand], tiles={"size": tile}, **keys)
+
+
+def least_gap(positions, radii):
+    """Between any two spheres."""
+    first, second = KDTree(positions).query_pairs(2.1 * radii.max(), output_type="ndarray").T
+    distances = np.linalg.norm(positions[first] - positions[second], axis=1)
+    return np.min(distances - radii[first] - radii[second], initial=np.inf)

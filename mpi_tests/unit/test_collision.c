@@ -1,0 +1,100 @@
+#include "check.h"
+#include "collision/broad_phase.h"
+#include "collision/narrow_phase.h"
+#include "draw.h"
+
+enum { BOXES = 600 };
+
+static void count_pairs(void *context, int32_t index, const int32_t *others, size_t count) {
+    unsigned char *seen = context;
+    for (size_t i = 0; i < count; i++) {
+        seen[index * BOXES + others[i]]++;
+        seen[others[i] * BOXES + index]++;
+    }
+}
+
+static void broad_phase_finds_each_overlap_once(uint64_t seed, double size_ratio, double spread) {
+    Random random = {seed, 0};
+    Bounds boxes[BOXES];
+    BroadPhase phase = {0};
+    for (int32_t i = 0; i < BOXES; i++) {
+        double size = pow(size_ratio, pow(random_uniform(&random), 4));
+        Vec3 centre = draw_vector(&random, spread);
+        boxes[i] = bounds_around(centre, vec3_scale(size, vec3_add(vec3_all(0.5), vec3_abs(draw_vector(&random, 0.5)))));
+        *array_push(&phase.items) = (BoxedItem){boxes[i], i};
+    }
+    unsigned char *seen = memory_zeroed(BOXES, BOXES);
+    broad_phase_run(&phase, count_pairs, seen);
+    for (int i = 0; i < BOXES; i++)
+        for (int j = 0; j < BOXES; j++)
+            CHECK(seen[i * BOXES + j] == (i != j && bounds_overlap(&boxes[i], &boxes[j])));
+    free(seen);
+    broad_phase_free(&phase);
+}
+
+static const Shape sphere = {.type = SHAPE_SPHERE};
+
+static Body resting(Vec3 position, double radius) {
+    return (Body){.position = position, .orientation = QUAT_IDENTITY, .radius = radius, .mass = 1};
+}
+
+static ContactPoint first_point(const Body *a, const Body *b, const Shape *shape) {
+    ContactPoint points[MAX_CONTACT_POINTS];
+    CHECK(narrow_phase((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1, points) == 1);
+    return points[0];
+}
+
+static void a_sphere_finds_the_edge_of_a_box_and_both_sides_of_a_tube(void) {
+    Shape box = {.type = SHAPE_BOX, .size = {2, 2, 2}}, tube = {.type = SHAPE_TUBE, .tube_radius = {5, 5}, .height = 2};
+    Body other = resting(vec3_all(0), 9), ball = resting((Vec3){4, 5, 0.5}, 1);
+    ContactPoint point = first_point(&ball, &other, &box);
+    CHECK_NEAR(point.gap, 4, 1e-14);
+    CHECK_NEAR(point.normal.x, 0.6, 1e-14);
+    CHECK_NEAR(vec3_length(vec3_sub(point.arm_b, (Vec3){1, 1, 0.5})), 0, 1e-14);
+    for (int side = -1; side <= 1; side += 2) {
+        ball.position = (Vec3){0, 5 + 1.5 * side, 0};
+        point = first_point(&ball, &other, &tube);
+        CHECK_NEAR(point.gap, 0.5, 1e-14);
+        CHECK_NEAR(point.normal.y, side, 1e-14);
+    }
+}
+
+static void a_fast_sphere_gets_the_normal_of_its_impact(void) {
+    Body target = resting(vec3_all(0), 1), ball = resting((Vec3){-10, 1.2, 0}, 1);
+    ball.velocity.linear.x = 20;
+    ContactPoint point = first_point(&ball, &target, &sphere);
+    CHECK_NEAR(point.normal.x, -0.8, 1e-3);
+    CHECK_NEAR(point.normal.y, 0.6, 1e-3);
+    CHECK_NEAR(point.clearance, -0.8, 1e-12);
+}
+
+/* If the bound says that two boxes are apart, no corner of either may lie inside the other. */
+static void the_bound_between_boxes_never_overstates(void) {
+    Random random = {5, 0};
+    int apart = 0;
+    for (int i = 0; i < 2000; i++) {
+        Shape box = {.type = SHAPE_BOX, .size = vec3_add(vec3_all(0.2), vec3_abs(draw_vector(&random, 2)))};
+        Body a = resting(draw_vector(&random, 2), shape_radius(&box)), b = resting(vec3_all(0), shape_radius(&box));
+        a.orientation = draw_orientation(&random);
+        double bound = shapes_clearance((Collider){&a, &box, &a.velocity}, (Collider){&b, &box, &b.velocity}, 1);
+        apart += bound > 0;
+        for (int corner = 0; corner < BOX_CORNERS && bound > 0; corner++) {
+            Vec3 point = vec3_add(a.position, quat_rotate(a.orientation, box_corner(&box, corner)));
+            CHECK(shape_nearest(&box, point).distance >= bound - 1e-12);
+        }
+    }
+    CHECK(apart > 500 && apart < 1900);
+}
+
+int main(void) {
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        broad_phase_finds_each_overlap_once(seed, 1, 8);
+        broad_phase_finds_each_overlap_once(seed, 10, 20);
+        broad_phase_finds_each_overlap_once(seed, 100, 300);
+        broad_phase_finds_each_overlap_once(seed, 2, 0);
+    }
+    a_sphere_finds_the_edge_of_a_box_and_both_sides_of_a_tube();
+    a_fast_sphere_gets_the_normal_of_its_impact();
+    the_bound_between_boxes_never_overstates();
+    return check_status();
+}

@@ -1,0 +1,121 @@
+/* Properties of the operator and of the projections, and the vector kernels against the plain one. */
+#include "bed.h"
+#include "draw.h"
+#include "mechanics/rigid_motion.h"
+#include "problem/shell.h"
+#include "sim/stages.h"
+
+typedef struct Fixture {
+    Simulation *simulation;
+    Problem problem;
+    Arena arena;
+} Fixture;
+
+static double *zeros(Fixture *fixture) {
+    return arena_zeroed(&fixture->arena, problem_length(&fixture->problem), sizeof(double));
+}
+
+static double *random_vector(Fixture *fixture, uint64_t seed) {
+    const ContactSystem *system = &fixture->simulation->system;
+    int rows = law_rows(fixture->problem.cones.law);
+    double *vector = zeros(fixture);
+    Random random = {hash_word(seed, (uint64_t)fixture->problem.team->rank), 0};
+    for (size_t i = 0; i < system->contacts.count; i++)
+        for (int row = 0; row < rows; row++)
+            vector[vector_index((size_t)system->contacts.at[i].lane, rows) + (size_t)row * LANES] = random_between(&random, -1, 1);
+    return vector;
+}
+
+static double sum_over_ranks(const Fixture *fixture, double value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, fixture->problem.team->comm);
+    return value;
+}
+
+static double dot(const Fixture *fixture, const double *x, const double *y) {
+    double sum = 0;
+    for (size_t i = 0; i < problem_length(&fixture->problem); i++)
+        sum += x[i] * y[i];
+    return sum_over_ranks(fixture, sum);
+}
+
+/* x . N x is twice the kinetic energy that the impulses x give to bodies at rest. */
+static void the_shell_is_symmetric_and_measures_energy(Fixture *fixture) {
+    Shell shell;
+    shell_open(&shell, &fixture->problem);
+    Vector x = shell_vector(&shell, random_vector(fixture, 1)), y = shell_vector(&shell, random_vector(fixture, 2));
+    Vector of_x = shell_vector(&shell, zeros(fixture)), of_y = shell_vector(&shell, zeros(fixture));
+    PETSC_MUST(MatMult(shell.matrix, y.vec, of_y.vec));
+    PETSC_MUST(MatMult(shell.matrix, x.vec, of_x.vec));
+    double curvature = dot(fixture, x.at, of_x.at), energy = 0;
+    CHECK_NEAR(dot(fixture, x.at, of_y.at), dot(fixture, y.at, of_x.at), 1e-12 * curvature);
+    const Simulation *simulation = fixture->simulation;
+    for (size_t i = domain_first_counted(&simulation->domain); i < simulation->domain.owned_end; i++) {
+        Body body = simulation->domain.bodies.at[i];
+        body.velocity = contact_system_response(&simulation->system, i);
+        energy += body_kinetic_energy(&body, scene_shape(simulation->scene, body.entry));
+    }
+    CHECK(curvature > 100);
+    CHECK_NEAR(2 * sum_over_ranks(fixture, energy), curvature, 1e-12 * curvature);
+    shell_close(&shell);
+}
+
+/* The point p of a cone is the nearest to z if z - p is normal to p and lies in the polar cone. */
+static void the_projection_is_the_nearest_point_of_the_cone(Fixture *fixture) {
+    const Problem *problem = &fixture->problem;
+    double *wish = random_vector(fixture, 3), *nearest = zeros(fixture);
+    problem_descend(problem, METRIC_TRACE, 0, wish, wish, nearest);
+    for (size_t lane = 0; lane < problem->blocks * LANES; lane++) {
+        const double *z = wish + vector_index(lane, 3), *p = nearest + vector_index(lane, 3);
+        Vec3 point = {p[0], p[LANES], p[LANES + LANES]}, rest = vec3_sub((Vec3){z[0], z[LANES], z[LANES + LANES]}, point);
+        double friction = problem->cones.friction[lane];
+        CHECK(point.x >= 0 && hypot(point.y, point.z) <= friction * point.x + 1e-15);
+        CHECK(rest.x + friction * hypot(rest.y, rest.z) <= 1e-15);
+        CHECK_NEAR(vec3_dot(point, rest), 0, 1e-15);
+    }
+}
+
+/* A hash of all that the kernels compute. */
+static uint64_t exercise(Fixture *fixture, const Kernels *kernels) {
+    Problem *problem = &fixture->problem;
+    problem->kernels = fixture->simulation->system.kernels = kernels;
+    double *x = random_vector(fixture, 4), *y = zeros(fixture), *u = zeros(fixture);
+    problem_start_sweeps(problem, x);
+    problem_sweep(problem, (Sweep){x, y, 0});
+    SweepSums sums = problem_sweep(problem, (Sweep){y, x, 0.7});
+    problem_multiply(problem, x, problem->offset, u);
+    problem_descend(problem, METRIC_DIAGONAL, 0.3, x, u, y);
+    ErrorSums error;
+    TrialSums trial = problem_measure(problem, (Trial){x, problem->offset, y, u, x}, &error);
+    uint64_t hash = hash_words(hash_words(hash_words(0, &sums, 4), &trial, 3), &error, 2);
+    return hash_words(hash_words(hash, y, problem_length(problem)), u, problem_length(problem));
+}
+
+static void all_kernels_give_the_same_bits(Fixture *fixture) {
+    uint64_t reference = exercise(fixture, kernels_find("plain"));
+    for (const char *const *name = kernel_names; *name; name++) {
+        if (kernels_find(*name))
+            CHECK(exercise(fixture, kernels_find(*name)) == reference);
+        else
+            printf("skipped: this processor lacks %s\n", *name);
+    }
+}
+
+static void all_tests(Simulation *simulation) {
+    array_reset_zeroed(&simulation->search.motions, simulation->domain.owned_end);
+    CHECK(search_pairs(simulation, &(Error){0}));
+    assemble_contacts(simulation);
+    CHECK(team_any(simulation->team, simulation->system.levers.count > 0));
+    for (int law = 0; law < LAW_COUNT; law++) {
+        Fixture fixture = {simulation, contact_system_problem(&simulation->system, (FrictionLaw)law, NULL), {0}};
+        fixture.problem.offset = random_vector(&fixture, 0);
+        the_shell_is_symmetric_and_measures_energy(&fixture);
+        if (law == LAW_RELAXED)
+            the_projection_is_the_nearest_point_of_the_cone(&fixture);
+        all_kernels_give_the_same_bits(&fixture);
+        arena_free(&fixture.arena);
+    }
+}
+
+int main(int count, char **words) {
+    return with_bed(count, words, all_tests);
+}
