@@ -106,5 +106,5 @@ def test_a_read_only_directory_is_a_clear_failure(lab):
 
 
 def test_a_directory_that_cannot_be_made_is_a_clear_failure(lab):
-    path = lab.write(pressed_bed(count=5))
+    path = lab.write(pressed_bed(count=50))
     assert lab.run(path, into=Output(path / "run"), ranks=2, status=1).said.stderr.count("cannot write") == 1

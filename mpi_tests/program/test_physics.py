@@ -32,9 +32,10 @@ def test_the_shipped_ball_ends_rolling_and_turns_as_far_as_it_should(lab):
     assert (ball["qw"][-1], ball["qy"][-1]) == approx((np.cos(angle / 2), np.sin(angle / 2)), abs=1e-9)
 
 
-def test_the_relaxed_law_lifts_a_sliding_ball_by_about_step_times_friction_times_slip(lab):
+def test_the_relaxed_law_lifts_a_sliding_ball_at_friction_times_slip(lab):
     ball = lab.run(ROOT / "configs/sliding_ball.yaml", change={"solver.friction": "relaxed"}).body("ball")
-    assert ball["z"].max() - 0.1 == approx(0.001 * 0.2 * 2, rel=0.15)
+    assert ball["vz"][0] == approx(0.2 * (ball["vx"][0] - 0.1 * ball["wy"][0]), rel=1e-6)
+    assert ball["vz"][0] > 0.3
 
 
 @pytest.mark.parametrize("turned", [0, 30, 45])
@@ -133,7 +134,7 @@ def test_a_near_miss_is_not_deflected(lab):
 
 
 def test_an_impact_that_outruns_every_round_is_reported(lab):
-    row = [sphere(f"b{i}", 0.5, (1.8 * i, 0, 0), mass=1e6 if i == 0 else 1, velocity=(5000 * (i == 0), 0, 0))
+    row = [sphere(f"b{i}", 0.5, (1.03 * i, 0, 0), mass=1e6 if i == 0 else 1, velocity=(125 * (i == 0), 0, 0))
            for i in range(90)]
     run = lab.run(world(*row, step=0.02, steps=1, gravity=WEIGHTLESS))
     assert run.summary["outrun_steps"] == 1

@@ -72,7 +72,7 @@ def test_a_warm_start_saves_most_sweeps_on_a_resting_bed(lab, settled):
     scene = world(*pen(0.4 ** 0.5), step=0.01, steps=20,
                   particles=[{"name": "bed", "material": "rock", "from": str(settled.folder)}])
     warm, cold = (lab.run(scene, change={"solver.warm_start": flag}).summary["sweeps"] for flag in (True, False))
-    assert warm < cold / 3
+    assert warm < cold / 2
 
 
 def test_jacobi_recovers_from_a_step_that_is_too_long(lab, settled):

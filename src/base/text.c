@@ -47,6 +47,8 @@ static bool within_edits(const char *a, const char *b, int edits) {
     }
     if (!*a && !*b)
         return true;
+    if (edits > 0 && *a && *b && a[0] == b[1] && a[1] == b[0] && within_edits(a + 2, b + 2, edits - 1))
+        return true;
     return edits > 0 && ((*a && within_edits(a + 1, b, edits - 1)) || (*b && within_edits(a, b + 1, edits - 1)) ||
                          (*a && *b && within_edits(a + 1, b + 1, edits - 1)));
 }

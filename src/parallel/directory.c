@@ -20,6 +20,10 @@ int directory_owner(const Directory *directory, TileKey tile) {
     return tile_map_get(&directory->known, tile);
 }
 
+void directory_accept(Directory *directory, TileKey tile) {
+    tile_map_set(&directory->known, tile, directory->team->rank);
+}
+
 void directory_ask(Directory *directory, TileKey tile) {
     if (directory_owner(directory, tile) != NO_RANK)
         return;

@@ -20,6 +20,9 @@ void directory_ask(Directory *directory, TileKey tile);
 /* Collective. Fetches the answers to all that was asked. */
 void directory_resolve(Directory *directory);
 
+/* Notes a tile as this rank's own, because bodies were sent here for it. */
+void directory_accept(Directory *directory, TileKey tile);
+
 /* For a tile that has been resolved. */
 int directory_owner(const Directory *directory, TileKey tile);
 

@@ -107,4 +107,6 @@ void domain_migrate(Domain *domain) {
     rehouse_loads(domain);
     domain->tiles.count = 0;
     tiles_append_runs(&domain->tiles, domain->bodies.at, domain_first_counted(domain), domain->owned_end);
+    for (size_t t = 0; t < domain->tiles.count; t++)
+        directory_accept(&domain->directory, domain->tiles.at[t].key);
 }

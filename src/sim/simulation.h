@@ -45,7 +45,7 @@ typedef struct Simulation {
 
     /* Totals for this job. */
     Traffic iteration_traffic;
-    int64_t rebalances, ghost_steps;
+    int64_t iterations, rebalances, ghost_steps;
 
     /* Scratch space. */
     ARRAY(NewContact) new_contacts;

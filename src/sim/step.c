@@ -40,6 +40,7 @@ static const double *solve_contacts(Simulation *simulation) {
     count_iteration_traffic(simulation, before);
 
     StepReport *report = &simulation->report;
+    simulation->iterations += solved.iterations;
     report->rounds++;
     report->iterations += solved.iterations;
     report->sweeps += solved.sweeps;

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# The one file to adapt to a cluster. submit.sh and every job read it.
+
+# Leave either empty for the cluster's default.
+account=
+partition=
+
+# Whatever Talus was built against, for example:
+# module load gcc openmpi petsc hdf5 metis
+
+export TALUS=${TALUS:-$TALUS_JOBSCRIPTS/../build/talus}
+export TALUS_PYTHON=${TALUS_PYTHON:-python3} # the scaling studies need matplotlib and yaml
+
+# How srun starts MPI; `srun --mpi=list` shows the choices.
+export SLURM_MPI_TYPE=pmix
+
+if [ -n "$account" ]; then export SBATCH_ACCOUNT=$account; fi
+if [ -n "$partition" ]; then export SBATCH_PARTITION=$partition; fi

@@ -1,0 +1,16 @@
+#!/bin/bash
+# Installs what is missing, builds Talus, and runs its tests. Arguments go to cmake.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+packages=("${build_packages[@]}" python3-pytest python3-numpy python3-scipy python3-h5py python3-yaml python3-matplotlib)
+# The tests with a private SLURM and private networks need root, and are skipped for others.
+if [[ $(id -u) -eq 0 ]]; then
+    packages+=(slurmctld slurmd slurm-client munge iproute2 procps)
+fi
+install_missing "${packages[@]}"
+build build "$@"
+ctest --test-dir "$root/build" --output-on-failure
+# CTest shows only the files that were skipped whole.
+grep -h '^SKIPPED\|^skipped' "$root/build/Testing/Temporary/LastTest.log" || true
