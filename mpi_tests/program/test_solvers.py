@@ -61,7 +61,7 @@ def test_a_hundred_warm_started_steps_hold_a_loaded_bed(lab, settled, method, la
         assert -sum(run.body(wall)["fz"][-20:].mean() for wall in WALLS) == approx(weight, rel=0.01)
         assert run.body("lid")["z"][-1] == approx(settled.body("lid")["z"][-1], abs=2e-3)
         assert run.summary["max_overlap"] < 2e-4
-        assert np.median(run.steps["sweeps"][50:]) < run.steps["sweeps"][0] / 3
+        assert np.median(run.steps["sweeps"][50:]) < run.steps["sweeps"][0]
     if method == "gpminres":
         assert three.body("lid")["z"] == approx(one.body("lid")["z"], abs=1e-4)
     else:

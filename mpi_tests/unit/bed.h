@@ -7,8 +7,8 @@
 
 /* Runs `tests` on the scene that the command line names. The slab is large enough to be a global body. */
 static inline int with_bed(int count, char **words, void (*tests)(Simulation *)) {
-    const char *changes[] = {"particles.bed.count=300", "particles.bed.region.max=[1.5, 1.5, 1]", "tiles.size=1",
-                             "bodies.slab.position=[0, 0, 1.26]", "bodies.slab.mass=50"};
+    const char *changes[] = {"particles.bed.count=300", "particles.bed.region.max=[1.5, 1.5, 1]",
+                             "tiles.size=1", "bodies.slab.position=[0, 0, 1.26]", "bodies.slab.mass=50"};
     PETSC_MUST(PetscInitialize(&count, &words, NULL, NULL));
     Team team;
     Scene scene;
@@ -16,7 +16,8 @@ static inline int with_bed(int count, char **words, void (*tests)(Simulation *))
     Error error = {0};
     team_open(&team, PETSC_COMM_WORLD);
     bool ready = scene_read(&scene, &team, words[1], (Overrides){changes, COUNT_OF(changes)}, &error) &&
-                 simulation_open(&simulation, &scene, &team, wall_clock(), &error) && populate_from_scene(&simulation, &error);
+                 simulation_open(&simulation, &scene, &team, wall_clock(), &error) &&
+                 populate_from_scene(&simulation, &error);
     for (int step = 0; ready && step < 30; step++)
         ready = simulation_step(&simulation, &error);
     if (!ready)

@@ -12,7 +12,8 @@ static inline void check_at(bool holds, const char *what, const char *file, int 
         fprintf(stderr, "%s:%d: failed: %s\n", file, line, what);
 }
 
-static inline void check_near_at(double found, double expected, double tolerance, const char *file, int line) {
+static inline void check_near_at(double found, double expected, double tolerance, const char *file,
+                                 int line) {
     char what[100];
     snprintf(what, sizeof what, "%.17g is not %.17g within %g", found, expected, tolerance);
     check_at(fabs(found - expected) <= tolerance, what, file, line);

@@ -49,7 +49,8 @@ static void turns_follow_rodrigues(void) {
 static void tangents_make_a_right_handed_frame(void) {
     Random random = {2, 0};
     for (int i = 0; i < 1000; i++) {
-        Vec3 normal = i == 0 ? (Vec3){0, 0, -1} : vec3_direction(draw_vector(&random, 1), vec3_axis(0)), first, second;
+        Vec3 normal = i == 0 ? (Vec3){0, 0, -1} : vec3_direction(draw_vector(&random, 1), vec3_axis(0)),
+             first, second;
         vec3_tangents(normal, &first, &second);
         CHECK_NEAR(vec3_length(first), 1, 1e-14);
         CHECK_NEAR(vec3_length(vec3_sub(vec3_cross(normal, first), second)), 0, 1e-14);

@@ -20,7 +20,8 @@ static void broad_phase_finds_each_overlap_once(uint64_t seed, double size_ratio
     for (int32_t i = 0; i < BOXES; i++) {
         double size = pow(size_ratio, pow(random_uniform(&random), 4));
         Vec3 centre = draw_vector(&random, spread);
-        boxes[i] = bounds_around(centre, vec3_scale(size, vec3_add(vec3_all(0.5), vec3_abs(draw_vector(&random, 0.5)))));
+        boxes[i] = bounds_around(
+            centre, vec3_scale(size, vec3_add(vec3_all(0.5), vec3_abs(draw_vector(&random, 0.5)))));
         *array_push(&phase.items) = (BoxedItem){boxes[i], i};
     }
     unsigned char *seen = memory_zeroed(BOXES, BOXES);
@@ -40,12 +41,14 @@ static Body resting(Vec3 position, double radius) {
 
 static ContactPoint first_point(const Body *a, const Body *b, const Shape *shape) {
     ContactPoint points[MAX_CONTACT_POINTS];
-    CHECK(narrow_phase((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1, points) == 1);
+    CHECK(narrow_phase((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1, points) ==
+          1);
     return points[0];
 }
 
 static void a_sphere_finds_the_edge_of_a_box_and_both_sides_of_a_tube(void) {
-    Shape box = {.type = SHAPE_BOX, .size = {2, 2, 2}}, tube = {.type = SHAPE_TUBE, .tube_radius = {5, 5}, .height = 2};
+    Shape box = {.type = SHAPE_BOX, .size = {2, 2, 2}},
+          tube = {.type = SHAPE_TUBE, .tube_radius = {5, 5}, .height = 2};
     Body other = resting(vec3_all(0), 9), ball = resting((Vec3){4, 5, 0.5}, 1);
     ContactPoint point = first_point(&ball, &other, &box);
     CHECK_NEAR(point.gap, 4, 1e-14);
@@ -74,9 +77,11 @@ static void the_bound_between_boxes_never_overstates(void) {
     int apart = 0;
     for (int i = 0; i < 2000; i++) {
         Shape box = {.type = SHAPE_BOX, .size = vec3_add(vec3_all(0.2), vec3_abs(draw_vector(&random, 2)))};
-        Body a = resting(draw_vector(&random, 2), shape_radius(&box)), b = resting(vec3_all(0), shape_radius(&box));
+        Body a = resting(draw_vector(&random, 2), shape_radius(&box)),
+             b = resting(vec3_all(0), shape_radius(&box));
         a.orientation = draw_orientation(&random);
-        double bound = shapes_clearance((Collider){&a, &box, &a.velocity}, (Collider){&b, &box, &b.velocity}, 1);
+        double bound =
+            shapes_clearance((Collider){&a, &box, &a.velocity}, (Collider){&b, &box, &b.velocity}, 1);
         apart += bound > 0;
         for (int corner = 0; corner < BOX_CORNERS && bound > 0; corner++) {
             Vec3 point = vec3_add(a.position, quat_rotate(a.orientation, box_corner(&box, corner)));

@@ -22,7 +22,8 @@ static double *random_vector(Fixture *fixture, uint64_t seed) {
     Random random = {hash_word(seed, (uint64_t)fixture->problem.team->rank), 0};
     for (size_t i = 0; i < system->contacts.count; i++)
         for (int row = 0; row < rows; row++)
-            vector[vector_index((size_t)system->contacts.at[i].lane, rows) + (size_t)row * LANES] = random_between(&random, -1, 1);
+            vector[vector_index((size_t)system->contacts.at[i].lane, rows) + (size_t)row * LANES] =
+                random_between(&random, -1, 1);
     return vector;
 }
 
@@ -42,7 +43,8 @@ static double dot(const Fixture *fixture, const double *x, const double *y) {
 static void the_shell_is_symmetric_and_measures_energy(Fixture *fixture) {
     Shell shell;
     shell_open(&shell, &fixture->problem);
-    Vector x = shell_vector(&shell, random_vector(fixture, 1)), y = shell_vector(&shell, random_vector(fixture, 2));
+    Vector x = shell_vector(&shell, random_vector(fixture, 1)),
+           y = shell_vector(&shell, random_vector(fixture, 2));
     Vector of_x = shell_vector(&shell, zeros(fixture)), of_y = shell_vector(&shell, zeros(fixture));
     PETSC_MUST(MatMult(shell.matrix, y.vec, of_y.vec));
     PETSC_MUST(MatMult(shell.matrix, x.vec, of_x.vec));
@@ -66,7 +68,8 @@ static void the_projection_is_the_nearest_point_of_the_cone(Fixture *fixture) {
     problem_descend(problem, METRIC_TRACE, 0, wish, wish, nearest);
     for (size_t lane = 0; lane < problem->blocks * LANES; lane++) {
         const double *z = wish + vector_index(lane, 3), *p = nearest + vector_index(lane, 3);
-        Vec3 point = {p[0], p[LANES], p[LANES + LANES]}, rest = vec3_sub((Vec3){z[0], z[LANES], z[LANES + LANES]}, point);
+        Vec3 point = {p[0], p[LANES], p[LANES + LANES]},
+             rest = vec3_sub((Vec3){z[0], z[LANES], z[LANES + LANES]}, point);
         double friction = problem->cones.friction[lane];
         CHECK(point.x >= 0 && hypot(point.y, point.z) <= friction * point.x + 1e-15);
         CHECK(rest.x + friction * hypot(rest.y, rest.z) <= 1e-15);
@@ -106,7 +109,8 @@ static void all_tests(Simulation *simulation) {
     assemble_contacts(simulation);
     CHECK(team_any(simulation->team, simulation->system.levers.count > 0));
     for (int law = 0; law < LAW_COUNT; law++) {
-        Fixture fixture = {simulation, contact_system_problem(&simulation->system, (FrictionLaw)law, NULL), {0}};
+        Fixture fixture = {
+            simulation, contact_system_problem(&simulation->system, (FrictionLaw)law, NULL), {0}};
         fixture.problem.offset = random_vector(&fixture, 0);
         the_shell_is_symmetric_and_measures_energy(&fixture);
         if (law == LAW_RELAXED)

@@ -35,7 +35,7 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
 /* New items are left unset. */
 #define array_resize(array, wanted) (array_reserve(array, wanted), (void)((array)->count = (wanted)))
 
-#define array_reset_zeroed(array, wanted)              \
+#define array_reset_zeroed(array, wanted)             \
     ((array)->count = 0, array_resize(array, wanted), \
      (void)memset((array)->at, 0, (array)->count * sizeof *(array)->at))
 

@@ -3,7 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 32, FRACTION_BITS = 52, EXPONENT_ONES = 0x7ff, EXPONENT_OF_UNIT = 1075, NOT_FINITE = 1000 };
+enum {
+    DIGIT_BITS = 32,
+    FRACTION_BITS = 52,
+    EXPONENT_ONES = 0x7ff,
+    EXPONENT_OF_UNIT = 1075,
+    NOT_FINITE = 1000
+};
 
 static void move_top(Tally *tally, int64_t top) {
     int64_t shift = top - tally->top;

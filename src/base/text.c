@@ -49,8 +49,9 @@ static bool within_edits(const char *a, const char *b, int edits) {
         return true;
     if (edits > 0 && *a && *b && a[0] == b[1] && a[1] == b[0] && within_edits(a + 2, b + 2, edits - 1))
         return true;
-    return edits > 0 && ((*a && within_edits(a + 1, b, edits - 1)) || (*b && within_edits(a, b + 1, edits - 1)) ||
-                         (*a && *b && within_edits(a + 1, b + 1, edits - 1)));
+    return edits > 0 &&
+           ((*a && within_edits(a + 1, b, edits - 1)) || (*b && within_edits(a, b + 1, edits - 1)) ||
+            (*a && *b && within_edits(a + 1, b + 1, edits - 1)));
 }
 
 static const char *closest_word(const char *const *words, const char *wrong) {
@@ -63,7 +64,8 @@ static const char *closest_word(const char *const *words, const char *wrong) {
 
 const char *text_advise(Arena *arena, const char *const *words, const char *wrong) {
     const char *closest = closest_word(words, wrong);
-    const char *advice = closest ? text_format(arena, "did you mean '%s'? Use one of:", closest) : "use one of:";
+    const char *advice =
+        closest ? text_format(arena, "did you mean '%s'? Use one of:", closest) : "use one of:";
     for (int i = 0; words[i] && i < 40; i++)
         advice = text_format(arena, "%s%s %s", advice, i ? "," : "", words[i]);
     return advice;

@@ -6,7 +6,18 @@
 
 static const char *const command_names[] = {"run", "check", "status", "dump", NULL};
 
-typedef enum OptionId { OUTPUT, SET, RESUME, FORCE, MAX_WALL_TIME, KERNEL, CHECK_INVARIANTS, FRAME, CONTACTS, OPTIONS } OptionId;
+typedef enum OptionId {
+    OUTPUT,
+    SET,
+    RESUME,
+    FORCE,
+    MAX_WALL_TIME,
+    KERNEL,
+    CHECK_INVARIANTS,
+    FRAME,
+    CONTACTS,
+    OPTIONS
+} OptionId;
 
 typedef struct Option {
     const char *name;
@@ -54,11 +65,13 @@ static bool take_value(Arguments *arguments, OptionId id, const char *value, Err
     case MAX_WALL_TIME:
         run->max_wall_time = duration_seconds(value);
         return run->max_wall_time > 0 ||
-               refuse(error, COMMAND_LINE, "--max-wall-time is '%s'; it must be [D-]HH:MM:SS, and above 0", value);
+               refuse(error, COMMAND_LINE, "--max-wall-time is '%s'; it must be [D-]HH:MM:SS, and above 0",
+                      value);
     case KERNEL:
         run->kernel = value;
-        return text_find(kernel_names, value) >= 0 || refuse(error, COMMAND_LINE, "the kernel '%s' is unknown; %s", value,
-                                                             text_advise(&arguments->arena, kernel_names, value));
+        return text_find(kernel_names, value) >= 0 ||
+               refuse(error, COMMAND_LINE, "the kernel '%s' is unknown; %s", value,
+                      text_advise(&arguments->arena, kernel_names, value));
     default:
         if (!text_to_number(value, &number) || number < 0 || number > 0x1p53 || number != floor(number))
             return refuse(error, COMMAND_LINE, "--frame is '%s'; it must be a whole number from 0", value);
@@ -91,8 +104,8 @@ static bool take_option(Arguments *arguments, char ***word, Error *error) {
                                : refuse(error, COMMAND_LINE, "%s needs a value", name);
     }
     names[count] = "--help";
-    return refuse(error, COMMAND_LINE, "'talus %s' has no option %s; %s", command_names[arguments->command], name,
-                  text_advise(&arguments->arena, names, name));
+    return refuse(error, COMMAND_LINE, "'talus %s' has no option %s; %s", command_names[arguments->command],
+                  name, text_advise(&arguments->arena, names, name));
 }
 
 static bool is_option(const char *word) {
@@ -135,7 +148,8 @@ static bool take_words(Arguments *arguments, char **word, Error *error) {
 }
 
 static const char *default_folder(Arena *arena, const char *scene_path) {
-    const char *name = strrchr(scene_path, '/') ? strrchr(scene_path, '/') + 1 : scene_path, *dot = strrchr(name, '.');
+    const char *name = strrchr(scene_path, '/') ? strrchr(scene_path, '/') + 1 : scene_path,
+               *dot = strrchr(name, '.');
     return text_format(arena, "%.*s.run", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
 }
 
@@ -145,9 +159,11 @@ static bool check_complete(Arguments *arguments, Error *error) {
         return refuse(error, COMMAND_LINE, "'talus %s' needs %s; see talus %s --help", command,
                       arguments->command <= COMMAND_CHECK ? "a scene file" : "a run's directory", command);
     if (arguments->run.resume && arguments->run.force)
-        return refuse(error, COMMAND_LINE, "--resume continues a run and --force replaces it; give one of them");
+        return refuse(error, COMMAND_LINE,
+                      "--resume continues a run and --force replaces it; give one of them");
     if (arguments->contacts && arguments->frame >= 0)
-        return refuse(error, COMMAND_LINE, "frames hold no contacts yet; leave out --frame for the last state's");
+        return refuse(error, COMMAND_LINE,
+                      "frames hold no contacts yet; leave out --frame for the last state's");
     arguments->run.scene_path = arguments->operand;
     if (!arguments->run.folder)
         arguments->run.folder = default_folder(&arguments->arena, arguments->operand);

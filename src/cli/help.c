@@ -1,21 +1,22 @@
 #include "cli/arguments.h"
 
-#define SET_HELP                                                                       \
-    "  --set KEY=VALUE      change a key of the scene, as in time.end=5 or\n"          \
+#define SET_HELP                                                              \
+    "  --set KEY=VALUE      change a key of the scene, as in time.end=5 or\n" \
     "                       bodies.slab.mass=1e6; list entries go by their name\n"
 
 static const char *const texts[] = {
-    [COMMAND_RUN] = "usage: talus run SCENE [options] [PETSc options]\n\n"
-                    "Simulates a scene, alone or under mpirun or srun, with the same result.\n\n"
-                    "  -o DIR               where the files go; by default the scene's name with .run\n" SET_HELP
-                    "  --resume             continue from DIR's checkpoint, or start if there is none\n"
-                    "  --force              replace the run that DIR holds\n"
-                    "  --max-wall-time [D-]HH:MM:SS\n"
-                    "                       checkpoint and stop before this much time has passed\n"
-                    "  --kernel NAME        avx512, avx2 or plain, instead of the fastest\n"
-                    "  --check-invariants   check the distributed data in every step (slow)\n"
-                    "  -log_view            PETSc's table of where the time went\n\n"
-                    "SIGUSR1, SIGTERM and SIGINT stop the run with a checkpoint.\n",
+    [COMMAND_RUN] =
+        "usage: talus run SCENE [options] [PETSc options]\n\n"
+        "Simulates a scene, alone or under mpirun or srun, with the same result.\n\n"
+        "  -o DIR               where the files go; by default the scene's name with .run\n" SET_HELP
+        "  --resume             continue from DIR's checkpoint, or start if there is none\n"
+        "  --force              replace the run that DIR holds\n"
+        "  --max-wall-time [D-]HH:MM:SS\n"
+        "                       checkpoint and stop before this much time has passed\n"
+        "  --kernel NAME        avx512, avx2 or plain, instead of the fastest\n"
+        "  --check-invariants   check the distributed data in every step (slow)\n"
+        "  -log_view            PETSc's table of where the time went\n\n"
+        "SIGUSR1, SIGTERM and SIGINT stop the run with a checkpoint.\n",
     [COMMAND_CHECK] = "usage: talus check SCENE [options]\n\n"
                       "Validates a scene and its files, and prints its counts, its memory and the\n"
                       "number of ranks that it can use.\n\n" SET_HELP,
@@ -26,15 +27,16 @@ static const char *const texts[] = {
                      "Prints the particles of a run's last state as CSV, in order of id.\n\n"
                      "  --frame N            those of frame N instead, counting from 0\n"
                      "  --contacts           the contacts that bear load, with the force on body a\n",
-    [COMMAND_NONE] = "Talus simulates rigid bodies with exact frictional contact, on any number of MPI ranks.\n\n"
-                     "  talus run SCENE      simulate a scene\n"
-                     "  talus check SCENE    validate it, and print what it needs\n"
-                     "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
-                     "  talus dump DIR       print a run's particles as CSV\n"
-                     "  talus COMMAND --help\n"
-                     "  talus --version\n\n"
-                     "Exit status: 0 done, or stopped with a checkpoint; 1 failed while running;\n"
-                     "2 bad usage or input; 3 tolerance not reached, with solver.strict.\n"};
+    [COMMAND_NONE] =
+        "Talus simulates rigid bodies with exact frictional contact, on any number of MPI ranks.\n\n"
+        "  talus run SCENE      simulate a scene\n"
+        "  talus check SCENE    validate it, and print what it needs\n"
+        "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
+        "  talus dump DIR       print a run's particles as CSV\n"
+        "  talus COMMAND --help\n"
+        "  talus --version\n\n"
+        "Exit status: 0 done, or stopped with a checkpoint; 1 failed while running;\n"
+        "2 bad usage or input; 3 tolerance not reached, with solver.strict.\n"};
 
 const char *help_text(Command command) {
     return texts[command];

@@ -50,7 +50,8 @@ static void work_on_scene(Arguments *arguments, Error *error) {
 static void print_status(const RunDirectory *directory, Error *error) {
     RunState state = run_directory_state(directory);
     if (state == RUN_ABSENT)
-        (void)refuse(error, ((Place){directory->folder, 0}), "there is no run here; give a directory with a summary.json");
+        (void)refuse(error, ((Place){directory->folder, 0}),
+                     "there is no run here; give a directory with a summary.json");
     else
         puts(run_state_names[state]);
 }

@@ -12,7 +12,8 @@ static Sweep swept_corners(Collider box, Collider other, double step) {
         Vec3 offset = vec3_add(vec3_sub(box.body->position, other.body->position), arm);
         Vec3 velocity = vec3_sub(velocity_at(box.next, arm), velocity_at(other.next, offset));
         sweep.at[corner] = quat_unrotate(other.body->orientation, offset);
-        sweep.at[BOX_CORNERS + corner] = quat_unrotate(other.body->orientation, vec3_add_scaled(offset, step, velocity));
+        sweep.at[BOX_CORNERS + corner] =
+            quat_unrotate(other.body->orientation, vec3_add_scaled(offset, step, velocity));
     }
     return sweep;
 }
@@ -55,10 +56,12 @@ static double clearance_from_tube(const Sweep *sweep, const Shape *tube) {
         Vec3 point = sweep->at[i];
         inside = lesser(inside, middle + slope * point.z - vec3_dot(point, outward_from_axis(point)));
     }
-    double best = greater(inside / sqrt(1 + slope * slope), separation(sweep, vec3_axis(2), tube->height / 2));
+    double best =
+        greater(inside / sqrt(1 + slope * slope), separation(sweep, vec3_axis(2), tube->height / 2));
     best = greater(best, separation(sweep, outward_from_axis(vec3_add(sweep->at[0], sweep->at[7])), widest));
     for (int i = 0; i < 3; i++)
-        best = greater(best, separation(sweep, outward_from_axis(vec3_sub(sweep->at[1 << i], sweep->at[0])), widest));
+        best = greater(
+            best, separation(sweep, outward_from_axis(vec3_sub(sweep->at[1 << i], sweep->at[0])), widest));
     return best;
 }
 

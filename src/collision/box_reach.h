@@ -1,4 +1,5 @@
-/* A box against a box or a tube has no contacts yet. A run may go on for as long as they provably stay apart. */
+/* A box against a box or a tube has no contacts yet. A run may go on for as long as they provably stay apart.
+ */
 #pragma once
 
 #include "collision/narrow_phase.h"

@@ -56,7 +56,8 @@ static Grid fit_grid(const BoxedItem *items, size_t count) {
     Vec3 span = vec3_max(bounds_size(corners), grid.largest_box);
     double cells[3], limit = lesser(CELLS_PER_ITEM * (double)count, 0x1p30);
     for (int axis = 0; axis < 3; axis++)
-        cells[axis] = clamp(floor(vec3_component(span, axis) / vec3_component(grid.largest_box, axis)), 1, limit);
+        cells[axis] =
+            clamp(floor(vec3_component(span, axis) / vec3_component(grid.largest_box, axis)), 1, limit);
     while (cells[0] * cells[1] * cells[2] > limit) {
         int longest = cells[0] >= cells[1] && cells[0] >= cells[2] ? 0 : cells[1] >= cells[2] ? 1 : 2;
         cells[longest] = floor(cells[longest] / 2);

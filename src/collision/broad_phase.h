@@ -11,7 +11,6 @@ typedef struct BoxedItem {
     int32_t index;
 } BoxedItem;
 
-
 /* The caller fills `items`; the rest is scratch space that is worth keeping. */
 typedef struct BroadPhase {
     ARRAY(BoxedItem) items, sorted;

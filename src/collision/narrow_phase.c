@@ -4,12 +4,14 @@
 #include "collision/sphere_path.h"
 
 bool narrow_phase_supports(const Shape *a, const Shape *b) {
-    return a->type == SHAPE_SPHERE || b->type == SHAPE_SPHERE || a->type == SHAPE_PLANE || b->type == SHAPE_PLANE;
+    return a->type == SHAPE_SPHERE || b->type == SHAPE_SPHERE || a->type == SHAPE_PLANE ||
+           b->type == SHAPE_PLANE;
 }
 
 static int sphere_sphere(Collider a, Collider b, double step, ContactPoint *point) {
     SpherePath path = {vec3_sub(a.body->position, b.body->position),
-                       vec3_scale(step, vec3_sub(a.body->velocity.linear, b.body->velocity.linear)), a.body->radius};
+                       vec3_scale(step, vec3_sub(a.body->velocity.linear, b.body->velocity.linear)),
+                       a.body->radius};
     Approach approach = approach_convex(&(Shape){.type = SHAPE_SPHERE, .radius = b.body->radius}, path);
     *point = (ContactPoint){.normal = approach.normal,
                             .arm_a = vec3_scale(-a.body->radius, approach.normal),
@@ -35,20 +37,22 @@ static int sphere_other(Collider sphere, Collider other, double step, ContactPoi
     if (tube) {
         count = approach_tube(other.shape, latest, approaches);
     } else {
-        SpherePath aim = path_past(sphere.body, &sphere.body->velocity, other.body, &other.body->velocity, step);
+        SpherePath aim =
+            path_past(sphere.body, &sphere.body->velocity, other.body, &other.body->velocity, step);
         approaches[0] = approach_convex(other.shape, aim);
         approaches[0].clearance = approach_convex(other.shape, latest).clearance;
     }
     Vec3 offset = vec3_sub(sphere.body->position, other.body->position);
     for (int i = 0; i < count; i++) {
         Vec3 normal = quat_rotate(other.body->orientation, approaches[i].normal);
-        points[i] = (ContactPoint){.normal = normal,
-                                   .arm_a = vec3_scale(-latest.radius, normal),
-                                   .arm_b = vec3_add_scaled(offset, -(latest.radius + approaches[i].gap), normal),
-                                   .gap = approaches[i].gap,
-                                   .clearance = approaches[i].clearance,
-                                   .feature = i,
-                                   .curved_wall = tube && i == 0};
+        points[i] =
+            (ContactPoint){.normal = normal,
+                           .arm_a = vec3_scale(-latest.radius, normal),
+                           .arm_b = vec3_add_scaled(offset, -(latest.radius + approaches[i].gap), normal),
+                           .gap = approaches[i].gap,
+                           .clearance = approaches[i].clearance,
+                           .feature = i,
+                           .curved_wall = tube && i == 0};
     }
     return count;
 }
@@ -59,7 +63,8 @@ static int box_plane(Collider box, Collider plane, double step, ContactPoint *po
         Vec3 arm = quat_rotate(box.body->orientation, box_corner(box.shape, corner));
         Vec3 offset = vec3_add(vec3_sub(box.body->position, plane.body->position), arm);
         double gap = vec3_dot(normal, offset);
-        double opening = step * vec3_dot(normal, vec3_sub(velocity_at(box.next, arm), velocity_at(plane.next, offset)));
+        double opening =
+            step * vec3_dot(normal, vec3_sub(velocity_at(box.next, arm), velocity_at(plane.next, offset)));
         points[corner] = (ContactPoint){.normal = normal,
                                         .arm_a = arm,
                                         .arm_b = vec3_add_scaled(offset, -gap, normal),

@@ -8,7 +8,8 @@
 #include "model/body.h"
 
 typedef struct Collider {
-    const Body *body; /* with its free velocity, which aims the normals, so that they hold still over a step */
+    const Body
+        *body; /* with its free velocity, which aims the normals, so that they hold still over a step */
     const Shape *shape;
     const Twist *next; /* the latest estimate of its velocity, which gives the clearance */
 } Collider;

@@ -1,11 +1,11 @@
 #include "collision/sphere_path.h"
 
 /* All in radii of the sphere. */
-#define TOUCHING 0.01        /* a gap so small that the normal at the start will do */
-#define SHORT_TRAVEL 0.05    /* a path so short that it will */
+#define TOUCHING 0.01     /* a gap so small that the normal at the start will do */
+#define SHORT_TRAVEL 0.05 /* a path so short that it will */
 #define IMPACT_PRECISION 1e-4
-#define MARCH_STRIDE 0.25    /* too short to step across a thin wall */
-#define NOTICEABLE_SAG 1e-3  /* of a curved wall away from its tangent plane */
+#define MARCH_STRIDE 0.25   /* too short to step across a thin wall */
+#define NOTICEABLE_SAG 1e-3 /* of a curved wall away from its tangent plane */
 
 enum { SEARCH_LIMIT = 60, MARCH_LIMIT = 4096 };
 

@@ -16,7 +16,8 @@ static Vec3 rim_point(const Shape *tube, int strip, int top) {
 }
 
 void outline_add_shape(Outline *outline, const Shape *shape, Vec3 position, Quat orientation) {
-    static const int faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+    static const int faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                    {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     for (int face = 0; shape->type == SHAPE_BOX && face < 6; face++) {
         Vec3 quad[4];
         for (int i = 0; i < 4; i++)
@@ -24,8 +25,8 @@ void outline_add_shape(Outline *outline, const Shape *shape, Vec3 position, Quat
         add_quad(outline, quad, position, orientation);
     }
     for (int strip = 0; shape->type == SHAPE_TUBE && strip < TUBE_STRIPS; strip++) {
-        Vec3 quad[] = {rim_point(shape, strip, 0), rim_point(shape, strip + 1, 0), rim_point(shape, strip + 1, 1),
-                       rim_point(shape, strip, 1)};
+        Vec3 quad[] = {rim_point(shape, strip, 0), rim_point(shape, strip + 1, 0),
+                       rim_point(shape, strip + 1, 1), rim_point(shape, strip, 1)};
         add_quad(outline, quad, position, orientation);
     }
 }
@@ -46,7 +47,8 @@ static void clip(Polygon *polygon, HalfSpace limit, double slack) {
     *polygon = kept;
 }
 
-void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const HalfSpace *limits, size_t limit_count) {
+void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const HalfSpace *limits,
+                       size_t limit_count) {
     double reach = vec3_length(bounds_size(view)), slack = 1e-9 * reach;
     Vec3 centre = bounds_centre(view), first, second;
     centre = vec3_add_scaled(centre, vec3_dot(plane.normal, vec3_sub(plane.point, centre)), plane.normal);

@@ -19,6 +19,7 @@ typedef struct HalfSpace {
 void outline_add_shape(Outline *outline, const Shape *shape, Vec3 position, Quat orientation);
 
 /* Appends the part of a plane that lies within `view` and within all the `limits`. */
-void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const HalfSpace *limits, size_t limit_count);
+void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const HalfSpace *limits,
+                       size_t limit_count);
 
 void outline_free(Outline *outline);

@@ -21,7 +21,8 @@ double shape_radius(const Shape *shape) {
     case SHAPE_BOX:
         return vec3_length(shape->size) / 2;
     case SHAPE_TUBE:
-        return vec3_length((Vec3){greater(shape->tube_radius[0], shape->tube_radius[1]), 0, shape->height / 2});
+        return vec3_length(
+            (Vec3){greater(shape->tube_radius[0], shape->tube_radius[1]), 0, shape->height / 2});
     default:
         return INFINITY;
     }
@@ -46,7 +47,8 @@ Vec3 shape_half_extent(const Shape *shape, double radius, Quat orientation) {
 }
 
 Vec3 box_corner(const Shape *box, int corner) {
-    return vec3_times(box->size, (Vec3){corner & 1 ? 0.5 : -0.5, corner & 2 ? 0.5 : -0.5, corner & 4 ? 0.5 : -0.5});
+    return vec3_times(box->size,
+                      (Vec3){corner & 1 ? 0.5 : -0.5, corner & 2 ? 0.5 : -0.5, corner & 4 ? 0.5 : -0.5});
 }
 
 static Nearest box_nearest(const Shape *box, Vec3 point) {

@@ -21,8 +21,8 @@ typedef struct CheckpointHeader {
 } CheckpointHeader;
 
 /* Collective. Writes beside `path`, and renames when all is on the disk. */
-bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene, const char *scene_text,
-                      Progress progress, Error *error);
+bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene,
+                      const char *scene_text, Progress progress, Error *error);
 
 /* A checkpoint is read by each rank for itself, so that damage cannot leave some ranks waiting. */
 typedef struct Checkpoint {

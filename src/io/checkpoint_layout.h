@@ -39,7 +39,8 @@ static const Column header_words[] = {HEADER_WORD("step", INT64, progress.step),
                                       HEADER_WORD("body_checksum", INT64, body_sum),
                                       HEADER_WORD("contact_checksum", INT64, load_sum)};
 
-static inline uint64_t header_checksum(const CheckpointHeader *header, const char *scene_text, uint64_t entries_hash) {
+static inline uint64_t header_checksum(const CheckpointHeader *header, const char *scene_text,
+                                       uint64_t entries_hash) {
     uint64_t hash = hash_text(entries_hash, scene_text);
     for (size_t i = 0; i < COUNT_OF(header_words); i++)
         hash = hash_words(hash, (const char *)header + header_words[i].offset, 1);

@@ -8,7 +8,8 @@
 bool checkpoint_confirm(const Checkpoint *checkpoint, uint64_t found, uint64_t expected, Error *error) {
     if (!checkpoint->store.failed && found == expected)
         return true;
-    return refuse(error, ((Place){checkpoint->store.path, 0}), "this checkpoint is %s; restore it from a copy",
+    return refuse(error, ((Place){checkpoint->store.path, 0}),
+                  "this checkpoint is %s; restore it from a copy",
                   checkpoint->store.failed ? "truncated or corrupted, or is not one"
                                            : "corrupted: a checksum does not match");
 }
@@ -16,7 +17,8 @@ bool checkpoint_confirm(const Checkpoint *checkpoint, uint64_t found, uint64_t e
 bool checkpoint_open(Checkpoint *checkpoint, const char *path, Error *error) {
     *checkpoint = (Checkpoint){0};
     if (access(path, R_OK) != 0)
-        return refuse(error, ((Place){path, 0}), "cannot read it: %s; give the directory of a run that has a checkpoint",
+        return refuse(error, ((Place){path, 0}),
+                      "cannot read it: %s; give the directory of a run that has a checkpoint",
                       strerror(errno));
     checkpoint->store = store_open(text_format(&checkpoint->arena, "%s", path), STORE_READ, NULL);
     Store *store = &checkpoint->store;
@@ -24,8 +26,10 @@ bool checkpoint_open(Checkpoint *checkpoint, const char *path, Error *error) {
     store_get(store, "/", "format_version", INT64, &format);
     if (format > CHECKPOINT_FORMAT)
         return refuse(error, ((Place){path, 0}),
-                      "this checkpoint has format version %" PRId64 ", which is newer than this program's %d; "
-                      "use a newer Talus", format, CHECKPOINT_FORMAT);
+                      "this checkpoint has format version %" PRId64
+                      ", which is newer than this program's %d; "
+                      "use a newer Talus",
+                      format, CHECKPOINT_FORMAT);
     store_check(store, format - 1);
     for (size_t i = 0; i < COUNT_OF(header_words); i++)
         store_get(store, "/", header_words[i].name, header_words[i].number,
@@ -35,7 +39,8 @@ bool checkpoint_open(Checkpoint *checkpoint, const char *path, Error *error) {
     uint64_t checksum = 0;
     store_get(store, "/", "header_checksum", INT64, &checksum);
     return checkpoint_confirm(
-        checkpoint, header_checksum(&checkpoint->header, checkpoint->scene_text, checkpoint->entries.hash), checksum, error);
+        checkpoint, header_checksum(&checkpoint->header, checkpoint->scene_text, checkpoint->entries.hash),
+        checksum, error);
 }
 
 void checkpoint_close(Checkpoint *checkpoint) {
@@ -59,7 +64,8 @@ static size_t share_size(const Team *team, int64_t total) {
     return (size_t)(team_part_start(team, total, team->rank + 1) - team_part_start(team, total, team->rank));
 }
 
-static bool confirm_together(const Checkpoint *checkpoint, Team *team, uint64_t part, uint64_t expected, Error *error) {
+static bool confirm_together(const Checkpoint *checkpoint, Team *team, uint64_t part, uint64_t expected,
+                             Error *error) {
     checkpoint_confirm(checkpoint, (uint64_t)team_sum(team, (int64_t)part), expected, error);
     return team_agree(team, error);
 }
@@ -68,7 +74,8 @@ bool checkpoint_share_bodies(Checkpoint *checkpoint, Team *team, Bodies *bodies,
     int64_t total = checkpoint->header.bodies;
     size_t kept = bodies->count, count = share_size(team, total);
     array_resize(bodies, kept + count);
-    uint64_t sum = checkpoint_read_bodies(checkpoint, team_part_start(team, total, team->rank), count, bodies->at + kept);
+    uint64_t sum = checkpoint_read_bodies(checkpoint, team_part_start(team, total, team->rank), count,
+                                          bodies->at + kept);
     return confirm_together(checkpoint, team, sum, checkpoint->header.body_sum, error);
 }
 
@@ -76,6 +83,7 @@ bool checkpoint_share_loads(Checkpoint *checkpoint, Team *team, Loads *loads, Er
     int64_t total = checkpoint->header.loads;
     size_t kept = loads->count, count = share_size(team, total);
     array_resize(loads, kept + count);
-    uint64_t sum = checkpoint_read_loads(checkpoint, team_part_start(team, total, team->rank), count, loads->at + kept);
+    uint64_t sum =
+        checkpoint_read_loads(checkpoint, team_part_start(team, total, team->rank), count, loads->at + kept);
     return confirm_together(checkpoint, team, sum, checkpoint->header.load_sum, error);
 }

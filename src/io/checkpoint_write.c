@@ -13,14 +13,16 @@ static void write_bodies(void *context, const void *records, size_t count, int64
     Writer *writer = context;
     writer->header.body_sum += bodies_checksum(records, count, first_row);
     for (size_t i = 0; i < COUNT_OF(body_columns); i++)
-        store_write(&writer->store, &body_columns[i], (Rows){(void *)records, sizeof(Body), count, first_row});
+        store_write(&writer->store, &body_columns[i],
+                    (Rows){(void *)records, sizeof(Body), count, first_row});
 }
 
 static void write_loads(void *context, const void *records, size_t count, int64_t first_row) {
     Writer *writer = context;
     writer->header.load_sum += loads_checksum(records, count, first_row);
     for (size_t i = 0; i < COUNT_OF(load_columns); i++)
-        store_write(&writer->store, &load_columns[i], (Rows){(void *)records, sizeof(Load), count, first_row});
+        store_write(&writer->store, &load_columns[i],
+                    (Rows){(void *)records, sizeof(Load), count, first_row});
 }
 
 static void write_tables(Writer *writer, Domain *domain) {
@@ -31,7 +33,8 @@ static void write_tables(Writer *writer, Domain *domain) {
         store_add_column(&writer->store, &load_columns[i], header->loads, 0);
     int64_t id_end = header->progress.next_id;
     id_order_visit(domain->team, id_order_of_bodies(domain, id_end), write_bodies, writer);
-    IdOrder loads = {domain->loads.at, domain->loads.count, sizeof(Load), offsetof(Load, host), 0, id_end, compare_load_ids};
+    IdOrder loads = {domain->loads.at, domain->loads.count, sizeof(Load), offsetof(Load, host), 0,
+                     id_end,           compare_load_ids};
     id_order_visit(domain->team, loads, write_loads, writer);
     header->body_sum = (uint64_t)team_sum(domain->team, (int64_t)header->body_sum);
     header->load_sum = (uint64_t)team_sum(domain->team, (int64_t)header->load_sum);
@@ -49,15 +52,16 @@ static void write_header(Writer *writer, const Scene *scene, const char *scene_t
     store_put(store, "/", "header_checksum", INT64, 1, &checksum);
 }
 
-bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene, const char *scene_text,
-                      Progress progress, Error *error) {
+bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene,
+                      const char *scene_text, Progress progress, Error *error) {
     Team *team = domain->team;
-    Writer writer = {.header = {.progress = progress,
-                                .time = (double)progress.step * scene->time.step,
-                                .time_step = scene->time.step,
-                                .grain_radius = scene->grain_radius,
-                                .bodies = team_sum(team, (int64_t)(domain->owned_end - domain_first_counted(domain))),
-                                .loads = team_sum(team, (int64_t)domain->loads.count)}};
+    Writer writer = {
+        .header = {.progress = progress,
+                   .time = (double)progress.step * scene->time.step,
+                   .time_step = scene->time.step,
+                   .grain_radius = scene->grain_radius,
+                   .bodies = team_sum(team, (int64_t)(domain->owned_end - domain_first_counted(domain))),
+                   .loads = team_sum(team, (int64_t)domain->loads.count)}};
     double bytes = (double)writer.header.bodies * sizeof(Body) + (double)writer.header.loads * sizeof(Load);
     Arena arena = {0};
     const char *draft = durable_draft_path(&arena, path);

@@ -19,7 +19,8 @@ static off_t length_until(FILE *file, const char *header, double time) {
     char *line = NULL;
     size_t capacity = 0;
     off_t kept = 0;
-    for (ssize_t length = 0; (length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n'; kept += length) {
+    for (ssize_t length = 0; (length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n';
+         kept += length) {
         if (kept == 0 && strcmp(line, header) != 0) {
             kept = -1;
             break;
@@ -39,7 +40,8 @@ bool csv_log_open(CsvLog *log, const char *path, const char *header, double time
     rewind(log->file);
     off_t kept = length_until(log->file, header, time);
     if (kept < 0)
-        return refuse(error, ((Place){path, 1}), "this log has other columns than the run's; move it away to resume");
+        return refuse(error, ((Place){path, 1}),
+                      "this log has other columns than the run's; move it away to resume");
     if (ftruncate(fileno(log->file), kept) != 0 || fseeko(log->file, 0, SEEK_END) != 0)
         return fail_to_write(error, path);
     if (kept == 0)

@@ -21,7 +21,8 @@ static void print_particles(FILE *out, const Body *bodies, size_t count, const E
             continue;
         Vec3 x = body->position, v = body->velocity.linear, w = body->velocity.angular;
         Quat q = body->orientation;
-        double numbers[] = {x.x, x.y, x.z, body->radius, body->mass, v.x, v.y, v.z, w.x, w.y, w.z, q.w, q.x, q.y, q.z};
+        double numbers[] = {x.x, x.y, x.z, body->radius, body->mass, v.x, v.y, v.z,
+                            w.x, w.y, w.z, q.w,          q.x,        q.y, q.z};
         fprintf(out, "%" PRId64 ",", body->id);
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             fprintf(out, "%.17g,", numbers[i]);
@@ -51,16 +52,16 @@ static bool pass_over_loads(Checkpoint *checkpoint, FILE *out, Error *error) {
         sum += checkpoint_read_loads(checkpoint, first, next_rows(first, end), loads);
         for (const Load *load = loads; out && load < loads + next_rows(first, end); load++) {
             Vec3 force = vec3_scale(1 / checkpoint->header.time_step, load->impulse);
-            fprintf(out, "%" PRId64 ",%" PRId64 ",%d,%.17g,%.17g,%.17g\n", load->host, load->guest, (int)load->feature,
-                    force.x, force.y, force.z);
+            fprintf(out, "%" PRId64 ",%" PRId64 ",%d,%.17g,%.17g,%.17g\n", load->host, load->guest,
+                    (int)load->feature, force.x, force.y, force.z);
         }
     }
     return checkpoint_confirm(checkpoint, sum, checkpoint->header.load_sum, error);
 }
 
 /* Nothing is printed from a damaged file, because a script may not look at the exit status. */
-static bool dump_table(const char *path, const char *header, bool (*pass)(Checkpoint *, FILE *, Error *), FILE *out,
-                       Error *error) {
+static bool dump_table(const char *path, const char *header, bool (*pass)(Checkpoint *, FILE *, Error *),
+                       FILE *out, Error *error) {
     Checkpoint checkpoint;
     bool sound = checkpoint_open(&checkpoint, path, error) && pass_over_bodies(&checkpoint, NULL, error) &&
                  pass_over_loads(&checkpoint, NULL, error);
@@ -92,18 +93,21 @@ static bool print_frame(Store *store, int64_t number, FILE *out, Error *error) {
         print_particles(out, bodies, store->failed ? 0 : next_rows(first, end), &entries);
     }
     arena_free(&arena);
-    return !store->failed || refuse(error, ((Place){store->path, 0}), "this frame is damaged; try an earlier one");
+    return !store->failed ||
+           refuse(error, ((Place){store->path, 0}), "this frame is damaged; try an earlier one");
 }
 
 bool dump_frame(const char *frames_path, int64_t number, FILE *out, Error *error) {
     Place place = {frames_path, 0};
     if (access(frames_path, R_OK) != 0)
-        return refuse(error, place, "there are no frames to read; a run writes them if output.every is above 0");
+        return refuse(error, place,
+                      "there are no frames to read; a run writes them if output.every is above 0");
     Store store = store_open(frames_path, STORE_READ, NULL);
     int64_t count = 0;
     bool done = frames_count(&store, &count, error) &&
-                (number < count || refuse(error, place, "there is no frame %" PRId64 "; there are %" PRId64
-                                          ", numbered from 0", number, count)) &&
+                (number < count ||
+                 refuse(error, place, "there is no frame %" PRId64 "; there are %" PRId64 ", numbered from 0",
+                        number, count)) &&
                 print_frame(&store, number, out, error);
     store_close(&store);
     return done;

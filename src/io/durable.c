@@ -7,7 +7,8 @@
 #include "base/text.h"
 
 bool fail_to_write(Error *error, const char *path) {
-    return fail(error, path, "cannot write: %s; the run needs a writable directory with free space", strerror(errno));
+    return fail(error, path, "cannot write: %s; the run needs a writable directory with free space",
+                strerror(errno));
 }
 
 const char *durable_draft_path(Arena *arena, const char *path) {
@@ -22,7 +23,8 @@ bool durable_probe(const char *draft, Error *error) {
 bool durable_publish(const char *folder, const char *draft, const char *path, Error *error) {
     if (rename(draft, path) != 0)
         return fail_to_write(error, path);
-    /* Not every file system can sync a directory, and the old file is as good as the new one until it does. */
+    /* Not every file system can sync a directory, and the old file is as good as the new one until it does.
+     */
     int directory = open(folder, O_RDONLY);
     if (directory >= 0) {
         fsync(directory);

@@ -21,8 +21,10 @@ typedef struct Frames {
 } Frames;
 
 /* Collective. Continues any file at `path`, less its frames after `time`. */
-bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time, Error *error);
-bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end, Error *error);
+bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time,
+                     Error *error);
+bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end,
+                  Error *error);
 void frames_close(Frames *frames);
 
 /* For any store. Gives the number of complete frames. */

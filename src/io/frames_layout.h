@@ -18,28 +18,40 @@ static const Column point_columns[] = {{"VTKHDF/Points", REAL, 3, offsetof(Body,
 #define FRAME_WORD(name, member) \
     { "VTKHDF/" name, INT64, 1, offsetof(FrameIndex, member) }
 #define POINT_OFFSET(name) FRAME_WORD("Steps/PointDataOffsets/" name, first_point)
-#define CELL_COUNTS(kind, topology) \
-    FRAME_WORD(kind "/NumberOfCells", cells[topology]), FRAME_WORD(kind "/NumberOfConnectivityIds", ids[topology])
+#define CELL_COUNTS(kind, topology)                     \
+    FRAME_WORD(kind "/NumberOfCells", cells[topology]), \
+        FRAME_WORD(kind "/NumberOfConnectivityIds", ids[topology])
 
-static const Column index_columns[] = {{"VTKHDF/Steps/Values", REAL, 1, offsetof(FrameIndex, time)},
-                                       {"VTKHDF/Steps/CellOffsets", INT64, TOPOLOGIES, offsetof(FrameIndex, first_cell)},
-                                       {"VTKHDF/Steps/ConnectivityIdOffsets", INT64, TOPOLOGIES, offsetof(FrameIndex, first_id)},
-                                       FRAME_WORD("Steps/PartOffsets", number),
-                                       FRAME_WORD("Steps/NumberOfParts", parts),
-                                       FRAME_WORD("Steps/PointOffsets", first_point),
-                                       FRAME_WORD("NumberOfPoints", points),
-                                       POINT_OFFSET("id"), POINT_OFFSET("entry"), POINT_OFFSET("radius"),
-                                       POINT_OFFSET("mass"), POINT_OFFSET("velocity"),
-                                       POINT_OFFSET("angular_velocity"), POINT_OFFSET("orientation"),
-                                       CELL_COUNTS("Vertices", VERTICES), CELL_COUNTS("Lines", LINES),
-                                       CELL_COUNTS("Polygons", POLYGONS), CELL_COUNTS("Strips", STRIPS)};
+static const Column index_columns[] = {
+    {"VTKHDF/Steps/Values", REAL, 1, offsetof(FrameIndex, time)},
+    {"VTKHDF/Steps/CellOffsets", INT64, TOPOLOGIES, offsetof(FrameIndex, first_cell)},
+    {"VTKHDF/Steps/ConnectivityIdOffsets", INT64, TOPOLOGIES, offsetof(FrameIndex, first_id)},
+    FRAME_WORD("Steps/PartOffsets", number),
+    FRAME_WORD("Steps/NumberOfParts", parts),
+    FRAME_WORD("Steps/PointOffsets", first_point),
+    FRAME_WORD("NumberOfPoints", points),
+    POINT_OFFSET("id"),
+    POINT_OFFSET("entry"),
+    POINT_OFFSET("radius"),
+    POINT_OFFSET("mass"),
+    POINT_OFFSET("velocity"),
+    POINT_OFFSET("angular_velocity"),
+    POINT_OFFSET("orientation"),
+    CELL_COUNTS("Vertices", VERTICES),
+    CELL_COUNTS("Lines", LINES),
+    CELL_COUNTS("Polygons", POLYGONS),
+    CELL_COUNTS("Strips", STRIPS)};
 
 typedef struct CellColumns {
     Column ids, offsets;
 } CellColumns;
 
-#define CELL_COLUMNS(kind) \
-    { {"VTKHDF/" kind "/Connectivity", INT64, 1, 0}, {"VTKHDF/" kind "/Offsets", INT64, 1, 0} }
+#define CELL_COLUMNS(kind)                               \
+    {                                                    \
+        {"VTKHDF/" kind "/Connectivity", INT64, 1, 0}, { \
+            "VTKHDF/" kind "/Offsets", INT64, 1, 0       \
+        }                                                \
+    }
 
 static const CellColumns cell_columns[TOPOLOGIES] = {CELL_COLUMNS("Vertices"), CELL_COLUMNS("Lines"),
                                                      CELL_COLUMNS("Polygons"), CELL_COLUMNS("Strips")};

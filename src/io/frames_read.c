@@ -15,7 +15,8 @@ bool frames_count(Store *store, int64_t *count, Error *error) {
     if (format > FRAMES_FORMAT)
         return refuse(error, ((Place){store->path, 0}),
                       "these frames have format version %" PRId64 ", which is newer than this program's %d; "
-                      "use a newer Talus", format, FRAMES_FORMAT);
+                      "use a newer Talus",
+                      format, FRAMES_FORMAT);
     store_get(store, STEPS_GROUP, "NSteps", INT64, count);
     return !store->failed || refuse_damaged(store, error);
 }
@@ -55,7 +56,8 @@ static FrameIndex cut_back(const char *path, double time, Error *error) {
     return next;
 }
 
-bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time, Error *error) {
+bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time,
+                     Error *error) {
     *frames = (Frames){.folder = folder, .path = path};
     if (team->rank == 0 && access(path, F_OK) == 0)
         frames->next = cut_back(path, time, error);

@@ -34,7 +34,8 @@ static bool create(const Frames *frames, const Scene *scene, int64_t points, Err
     store_put(&store, "/", "format_version", INT64, 1, &(int64_t){FRAMES_FORMAT});
     entry_names_write(&store, scene);
     store_close(&store);
-    bool made = store.failed ? fail_to_write(error, frames->path) : durable_publish(frames->folder, draft, frames->path, error);
+    bool made = store.failed ? fail_to_write(error, frames->path)
+                             : durable_publish(frames->folder, draft, frames->path, error);
     arena_free(&arena);
     return made;
 }
@@ -55,7 +56,8 @@ static void write_particles(void *context, const void *records, size_t count, in
 }
 
 /* Writes `count` numbers that count up from `start`, each rank its part. */
-static void write_counting(Store *store, const Column *column, int64_t first_row, int64_t count, int64_t start) {
+static void write_counting(Store *store, const Column *column, int64_t first_row, int64_t count,
+                           int64_t start) {
     int64_t first = team_part_start(store->team, count, store->team->rank);
     size_t part = (size_t)(team_part_start(store->team, count, store->team->rank + 1) - first);
     int64_t *numbers = memory_zeroed(part, sizeof(int64_t));
@@ -70,11 +72,12 @@ static void write_cells(Store *store, const FrameIndex *frame, const Outline *ou
         int64_t first_offset = frame->first_cell[i] + frame->number;
         write_counting(store, &cell_columns[i].ids, frame->first_id[i], frame->ids[i],
                        i == VERTICES ? frame->ids[POLYGONS] : 0);
-        write_counting(store, &cell_columns[i].offsets, first_offset, i == VERTICES ? frame->cells[i] + 1 : 1, 0);
+        write_counting(store, &cell_columns[i].offsets, first_offset, i == VERTICES ? frame->cells[i] + 1 : 1,
+                       0);
         if (i == POLYGONS)
             store_write(store, &cell_columns[i].offsets,
-                        (Rows){outline->ends.at, sizeof(size_t), store->team->rank == 0 ? outline->ends.count : 0,
-                               first_offset + 1});
+                        (Rows){outline->ends.at, sizeof(size_t),
+                               store->team->rank == 0 ? outline->ends.count : 0, first_offset + 1});
     }
 }
 
@@ -104,14 +107,16 @@ static bool open_once(Frames *frames, Team *team, const Scene *scene, int64_t po
     return true;
 }
 
-bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end, Error *error) {
+bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end,
+                  Error *error) {
     Scenery scenery = scenery_build(domain, scene);
     IdOrder particles = id_order_of_bodies(domain, id_end);
     particles.first_id = (int64_t)scene->bodies.count;
     FrameIndex frame = frames->next;
     frame.time = time;
     frame.parts = 1;
-    frame.points = (int64_t)scenery.points.count + team_sum(domain->team, (int64_t)particles.count) - particles.first_id;
+    frame.points =
+        (int64_t)scenery.points.count + team_sum(domain->team, (int64_t)particles.count) - particles.first_id;
     frame.cells[POLYGONS] = (int64_t)scenery.outline.ends.count;
     frame.ids[POLYGONS] = (int64_t)scenery.outline.corners.count;
     frame.cells[VERTICES] = frame.ids[VERTICES] = frame.points - frame.ids[POLYGONS];

@@ -24,11 +24,13 @@ static bool lines_next(Lines *lines, int64_t end_byte) {
 static Lines lines_open(Word path, int64_t offset, int64_t *size, Error *error) {
     Lines lines = {.stream = fopen(path.text, "rb"), .offset = offset};
     struct stat status = {0};
-    if (!lines.stream || fstat(fileno(lines.stream), &status) != 0 || fseeko(lines.stream, offset, SEEK_SET) != 0)
+    if (!lines.stream || fstat(fileno(lines.stream), &status) != 0 ||
+        fseeko(lines.stream, offset, SEEK_SET) != 0)
         (void)refuse(error, path.place, "cannot read %s: %s; paths are relative to the scene file", path.text,
                      strerror(errno));
     else if (!S_ISREG(status.st_mode))
-        (void)refuse(error, path.place, "%s is not a file; to start from a run's directory, use 'from'", path.text);
+        (void)refuse(error, path.place, "%s is not a file; to start from a run's directory, use 'from'",
+                     path.text);
     *size = status.st_size;
     return lines;
 }
@@ -116,11 +118,13 @@ bool particle_file_survey(ParticleFile *file, Team *team, Word path, Error *erro
 bool particle_file_read(const ParticleFile *file, Team *team, double density, Bodies *bodies, Error *error) {
     int64_t size = 0, row = file->first_row;
     Lines lines = lines_open(file->path, file->first_byte, &size, error);
-    for (long line = file->first_line; error->status == TALUS_OK && lines_next(&lines, file->end_byte); line++) {
+    for (long line = file->first_line; error->status == TALUS_OK && lines_next(&lines, file->end_byte);
+         line++) {
         if (particle_line_is_empty(lines.text))
             continue;
         Body body = {.id = row++};
-        if (particle_row_read(&file->header, lines.text, density, (Place){file->path.text, line}, &body, error))
+        if (particle_row_read(&file->header, lines.text, density, (Place){file->path.text, line}, &body,
+                              error))
             *array_push(bodies) = body;
     }
     lines_close(&lines, file->path, error);

@@ -81,7 +81,8 @@ bool particle_header_read(ParticleHeader *header, const char *line, Place place,
     if (repeated)
         return refuse(error, place, "the column '%s' is repeated; give it once", repeated);
     if (count_given(header, RADIUS, DIAMETER) != 1)
-        return refuse(error, place, "the header must have exactly one of the columns 'radius' and 'diameter'");
+        return refuse(error, place,
+                      "the header must have exactly one of the columns 'radius' and 'diameter'");
     if (count_given(header, QW, QZ) % 4 != 0)
         return refuse(error, place, "an orientation needs all of the columns qw, qx, qy and qz");
     return true;
@@ -99,10 +100,12 @@ static bool read_values(const ParticleHeader *header, char *line, Place place, d
         if (comma)
             *comma = '.';
         if (column < PARTICLE_COLUMNS && !text_to_number(field, &values[column]))
-            return refuse(error, place, "%s is '%.40s'; it must be a plain, finite number", column_names[column], field);
+            return refuse(error, place, "%s is '%.40s'; it must be a plain, finite number",
+                          column_names[column], field);
     }
     return (fields >= header->fields && filled <= header->fields) ||
-           refuse(error, place, "this row has %d fields; it must have the header's %d", fields, header->fields);
+           refuse(error, place, "this row has %d fields; it must have the header's %d", fields,
+                  header->fields);
 }
 
 bool particle_row_read(const ParticleHeader *header, char *line, double density, Place place, Body *body,

@@ -62,7 +62,8 @@ bool run_directory_claim(RunDirectory *directory, Error *error) {
     if (errno == EACCES || errno == EAGAIN)
         return refuse(error, ((Place){directory->folder, 0}),
                       "another job is running in this directory; wait for it, or choose another with -o");
-    fprintf(stderr, "%s: warning: this file system has no locks, so nothing keeps a second job out\n", directory->folder);
+    fprintf(stderr, "%s: warning: this file system has no locks, so nothing keeps a second job out\n",
+            directory->folder);
     return true;
 }
 
@@ -86,7 +87,8 @@ RunState run_directory_recorded_state(const RunDirectory *directory) {
     fclose(file);
     Arena arena = {0};
     Error ignored = {0};
-    const Node *root = length > 0 ? document_parse(&arena, text, (size_t)length, COMMAND_LINE, &ignored) : NULL;
+    const Node *root =
+        length > 0 ? document_parse(&arena, text, (size_t)length, COMMAND_LINE, &ignored) : NULL;
     const Node *status = node_child(root, "status");
     int state = status && status->text ? text_find(run_state_names, status->text) : -1;
     arena_free(&arena);

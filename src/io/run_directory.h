@@ -4,7 +4,15 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-typedef enum RunFile { FILE_CHECKPOINT, FILE_SUMMARY, FILE_SCENE, FILE_STEPS, FILE_BODIES, FILE_FRAMES, RUN_FILES } RunFile;
+typedef enum RunFile {
+    FILE_CHECKPOINT,
+    FILE_SUMMARY,
+    FILE_SCENE,
+    FILE_STEPS,
+    FILE_BODIES,
+    FILE_FRAMES,
+    RUN_FILES
+} RunFile;
 
 typedef enum RunState { RUN_RUNNING, RUN_STOPPED, RUN_FINISHED, RUN_FAILED, RUN_ABSENT } RunState;
 

@@ -3,10 +3,12 @@
 typedef ARRAY(HalfSpace) HalfSpaces;
 
 static HalfSpace plane_of(const Body *body, const Shape *shape) {
-    return (HalfSpace){body->position, quat_rotate(body->orientation, vec3_direction(shape->normal, vec3_axis(2)))};
+    return (HalfSpace){body->position,
+                       quat_rotate(body->orientation, vec3_direction(shape->normal, vec3_axis(2)))};
 }
 
-/* Planes have no edges, so they are drawn as far as the other bodies reach, and at least as near as they are. */
+/* Planes have no edges, so they are drawn as far as the other bodies reach, and at least as near as they are.
+ */
 static Bounds view_of(const Domain *domain, const HalfSpaces *planes) {
     Bounds view = bounds_empty();
     for (size_t i = 0; i < domain->owned_end; i++) {
@@ -23,7 +25,8 @@ static Bounds view_of(const Domain *domain, const HalfSpaces *planes) {
     view = bounds_around(centre, vec3_scale(0.55, bounds_size(view)));
     for (size_t i = 0; i < planes->count; i++) {
         HalfSpace plane = planes->at[i];
-        Vec3 foot = vec3_add_scaled(centre, vec3_dot(plane.normal, vec3_sub(plane.point, centre)), plane.normal);
+        Vec3 foot =
+            vec3_add_scaled(centre, vec3_dot(plane.normal, vec3_sub(plane.point, centre)), plane.normal);
         view = bounds_union(view, (Bounds){foot, foot});
     }
     return view;

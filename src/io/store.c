@@ -87,15 +87,17 @@ static void put_attribute(Store *store, const char *group, const char *name, hid
                           const void *values) {
     hid_t space = count > 1 ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
     hid_t owner = store_check(store, H5Oopen(store->file, group, H5P_DEFAULT));
-    hid_t attribute = H5Aexists(owner, name) > 0 ? H5Aopen(owner, name, H5P_DEFAULT)
-                                                 : H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t attribute = H5Aexists(owner, name) > 0
+                          ? H5Aopen(owner, name, H5P_DEFAULT)
+                          : H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     store_check(store, H5Awrite(attribute, type, values));
     store_check(store, H5Aclose(attribute));
     H5Oclose(owner);
     H5Sclose(space);
 }
 
-void store_put(Store *store, const char *group, const char *name, Number number, hsize_t count, const void *values) {
+void store_put(Store *store, const char *group, const char *name, Number number, hsize_t count,
+               const void *values) {
     put_attribute(store, group, name, number_type(number), count, values);
 }
 
@@ -116,14 +118,17 @@ void store_put_word(Store *store, const char *group, const char *name, const cha
 void store_get(Store *store, const char *group, const char *name, Number number, void *value) {
     hid_t attribute = H5Aopen_by_name(store->file, group, name, H5P_DEFAULT, H5P_DEFAULT);
     hid_t space = H5Aget_space(attribute);
-    store_check(store, H5Sget_simple_extent_npoints(space) == 1 ? H5Aread(attribute, number_type(number), value) : -1);
+    store_check(store, H5Sget_simple_extent_npoints(space) == 1
+                           ? H5Aread(attribute, number_type(number), value)
+                           : -1);
     H5Sclose(space);
     H5Aclose(attribute);
 }
 
 void store_put_text(Store *store, const char *name, const char *text) {
     hid_t type = string_type(strlen(text), H5T_CSET_UTF8), space = H5Screate(H5S_SCALAR);
-    hid_t dataset = store_check(store, H5Dcreate2(store->file, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    hid_t dataset =
+        store_check(store, H5Dcreate2(store->file, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     if (!store->team || store->team->rank == 0)
         store_check(store, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text));
     store_check(store, H5Dclose(dataset));
@@ -147,10 +152,11 @@ bool store_check_room(Team *team, const char *folder, const char *path, double b
     if (team->rank == 0 && statvfs(folder, &disk) == 0 && disk.f_blocks > 0) {
         double free_bytes = (double)disk.f_bavail * (double)disk.f_frsize;
         if (free_bytes < bytes + SPARE_BYTES)
-            (void)fail(error, path,
-                       "no space is left on the disk: this needs %.3g MB, and %.3g MB are free. The last complete "
-                       "checkpoint is kept; make room, and use --resume",
-                       (bytes + SPARE_BYTES) / 1e6, free_bytes / 1e6);
+            (void)fail(
+                error, path,
+                "no space is left on the disk: this needs %.3g MB, and %.3g MB are free. The last complete "
+                "checkpoint is kept; make room, and use --resume",
+                (bytes + SPARE_BYTES) / 1e6, free_bytes / 1e6);
     }
     return team_agree(team, error);
 }

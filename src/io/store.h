@@ -66,7 +66,8 @@ void store_write(Store *store, const Column *column, Rows rows);
 void store_read(Store *store, const Column *column, Rows rows);
 
 /* Attributes, which every rank gives alike. */
-void store_put(Store *store, const char *group, const char *name, Number number, hsize_t count, const void *values);
+void store_put(Store *store, const char *group, const char *name, Number number, hsize_t count,
+               const void *values);
 void store_put_word(Store *store, const char *group, const char *name, const char *word);
 void store_get(Store *store, const char *group, const char *name, Number number, void *value);
 

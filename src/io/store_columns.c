@@ -16,7 +16,8 @@ void store_add_column(Store *store, const Column *column, int64_t rows, int64_t 
     H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
     if (chunk_rows)
         H5Pset_chunk(creation, column_rank(column), (hsize_t[]){(hsize_t)chunk_rows, column->width});
-    hid_t dataset = H5Dcreate2(store->file, column->name, number_type(column->number), space, links, creation, H5P_DEFAULT);
+    hid_t dataset = H5Dcreate2(store->file, column->name, number_type(column->number), space, links, creation,
+                               H5P_DEFAULT);
     store_check(store, H5Dclose(dataset));
     H5Pclose(creation);
     H5Pclose(links);

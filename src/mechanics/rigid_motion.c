@@ -17,13 +17,14 @@ static Vec3 midpoint_spin(Vec3 spin, Vec3 inertia, double step) {
     Vec3 middle = spin;
     for (int iteration = 0; iteration < NEWTON_LIMIT; iteration++) {
         Vec3 momentum = vec3_times(inertia, middle);
-        Vec3 defect =
-            vec3_add_scaled(vec3_times(inertia, vec3_sub(middle, spin)), step / 2, vec3_cross(middle, momentum));
+        Vec3 defect = vec3_add_scaled(vec3_times(inertia, vec3_sub(middle, spin)), step / 2,
+                                      vec3_cross(middle, momentum));
         Vec3 jacobian[3];
         for (int axis = 0; axis < 3; axis++) {
             Vec3 moment = vec3_times(inertia, vec3_axis(axis));
-            jacobian[axis] = vec3_add_scaled(
-                moment, step / 2, vec3_add(vec3_cross(vec3_axis(axis), momentum), vec3_cross(middle, moment)));
+            jacobian[axis] =
+                vec3_add_scaled(moment, step / 2,
+                                vec3_add(vec3_cross(vec3_axis(axis), momentum), vec3_cross(middle, moment)));
         }
         Vec3 correction = solve_columns(jacobian, defect);
         middle = vec3_sub(middle, correction);

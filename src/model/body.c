@@ -32,7 +32,8 @@ uint64_t body_hash(const Body *body) {
 }
 
 uint64_t load_hash(const Load *load) {
-    return hash_words(hash_words(0, (int64_t[]){load->host, load->guest, load->feature}, 3), &load->impulse, 3);
+    return hash_words(hash_words(0, (int64_t[]){load->host, load->guest, load->feature}, 3), &load->impulse,
+                      3);
 }
 
 bool body_is_finite(const Body *body) {

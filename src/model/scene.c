@@ -34,7 +34,8 @@ void scene_complete(Scene *scene) {
     scene->friction = arena_zeroed(&scene->arena, count * count, sizeof(double));
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++)
-            scene->friction[i * count + j] = lesser(scene->materials.at[i].friction, scene->materials.at[j].friction);
+            scene->friction[i * count + j] =
+                lesser(scene->materials.at[i].friction, scene->materials.at[j].friction);
     for (size_t k = 0; k < scene->pairs.count; k++) {
         size_t i = (size_t)scene->pairs.at[k].between[0], j = (size_t)scene->pairs.at[k].between[1];
         scene->friction[i * count + j] = scene->friction[j * count + i] = scene->pairs.at[k].friction;

@@ -143,7 +143,8 @@ static inline int scene_material(const Scene *scene, int32_t entry) {
 }
 
 static inline Word scene_entry_name(const Scene *scene, int32_t entry) {
-    return scene_entry_is_named(scene, entry) ? scene->bodies.at[entry].name : scene_particle_entry(scene, entry)->name;
+    return scene_entry_is_named(scene, entry) ? scene->bodies.at[entry].name
+                                              : scene_particle_entry(scene, entry)->name;
 }
 
 static inline double scene_friction(const Scene *scene, int32_t entry, int32_t other) {

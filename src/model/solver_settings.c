@@ -2,7 +2,9 @@
 
 const char *const friction_law_names[] = {"coulomb", "relaxed", "none", NULL};
 
-const char *const solver_setting_keys[] = {"type", "friction", "tolerance", "absolute_tolerance", "contact_tolerance", "max_iterations", "strict", "warm_start", NULL};
+const char *const solver_setting_keys[] = {
+    "type",           "friction",       "tolerance", "absolute_tolerance", "contact_tolerance",
+    "min_iterations", "max_iterations", "strict",    "warm_start",         NULL};
 
 SolverSettings solver_settings_default(void) {
     return (SolverSettings){.method = {"accelerated-gs", COMMAND_LINE},
@@ -10,6 +12,7 @@ SolverSettings solver_settings_default(void) {
                             .tolerance = 0.01,
                             .absolute_tolerance = FROM_SCENE,
                             .contact_tolerance = FROM_SCENE,
+                            .min_iterations = 50,
                             .max_iterations = 5000,
                             .warm_start = true};
 }

@@ -36,6 +36,7 @@ typedef struct SolverSettings {
     double tolerance;          /* on the relative residual; 0 runs exactly max_iterations */
     double absolute_tolerance; /* an rms error, as a speed, that is enough by itself */
     double contact_tolerance;  /* a speed that no single contact's error may exceed; 0 for no such bound */
+    int64_t min_iterations;    /* before which only absolute_tolerance can end a solve */
     int64_t max_iterations;
     bool strict, warm_start;
     MethodOptions options;

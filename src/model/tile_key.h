@@ -20,7 +20,8 @@ static inline int32_t tile_index(double coordinate, double tile_size) {
 }
 
 static inline TileKey tile_at(Vec3 point, double tile_size) {
-    return (TileKey){tile_index(point.x, tile_size), tile_index(point.y, tile_size), tile_index(point.z, tile_size)};
+    return (TileKey){tile_index(point.x, tile_size), tile_index(point.y, tile_size),
+                     tile_index(point.z, tile_size)};
 }
 
 static inline int tile_compare(TileKey a, TileKey b) {

@@ -11,7 +11,9 @@
 enum { STALE_RATIO = 64 };
 
 static double tile_work(const Tile *tile) {
-    return tile_is_global(tile->key) ? 0 : (double)tile->contacts + BODY_WORK * (tile->end - tile->first) + TILE_WORK;
+    return tile_is_global(tile->key)
+               ? 0
+               : (double)tile->contacts + BODY_WORK * (tile->end - tile->first) + TILE_WORK;
 }
 
 static void record_owners(Domain *domain, Delivery owners) {

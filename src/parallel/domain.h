@@ -18,7 +18,8 @@ typedef struct Domain {
     double tile_size;
     Directory directory;
 
-    /* First the global bodies, which every rank has, by id. Then the owned ones, by tile and id. Then ghosts. */
+    /* First the global bodies, which every rank has, by id. Then the owned ones, by tile and id. Then ghosts.
+     */
     Bodies bodies;
     size_t global_end, owned_end;
     Tiles tiles; /* owned, by key; on rank 0 the first is GLOBAL_TILE, with the global bodies */

@@ -4,14 +4,17 @@ enum { RECORDS_IN_ROUND = 65536, MOST_ROUNDS = 16 };
 
 IdOrder id_order_of_bodies(const Domain *domain, int64_t id_end) {
     size_t first = domain_first_counted(domain);
-    return (IdOrder){domain->bodies.at + first, domain->owned_end - first, sizeof(Body), offsetof(Body, id), 0, id_end, compare_body_ids};
+    return (IdOrder){
+        domain->bodies.at + first, domain->owned_end - first, sizeof(Body), offsetof(Body, id), 0, id_end,
+        compare_body_ids};
 }
 
 void id_order_visit(Team *team, IdOrder order, RowHandler *handle, void *context) {
     int64_t rounds = 1 + (int64_t)team_max(team, (double)order.count) / RECORDS_IN_ROUND;
     if (rounds > MOST_ROUNDS)
         rounds = MOST_ROUNDS;
-    int64_t ids_for_rank = 1 + (order.id_end - order.first_id) / (rounds * team->size), ids_in_round = ids_for_rank * team->size;
+    int64_t ids_for_rank = 1 + (order.id_end - order.first_id) / (rounds * team->size),
+            ids_in_round = ids_for_rank * team->size;
     int64_t rows = 0;
     for (int64_t round = 0; round < rounds; round++) {
         Mail mail = {.record_size = order.record_size};

@@ -18,7 +18,8 @@ static void check_placement(const Domain *domain, Error *error) {
         const Body *body = &domain->bodies.at[i];
         if (!tile_equal(body->tile, tile_at(body->position, domain->tile_size)) ||
             directory_owner(&domain->directory, body->tile) != domain->team->rank)
-            broken(error, "body %" PRId64 " is not in the tile or on the rank that holds its centre", body->id);
+            broken(error, "body %" PRId64 " is not in the tile or on the rank that holds its centre",
+                   body->id);
         if (i > 0 && compare_bodies(body - 1, body) >= 0)
             broken(error, "body %" PRId64 " is out of order", body->id);
     }
@@ -103,7 +104,8 @@ bool invariants_of_contacts(Team *team, const Load *contacts, size_t count, Erro
     qsort(keys, delivery.count, sizeof *keys, compare_load_ids);
     for (size_t i = 1; i < delivery.count; i++)
         if (compare_load_ids(&keys[i - 1], &keys[i]) == 0)
-            broken(error, "bodies %" PRId64 " and %" PRId64 " have one contact twice", keys[i].host, keys[i].guest);
+            broken(error, "bodies %" PRId64 " and %" PRId64 " have one contact twice", keys[i].host,
+                   keys[i].guest);
     free(keys);
     return team_agree(team, error);
 }

@@ -45,7 +45,8 @@ static Senders find_senders(Team *team, const Mail *mail) {
         counts[i] = (int)(mail->parcels.at[i].bytes.count / mail->record_size);
     }
     int found = 0, *from = NULL, *sizes = NULL;
-    PETSC_MUST(PetscCommBuildTwoSided(team->comm, 1, MPI_INT, (int)parcels, ranks, counts, &found, &from, &sizes));
+    PETSC_MUST(
+        PetscCommBuildTwoSided(team->comm, 1, MPI_INT, (int)parcels, ranks, counts, &found, &from, &sizes));
     team->traffic.reductions++;
     Senders senders = {0};
     for (int i = 0; i < found; i++)
@@ -70,8 +71,8 @@ static void transfer(Team *team, const Mail *mail, const Senders *senders, char 
     }
     for (size_t i = 0; i < mail->parcels.count; i++) {
         const Parcel *parcel = &mail->parcels.at[i];
-        MPI_Isend(parcel->bytes.at, (int)(parcel->bytes.count / mail->record_size), record, parcel->rank, MAIL_TAG,
-                  team->comm, &requests[pending++]);
+        MPI_Isend(parcel->bytes.at, (int)(parcel->bytes.count / mail->record_size), record, parcel->rank,
+                  MAIL_TAG, team->comm, &requests[pending++]);
         if (parcel->rank != team->rank) {
             team->traffic.messages++;
             team->traffic.bytes += (int64_t)parcel->bytes.count;

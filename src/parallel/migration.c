@@ -45,7 +45,8 @@ static void loosen_loads(Domain *domain) {
 }
 
 /* Takes over `records`, which begin with their tile key, and returns the ones for this rank, sorted. */
-static Delivery send_to_owners(Domain *domain, void *records, size_t count, size_t size, Comparison *compare) {
+static Delivery send_to_owners(Domain *domain, void *records, size_t count, size_t size,
+                               Comparison *compare) {
     Mail mail = {.record_size = size};
     for (size_t i = 0; i < count; i++) {
         const void *record = (const char *)records + i * size;

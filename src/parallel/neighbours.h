@@ -36,5 +36,6 @@ void neighbours_free(Neighbours *neighbours);
 /* Whether a body of another tile could be the guest in one of this tile's contacts. */
 static inline bool reach_may_host(const Reach *reach, const Body *body, const Motion *motion) {
     return bounds_overlap(&reach->bounds, &motion->bounds) &&
-           (tile_compare(reach->tile, body->tile) < 0 || HOST_SIZE_RATIO * reach->least_radius < body->radius);
+           (tile_compare(reach->tile, body->tile) < 0 ||
+            HOST_SIZE_RATIO * reach->least_radius < body->radius);
 }

@@ -36,7 +36,8 @@ static Graph build_graph(const WeightedTile *tiles, size_t count) {
             if (!other)
                 continue;
             graph.adjacent[edges] = (idx_t)(other - tiles);
-            graph.edge_weight[edges++] = 1 + (idx_t)(lesser(tiles[i].work, other->work) / total * TOTAL_WEIGHT);
+            graph.edge_weight[edges++] =
+                1 + (idx_t)(lesser(tiles[i].work, other->work) / total * TOTAL_WEIGHT);
         }
         graph.start[i + 1] = edges;
     }
@@ -61,7 +62,8 @@ double partition_imbalance(const WeightedTile *tiles, size_t count, int ranks) {
 }
 
 /* The least busy rank among the tile's own, its neighbours' and those without any work. */
-static int best_taker(const WeightedTile *tiles, const Graph *graph, size_t tile, const double *work, int idle) {
+static int best_taker(const WeightedTile *tiles, const Graph *graph, size_t tile, const double *work,
+                      int idle) {
     int taker = idle >= 0 ? idle : tiles[tile].rank;
     for (idx_t edge = graph->start[tile]; edge < graph->start[tile + 1]; edge++) {
         int rank = tiles[graph->adjacent[edge]].rank;
@@ -72,7 +74,8 @@ static int best_taker(const WeightedTile *tiles, const Graph *graph, size_t tile
 }
 
 /* Each move lowers the sum of the squares of the ranks' work, so no tile goes back and forth. */
-static void shift_borders(WeightedTile *tiles, size_t count, const Graph *graph, int ranks, double max_imbalance) {
+static void shift_borders(WeightedTile *tiles, size_t count, const Graph *graph, int ranks,
+                          double max_imbalance) {
     double *work = work_by_rank(tiles, count, ranks), mean = 0;
     for (int rank = 0; rank < ranks; rank++)
         mean += work[rank] / ranks;
@@ -103,7 +106,8 @@ typedef struct Overlap {
 
 static int compare_labels(const void *a, const void *b) {
     const Overlap *first = a, *second = b;
-    return first->part != second->part ? COMPARE(first->part, second->part) : COMPARE(first->rank, second->rank);
+    return first->part != second->part ? COMPARE(first->part, second->part)
+                                       : COMPARE(first->rank, second->rank);
 }
 
 static int compare_overlaps(const void *a, const void *b) {
@@ -159,8 +163,9 @@ static void cut_with_metis(WeightedTile *tiles, size_t count, Graph *graph, int 
         /* METIS would put them all in one part. */
         for (idx_t i = 0; i < vertices; i++)
             parts[i] = i;
-    } else if (METIS_PartGraphKway(&vertices, &constraints, graph->start, graph->adjacent, graph->weight, NULL,
-                                   graph->edge_weight, &wanted, NULL, NULL, NULL, &cut, parts) != METIS_OK) {
+    } else if (METIS_PartGraphKway(&vertices, &constraints, graph->start, graph->adjacent, graph->weight,
+                                   NULL, graph->edge_weight, &wanted, NULL, NULL, NULL, &cut,
+                                   parts) != METIS_OK) {
         return;
     }
     adopt_parts(tiles, count, parts, ranks);
@@ -174,7 +179,8 @@ void partition_tiles(WeightedTile *tiles, size_t count, int ranks, double max_im
         shift_borders(tiles, count, &graph, ranks, max_imbalance);
     double imbalance = afresh ? INFINITY : partition_imbalance(tiles, count, ranks);
     if (imbalance > max_imbalance) {
-        WeightedTile *fresh = memcpy(arena_zeroed(&graph.arena, count, sizeof *tiles), tiles, count * sizeof *tiles);
+        WeightedTile *fresh =
+            memcpy(arena_zeroed(&graph.arena, count, sizeof *tiles), tiles, count * sizeof *tiles);
         cut_with_metis(fresh, count, &graph, ranks);
         shift_borders(fresh, count, &graph, ranks, max_imbalance);
         if (WORTH_MOVING * partition_imbalance(fresh, count, ranks) < imbalance)

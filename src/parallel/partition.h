@@ -13,5 +13,6 @@ typedef struct WeightedTile {
 double partition_imbalance(const WeightedTile *tiles, size_t count, int ranks);
 
 /* Changes the ranks of `tiles`, which are sorted by key. It first shifts tiles across the present borders,
-   which moves few bodies, and calls METIS if that falls short of `max_imbalance`, or if asked to start afresh. */
+   which moves few bodies, and calls METIS if that falls short of `max_imbalance`, or if asked to start
+   afresh. */
 void partition_tiles(WeightedTile *tiles, size_t count, int ranks, double max_imbalance, bool afresh);

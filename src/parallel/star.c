@@ -22,8 +22,8 @@ void star_connect(Star *star, Team *team, size_t root_count, const Address *root
     for (size_t i = 0; i < leaf_count; i++)
         nodes[i] = (PetscSFNode){.rank = roots[i].rank, .index = roots[i].index};
     PETSC_MUST(PetscSFCreate(team->comm, &star->forest));
-    PETSC_MUST(PetscSFSetGraph(star->forest, (PetscInt)root_count, (PetscInt)leaf_count, NULL, PETSC_OWN_POINTER,
-                               nodes, PETSC_OWN_POINTER));
+    PETSC_MUST(PetscSFSetGraph(star->forest, (PetscInt)root_count, (PetscInt)leaf_count, NULL,
+                               PETSC_OWN_POINTER, nodes, PETSC_OWN_POINTER));
     PETSC_MUST(PetscSFSetUp(star->forest));
     team->traffic.reductions++;
     star->team = team;

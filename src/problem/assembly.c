@@ -69,17 +69,20 @@ static void put_mobility(ContactSystem *system, const NewContact *contact, size_
         if (body_is_fixed(body))
             continue;
         if (levers)
-            diagonal = vec3_add(diagonal, put_levers(levers, lane, side, body, scene_shape(system->scene, body->entry),
-                                                     side == 0 ? contact->point.arm_a : contact->point.arm_b, axis));
+            diagonal = vec3_add(diagonal,
+                                put_levers(levers, lane, side, body, scene_shape(system->scene, body->entry),
+                                           side == 0 ? contact->point.arm_a : contact->point.arm_b, axis));
         else
-            diagonal = vec3_add_scaled(diagonal, 1 / body->mass, (Vec3){1, SPHERE_TANGENT_RATIO, SPHERE_TANGENT_RATIO});
+            diagonal = vec3_add_scaled(diagonal, 1 / body->mass,
+                                       (Vec3){1, SPHERE_TANGENT_RATIO, SPHERE_TANGENT_RATIO});
     }
     system->mobility.at[lane] = diagonal.x;
     system->tangent_mobility.at[lane] = (diagonal.y + diagonal.z) / 2;
 }
 
 static void put_contact(ContactSystem *system, const NewContact *contact, size_t lane, Levers *levers) {
-    const Body *host = &system->domain->bodies.at[contact->host], *guest = &system->domain->bodies.at[contact->guest];
+    const Body *host = &system->domain->bodies.at[contact->host],
+               *guest = &system->domain->bodies.at[contact->guest];
     const ContactPoint *point = &contact->point;
     Vec3 axis[3] = {point->normal};
     vec3_tangents(axis[0], &axis[1], &axis[2]);
@@ -87,7 +90,8 @@ static void put_contact(ContactSystem *system, const NewContact *contact, size_t
     put_mobility(system, contact, lane, levers, axis);
     system->friction.at[lane] = scene_friction(system->scene, host->entry, guest->entry);
 
-    Vec3 velocity = vec3_sub(velocity_at(&host->velocity, point->arm_a), velocity_at(&guest->velocity, point->arm_b));
+    Vec3 velocity =
+        vec3_sub(velocity_at(&host->velocity, point->arm_a), velocity_at(&guest->velocity, point->arm_b));
     int rows = law_rows(system->law);
     size_t index = vector_index(lane, rows);
     for (int row = 0; row < rows; row++) {
@@ -123,8 +127,8 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
         bool round = block < tile.first_general;
         put_contact(system, contact, lane,
                     round ? NULL : &system->levers.at[tile.first_levers + block - tile.first_general]);
-        *array_push(&system->contacts) =
-            (Contact){contact->host, contact->guest, contact->point.feature, (int32_t)lane, contact->point.gap};
+        *array_push(&system->contacts) = (Contact){contact->host, contact->guest, contact->point.feature,
+                                                   (int32_t)lane, contact->point.gap};
     }
     tile.end_slot = system->origins.count;
     tile.end_contact = system->contacts.count;
@@ -151,7 +155,8 @@ Twist contact_system_response(const ContactSystem *system, size_t body) {
 Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact) {
     size_t lane = (size_t)contact->lane;
     const Batch *batch = &system->batches.at[lane / LANES];
-    Vec3 normal = {batch->normal[0][lane % LANES], batch->normal[1][lane % LANES], batch->normal[2][lane % LANES]};
+    Vec3 normal = {batch->normal[0][lane % LANES], batch->normal[1][lane % LANES],
+                   batch->normal[2][lane % LANES]};
     const double *rows = &system->impulse.at[vector_index(lane, law_rows(system->law))];
     Vec3 impulse = vec3_scale(rows[0], normal), first, second;
     if (system->law == LAW_NONE)
@@ -161,11 +166,12 @@ Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact)
 }
 
 void contact_system_free(ContactSystem *system) {
-    void *arrays[] = {system->tiles.at,    system->spans.at,         system->contacts.at,    system->batches.at,
-                      system->levers.at,   system->friction.at,      system->mobility.at,    system->tangent_mobility.at,
-                      system->offset.at,   system->impulse.at,       system->origins.at,     system->slots.at,
-                      system->placings.at, system->earlier_slots.at, system->latest_slot.at, system->colours_used.at,
-                      system->tallies.at, system->alike.at};
+    void *arrays[] = {
+        system->tiles.at,    system->spans.at,         system->contacts.at,    system->batches.at,
+        system->levers.at,   system->friction.at,      system->mobility.at,    system->tangent_mobility.at,
+        system->offset.at,   system->impulse.at,       system->origins.at,     system->slots.at,
+        system->placings.at, system->earlier_slots.at, system->latest_slot.at, system->colours_used.at,
+        system->tallies.at,  system->alike.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     copies_free(&system->copies);

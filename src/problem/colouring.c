@@ -32,8 +32,9 @@ void colour_tile(ContactSystem *system, const NewContact *contacts, size_t count
         placing->slot[1] = slot_for(system, contacts[i].guest, first_slot);
         uint64_t of_fixed_body = 0, *used[2];
         for (int side = 0; side < 2; side++)
-            used[side] = placing->slot[side] ? &system->colours_used.at[(size_t)placing->slot[side] - first_slot]
-                                             : &of_fixed_body;
+            used[side] = placing->slot[side]
+                             ? &system->colours_used.at[(size_t)placing->slot[side] - first_slot]
+                             : &of_fixed_body;
         int colour = __builtin_ctzll(~(*used[0] | *used[1]));
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;

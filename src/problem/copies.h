@@ -43,7 +43,8 @@ typedef struct Copies {
 } Copies;
 
 /* Collective. Gives `slots` their shares, with zero velocities, and appends the ones that it needs itself. */
-void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins, Slots *slots);
+void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
+                    Slots *slots);
 void copies_free(Copies *copies);
 
 /* Both collective. Begin once the shared tiles are done, and end once all are. */

@@ -24,7 +24,8 @@ static Copy describe(const Builder *builder, size_t slot, int32_t body) {
 /* The shares are equal. Weighting them by each copy's contacts saved no sweeps. */
 static void give_share(const Builder *builder, size_t slot, int64_t copy_count) {
     double mass = builder->domain->bodies.at[builder->origins->at[slot].body].mass;
-    builder->slots->at[slot] = (Slot){.inverse_mass = (double)copy_count / mass, .share = 1 / (double)copy_count};
+    builder->slots->at[slot] =
+        (Slot){.inverse_mass = (double)copy_count / mass, .share = 1 / (double)copy_count};
 }
 
 /* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */
@@ -116,7 +117,8 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Mail *a
             continue;
         members.count = 0;
         for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
-            *array_push(&members) = i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
+            *array_push(&members) =
+                i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
         sort_by_tile(members.at, members.count);
         head[body] = add_group(builder, members.at, (int32_t)members.count, false);
         announce_group(announcements, builder->domain->team->rank, members.at, (int32_t)members.count);
@@ -153,7 +155,8 @@ static void connect_movers(const Builder *builder) {
     free(totals);
 }
 
-void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins, Slots *slots) {
+void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
+                    Slots *slots) {
     Builder builder = {copies, domain, origins, slots};
     copies->fetched.count = copies->local.count = copies->shared.count = 0;
     copies->movers.count = copies->global_copies.count = 0;

@@ -42,14 +42,16 @@ typedef struct Kernels {
 
     /* Over contacts and the bodies' slots. Push adds M^-1 D x to the slots; pull is D^T slots + add, or plain
        D^T slots if `add` is null. */
-    void (*sweep)(BatchRun run, const Cones *cones, const double *offset, Sweep sweep, Slot *slots, SweepSums *sums);
+    void (*sweep)(BatchRun run, const Cones *cones, const double *offset, Sweep sweep, Slot *slots,
+                  SweepSums *sums);
     void (*push)(BatchRun run, int rows, const double *impulse, Slot *slots);
     void (*pull)(BatchRun run, int rows, const Slot *slots, const double *add, double *velocity);
 
     /* Gives each group of slots its mean velocity, by their shares. A group is its size, then its members. */
     void (*average)(const int32_t *groups, size_t length, Slot *slots);
 
-    /* Over contacts alone. Descend is the projection of impulse - step * velocity, with both in the metric. */
+    /* Over contacts alone. Descend is the projection of impulse - step * velocity, with both in the metric.
+     */
     void (*descend)(Span span, const Cones *cones, StepMetric metric, double step, const double *impulse,
                     const double *velocity, double *result);
     ErrorSums (*error)(Span span, const Cones *cones, const double *impulse, const double *velocity);

@@ -23,7 +23,8 @@ SweepSums problem_sweep(Problem *problem, Sweep sweep) {
 
 void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
                      const double *velocity, double *result) {
-    problem->kernels->descend((Span){0, problem->blocks}, &problem->cones, metric, step, impulse, velocity, result);
+    problem->kernels->descend((Span){0, problem->blocks}, &problem->cones, metric, step, impulse, velocity,
+                              result);
 }
 
 static void tally_error(Tally *squares, Tally *largest, ErrorSums error) {
@@ -48,10 +49,12 @@ TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error)
         tally_add(&tallies[CURVATURE], sums.curvature);
         tally_add(&tallies[LENGTH], sums.length);
         tally_add(&tallies[SLOPE], sums.slope);
-        tally_error(&tallies[SQUARES], &tallies[LARGEST],
-                    problem->kernels->error(problem->spans[i], &problem->cones, trial.trial, trial.trial_velocity));
+        tally_error(
+            &tallies[SQUARES], &tallies[LARGEST],
+            problem->kernels->error(problem->spans[i], &problem->cones, trial.trial, trial.trial_velocity));
     }
     team_tally(problem->team, tallies, COUNT);
     *error = (ErrorSums){tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest};
-    return (TrialSums){tally_sum(&tallies[CURVATURE]), tally_sum(&tallies[LENGTH]), tally_sum(&tallies[SLOPE])};
+    return (TrialSums){tally_sum(&tallies[CURVATURE]), tally_sum(&tallies[LENGTH]),
+                       tally_sum(&tallies[SLOPE])};
 }

@@ -10,9 +10,9 @@ typedef struct Problem Problem;
 /* What a source of problems implements. It keeps the bodies' velocities for the impulses that it saw last. */
 typedef struct ProblemOperations {
     void (*start_from)(Problem *problem, const double *impulse);
-    void (*recall)(Problem *problem, const double *earlier);                  /* leaves x as it is */
+    void (*recall)(Problem *problem, const double *earlier);                 /* leaves x as it is */
     void (*velocities)(Problem *problem, const double *add, double *result); /* N x + add, for that x */
-    SweepSums (*sweep)(Problem *problem, Sweep sweep);                        /* sweep.impulse is that x */
+    SweepSums (*sweep)(Problem *problem, Sweep sweep);                       /* sweep.impulse is that x */
 } ProblemOperations;
 
 struct Problem {
@@ -23,7 +23,8 @@ struct Problem {
     Cones cones;
     const double *offset; /* r */
     size_t blocks;
-    const Span *spans; /* sums are formed over each, and then added exactly; they do not depend on the ranks */
+    const Span
+        *spans; /* sums are formed over each, and then added exactly; they do not depend on the ranks */
     size_t span_count;
     int64_t contacts; /* on all ranks */
     double sweeps;    /* the work done so far */

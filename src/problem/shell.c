@@ -25,8 +25,8 @@ static PetscErrorCode multiply_only(Mat matrix, Vec x, Vec result) {
 Mat shell_like(const Shell *shell, void *context, PetscErrorCode (*multiply)(Mat, Vec, Vec)) {
     Mat matrix = NULL;
     PetscInt length = (PetscInt)problem_length(shell->problem);
-    PETSC_MUST(MatCreateShell(shell->problem->team->comm, length, length, shell->global_length, shell->global_length,
-                              context, &matrix));
+    PETSC_MUST(MatCreateShell(shell->problem->team->comm, length, length, shell->global_length,
+                              shell->global_length, context, &matrix));
     /* Otherwise PETSc would wrap the products in vector operations of its own. */
     PETSC_MUST(MatShellSetManageScalingShifts(matrix));
     PETSC_MUST(MatShellSetOperation(matrix, MATOP_MULT, (void (*)(void))multiply));
@@ -38,8 +38,9 @@ void shell_open(Shell *shell, Problem *problem) {
     int64_t length = team_sum(problem->team, (int64_t)problem_length(problem));
     if ((PetscInt)length != length) {
         Error error = {0};
-        error_set(&error, TALUS_FAILED, COMMAND_LINE,
-                  "too many contacts for PETSc's 32-bit indices; use accelerated-gs, or a PETSc with 64-bit ones");
+        error_set(
+            &error, TALUS_FAILED, COMMAND_LINE,
+            "too many contacts for PETSc's 32-bit indices; use accelerated-gs, or a PETSc with 64-bit ones");
         team_abort(problem->team, &error);
     }
     *shell = (Shell){.problem = problem, .global_length = (PetscInt)length};

@@ -10,13 +10,17 @@ typedef struct Pass {
 } Pass;
 
 static BatchRun round_run(const ContactSystem *system, size_t tile) {
-    return (BatchRun){{system->spans.at[tile].first, system->tiles.at[tile].first_general}, system->batches.at, system->alike.at, NULL};
+    return (BatchRun){{system->spans.at[tile].first, system->tiles.at[tile].first_general},
+                      system->batches.at,
+                      system->alike.at,
+                      NULL};
 }
 
 static BatchRun general_run(const ContactSystem *system, size_t tile) {
     const TileBlocks *blocks = &system->tiles.at[tile];
     return (BatchRun){{blocks->first_general, system->spans.at[tile].end},
-                      system->batches.at, system->alike.at,
+                      system->batches.at,
+                      system->alike.at,
                       system->levers.at + blocks->first_levers};
 }
 
@@ -28,7 +32,8 @@ static void run_pass(const Pass *pass, void (*visit)(const Pass *, size_t), size
     array_reset_zeroed(&system->tallies, own_tallies + TWIST_TALLIES * copies->movers.count);
     for (int shared = 1; shared >= 0; shared--) {
         for (size_t tile = 0; tile < system->tiles.count; tile++)
-            if (copies->tile_is_shared.at[tile] == shared && system->spans.at[tile].first < system->spans.at[tile].end)
+            if (copies->tile_is_shared.at[tile] == shared &&
+                system->spans.at[tile].first < system->spans.at[tile].end)
                 visit(pass, tile);
         if (shared)
             copies_average_begin(copies, system->slots.at);
@@ -92,8 +97,8 @@ static void extrapolate_slots(ContactSystem *system, const TileBlocks *tile, dou
     if (momentum == 0)
         memcpy(older, newer, bytes);
     else
-        system->kernels->extrapolate(bytes / sizeof(double), (const double *)newer, (const double *)older, momentum,
-                                     (double *)older);
+        system->kernels->extrapolate(bytes / sizeof(double), (const double *)newer, (const double *)older,
+                                     momentum, (double *)older);
 }
 
 static void sweep_tile(const Pass *pass, size_t tile) {
@@ -105,7 +110,8 @@ static void sweep_tile(const Pass *pass, size_t tile) {
     BatchRun runs[] = {round_run(system, tile), general_run(system, tile)};
     for (size_t i = 0; i < COUNT_OF(runs); i++)
         if (runs[i].blocks.first < runs[i].blocks.end)
-            system->kernels->sweep(runs[i], &problem->cones, problem->offset, pass->sweep, system->slots.at, &sums);
+            system->kernels->sweep(runs[i], &problem->cones, problem->offset, pass->sweep, system->slots.at,
+                                   &sums);
     Tally *tallies = system->tallies.at;
     tally_add(&tallies[SQUARES], sums.correction.squares);
     tally_raise(&tallies[LARGEST], sums.correction.largest);
@@ -115,7 +121,7 @@ static void sweep_tile(const Pass *pass, size_t tile) {
 
 static SweepSums sweep(Problem *problem, Sweep job) {
     ContactSystem *system = problem->source;
-    if (keeps_history(job)) 
+    if (keeps_history(job))
         swap_slots(system);
     run_pass(&(Pass){problem, system, job}, sweep_tile, SWEEP_TALLIES);
     const Tally *tallies = system->tallies.at;

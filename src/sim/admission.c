@@ -14,27 +14,36 @@ static const char *any_run_file(const RunDirectory *directory) {
     return NULL;
 }
 
-static bool judge(const RunDirectory *directory, const RunOptions *options, Admission *admission, Error *error) {
+static bool judge(const RunDirectory *directory, const RunOptions *options, Admission *admission,
+                  Error *error) {
     Place place = {directory->folder, 0};
     RunState state = run_directory_recorded_state(directory);
     const char *present = any_run_file(directory);
-    *admission = (Admission){options->resume && run_directory_has(directory, FILE_CHECKPOINT), state == RUN_FINISHED};
-    if (state == RUN_ABSENT && !admission->from_checkpoint && same_file(options->scene_path, directory->path[FILE_SCENE]))
-        return refuse(error, place, "the run would overwrite its own scene file; choose another directory with -o");
+    *admission =
+        (Admission){options->resume && run_directory_has(directory, FILE_CHECKPOINT), state == RUN_FINISHED};
+    if (state == RUN_ABSENT && !admission->from_checkpoint &&
+        same_file(options->scene_path, directory->path[FILE_SCENE]))
+        return refuse(error, place,
+                      "the run would overwrite its own scene file; choose another directory with -o");
     if (!present || options->force || admission->from_checkpoint)
         return true;
     if (!options->resume)
-        return refuse(error, place, "this directory already holds a run; continue it with --resume, replace it with "
-                                    "--force, or choose another with -o");
+        return refuse(error, place,
+                      "this directory already holds a run; continue it with --resume, replace it with "
+                      "--force, or choose another with -o");
     /* A job that died before its first checkpoint has nothing that starting again would not bring back. */
     return state == RUN_RUNNING || state == RUN_FAILED ||
-           refuse(error, place, "there is %s but no checkpoint.h5 to resume from; restore that, or start again with --force",
-                  present);
+           refuse(
+               error, place,
+               "there is %s but no checkpoint.h5 to resume from; restore that, or start again with --force",
+               present);
 }
 
-bool admit(RunDirectory *directory, Team *team, const RunOptions *options, bool create, Admission *admission, Error *error) {
+bool admit(RunDirectory *directory, Team *team, const RunOptions *options, bool create, Admission *admission,
+           Error *error) {
     *admission = (Admission){0};
-    if (team->rank == 0 && (create || run_directory_exists(directory)) && run_directory_claim(directory, error))
+    if (team->rank == 0 && (create || run_directory_exists(directory)) &&
+        run_directory_claim(directory, error))
         judge(directory, options, admission, error);
     team_share(team, admission, sizeof *admission);
     return team_agree(team, error);

@@ -1,4 +1,5 @@
-/* Decides whether a job may use a directory, and how. Nothing of an earlier run is lost unless it was asked for. */
+/* Decides whether a job may use a directory, and how. Nothing of an earlier run is lost unless it was asked
+ * for. */
 #pragma once
 
 #include "io/run_directory.h"
@@ -10,4 +11,5 @@ typedef struct Admission {
 
 /* Collective. Locks the directory. Unless `create`, one that does not exist is left so, in case the scene
    turns out to be bad. */
-bool admit(RunDirectory *directory, Team *team, const RunOptions *options, bool create, Admission *admission, Error *error);
+bool admit(RunDirectory *directory, Team *team, const RunOptions *options, bool create, Admission *admission,
+           Error *error);

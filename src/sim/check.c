@@ -13,7 +13,8 @@ static void print_needs(const Simulation *simulation, int64_t particles) {
     printf("scene: %s is valid\n", scene->path);
     printf("bodies: %zu\nparticles: %" PRId64 "\n", scene->bodies.count, particles);
     printf("steps: %" PRId64 "\n", scene_steps(scene, scene->time.end));
-    printf("solver: %s, with friction %s\n", simulation->solver.method->name, friction_law_names[simulation->system.law]);
+    printf("solver: %s, with friction %s\n", simulation->solver.method->name,
+           friction_law_names[simulation->system.law]);
     printf("tile size: %g\n", scene->tiles.size);
     printf("memory: %.0f MB in all, on %d rank%s\n", bytes / 1e6, simulation->team->size,
            simulation->team->size == 1 ? "" : "s");
@@ -47,7 +48,8 @@ bool check_scene(Team *team, const RunOptions *options, Error *error) {
     bool valid = scene_read(&scene, team, options->scene_path, options->overrides, error);
     if (valid) {
         Simulation simulation;
-        valid = simulation_open(&simulation, &scene, team, options->start_time, error) && check_inputs(&simulation, error);
+        valid = simulation_open(&simulation, &scene, team, options->start_time, error) &&
+                check_inputs(&simulation, error);
         simulation_close(&simulation);
     }
     scene_free(&scene);

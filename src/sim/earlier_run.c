@@ -11,7 +11,8 @@ bool earlier_run_open(Checkpoint *checkpoint, Team *team, Word folder, Error *er
     if (run_directory_has(&directory, FILE_CHECKPOINT))
         checkpoint_open(checkpoint, directory.path[FILE_CHECKPOINT], error);
     else
-        (void)refuse(error, folder.place, "%s holds no checkpoint.h5; give the directory of a run", folder.text);
+        (void)refuse(error, folder.place, "%s holds no checkpoint.h5; give the directory of a run",
+                     folder.text);
     run_directory_close(&directory);
     return team_agree(team, error);
 }
@@ -40,7 +41,8 @@ static const double *density_ratios(Checkpoint *checkpoint, double density) {
     return ratios;
 }
 
-static void keep_particles(Checkpoint *checkpoint, Team *team, int32_t only, double density, Bodies *bodies, size_t first) {
+static void keep_particles(Checkpoint *checkpoint, Team *team, int32_t only, double density, Bodies *bodies,
+                           size_t first) {
     const double *ratios = density_ratios(checkpoint, density);
     size_t kept = first;
     for (size_t i = first; i < bodies->count; i++) {
@@ -56,7 +58,8 @@ static void keep_particles(Checkpoint *checkpoint, Team *team, int32_t only, dou
         bodies->at[i].id = id++;
 }
 
-bool earlier_run_particles(Team *team, const ParticleEntry *entry, double density, Bodies *bodies, Error *error) {
+bool earlier_run_particles(Team *team, const ParticleEntry *entry, double density, Bodies *bodies,
+                           Error *error) {
     Checkpoint checkpoint;
     int32_t only = -1;
     size_t first = bodies->count;

@@ -7,7 +7,8 @@
 bool earlier_run_open(Checkpoint *checkpoint, Team *team, Word folder, Error *error);
 
 /* Appends this rank's share, with ids from 0. Masses follow any change of the density. */
-bool earlier_run_particles(Team *team, const ParticleEntry *entry, double density, Bodies *bodies, Error *error);
+bool earlier_run_particles(Team *team, const ParticleEntry *entry, double density, Bodies *bodies,
+                           Error *error);
 
 /* Gives a named body the pose and the velocity of its namesake. */
 bool earlier_run_body(Team *team, BodyEntry *entry, Error *error);

@@ -29,11 +29,13 @@ static bool check_searchable(const Simulation *simulation, size_t index, Error *
     const Body *body = &simulation->domain.bodies.at[index];
     double speeds = vec3_length(motion->next.linear) + vec3_length(motion->next.angular);
     if (!isfinite(speeds))
-        return fail(error, scene->path, "the velocity of %s is no longer finite at time %g; check the scene's units",
+        return fail(error, scene->path,
+                    "the velocity of %s is no longer finite at time %g; check the scene's units",
                     scene_label(scene, body).text, simulation_time(simulation));
     return tile_is_global(body->tile) || reach_is_searchable(motion->bounds, scene->tiles.size) ||
            fail(error, scene->path,
-                "%s, at a speed of %g, sweeps too many tiles in one step at time %g; shorten time.step or raise tiles.size",
+                "%s, at a speed of %g, sweeps too many tiles in one step at time %g; shorten time.step or "
+                "raise tiles.size",
                 scene_label(scene, body).text, vec3_length(motion->next.linear), simulation_time(simulation));
 }
 
@@ -43,7 +45,8 @@ bool search_pairs(Simulation *simulation, Error *error) {
     size_t count = simulation->domain.owned_end;
     for (size_t i = 0; i < count; i++) {
         Collider collider = search_collider(search, (int32_t)i);
-        fastest = greater(step * vec3_length(collider.next->linear) + turning_travel(collider, step), fastest);
+        fastest =
+            greater(step * vec3_length(collider.next->linear) + turning_travel(collider, step), fastest);
     }
     fastest = team_max(simulation->team, fastest);
     for (size_t i = 0; i < count && error->status == TALUS_OK; i++) {
@@ -73,13 +76,14 @@ static void note_touches(Simulation *simulation, const NewContact *contact, size
     for (int side = 0; side < 2; side++) {
         int32_t entry = simulation->domain.bodies.at[side == 0 ? contact->host : contact->guest].entry;
         if (scene_entry_is_named(scene, entry) && scene->bodies.at[entry].log)
-            *array_push(&simulation->named_touches) =
-                (NamedTouch){index, entry, side == 0 ? 1 : -1, side == 0 ? contact->point.arm_a : contact->point.arm_b};
+            *array_push(&simulation->named_touches) = (NamedTouch){
+                index, entry, side == 0 ? 1 : -1, side == 0 ? contact->point.arm_a : contact->point.arm_b};
     }
 }
 
 static void select_points(Simulation *simulation, Pair pair, double tile_jolt, Memory *memory, bool warm) {
-    Collider host = search_collider(&simulation->search, pair.host), guest = search_collider(&simulation->search, pair.guest);
+    Collider host = search_collider(&simulation->search, pair.host),
+             guest = search_collider(&simulation->search, pair.guest);
     double step = simulation->scene->time.step, size = pair_size(host, guest);
     double speed = greater(tile_jolt, guest.body->jolt) +
                    TRAVEL_SHARE * vec3_length(vec3_sub(host.next->linear, guest.next->linear));
@@ -96,7 +100,8 @@ static void select_points(Simulation *simulation, Pair pair, double tile_jolt, M
         if (!known && point->clearance >= reach)
             continue;
         NewContact contact = {pair.host, pair.guest, *point, known && warm ? load->impulse : vec3_all(0)};
-        note_touches(simulation, &contact, simulation->system.contacts.count + simulation->new_contacts.count);
+        note_touches(simulation, &contact,
+                     simulation->system.contacts.count + simulation->new_contacts.count);
         *array_push(&simulation->new_contacts) = contact;
     }
 }
@@ -128,7 +133,8 @@ void assemble_contacts(Simulation *simulation) {
         timers_enter(&simulation->timers, STAGE_NARROW);
         select_contacts(simulation, t, &memory);
         timers_enter(&simulation->timers, STAGE_ASSEMBLE);
-        contact_system_add_tile(&simulation->system, simulation->new_contacts.at, simulation->new_contacts.count);
+        contact_system_add_tile(&simulation->system, simulation->new_contacts.at,
+                                simulation->new_contacts.count);
         domain->tiles.at[t].contacts = (int64_t)simulation->new_contacts.count;
     }
     contact_system_end(&simulation->system, &simulation->search.halo);
@@ -138,12 +144,15 @@ static bool has_strayed(const Simulation *simulation, size_t index) {
     const Motion *motion = &simulation->search.motions.at[index];
     double step = simulation->scene->time.step;
     double detour = vec3_length(vec3_sub(vec3_scale(step, motion->next.linear), motion->planned));
-    return !(detour + turning_travel(search_collider(&simulation->search, (int32_t)index), step) <= motion->margin);
+    return !(detour + turning_travel(search_collider(&simulation->search, (int32_t)index), step) <=
+             motion->margin);
 }
 
 /* `held` are the pair's contacts that the solver had, in order of feature. */
-static bool pair_was_missed(const Simulation *simulation, Pair pair, const Contact *held, const Contact *held_end) {
-    Collider host = search_collider(&simulation->search, pair.host), guest = search_collider(&simulation->search, pair.guest);
+static bool pair_was_missed(const Simulation *simulation, Pair pair, const Contact *held,
+                            const Contact *held_end) {
+    Collider host = search_collider(&simulation->search, pair.host),
+             guest = search_collider(&simulation->search, pair.guest);
     double step = simulation->scene->time.step, size = pair_size(host, guest);
     if (both_spheres(host, guest))
         return held == held_end && spheres_clearance(host, guest, step) < -MISSED_OVERLAP * size;
@@ -162,13 +171,16 @@ static bool pair_was_missed(const Simulation *simulation, Pair pair, const Conta
 
 static void check_supported(const Simulation *simulation, Pair pair, Error *error) {
     const Scene *scene = simulation->scene;
-    Collider host = search_collider(&simulation->search, pair.host), guest = search_collider(&simulation->search, pair.guest);
-    if (!narrow_phase_supports(host.shape, guest.shape) && shapes_clearance(host, guest, scene->time.step) <= 0)
-        (void)fail(error, scene->path,
-                   "%s and %s come within reach at time %g, but contact between a %s and a %s is not built yet; "
-                   "keep them apart",
-                   scene_label(scene, host.body).text, scene_label(scene, guest.body).text, simulation_time(simulation),
-                   shape_names[host.shape->type], shape_names[guest.shape->type]);
+    Collider host = search_collider(&simulation->search, pair.host),
+             guest = search_collider(&simulation->search, pair.guest);
+    if (!narrow_phase_supports(host.shape, guest.shape) &&
+        shapes_clearance(host, guest, scene->time.step) <= 0)
+        (void)fail(
+            error, scene->path,
+            "%s and %s come within reach at time %g, but contact between a %s and a %s is not built yet; "
+            "keep them apart",
+            scene_label(scene, host.body).text, scene_label(scene, guest.body).text,
+            simulation_time(simulation), shape_names[host.shape->type], shape_names[guest.shape->type]);
 }
 
 bool judge_envelope(Simulation *simulation, Verdict *verdict, Error *error) {

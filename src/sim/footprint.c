@@ -19,7 +19,8 @@
 /* The share of a placed entry that is still falling at the end, if a floor lies just below its region. */
 static double loose_share(const Scene *scene, const ParticleEntry *entry) {
     double gravity = vec3_length(scene->gravity), fall = gravity * scene->time.end * scene->time.end / 2;
-    double height = vec3_dot(bounds_size(region_bounds(&entry->region)), vec3_abs(vec3_direction(scene->gravity, vec3_axis(2))));
+    double height = vec3_dot(bounds_size(region_bounds(&entry->region)),
+                             vec3_abs(vec3_direction(scene->gravity, vec3_axis(2))));
     double solid = (double)entry->count * sphere_volume(1) * sizes_moment(&entry->shape.radius, 3);
     double slack = height * (1 - solid / region_volume(&entry->region) / PACKING_FRACTION);
     return fall < slack ? 1 - fall / slack : 0;
@@ -35,7 +36,8 @@ double footprint_bytes(const Scene *scene, int64_t bodies, int ranks) {
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies) {
     double tile = scene->tiles.size;
-    double bodies_in_tile = greater(PACKING_FRACTION * tile * tile * tile / sphere_volume(scene->grain_radius), 1);
+    double bodies_in_tile =
+        greater(PACKING_FRACTION * tile * tile * tile / sphere_volume(scene->grain_radius), 1);
     return (int64_t)greater(round((double)bodies / bodies_in_tile / TILES_FOR_RANK), 1);
 }
 
@@ -56,12 +58,15 @@ bool footprint_check(const Scene *scene, Team *team, int64_t bodies, Error *erro
     MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &neighbours);
     MPI_Comm_free(&node);
-    double needed = footprint_bytes(scene, bodies, team->size) * neighbours / team->size, present = node_bytes(neighbours);
+    double needed = footprint_bytes(scene, bodies, team->size) * neighbours / team->size,
+           present = node_bytes(neighbours);
     Place place = scene->particles.count > 0 ? scene->particles.at[0].name.place : (Place){scene->path, 0};
     if (needed > present)
-        (void)refuse(error, place,
-                     "%" PRId64 " bodies need about %.3g GB of memory on a node that has %.3g GB; use more nodes or fewer bodies",
-                     bodies, needed / 1e9, present / 1e9);
+        (void)refuse(
+            error, place,
+            "%" PRId64
+            " bodies need about %.3g GB of memory on a node that has %.3g GB; use more nodes or fewer bodies",
+            bodies, needed / 1e9, present / 1e9);
     if ((double)bodies > MOST_BODIES_FOR_RANK * team->size)
         (void)refuse(error, place, "a rank holds at most %g bodies; use more ranks", MOST_BODIES_FOR_RANK);
     return team_agree(team, error);

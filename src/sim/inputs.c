@@ -8,8 +8,9 @@
 
 static bool adopt_hash(Scene *scene, InputFile *file, const char *hash, Error *error) {
     if (file->hash && strcmp(file->hash, hash) != 0)
-        return refuse(error, file->path.place, "%s has changed: its hash is %s, not %s; restore it, or remove 'hash'",
-                      file->path.text, hash, file->hash);
+        return refuse(error, file->path.place,
+                      "%s has changed: its hash is %s, not %s; restore it, or remove 'hash'", file->path.text,
+                      hash, file->hash);
     file->hash = text_format(&scene->arena, "%s", hash);
     return true;
 }
@@ -20,8 +21,10 @@ static bool is_gone(Team *team, const InputFile *file) {
 
 static bool survey_run(Scene *scene, Team *team, InputFile *file, int64_t *particles, Error *error) {
     Checkpoint checkpoint;
-    bool sound = earlier_run_open(&checkpoint, team, file->path, error) &&
-                 adopt_hash(scene, file, text_format(&scene->arena, "state:%016" PRIx64, checkpoint.header.body_sum), error);
+    bool sound =
+        earlier_run_open(&checkpoint, team, file->path, error) &&
+        adopt_hash(scene, file, text_format(&scene->arena, "state:%016" PRIx64, checkpoint.header.body_sum),
+                   error);
     *particles += checkpoint.header.bodies - checkpoint.entries.named;
     checkpoint_close(&checkpoint);
     return sound;
@@ -42,14 +45,16 @@ bool inputs_survey(Inputs *inputs, Scene *scene, Team *team, bool may_be_gone, E
     *inputs = (Inputs){arena_zeroed(&scene->arena, scene->particles.count, sizeof(ParticleFile)), 0};
     for (size_t i = 0; i < scene->bodies.count; i++) {
         InputFile *from = &scene->bodies.at[i].from;
-        if (from->path.text && !(may_be_gone && is_gone(team, from)) && !survey_run(scene, team, from, &(int64_t){0}, error))
+        if (from->path.text && !(may_be_gone && is_gone(team, from)) &&
+            !survey_run(scene, team, from, &(int64_t){0}, error))
             return false;
     }
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
         if (entry->source == PARTICLES_PLACED)
             inputs->particles += entry->count;
-        else if (!(may_be_gone && is_gone(team, &entry->file)) && !survey_entry(inputs, scene, team, i, error))
+        else if (!(may_be_gone && is_gone(team, &entry->file)) &&
+                 !survey_entry(inputs, scene, team, i, error))
             return false;
     }
     return true;
@@ -67,11 +72,13 @@ static bool load_entry(const ParticleFile *file, const Scene *scene, Team *team,
     if (!particle_file_read(file, team, density, bodies, error))
         return false;
     if (team->rank == 0 && file->header.ignored[0])
-        fprintf(stderr, "%s: warning: these columns are not used: %s\n", file->path.text, file->header.ignored);
+        fprintf(stderr, "%s: warning: these columns are not used: %s\n", file->path.text,
+                file->header.ignored);
     return true;
 }
 
-bool inputs_load(const Inputs *inputs, Scene *scene, Team *team, bool draw, Bodies *particles, int64_t *next_id, Error *error) {
+bool inputs_load(const Inputs *inputs, Scene *scene, Team *team, bool draw, Bodies *particles,
+                 int64_t *next_id, Error *error) {
     for (size_t i = 0; i < scene->bodies.count; i++)
         if (scene->bodies.at[i].from.path.text && !earlier_run_body(team, &scene->bodies.at[i], error))
             return false;

@@ -9,9 +9,12 @@ typedef struct Inputs {
     int64_t particles;   /* in all; at most so many, where only some of another run's are taken */
 } Inputs;
 
-/* Counts and hashes, without holding any body. With `may_be_gone`, a file that is not there is passed over. */
+/* Counts and hashes, without holding any body. With `may_be_gone`, a file that is not there is passed over.
+ */
 bool inputs_survey(Inputs *inputs, Scene *scene, Team *team, bool may_be_gone, Error *error);
 
 /* Appends this rank's share of the particles, with their ids, and gives the next free id. Placed ones are
-   left out unless `draw`, and still overlap. It also fills in the state of named bodies that come from another run. */
-bool inputs_load(const Inputs *inputs, Scene *scene, Team *team, bool draw, Bodies *particles, int64_t *next_id, Error *error);
+   left out unless `draw`, and still overlap. It also fills in the state of named bodies that come from
+   another run. */
+bool inputs_load(const Inputs *inputs, Scene *scene, Team *team, bool draw, Bodies *particles,
+                 int64_t *next_id, Error *error);

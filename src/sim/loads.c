@@ -1,8 +1,10 @@
 #include "sim/stages.h"
 
 static Load load_of(const Simulation *simulation, const Contact *contact) {
-    const Body *host = &simulation->domain.bodies.at[contact->host], *guest = &simulation->domain.bodies.at[contact->guest];
-    return (Load){host->tile, contact->feature, host->id, guest->id, contact_system_impulse(&simulation->system, contact)};
+    const Body *host = &simulation->domain.bodies.at[contact->host],
+               *guest = &simulation->domain.bodies.at[contact->guest];
+    return (Load){host->tile, contact->feature, host->id, guest->id,
+                  contact_system_impulse(&simulation->system, contact)};
 }
 
 void keep_all_contacts(Simulation *simulation) {
@@ -21,7 +23,8 @@ static void keep_loaded_contact(Simulation *simulation, const Contact *contact, 
     Load load = load_of(simulation, contact);
     const Body *guest = &domain->bodies.at[contact->guest];
     if (body_hosts(guest, &domain->bodies.at[contact->host]))
-        *array_push(&domain->loose_loads) = (Load){guest->tile, load.feature, load.guest, load.host, vec3_scale(-1, load.impulse)};
+        *array_push(&domain->loose_loads) =
+            (Load){guest->tile, load.feature, load.guest, load.host, vec3_scale(-1, load.impulse)};
     else if (!tile_equal(load.tile, old_tile))
         *array_push(&domain->loose_loads) = load;
     else

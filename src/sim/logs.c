@@ -4,14 +4,15 @@
 
 #include "base/text.h"
 
-#define STEPS_HEADER                                                                                  \
+#define STEPS_HEADER                                                                                   \
     "step,time,particles,contacts,iterations,sweeps,residual,residual_max,max_overlap,kinetic_energy," \
     "converged,rounds,outrun,overlap_sweeps\n"
 #define BODIES_HEADER "time,name,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz,tx,ty,tz\n"
 
 bool logs_open(Logs *logs, const RunDirectory *directory, Simulation *simulation, Error *error) {
     double cutoff = simulation_cutoff(simulation);
-    if (simulation->team->rank == 0 && csv_log_open(&logs->steps, directory->path[FILE_STEPS], STEPS_HEADER, cutoff, error))
+    if (simulation->team->rank == 0 &&
+        csv_log_open(&logs->steps, directory->path[FILE_STEPS], STEPS_HEADER, cutoff, error))
         csv_log_open(&logs->bodies, directory->path[FILE_BODIES], BODIES_HEADER, cutoff, error);
     return team_agree(simulation->team, error);
 }
@@ -20,11 +21,11 @@ static void write_step_row(CsvLog *log, const Simulation *simulation) {
     const Progress *progress = &simulation->progress;
     const StepReport *report = &simulation->report;
     fprintf(log->file, "%" PRId64 "," TIME_FORMAT ",%" PRId64 ",%" PRId64 ",%" PRId64, progress->step,
-            simulation_time(simulation), progress->next_id - (int64_t)simulation->scene->bodies.count, progress->contacts,
-            report->iterations);
-    double numbers[] = {report->sweeps,    report->residual,       report->largest_error,
-                        report->max_overlap, report->kinetic_energy, report->converged,
-                        (double)report->rounds, report->outrun,    report->overlap_sweeps};
+            simulation_time(simulation), progress->next_id - (int64_t)simulation->scene->bodies.count,
+            progress->contacts, report->iterations);
+    double numbers[] = {report->sweeps,         report->residual,       report->largest_error,
+                        report->max_overlap,    report->kinetic_energy, report->converged,
+                        (double)report->rounds, report->outrun,         report->overlap_sweeps};
     csv_log_finish_row(log, numbers, COUNT_OF(numbers));
 }
 
@@ -34,7 +35,8 @@ static void write_body_row(CsvLog *log, const Simulation *simulation, const Body
     Vec3 x = body->position, v = body->velocity.linear, w = body->velocity.angular;
     Vec3 f = simulation->wrenches[body->entry].force, t = simulation->wrenches[body->entry].torque;
     Quat q = body->orientation;
-    double numbers[] = {x.x, x.y, x.z, q.w, q.x, q.y, q.z, v.x, v.y, v.z, w.x, w.y, w.z, f.x, f.y, f.z, t.x, t.y, t.z};
+    double numbers[] = {x.x, x.y, x.z, q.w, q.x, q.y, q.z, v.x, v.y, v.z,
+                        w.x, w.y, w.z, f.x, f.y, f.z, t.x, t.y, t.z};
     csv_log_finish_row(log, numbers, COUNT_OF(numbers));
 }
 

@@ -16,14 +16,16 @@ void measure_wrenches(Simulation *simulation) {
     Tally *tallies = memory_zeroed(6 * named, sizeof(Tally));
     for (size_t i = 0; i < simulation->named_touches.count; i++) {
         const NamedTouch *touch = &simulation->named_touches.at[i];
-        Vec3 impulse = contact_system_impulse(&simulation->system, &simulation->system.contacts.at[touch->contact]);
+        Vec3 impulse =
+            contact_system_impulse(&simulation->system, &simulation->system.contacts.at[touch->contact]);
         Vec3 force = vec3_scale(touch->sign / simulation->scene->time.step, impulse);
         tally_vector(tallies + 6 * (size_t)touch->entry, force);
         tally_vector(tallies + 6 * (size_t)touch->entry + 3, vec3_cross(touch->arm, force));
     }
     team_tally(simulation->team, tallies, 6 * named);
     for (size_t entry = 0; entry < named; entry++)
-        simulation->wrenches[entry] = (Wrench){vector_sum(tallies + 6 * entry), vector_sum(tallies + 6 * entry + 3)};
+        simulation->wrenches[entry] =
+            (Wrench){vector_sum(tallies + 6 * entry), vector_sum(tallies + 6 * entry + 3)};
     free(tallies);
 }
 
@@ -31,10 +33,12 @@ void measure_wrenches(Simulation *simulation) {
 static double deepest_overlap(const Search *search) {
     double deepest = 0;
     for (size_t i = 0; i < search->pairs.count; i++) {
-        Collider host = search_collider(search, search->pairs.at[i].host), guest = search_collider(search, search->pairs.at[i].guest);
+        Collider host = search_collider(search, search->pairs.at[i].host),
+                 guest = search_collider(search, search->pairs.at[i].guest);
         if (both_spheres(host, guest))
             deepest = greater(host.body->radius + guest.body->radius -
-                                  vec3_length(vec3_sub(host.body->position, guest.body->position)), deepest);
+                                  vec3_length(vec3_sub(host.body->position, guest.body->position)),
+                              deepest);
         else if (narrow_phase_supports(host.shape, guest.shape))
             deepest = greater(-shapes_clearance(host, guest, 0), deepest);
     }
@@ -48,7 +52,8 @@ void measure_state(Simulation *simulation) {
     for (size_t t = 0; t < domain->tiles.count; t++) {
         double energy = 0;
         for (int32_t i = domain->tiles.at[t].first; i < domain->tiles.at[t].end; i++)
-            energy += body_kinetic_energy(&domain->bodies.at[i], scene_shape(simulation->scene, domain->bodies.at[i].entry));
+            energy += body_kinetic_energy(&domain->bodies.at[i],
+                                          scene_shape(simulation->scene, domain->bodies.at[i].entry));
         tally_add(&tallies[ENERGY], energy);
     }
     tally_raise(&tallies[OVERLAP], deepest_overlap(&simulation->search));

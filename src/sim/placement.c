@@ -19,7 +19,8 @@ enum { PATIENCE = 150 };
 void placement_draw(const Scene *scene, const Team *team, const ParticleEntry *entry, Bodies *bodies) {
     uint64_t key = hash_text(hash_word(0, (uint64_t)scene->seed), entry->name.text);
     double density = scene->materials.at[entry->material].density;
-    int64_t first = team_part_start(team, entry->count, team->rank), end = team_part_start(team, entry->count, team->rank + 1);
+    int64_t first = team_part_start(team, entry->count, team->rank),
+            end = team_part_start(team, entry->count, team->rank + 1);
     array_reserve(bodies, bodies->count + (size_t)(end - first));
     for (int64_t index = first; index < end; index++) {
         Random random = {hash_word(key, (uint64_t)index), 0};
@@ -84,7 +85,8 @@ static void gather_pushes(Relaxation *relaxation, Tally *overlaps) {
         entry = entry ? entry : placed_entry(search->scene, &domain->bodies.at[pair.guest]);
         tally_add(&overlaps[entry - search->scene->particles.at], overlap);
     }
-    star_add_up(&search->halo.star, sizeof(Vec3), relaxation->pushes.at + domain->owned_end, relaxation->pushes.at);
+    star_add_up(&search->halo.star, sizeof(Vec3), relaxation->pushes.at + domain->owned_end,
+                relaxation->pushes.at);
 }
 
 /* The body's velocity holds its last move. Returns whether any body has left its margin. */
@@ -119,8 +121,8 @@ static bool search_again(Search *search, Error *error) {
         const Body *body = &domain->bodies.at[i];
         search_plan(search, i, 0, placed_entry(search->scene, body) ? SEARCH_MARGIN * body->radius : 0);
         if (i >= domain->global_end && !reach_is_searchable(search->motions.at[i].bounds, domain->tile_size))
-            (void)refuse(error, ((Place){search->scene->path, 0}), "%s spans too many tiles; raise tiles.size",
-                         scene_label(search->scene, body).text);
+            (void)refuse(error, ((Place){search->scene->path, 0}),
+                         "%s spans too many tiles; raise tiles.size", scene_label(search->scene, body).text);
     }
     if (!team_agree(domain->team, error))
         return false;
@@ -165,9 +167,10 @@ static bool push_until_clear(Relaxation *relaxation, Error *error) {
         }
         stale = move_bodies(relaxation);
     }
-    return refuse(error, worst->name.place,
-                  "the region is too small for '%s', with the walls and bodies in it; enlarge it or lower the count",
-                  worst->name.text);
+    return refuse(
+        error, worst->name.place,
+        "the region is too small for '%s', with the walls and bodies in it; enlarge it or lower the count",
+        worst->name.text);
 }
 
 bool placement_relax(Search *search, Error *error) {

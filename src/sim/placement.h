@@ -6,5 +6,6 @@
 /* Appends this rank's share of an entry, drawn at random and still overlapping. Ids count from 0. */
 void placement_draw(const Scene *scene, const Team *team, const ParticleEntry *entry, Bodies *bodies);
 
-/* Collective. Pushes the drawn particles off each other and off all other bodies, which stay where they are. */
+/* Collective. Pushes the drawn particles off each other and off all other bodies, which stay where they are.
+ */
 bool placement_relax(Search *search, Error *error);

@@ -72,7 +72,8 @@ bool populate_from_scene(Simulation *simulation, Error *error) {
     Team *team = simulation->team;
     Domain *domain = &simulation->domain;
     Inputs inputs;
-    if (!inputs_survey(&inputs, scene, team, false, error) || !footprint_check(scene, team, inputs.particles, error) ||
+    if (!inputs_survey(&inputs, scene, team, false, error) ||
+        !footprint_check(scene, team, inputs.particles, error) ||
         !inputs_load(&inputs, scene, team, true, &domain->loose_bodies, &simulation->progress.next_id, error))
         return false;
     simulation_set_scale(simulation, populate_grain_radius(scene, team, &domain->loose_bodies));
@@ -99,7 +100,8 @@ static bool restore(Simulation *simulation, Checkpoint *checkpoint, Error *error
         !checkpoint_share_loads(checkpoint, team, &domain->loose_loads, error))
         return false;
     Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
-    bodies_gather_first(team, domain->loose_bodies.at, domain->loose_bodies.count, named, scene->bodies.count);
+    bodies_gather_first(team, domain->loose_bodies.at, domain->loose_bodies.count, named,
+                        scene->bodies.count);
     distribute(simulation, named);
     return true;
 }

@@ -1,4 +1,5 @@
-/* What a run says on standard output. A terminal gets one line that is redrawn; a log gets a few whole ones. */
+/* What a run says on standard output. A terminal gets one line that is redrawn; a log gets a few whole ones.
+ */
 #pragma once
 
 #include "io/run_directory.h"

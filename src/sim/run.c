@@ -78,11 +78,15 @@ static bool check_strictness(Run *run, Error *error) {
     if (!write_checkpoint(run, error))
         return false;
     if (report->converged)
-        error_set(error, TALUS_NOT_CONVERGED, place, "in step %" PRId64 " bodies outran the search for contacts, "
-                  "and solver.strict is set; shorten time.step", simulation->progress.step);
+        error_set(error, TALUS_NOT_CONVERGED, place,
+                  "in step %" PRId64 " bodies outran the search for contacts, "
+                  "and solver.strict is set; shorten time.step",
+                  simulation->progress.step);
     else
-        error_set(error, TALUS_NOT_CONVERGED, place, "step %" PRId64 " missed the tolerance, with a residual of %.3g, "
-                  "and solver.strict is set; raise solver.max_iterations", simulation->progress.step, report->residual);
+        error_set(error, TALUS_NOT_CONVERGED, place,
+                  "step %" PRId64 " missed the tolerance, with a residual of %.3g, "
+                  "and solver.strict is set; raise solver.max_iterations",
+                  simulation->progress.step, report->residual);
     return false;
 }
 
@@ -128,7 +132,8 @@ static bool carry_out(Run *run, Error *error) {
 static bool choose_kernels(Simulation *simulation, const char *name, Error *error) {
     simulation->system.kernels = kernels_find(name);
     if (!simulation->system.kernels)
-        (void)refuse(error, COMMAND_LINE, "this processor cannot run the kernel '%s'; leave out --kernel", name);
+        (void)refuse(error, COMMAND_LINE, "this processor cannot run the kernel '%s'; leave out --kernel",
+                     name);
     return team_agree(simulation->team, error);
 }
 
@@ -141,10 +146,12 @@ static bool prepare(Run *run, Error *error) {
         return false;
     if (run->admission.from_checkpoint)
         return populate_from_checkpoint(simulation, run->directory.path[FILE_CHECKPOINT], error);
-    if (!populate_from_scene(simulation, error) || !admit(&run->directory, team, run->options, true, &run->admission, error))
+    if (!populate_from_scene(simulation, error) ||
+        !admit(&run->directory, team, run->options, true, &run->admission, error))
         return false;
     return !run->admission.from_checkpoint ||
-           refuse(error, ((Place){run->directory.folder, 0}), "another job has just written a run here; start again to resume it");
+           refuse(error, ((Place){run->directory.folder, 0}),
+                  "another job has just written a run here; start again to resume it");
 }
 
 static bool run_simulation(Run *run, Error *error) {
@@ -167,7 +174,8 @@ bool run_scene(Team *team, const RunOptions *options, Error *error) {
     bool done = scene_read(&scene, team, options->scene_path, options->overrides, error);
     if (done) {
         Run run = {.options = options, .directory = run_directory_at(options->folder)};
-        done = simulation_open(&run.simulation, &scene, team, options->start_time, error) && run_simulation(&run, error);
+        done = simulation_open(&run.simulation, &scene, team, options->start_time, error) &&
+               run_simulation(&run, error);
         simulation_close(&run.simulation);
         run_directory_close(&run.directory);
     }

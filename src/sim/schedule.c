@@ -15,7 +15,8 @@ Schedule schedule_start(const Simulation *simulation, const RunOptions *options)
     return (Schedule){.options = options,
                       .step_started = now,
                       .last_checkpoint = now,
-                      .checkpoint_seconds = CHECKPOINT_SECONDS_FOR_BODY * (double)simulation->progress.next_id,
+                      .checkpoint_seconds =
+                          CHECKPOINT_SECONDS_FOR_BODY * (double)simulation->progress.next_id,
                       .last_flush = now};
 }
 
@@ -27,14 +28,16 @@ Due schedule_after_step(Schedule *schedule, Simulation *simulation) {
     schedule->step_started = now;
     double reserve = SAFETY * (schedule->longest_step + schedule->checkpoint_seconds) + SHUTDOWN_SECONDS;
     int64_t votes[] = {
-        *options->stop_requested || (options->max_wall_time > 0 && now + reserve > options->start_time + options->max_wall_time),
+        *options->stop_requested ||
+            (options->max_wall_time > 0 && now + reserve > options->start_time + options->max_wall_time),
         settings->every_wall_seconds > 0 && now - schedule->last_checkpoint >= settings->every_wall_seconds,
         now - schedule->last_flush >= FLUSH_SECONDS};
     team_sum_each(simulation->team, votes, COUNT_OF(votes));
     if (votes[2])
         schedule->last_flush = now;
     int64_t interval = scene_interval_steps(simulation->scene, settings->every);
-    return (Due){votes[0] > 0, votes[1] > 0 || (interval > 0 && simulation->progress.step % interval == 0), votes[2] > 0};
+    return (Due){votes[0] > 0, votes[1] > 0 || (interval > 0 && simulation->progress.step % interval == 0),
+                 votes[2] > 0};
 }
 
 void schedule_note_checkpoint(Schedule *schedule, double started) {

@@ -10,7 +10,8 @@ typedef struct TileSearch {
 void search_plan(Search *search, size_t body, double step, double margin) {
     Collider self = search_collider(search, (int32_t)body);
     Motion *motion = &search->motions.at[body];
-    Vec3 extent = vec3_add(shape_half_extent(self.shape, self.body->radius, self.body->orientation), vec3_all(margin));
+    Vec3 extent =
+        vec3_add(shape_half_extent(self.shape, self.body->radius, self.body->orientation), vec3_all(margin));
     motion->planned = vec3_scale(step, motion->next.linear);
     motion->margin = margin;
     motion->bounds = bounds_union(bounds_around(self.body->position, extent),
@@ -27,7 +28,8 @@ static void consider(const TileSearch *job, int32_t first, int32_t second) {
     Pair pair = body_hosts(&bodies[first], &bodies[second]) ? (Pair){first, second} : (Pair){second, first};
     if (!is_own(job, pair.host))
         return;
-    double clearance = pair_clearance(search_collider(search, pair.host), search_collider(search, pair.guest), job->step);
+    double clearance =
+        pair_clearance(search_collider(search, pair.host), search_collider(search, pair.guest), job->step);
     array_reserve(&search->found, search->found.count + 1);
     search->found.at[search->found.count] = pair;
     search->found.count += clearance < search->motions.at[first].margin + search->motions.at[second].margin;
@@ -47,7 +49,8 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
     Search *search = job->search;
     const Domain *domain = search->domain;
     /* A remote tile is absent if none of its bodies can be a guest here. */
-    const Tile *tile = tiles_find(other->rank == domain->team->rank ? &domain->tiles : &search->halo.tiles, other->tile);
+    const Tile *tile =
+        tiles_find(other->rank == domain->team->rank ? &domain->tiles : &search->halo.tiles, other->tile);
     for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++)
         if (reach_may_host(job->reach, &domain->bodies.at[i], &search->motions.at[i]))
             add_item(search, i);
@@ -99,7 +102,8 @@ static void append_sorted(Search *search, const Tile *tile) {
         Pair pair = search->found.at[i];
         size_t place = start[pair.host - tile->first]++;
         for (; place > 0 && sorted[place - 1].host == pair.host &&
-               bodies[sorted[place - 1].guest].id > bodies[pair.guest].id; place--)
+               bodies[sorted[place - 1].guest].id > bodies[pair.guest].id;
+             place--)
             sorted[place] = sorted[place - 1];
         sorted[place] = pair;
     }

@@ -5,7 +5,8 @@
 
 #define ALLOWED_OVERLAP 1e-4 /* is left, so that resting contacts stay closed */
 #define NOTICED_OVERLAP 5e-4 /* starts a correction */
-#define LARGEST_SHIFT 0.05   /* in one step, so that a body is not pushed through what is outside the envelope */
+#define LARGEST_SHIFT \
+    0.05 /* in one step, so that a body is not pushed through what is outside the envelope */
 
 enum { SEPARATION_SWEEPS = 40 };
 
@@ -15,6 +16,7 @@ void configure_separator(Simulation *simulation) {
     settings.tolerance = 0.2;
     settings.absolute_tolerance = 0;
     settings.contact_tolerance = ALLOWED_OVERLAP * scene->grain_radius / scene->time.step;
+    settings.min_iterations = 0;
     settings.max_iterations = SEPARATION_SWEEPS;
     solver_configure(&simulation->separator, &settings, LAW_NONE, &(Error){0});
 }
@@ -29,8 +31,10 @@ static double set_offsets(Simulation *simulation, const double *velocity) {
         const Contact *contact = &system->contacts.at[i];
         double size = lesser(bodies[contact->host].radius, bodies[contact->guest].radius);
         /* An open gap is already part of the velocity. */
-        double gap = lesser(contact->gap, 0) + step * velocity[vector_index((size_t)contact->lane, law_rows(system->law))];
-        simulation->separation_offset.at[contact->lane] = greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) / step;
+        double gap = lesser(contact->gap, 0) +
+                     step * velocity[vector_index((size_t)contact->lane, law_rows(system->law))];
+        simulation->separation_offset.at[contact->lane] =
+            greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) / step;
         deepest = greater(-gap / size, deepest);
     }
     return deepest;
@@ -41,7 +45,9 @@ bool solve_separation(Simulation *simulation, const double *velocity) {
         return false;
     Problem problem = contact_system_problem(&simulation->system, LAW_NONE, simulation->separation_offset.at);
     array_reset_zeroed(&simulation->separation_impulse, problem_length(&problem));
-    simulation->report.overlap_sweeps = solver_run(&simulation->separator, &simulation->workspace, &problem, simulation->separation_impulse.at).sweeps;
+    simulation->report.overlap_sweeps = solver_run(&simulation->separator, &simulation->workspace, &problem,
+                                                   simulation->separation_impulse.at)
+                                            .sweeps;
     return true;
 }
 

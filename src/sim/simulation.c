@@ -7,8 +7,10 @@ bool simulation_open(Simulation *simulation, Scene *scene, Team *team, double st
     timers_open(&simulation->timers, start_time);
     domain_open(&simulation->domain, team, 0);
     simulation->search = (Search){.scene = scene, .domain = &simulation->domain};
-    simulation->system =
-        (ContactSystem){.scene = scene, .domain = &simulation->domain, .kernels = kernels_find(NULL), .law = scene_law(scene)};
+    simulation->system = (ContactSystem){.scene = scene,
+                                         .domain = &simulation->domain,
+                                         .kernels = kernels_find(NULL),
+                                         .law = scene_law(scene)};
     simulation->wrenches = memory_zeroed(scene->bodies.count, sizeof(Wrench));
     if (!solver_configure(&simulation->solver, &scene->solver, simulation->system.law, error))
         return false;

@@ -36,7 +36,8 @@ static const double *solve_contacts(Simulation *simulation) {
     ContactSystem *system = &simulation->system;
     Problem problem = contact_system_problem(system, system->law, system->offset.at);
     Traffic before = simulation->team->traffic;
-    SolveReport solved = solver_run(&simulation->solver, &simulation->workspace, &problem, system->impulse.at);
+    SolveReport solved =
+        solver_run(&simulation->solver, &simulation->workspace, &problem, system->impulse.at);
     count_iteration_traffic(simulation, before);
 
     StepReport *report = &simulation->report;
@@ -55,14 +56,16 @@ static void take_solved_velocities(Simulation *simulation) {
     Domain *domain = &simulation->domain;
     Motion *motions = simulation->search.motions.at;
     for (size_t i = 0; i < domain->owned_end; i++)
-        motions[i].next = twist_add(domain->bodies.at[i].velocity, contact_system_response(&simulation->system, i));
+        motions[i].next =
+            twist_add(domain->bodies.at[i].velocity, contact_system_response(&simulation->system, i));
     halo_update(&simulation->search.halo, domain, motions, sizeof(Motion));
 }
 
 static bool check_contacts(Simulation *simulation, Error *error) {
     keep_all_contacts(simulation);
     return invariants_of_halo(&simulation->search.halo, &simulation->domain, error) &&
-           invariants_of_contacts(simulation->team, simulation->domain.loads.at, simulation->domain.loads.count, error);
+           invariants_of_contacts(simulation->team, simulation->domain.loads.at,
+                                  simulation->domain.loads.count, error);
 }
 
 /* Detects and solves, again and again if the solution takes bodies where they were not expected. */
@@ -77,7 +80,8 @@ static const double *resolve_contacts(Simulation *simulation, Error *error) {
         const double *velocity = solve_contacts(simulation);
         timers_enter(timers, STAGE_NARROW);
         take_solved_velocities(simulation);
-        if (!judge_envelope(simulation, &verdict, error) || (simulation->check_invariants && !check_contacts(simulation, error)))
+        if (!judge_envelope(simulation, &verdict, error) ||
+            (simulation->check_invariants && !check_contacts(simulation, error)))
             return NULL;
         simulation->report.outrun = verdict != ENVELOPE_HELD;
         if (verdict == ENVELOPE_HELD || simulation->report.rounds == MOST_ROUNDS)
@@ -92,11 +96,13 @@ static bool advance_bodies(Simulation *simulation, bool separating, Error *error
     for (size_t i = 0; i < domain->owned_end; i++) {
         Body *body = &domain->bodies.at[i];
         Twist next = simulation->search.motions.at[i].next;
-        body_advance(body, separating ? twist_add(next, separation_velocity(simulation, i)) : next, scene->time.step);
+        body_advance(body, separating ? twist_add(next, separation_velocity(simulation, i)) : next,
+                     scene->time.step);
         body->jolt = vec3_length(vec3_sub(next.linear, body->velocity.linear));
         body->velocity = next;
         if (!body_is_finite(body))
-            (void)fail(error, scene->path, "the state of %s is no longer finite at time %g; check the scene's units",
+            (void)fail(error, scene->path,
+                       "the state of %s is no longer finite at time %g; check the scene's units",
                        scene_label(scene, body).text, simulation_time(simulation));
         else if (i >= domain->global_end)
             body->tile = tile_at(body->position, domain->tile_size);
@@ -124,7 +130,8 @@ static bool redistribute(Simulation *simulation, Error *error) {
     if (tiles->rebalance_every > 0 && (simulation->progress.step - 1) % tiles->rebalance_every == 0)
         simulation->rebalances += balance_if_needed(&simulation->domain, tiles->max_imbalance);
     domain_migrate(&simulation->domain);
-    return !simulation->check_invariants || invariants_of_domain(&simulation->domain, simulation->progress.next_id, error);
+    return !simulation->check_invariants ||
+           invariants_of_domain(&simulation->domain, simulation->progress.next_id, error);
 }
 
 bool simulation_step(Simulation *simulation, Error *error) {

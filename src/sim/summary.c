@@ -35,8 +35,9 @@ static void put_by_rank(FILE *out, const Team *team, const char *key, int64_t va
 static void put_traffic(FILE *out, Team *team, const char *key, Traffic traffic) {
     int64_t sums[] = {traffic.messages, traffic.bytes};
     team_sum_each(team, sums, COUNT_OF(sums));
-    fprintf(out, " \"%s\": {\"messages\": %" PRId64 ", \"bytes\": %" PRId64 ", \"reductions\": %" PRId64 "},\n", key,
-            sums[0], sums[1], traffic.reductions);
+    fprintf(out,
+            " \"%s\": {\"messages\": %" PRId64 ", \"bytes\": %" PRId64 ", \"reductions\": %" PRId64 "},\n",
+            key, sums[0], sums[1], traffic.reductions);
 }
 
 /* These are the same on any ranks, and across restarts. */
@@ -70,7 +71,8 @@ static void put_job(FILE *out, Simulation *simulation, int64_t first_step) {
     put_count(out, "rebalances", simulation->rebalances);
     put_by_rank(out, team, "rank_contacts", (int64_t)simulation->system.contacts.count);
     put_by_rank(out, team, "rank_bodies", (int64_t)(domain->owned_end - domain->global_end));
-    put_by_rank(out, team, "rank_tiles", (int64_t)domain->tiles.count - (team->rank == 0 && domain->global_end > 0));
+    put_by_rank(out, team, "rank_tiles",
+                (int64_t)domain->tiles.count - (team->rank == 0 && domain->global_end > 0));
     put_by_rank(out, team, "rank_ghosts", steps > 0 ? simulation->ghost_steps / steps : 0);
     put_by_rank(out, team, "peak_memory_bytes", footprint_peak_bytes());
     put_traffic(out, team, "traffic", team->traffic);
@@ -83,12 +85,16 @@ static void put_seconds(FILE *out, Timers *timers) {
     fputs(" \"stage_seconds\": {", out);
     for (int stage = 0; stage < STAGES; stage++)
         fprintf(out, "%s\"%s\": %.6f", stage ? ", " : "", stage_names[stage], seconds[stage]);
-    fprintf(out, "},\n \"seconds\": {\"total\": %.6f, \"setup\": %.6f, \"collide\": %.6f, \"solve\": %.6f, \"output\": %.6f}\n",
-            timers->entered - timers->start, seconds[STAGE_SETUP], seconds[STAGE_SEARCH] + seconds[STAGE_NARROW],
-            seconds[STAGE_ASSEMBLE] + seconds[STAGE_ITERATE] + seconds[STAGE_SEPARATE], seconds[STAGE_OUTPUT]);
+    fprintf(
+        out,
+        "},\n \"seconds\": {\"total\": %.6f, \"setup\": %.6f, \"collide\": %.6f, \"solve\": %.6f, "
+        "\"output\": %.6f}\n",
+        timers->entered - timers->start, seconds[STAGE_SETUP], seconds[STAGE_SEARCH] + seconds[STAGE_NARROW],
+        seconds[STAGE_ASSEMBLE] + seconds[STAGE_ITERATE] + seconds[STAGE_SEPARATE], seconds[STAGE_OUTPUT]);
 }
 
-bool summary_write(Simulation *simulation, const RunDirectory *directory, RunState state, int64_t first_step, Error *error) {
+bool summary_write(Simulation *simulation, const RunDirectory *directory, RunState state, int64_t first_step,
+                   Error *error) {
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);

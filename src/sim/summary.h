@@ -5,4 +5,5 @@
 #include "sim/simulation.h"
 
 /* Collective. `first_step` is where this job took over. */
-bool summary_write(Simulation *simulation, const RunDirectory *directory, RunState state, int64_t first_step, Error *error);
+bool summary_write(Simulation *simulation, const RunDirectory *directory, RunState state, int64_t first_step,
+                   Error *error);

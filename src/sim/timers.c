@@ -4,7 +4,8 @@
 
 #include "parallel/team.h"
 
-const char *const stage_names[] = {"setup", "search", "narrow", "assemble", "iterate", "separate", "move", "migrate", "output"};
+const char *const stage_names[] = {"setup",    "search", "narrow",  "assemble", "iterate",
+                                   "separate", "move",   "migrate", "output"};
 
 double wall_clock(void) {
     struct timespec now;

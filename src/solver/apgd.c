@@ -30,15 +30,16 @@ static Point new_point(Apgd *apgd) {
 /* The test compares curvatures. Comparing objectives is the same, but cancels near the solution. */
 static TrialSums step_with_backtracking(Apgd *apgd, ErrorSums *error) {
     Problem *problem = apgd->solve->problem;
-    Trial trial = {apgd->ahead.impulse.at, apgd->ahead.velocity.at, apgd->next.impulse.at, apgd->next.velocity.at,
-                   apgd->last.impulse.at};
+    Trial trial = {apgd->ahead.impulse.at, apgd->ahead.velocity.at, apgd->next.impulse.at,
+                   apgd->next.velocity.at, apgd->last.impulse.at};
     for (;;) {
         problem_descend(problem, METRIC_DIAGONAL, 1 / apgd->lipschitz, trial.base, trial.base_velocity,
                         apgd->next.impulse.at);
         shell_velocities(&apgd->shell, apgd->next.impulse, apgd->next.velocity);
         TrialSums sums = problem_measure(problem, trial, error);
         /* No curvature exceeds the trace; beyond that there is only rounding. */
-        if (!(sums.curvature > apgd->lipschitz * sums.length) || apgd->lipschitz > 3 * (double)problem->contacts)
+        if (!(sums.curvature > apgd->lipschitz * sums.length) ||
+            apgd->lipschitz > 3 * (double)problem->contacts)
             return sums;
         apgd->lipschitz *= 2;
     }
@@ -49,7 +50,8 @@ static void look_ahead(Apgd *apgd, double factor) {
     Point next = apgd->next, last = apgd->last;
     size_t length = problem_length(problem);
     problem->kernels->extrapolate(length, next.impulse.at, last.impulse.at, factor, apgd->ahead.impulse.at);
-    problem->kernels->extrapolate(length, next.velocity.at, last.velocity.at, factor, apgd->ahead.velocity.at);
+    problem->kernels->extrapolate(length, next.velocity.at, last.velocity.at, factor,
+                                  apgd->ahead.velocity.at);
     apgd->last = next;
     apgd->next = last;
 }

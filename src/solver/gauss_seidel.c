@@ -10,5 +10,6 @@ static void run(Solve *solve) {
     while (!sweep_watch_is_done(&watch, solve, solve->impulse, sums.correction));
 }
 
-const Method gauss_seidel_method = {
-    .name = "gauss-seidel", .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE), .run = run};
+const Method gauss_seidel_method = {.name = "gauss-seidel",
+                                    .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                                    .run = run};

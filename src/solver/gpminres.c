@@ -57,7 +57,8 @@ static double search(Gpminres *self, const double *direction, double *step) {
         shell_velocities(&self->shell, self->trial, self->trial_velocity);
         solve->report.iterations++;
         ErrorSums error;
-        Trial trial = {self->impulse.at, self->velocity.at, self->trial.at, self->trial_velocity.at, self->impulse.at};
+        Trial trial = {self->impulse.at, self->velocity.at, self->trial.at, self->trial_velocity.at,
+                       self->impulse.at};
         TrialSums sums = problem_measure(solve->problem, trial, &error);
         double change = sums.slope + sums.curvature / 2;
         if (sums.slope <= 0 && change <= SUFFICIENT_DECREASE * sums.slope) {
@@ -131,7 +132,8 @@ static void run(Solve *solve) {
         *vectors[i] = shell_vector(&self.shell, solve_vector(solve));
     create_krylov(&self);
 
-    problem_descend(solve->problem, METRIC_DIAGONAL, 0, solve->impulse, solve->problem->offset, self.impulse.at);
+    problem_descend(solve->problem, METRIC_DIAGONAL, 0, solve->impulse, solve->problem->offset,
+                    self.impulse.at);
     shell_velocities(&self.shell, self.impulse, self.velocity);
     self.error = problem_error(solve->problem, self.impulse.at, self.velocity.at);
     while (solve_goes_on(solve, self.error)) {

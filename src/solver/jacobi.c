@@ -13,7 +13,8 @@ static void run(Solve *solve) {
     Problem *problem = solve->problem;
     Shell shell;
     shell_open(&shell, problem);
-    Vector impulse = shell_vector(&shell, solve->impulse), velocity = shell_vector(&shell, solve->report.velocity);
+    Vector impulse = shell_vector(&shell, solve->impulse),
+           velocity = shell_vector(&shell, solve->report.velocity);
     double omega = solve->solver->options[OMEGA], lambda = solve->solver->options[LAMBDA], least = INFINITY;
     double *projected = lambda < 1 ? solve_vector(solve) : impulse.at;
 
@@ -32,7 +33,8 @@ static void run(Solve *solve) {
         }
         problem_descend(problem, METRIC_TRACE, omega, impulse.at, velocity.at, projected);
         if (lambda < 1)
-            problem->kernels->extrapolate(problem_length(problem), impulse.at, projected, -lambda, impulse.at);
+            problem->kernels->extrapolate(problem_length(problem), impulse.at, projected, -lambda,
+                                          impulse.at);
     }
     shell_close(&shell);
     solve_finish(solve, impulse.at);

@@ -42,7 +42,8 @@ double solve_excess(const Solve *solve, ErrorSums error);
 /* Whether to iterate once more, at this error. */
 bool solve_goes_on(const Solve *solve, ErrorSums error);
 
-/* Collective. Recomputes the velocities and the residual from `impulse`, into the report. Returns the excess. */
+/* Collective. Recomputes the velocities and the residual from `impulse`, into the report. Returns the excess.
+ */
 double solve_verify(Solve *solve, const double *impulse);
 
 /* Makes `impulse` the result, and verifies it. */

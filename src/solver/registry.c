@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "solver/method.h"
 
-static const Method *const methods[] = {&accelerated_gs_method, &gauss_seidel_method, &jacobi_method, &apgd_method,
-                                        &gpminres_method};
+static const Method *const methods[] = {&accelerated_gs_method, &gauss_seidel_method, &jacobi_method,
+                                        &apgd_method, &gpminres_method};
 
 static const char *const methods_to_come[] = {"spg", "kucera", "cpg", "newton", "multigrid", NULL};
 
@@ -26,10 +26,12 @@ static bool check_law(const Solver *solver, FrictionLaw law, Arena *arena, Error
     const char *taken = NULL;
     for (int other = 0; other < LAW_COUNT; other++)
         if (solver->method->laws & LAW_BIT(other))
-            taken = taken ? text_format(arena, "%s, %s", taken, friction_law_names[other]) : friction_law_names[other];
-    return refuse(error, solver->settings.method.place,
-                  "the solver '%s' cannot take the friction law '%s'; set solver.friction to one that it takes: %s",
-                  solver->method->name, friction_law_names[law], taken);
+            taken = taken ? text_format(arena, "%s, %s", taken, friction_law_names[other])
+                          : friction_law_names[other];
+    return refuse(
+        error, solver->settings.method.place,
+        "the solver '%s' cannot take the friction law '%s'; set solver.friction to one that it takes: %s",
+        solver->method->name, friction_law_names[law], taken);
 }
 
 static bool read_option(Solver *solver, const MethodOption *option, Arena *arena, Error *error) {
@@ -47,15 +49,17 @@ static bool read_option(Solver *solver, const MethodOption *option, Arena *arena
     const MethodSetting *setting = &solver->method->settings[found];
     double *value = &solver->options[found];
     if (!text_to_number(option->value.text, value) || *value <= setting->above || *value > setting->at_most)
-        return refuse(error, option->value.place, "solver.%s is '%s'; it must be a number above %g and at most %g",
-                      option->key, option->value.text, setting->above, setting->at_most);
+        return refuse(error, option->value.place,
+                      "solver.%s is '%s'; it must be a number above %g and at most %g", option->key,
+                      option->value.text, setting->above, setting->at_most);
     return true;
 }
 
 bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLaw law, Error *error) {
     Arena arena = {0};
     solver->settings = *settings;
-    bool valid = find_method(solver, settings->method, &arena, error) && check_law(solver, law, &arena, error);
+    bool valid =
+        find_method(solver, settings->method, &arena, error) && check_law(solver, law, &arena, error);
     for (size_t i = 0; valid && i < MOST_METHOD_SETTINGS; i++)
         solver->options[i] = solver->method->settings[i].preset;
     for (size_t i = 0; valid && i < settings->options.count; i++)
@@ -68,7 +72,8 @@ MethodOptions solver_resolved_options(const Solver *solver, Arena *arena) {
     MethodOptions options = {arena_zeroed(arena, MOST_METHOD_SETTINGS, sizeof(MethodOption)), 0};
     for (; solver->method->settings[options.count].key; options.count++) {
         const char *value = text_format(arena, "%s", text_of_number(solver->options[options.count]).text);
-        options.at[options.count] = (MethodOption){solver->method->settings[options.count].key, {value, COMMAND_LINE}};
+        options.at[options.count] =
+            (MethodOption){solver->method->settings[options.count].key, {value, COMMAND_LINE}};
     }
     return options;
 }

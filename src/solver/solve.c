@@ -18,16 +18,23 @@ double solve_excess(const Solve *solve, ErrorSums error) {
         return error.squares;
     if (settings->tolerance == 0)
         return INFINITY;
-    double allowed = greater(settings->tolerance * sqrt(solve->squares_at_zero),
+    /* A resting bed that is always left at the relative tolerance creeps for ever. With a few more iterations
+       its error falls from step to step, until the absolute tolerance makes the steps nearly free. */
+    bool early = solve->report.iterations < settings->min_iterations &&
+                 solve->report.iterations < settings->max_iterations;
+    double allowed = greater((early ? 0 : settings->tolerance) * sqrt(solve->squares_at_zero),
                              settings->absolute_tolerance * sqrt((double)solve->problem->contacts));
     double excess = sqrt(error.squares) / allowed;
-    return settings->contact_tolerance > 0 ? greater(excess, sqrt(error.largest) / settings->contact_tolerance) : excess;
+    return settings->contact_tolerance > 0
+               ? greater(excess, sqrt(error.largest) / settings->contact_tolerance)
+               : excess;
 }
 
 bool solve_goes_on(const Solve *solve, ErrorSums error) {
     const SolverSettings *settings = &solve->solver->settings;
     double excess = solve_excess(solve, error);
-    return solve->report.iterations < settings->max_iterations && (excess > 1 || (excess == 0 && settings->tolerance == 0));
+    return solve->report.iterations < settings->max_iterations &&
+           (excess > 1 || (excess == 0 && settings->tolerance == 0));
 }
 
 double solve_verify(Solve *solve, const double *impulse) {

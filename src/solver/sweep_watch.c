@@ -16,6 +16,6 @@ bool sweep_watch_is_done(SweepWatch *watch, Solve *solve, const double *impulse,
     double excess = solve_verify(solve, impulse);
     if (last || excess <= 1 || expected == 0)
         return true;
-    *watch = (SweepWatch){CAUTION * excess / expected, done};
+    *watch = (SweepWatch){isfinite(expected) ? CAUTION * excess / expected : watch->true_over_estimate, done};
     return false;
 }

@@ -65,6 +65,7 @@ solver:
   tolerance: 0.01
   absolute_tolerance: 9.5e-07
   contact_tolerance: 0.09500000000000001
+  min_iterations: 50
   max_iterations: 5000
   strict: false
   warm_start: true

@@ -23,8 +23,8 @@ Node *node_of_number(Arena *arena, double number) {
     /* YAML 1.1 takes 1e-05 for a word, and 1.0e-05 for a number. */
     int mantissa = (int)strcspn(shortest.text, "e");
     bool needs_point = shortest.text[mantissa] && !strchr(shortest.text, '.');
-    return node_of_word(arena, text_format(arena, "%.*s%s%s", mantissa, shortest.text, needs_point ? ".0" : "",
-                                           shortest.text + mantissa));
+    return node_of_word(arena, text_format(arena, "%.*s%s%s", mantissa, shortest.text,
+                                           needs_point ? ".0" : "", shortest.text + mantissa));
 }
 
 Node *node_of_numbers(Arena *arena, const double *numbers, size_t count) {
@@ -63,7 +63,8 @@ static Node *child_on_path(const Node *parent, const char *path, size_t *matched
         NumberText position = text_of_number((double)index);
         const char *label = node_label(parent, child) ? node_label(parent, child) : position.text;
         size_t length = strlen(label);
-        if (strncmp(path, label, length) == 0 && (path[length] == '.' || !path[length]) && (!best || length > *matched)) {
+        if (strncmp(path, label, length) == 0 && (path[length] == '.' || !path[length]) &&
+            (!best || length > *matched)) {
             best = child;
             *matched = length;
         }

@@ -39,7 +39,8 @@ static bool convert_pair(Loader *loader, Node *map, const yaml_node_pair_t *pair
 
 static bool convert_children(Loader *loader, const yaml_node_t *from, Node *node, int depth) {
     if (from->type == YAML_MAPPING_NODE) {
-        for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top; pair++)
+        for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start;
+             pair < from->data.mapping.pairs.top; pair++)
             if (!convert_pair(loader, node, pair, depth))
                 return false;
         return true;
@@ -61,7 +62,8 @@ static Node *convert(Loader *loader, int index, const char *key, int depth) {
     node->key = key;
     node->place = node->key_place = place_at(loader, from->start_mark.line);
     if (depth > DEEPEST || ++loader->nodes > MOST_NODES) {
-        (void)refuse(loader->error, node->place, "this is nested too deeply or is too large; does an alias hold itself?");
+        (void)refuse(loader->error, node->place,
+                     "this is nested too deeply or is too large; does an alias hold itself?");
         return NULL;
     }
     if (node->kind != NODE_SCALAR)
@@ -127,7 +129,8 @@ static int add_node(yaml_document_t *document, const Node *node) {
     for (const Node *child = node->first; child; child = child->next)
         flat &= child->kind == NODE_SCALAR;
     int id = node->kind == NODE_LIST
-                 ? yaml_document_add_sequence(document, NULL, flat ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE)
+                 ? yaml_document_add_sequence(document, NULL,
+                                              flat ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE)
                  : yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
     for (const Node *child = node->first; child; child = child->next) {
         int value = add_node(document, child);

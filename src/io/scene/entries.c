@@ -7,7 +7,8 @@
 static bool check_new_name(const SceneIo *io, Word name) {
     for (size_t entry = 0; entry < io->scene->bodies.count + io->scene->particles.count; entry++)
         if (strcmp(scene_entry_name(io->scene, (int32_t)entry).text, name.text) == 0)
-            return refuse(io->error, name.place, "the name '%s' is taken; give each entry its own", name.text);
+            return refuse(io->error, name.place, "the name '%s' is taken; give each entry its own",
+                          name.text);
     return true;
 }
 
@@ -46,8 +47,15 @@ static const Field body_fields[] = {
     FIELD(BodyEntry, mass, positive_type, OPTIONAL),
     FIELD(BodyEntry, fixed, flag_type, OPTIONAL),
     FIELD(BodyEntry, log, flag_type, OPTIONAL),
-    NOT_BUILT("inertia"), NOT_BUILT("force"), NOT_BUILT("torque"), NOT_BUILT("drive"), NOT_BUILT("free"),
-    NOT_BUILT("stress"), NOT_BUILT("group"), NOT_BUILT("ignore"), END_OF_FIELDS};
+    NOT_BUILT("inertia"),
+    NOT_BUILT("force"),
+    NOT_BUILT("torque"),
+    NOT_BUILT("drive"),
+    NOT_BUILT("free"),
+    NOT_BUILT("stress"),
+    NOT_BUILT("group"),
+    NOT_BUILT("ignore"),
+    END_OF_FIELDS};
 
 static const char *const state_keys[] = {"position", "orientation", "velocity", "angular_velocity", NULL};
 
@@ -55,7 +63,8 @@ static bool complete_body(const SceneIo *io, const Node *node, BodyEntry *body) 
     bool wall = body->shape.type == SHAPE_PLANE || body->shape.type == SHAPE_TUBE;
     body->fixed |= body->shape.type == SHAPE_PLANE && !node_child(node, "fixed");
     if (wall && !body->fixed)
-        return refuse(io->error, node->place, "a %s that moves is not built yet; give '%s' the key 'fixed: true'",
+        return refuse(io->error, node->place,
+                      "a %s that moves is not built yet; give '%s' the key 'fixed: true'",
                       shape_names[body->shape.type], body->name.text);
     if (body->fixed)
         return vec3_length(body->velocity.linear) + vec3_length(body->velocity.angular) == 0 ||
@@ -63,8 +72,9 @@ static bool complete_body(const SceneIo *io, const Node *node, BodyEntry *body) 
     if (body->mass == 0)
         body->mass = io->scene->materials.at[body->material].density * shape_volume(&body->shape);
     return mass_is_usable(body->mass) ||
-           refuse(io->error, node->place, "the mass of '%s' is %g; choose units in which it is " USABLE_MASSES,
-                  body->name.text, body->mass);
+           refuse(io->error, node->place,
+                  "the mass of '%s' is %g; choose units in which it is " USABLE_MASSES, body->name.text,
+                  body->mass);
 }
 
 static bool read_bodies(const SceneIo *io, const Node *node, void *value) {
@@ -76,10 +86,12 @@ static bool read_bodies(const SceneIo *io, const Node *node, void *value) {
     for (const Node *item = node->first; item; item = item->next, scene->bodies.count++) {
         BodyEntry *body = &scene->bodies.at[scene->bodies.count];
         *body = (BodyEntry){.orientation = QUAT_IDENTITY, .log = true};
-        if (!fields_read(io, item, body_fields, body) || !check_new_name(io, body->name) || !complete_body(io, item, body))
+        if (!fields_read(io, item, body_fields, body) || !check_new_name(io, body->name) ||
+            !complete_body(io, item, body))
             return false;
-        if (body->from.path.text ? !check_absent(io, item, state_keys, "beside 'from'")
-                                 : !check_absent(io, item, (const char *const[]){"hash", NULL}, "without 'from'"))
+        if (body->from.path.text
+                ? !check_absent(io, item, state_keys, "beside 'from'")
+                : !check_absent(io, item, (const char *const[]){"hash", NULL}, "without 'from'"))
             return false;
     }
     return true;
@@ -108,28 +120,38 @@ static const Field particle_fields[] = {FIELD(ParticleEntry, name, name_type, RE
                                         FIELD(ParticleEntry, count, whole_type, OPTIONAL),
                                         FIELD(ParticleEntry, region, region_type, OPTIONAL),
                                         FIELD(ParticleEntry, velocity, vector_type, OPTIONAL),
-                                        NOT_BUILT("rate"), NOT_BUILT("start"), NOT_BUILT("stop"), NOT_BUILT("group"),
-                                        NOT_BUILT("ignore"), END_OF_FIELDS};
+                                        NOT_BUILT("rate"),
+                                        NOT_BUILT("start"),
+                                        NOT_BUILT("stop"),
+                                        NOT_BUILT("group"),
+                                        NOT_BUILT("ignore"),
+                                        END_OF_FIELDS};
 
-static const char *const foreign_keys[][6] = {[PARTICLES_PLACED] = {"file", "from", "from_entry", "hash"},
-                                              [PARTICLES_FROM_FILE] = {"from", "from_entry", "shape", "count", "region"},
-                                              [PARTICLES_FROM_RUN] = {"file", "shape", "count", "region"}};
+static const char *const foreign_keys[][6] = {
+    [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash"},
+    [PARTICLES_FROM_FILE] = {"from", "from_entry", "shape", "count", "region"},
+    [PARTICLES_FROM_RUN] = {"file", "shape", "count", "region"}};
 
 static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
     const Node *region = node_child(node, "region"), *count = node_child(node, "count");
     if (!region || !count || !node_child(node, "shape"))
-        return refuse(io->error, node->place, "'%s' needs a 'file', a 'from', or all of 'shape', 'count' and 'region'",
+        return refuse(io->error, node->place,
+                      "'%s' needs a 'file', a 'from', or all of 'shape', 'count' and 'region'",
                       entry->name.text);
     const Sizes *sizes = &entry->shape.radius;
     double density = io->scene->materials.at[entry->material].density;
-    if (!mass_is_usable(density * sphere_volume(sizes->min)) || !mass_is_usable(density * sphere_volume(sizes->max)))
-        return refuse(io->error, node->place, "choose units in which these particles' masses are " USABLE_MASSES);
+    if (!mass_is_usable(density * sphere_volume(sizes->min)) ||
+        !mass_is_usable(density * sphere_volume(sizes->max)))
+        return refuse(io->error, node->place,
+                      "choose units in which these particles' masses are " USABLE_MASSES);
     if (sizes->max > region_inner_radius(&entry->region))
-        return refuse(io->error, region->place, "the region is too small for a sphere of radius %g; widen it", sizes->max);
+        return refuse(io->error, region->place, "the region is too small for a sphere of radius %g; widen it",
+                      sizes->max);
     double each = sphere_volume(1) * sizes_moment(sizes, 3) / region_volume(&entry->region);
     if (entry->count > 1 && each * (double)entry->count > DENSEST_PLACEMENT)
         return refuse(io->error, count->place,
-                      "the region is too small: %s spheres would fill %.3g%% of it; enlarge it, or place about %.0f at most",
+                      "the region is too small: %s spheres would fill %.3g%% of it; enlarge it, or place "
+                      "about %.0f at most",
                       count->text, 100 * each * (double)entry->count, greater(1, 0.5 / each));
     return true;
 }
@@ -162,7 +184,8 @@ static Node *show_particles(const SceneIo *io, const void *value) {
     Node *list = node_new(io->arena, NODE_LIST);
     for (size_t i = 0; i < io->scene->particles.count; i++) {
         const ParticleEntry *entry = &io->scene->particles.at[i];
-        node_append(list, NULL, without(fields_show(io, particle_fields, entry), foreign_keys[entry->source]));
+        node_append(list, NULL,
+                    without(fields_show(io, particle_fields, entry), foreign_keys[entry->source]));
     }
     return list;
 }

@@ -16,8 +16,9 @@ static bool check_key(const SceneIo *io, const Node *map, const Node *child, con
     size_t built = 0;
     for (const Field *field = fields; field->key; field++) {
         if (strcmp(field->key, child->key) == 0)
-            return field->type || refuse(io->error, child->key_place,
-                                         "the key '%s' is not built yet in this version; remove it", child->key);
+            return field->type ||
+                   refuse(io->error, child->key_place,
+                          "the key '%s' is not built yet in this version; remove it", child->key);
         if (field->type)
             keys[built++] = field->key;
     }
@@ -72,14 +73,17 @@ Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const
 bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, const char *const *to_come,
                  int *chosen) {
     if (node->kind != NODE_SCALAR)
-        return refuse_value(io, node, text_format(io->arena, "a word; %s", text_advise(io->arena, choices, "")));
+        return refuse_value(io, node,
+                            text_format(io->arena, "a word; %s", text_advise(io->arena, choices, "")));
     *chosen = text_find(choices, node->text);
-    return *chosen >= 0 || refuse(io->error, node->place, "the %s '%s' %s; %s", node->key, node->text,
-                                  text_find(to_come, node->text) >= 0 ? "is not built yet here" : "is unknown",
-                                  text_advise(io->arena, choices, node->text));
+    return *chosen >= 0 ||
+           refuse(io->error, node->place, "the %s '%s' %s; %s", node->key, node->text,
+                  text_find(to_come, node->text) >= 0 ? "is not built yet here" : "is unknown",
+                  text_advise(io->arena, choices, node->text));
 }
 
-bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come, int *chosen) {
+bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come,
+               int *chosen) {
     if (map->kind != NODE_MAP)
         return refuse_value(io, map, text_format(io->arena, "a map, such as {type: %s, ...}", choices[0]));
     const Node *type = node_child(map, "type");

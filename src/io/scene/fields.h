@@ -41,13 +41,13 @@ bool fields_check_keys(const SceneIo *io, const Node *map, const Field *fields);
 bool fields_read_values(const SceneIo *io, const Node *map, const Field *fields, void *target);
 
 /* Defines the type of a map that one table describes. */
-#define MAP_TYPE(name, fields)                                                 \
+#define MAP_TYPE(name, fields)                                                  \
     static bool read_##name(const SceneIo *io, const Node *node, void *value) { \
-        return fields_read(io, node, fields, value);                           \
-    }                                                                          \
-    static Node *show_##name(const SceneIo *io, const void *value) {           \
-        return fields_show(io, fields, value);                                 \
-    }                                                                          \
+        return fields_read(io, node, fields, value);                            \
+    }                                                                           \
+    static Node *show_##name(const SceneIo *io, const void *value) {            \
+        return fields_show(io, fields, value);                                  \
+    }                                                                           \
     static const ValueType name = {read_##name, show_##name}
 
 /* Refuses `node`, saying what it is and that it must be `wanted`. */
@@ -60,7 +60,8 @@ bool read_choice(const SceneIo *io, const Node *node, const char *const *choices
                  int *chosen);
 
 /* Reads `type` from a map, so that the caller can choose the table for the rest. That lists TYPE_FIELD. */
-bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come, int *chosen);
+bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come,
+               int *chosen);
 Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const void *source);
 #define TYPE_FIELD \
     { "type", &ignored_type, 0, OPTIONAL }

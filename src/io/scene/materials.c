@@ -1,9 +1,10 @@
 /* The keys of `materials` and `pairs`. */
 #include "io/scene/fields.h"
 
-#define LAWS_TO_COME                                                                                           \
-    NOT_BUILT("restitution"), NOT_BUILT("rolling_friction"), NOT_BUILT("spinning_friction"), NOT_BUILT("cohesion"), \
-        NOT_BUILT("cohesion_range"), NOT_BUILT("compliance"), NOT_BUILT("damping_time")
+#define LAWS_TO_COME                                                                         \
+    NOT_BUILT("restitution"), NOT_BUILT("rolling_friction"), NOT_BUILT("spinning_friction"), \
+        NOT_BUILT("cohesion"), NOT_BUILT("cohesion_range"), NOT_BUILT("compliance"),         \
+        NOT_BUILT("damping_time")
 
 static const Field material_fields[] = {FIELD(Material, density, positive_type, REQUIRED),
                                         FIELD(Material, friction, non_negative_type, REQUIRED), LAWS_TO_COME,
@@ -40,7 +41,8 @@ static bool read_between(const SceneIo *io, const Node *node, void *value) {
     int *between = value;
     if (node->kind != NODE_LIST || node->count != 2)
         return refuse_value(io, node, "a list of two materials");
-    return material_type.read(io, node->first, &between[0]) && material_type.read(io, node->last, &between[1]);
+    return material_type.read(io, node->first, &between[0]) &&
+           material_type.read(io, node->last, &between[1]);
 }
 
 static Node *show_between(const SceneIo *io, const void *value) {
@@ -74,7 +76,8 @@ static bool read_pairs(const SceneIo *io, const Node *node, void *value) {
             return false;
         for (const MaterialPair *earlier = scene->pairs.at; earlier < pair; earlier++)
             if (pairs_clash(earlier, pair))
-                return refuse(io->error, item->place, "an earlier pair has this name or these materials; keep one");
+                return refuse(io->error, item->place,
+                              "an earlier pair has this name or these materials; keep one");
     }
     return true;
 }

@@ -19,8 +19,8 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 static bool may_change(const char *path, const char *key) {
-    static const char *const paths[] = {"time.end", "output", "checkpoint", "tiles.max_imbalance",
-                                        "tiles.rebalance_every", NULL};
+    static const char *const paths[] = {
+        "time.end", "output", "checkpoint", "tiles.max_imbalance", "tiles.rebalance_every", NULL};
     /* Files are known by their hash, so that they can move. */
     static const char *const entry_keys[] = {"log", "file", "from", NULL};
     if (starts_with(path, "bodies.") || starts_with(path, "particles."))
@@ -31,7 +31,8 @@ static bool may_change(const char *path, const char *key) {
 static const char *describe(const Comparison *comparison, const Node *node) {
     if (!node)
         return "absent";
-    return node->kind == NODE_SCALAR ? node->text : text_format(comparison->arena, "%zu entries", node->count);
+    return node->kind == NODE_SCALAR ? node->text
+                                     : text_format(comparison->arena, "%zu entries", node->count);
 }
 
 static bool compare(const Comparison *comparison, Site site);
@@ -39,8 +40,9 @@ static bool compare(const Comparison *comparison, Site site);
 static bool compare_key(const Comparison *comparison, Site site, const char *key) {
     const char *path = site.path[0] ? text_format(comparison->arena, "%s.%s", site.path, key) : key;
     const Node *written = node_child(site.written, key);
-    return may_change(path, key) || compare(comparison, (Site){path, node_child(site.before, key),
-                                                               node_child(site.now, key), written ? written : site.written});
+    return may_change(path, key) ||
+           compare(comparison, (Site){path, node_child(site.before, key), node_child(site.now, key),
+                                      written ? written : site.written});
 }
 
 static bool compare_maps(const Comparison *comparison, Site site) {
@@ -54,7 +56,8 @@ static bool compare_maps(const Comparison *comparison, Site site) {
 }
 
 static bool compare_lists(const Comparison *comparison, Site site) {
-    const Node *before = site.before->first, *written = site.written->kind == NODE_LIST ? site.written->first : NULL;
+    const Node *before = site.before->first,
+               *written = site.written->kind == NODE_LIST ? site.written->first : NULL;
     for (const Node *now = site.now->first; now; now = now->next, before = before->next) {
         const char *label = node_label(site.before, before);
         const char *path = label ? text_format(comparison->arena, "%s.%s", site.path, label) : site.path;
@@ -74,10 +77,11 @@ static bool compare(const Comparison *comparison, Site site) {
         if (site.now->kind == NODE_SCALAR && strcmp(site.now->text, site.before->text) == 0)
             return true;
     }
-    return refuse(comparison->error, site.written->place,
-                  "the physics has changed since the checkpoint: %s was %s and is now %s; change it back to resume, "
-                  "or start a new run with 'from'",
-                  site.path, describe(comparison, site.before), describe(comparison, site.now));
+    return refuse(
+        comparison->error, site.written->place,
+        "the physics has changed since the checkpoint: %s was %s and is now %s; change it back to resume, "
+        "or start a new run with 'from'",
+        site.path, describe(comparison, site.before), describe(comparison, site.now));
 }
 
 static void inherit_hash(InputFile *file, const Node *earlier_entry) {

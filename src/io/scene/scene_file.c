@@ -10,13 +10,15 @@ enum { LARGEST_SCENE_BYTES = 1 << 28 };
 static const Field time_fields[] = {FIELD(TimeSettings, step, positive_type, REQUIRED),
                                     FIELD(TimeSettings, end, non_negative_type, REQUIRED), END_OF_FIELDS};
 static const Field output_fields[] = {FIELD(OutputSettings, every, non_negative_type, OPTIONAL),
-                                      FIELD(OutputSettings, log_every, counting_type, OPTIONAL), END_OF_FIELDS};
-static const Field checkpoint_fields[] = {FIELD(CheckpointSettings, every, non_negative_type, OPTIONAL),
-                                          FIELD(CheckpointSettings, every_wall_seconds, non_negative_type, OPTIONAL),
-                                          END_OF_FIELDS};
+                                      FIELD(OutputSettings, log_every, counting_type, OPTIONAL),
+                                      END_OF_FIELDS};
+static const Field checkpoint_fields[] = {
+    FIELD(CheckpointSettings, every, non_negative_type, OPTIONAL),
+    FIELD(CheckpointSettings, every_wall_seconds, non_negative_type, OPTIONAL), END_OF_FIELDS};
 static const Field tile_fields[] = {FIELD(TileSettings, size, positive_type, OPTIONAL),
                                     FIELD(TileSettings, max_imbalance, positive_type, OPTIONAL),
-                                    FIELD(TileSettings, rebalance_every, whole_type, OPTIONAL), END_OF_FIELDS};
+                                    FIELD(TileSettings, rebalance_every, whole_type, OPTIONAL),
+                                    END_OF_FIELDS};
 
 MAP_TYPE(time_type, time_fields);
 MAP_TYPE(output_type, output_fields);
@@ -35,7 +37,10 @@ static const Field scene_fields[] = {FIELD(Scene, time, time_type, REQUIRED),
                                      FIELD(Scene, output, output_type, OPTIONAL),
                                      FIELD(Scene, checkpoint, checkpoint_type, OPTIONAL),
                                      FIELD(Scene, tiles, tiles_type, OPTIONAL),
-                                     NOT_BUILT("sinks"), NOT_BUILT("joints"), NOT_BUILT("domain"), NOT_BUILT("events"),
+                                     NOT_BUILT("sinks"),
+                                     NOT_BUILT("joints"),
+                                     NOT_BUILT("domain"),
+                                     NOT_BUILT("events"),
                                      END_OF_FIELDS};
 
 /* Rank 0 reads for all, which spares the file system, and gives every rank the same scene. */
@@ -44,11 +49,13 @@ static char *fetch_text(Scene *scene, Team *team, size_t *length, Error *error) 
     FILE *file = team->rank == 0 ? fopen(scene->path, "rb") : NULL;
     struct stat status = {0};
     if (team->rank == 0 && (!file || fstat(fileno(file), &status) != 0))
-        (void)refuse(error, ((Place){scene->path, 0}), "cannot read the scene: %s; check its path", strerror(errno));
+        (void)refuse(error, ((Place){scene->path, 0}), "cannot read the scene: %s; check its path",
+                     strerror(errno));
     else if (file && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_SCENE_BYTES))
         (void)refuse(error, ((Place){scene->path, 0}), "this is not a scene; give a YAML file");
     else if (file)
-        *length = fread(text = arena_zeroed(&scene->arena, (size_t)status.st_size + 1, 1), 1, (size_t)status.st_size, file);
+        *length = fread(text = arena_zeroed(&scene->arena, (size_t)status.st_size + 1, 1), 1,
+                        (size_t)status.st_size, file);
     if (file)
         fclose(file);
     if (!team_agree(team, error))

@@ -28,16 +28,19 @@ static const Field shape_fields[][4] = {
                     FIELD(Shape, height, non_negative_type, REQUIRED)}};
 
 /* The first is built for bodies, but not for particles. */
-static const char *const shapes_to_come[] = {"box", "cylinder", "capsule", "ellipsoid", "hull", "mesh", "compound", NULL};
+static const char *const shapes_to_come[] = {"box",  "cylinder", "capsule",  "ellipsoid",
+                                             "hull", "mesh",     "compound", NULL};
 
 static bool read_shape(const SceneIo *io, const Node *node, void *value) {
     Shape *shape = value;
     int type = 0;
-    if (!read_type(io, node, shape_names, shapes_to_come, &type) || !fields_read(io, node, shape_fields[type], shape))
+    if (!read_type(io, node, shape_names, shapes_to_come, &type) ||
+        !fields_read(io, node, shape_fields[type], shape))
         return false;
     shape->type = (ShapeType)type;
     if (type == SHAPE_TUBE && shape->height == 0 && shape->tube_radius[0] == shape->tube_radius[1])
-        return refuse(io->error, node->place, "this tube is only a circle; give it a height, or two different radii");
+        return refuse(io->error, node->place,
+                      "this tube is only a circle; give it a height, or two different radii");
     return true;
 }
 
@@ -64,20 +67,24 @@ static Node *show_particle_shape(const SceneIo *io, const void *value) {
 const ValueType particle_shape_type = {read_particle_shape, show_particle_shape};
 
 static const Field region_fields[][5] = {
-    [REGION_BOX] = {TYPE_FIELD, FIELD(Region, min, vector_type, REQUIRED), FIELD(Region, max, vector_type, REQUIRED)},
+    [REGION_BOX] = {TYPE_FIELD, FIELD(Region, min, vector_type, REQUIRED),
+                    FIELD(Region, max, vector_type, REQUIRED)},
     [REGION_CYLINDER] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED),
-                         FIELD(Region, height, positive_type, REQUIRED), FIELD(Region, position, vector_type, OPTIONAL)},
+                         FIELD(Region, height, positive_type, REQUIRED),
+                         FIELD(Region, position, vector_type, OPTIONAL)},
     [REGION_SPHERE] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED),
                        FIELD(Region, position, vector_type, OPTIONAL)}};
 
 static bool read_region(const SceneIo *io, const Node *node, void *value) {
     Region *region = value;
     int type = 0;
-    if (!read_type(io, node, region_names, NULL, &type) || !fields_read(io, node, region_fields[type], region))
+    if (!read_type(io, node, region_names, NULL, &type) ||
+        !fields_read(io, node, region_fields[type], region))
         return false;
     region->type = (RegionType)type;
     return region_inner_radius(region) > 0 ||
-           refuse(io->error, node->place, "this region is empty; each coordinate of max must be above that of min");
+           refuse(io->error, node->place,
+                  "this region is empty; each coordinate of max must be above that of min");
 }
 
 static Node *show_region(const SceneIo *io, const void *value) {

@@ -19,14 +19,16 @@ static Node *show_uniform(const SceneIo *io, const void *value) {
     return node_of_numbers(io->arena, (double[]){sizes->min, sizes->max}, 2);
 }
 
-#define BELL_FIELDS(centre_key, spread_key)                                                                    \
-    {                                                                                                          \
-        {centre_key, &positive_type, offsetof(Sizes, centre), REQUIRED},                                       \
-            {spread_key, &positive_type, offsetof(Sizes, spread), REQUIRED},                                   \
-            FIELD(Sizes, min, positive_type, OPTIONAL), FIELD(Sizes, max, positive_type, OPTIONAL), END_OF_FIELDS \
+#define BELL_FIELDS(centre_key, spread_key)                                                         \
+    {                                                                                               \
+        {centre_key, &positive_type, offsetof(Sizes, centre), REQUIRED},                            \
+            {spread_key, &positive_type, offsetof(Sizes, spread), REQUIRED},                        \
+            FIELD(Sizes, min, positive_type, OPTIONAL), FIELD(Sizes, max, positive_type, OPTIONAL), \
+            END_OF_FIELDS                                                                           \
     }
 
-static const Field normal_fields[] = BELL_FIELDS("mean", "sd"), lognormal_fields[] = BELL_FIELDS("median", "sigma");
+static const Field normal_fields[] = BELL_FIELDS("mean", "sd"),
+                   lognormal_fields[] = BELL_FIELDS("median", "sigma");
 
 static bool read_bell(const SceneIo *io, const Node *node, void *value) {
     Sizes *sizes = value;
@@ -39,12 +41,13 @@ static bool read_bell(const SceneIo *io, const Node *node, void *value) {
         sizes->min = normal ? sizes->centre - reach : sizes->centre * exp(-reach);
     if (sizes->max == 0)
         sizes->max = normal ? sizes->centre + reach : sizes->centre * exp(reach);
-    return sizes->min > 0 ||
-           refuse(io->error, node->place, "three deviations below the mean is no radius; give a 'min' above 0");
+    return sizes->min > 0 || refuse(io->error, node->place,
+                                    "three deviations below the mean is no radius; give a 'min' above 0");
 }
 
 static Node *show_bell(const SceneIo *io, const void *value) {
-    return fields_show(io, ((const Sizes *)value)->law == SIZE_NORMAL ? normal_fields : lognormal_fields, value);
+    return fields_show(io, ((const Sizes *)value)->law == SIZE_NORMAL ? normal_fields : lognormal_fields,
+                       value);
 }
 
 static bool read_table(const SceneIo *io, const Node *node, void *value) {
@@ -59,11 +62,13 @@ static bool read_table(const SceneIo *io, const Node *node, void *value) {
         if (!read_numbers(io, item, pair, 2))
             return false;
         *row = (SizePoint){pair[0], pair[1]};
-        bool rises = item == node->first ? row->share_below == 0
-                                         : row->radius > row[-1].radius && row->share_below >= row[-1].share_below;
+        bool rises = item == node->first
+                         ? row->share_below == 0
+                         : row->radius > row[-1].radius && row->share_below >= row[-1].share_below;
         if (!rises || (!item->next && row->share_below != 1 && row->share_below != 100))
-            return refuse(io->error, item->place,
-                          "in a sieve table the radii must rise, and the shares must go from 0 up to 1 or to 100");
+            return refuse(
+                io->error, item->place,
+                "in a sieve table the radii must rise, and the shares must go from 0 up to 1 or to 100");
     }
     sizes->min = sizes->table.at[0].radius;
     sizes->max = row[-1].radius;
@@ -74,7 +79,8 @@ static Node *show_table(const SceneIo *io, const void *value) {
     const SizeTable *table = &((const Sizes *)value)->table;
     Node *list = node_new(io->arena, NODE_LIST);
     for (size_t i = 0; i < table->count; i++)
-        node_append(list, NULL, node_of_numbers(io->arena, (double[]){table->at[i].radius, table->at[i].share_below}, 2));
+        node_append(list, NULL,
+                    node_of_numbers(io->arena, (double[]){table->at[i].radius, table->at[i].share_below}, 2));
     return list;
 }
 
@@ -101,8 +107,9 @@ static bool read_law(const SceneIo *io, const Node *node, Sizes *sizes) {
     if (!fields_read_values(io, node, law_fields, sizes))
         return false;
     return (sizes->min > 0 && sizes->min <= sizes->max) ||
-           refuse(io->error, node->place, "the radii run from %g to %g; they must be above 0, the least first",
-                  sizes->min, sizes->max);
+           refuse(io->error, node->place,
+                  "the radii run from %g to %g; they must be above 0, the least first", sizes->min,
+                  sizes->max);
 }
 
 static bool read_sizes(const SceneIo *io, const Node *node, void *value) {
@@ -113,7 +120,8 @@ static bool read_sizes(const SceneIo *io, const Node *node, void *value) {
         sizes->max = sizes->min;
     sizes_prepare(sizes, io->arena);
     return isfinite(sizes_moment(sizes, 3)) ||
-           refuse(io->error, node->place, "this distribution has no weight between its min and max; widen them");
+           refuse(io->error, node->place,
+                  "this distribution has no weight between its min and max; widen them");
 }
 
 static Node *show_sizes(const SceneIo *io, const void *value) {

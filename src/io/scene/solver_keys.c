@@ -21,6 +21,7 @@ static const Field solver_fields[] = {{"type", &name_type, offsetof(SolverSettin
                                       FIELD(SolverSettings, tolerance, non_negative_type, OPTIONAL),
                                       FIELD(SolverSettings, absolute_tolerance, non_negative_type, OPTIONAL),
                                       FIELD(SolverSettings, contact_tolerance, non_negative_type, OPTIONAL),
+                                      FIELD(SolverSettings, min_iterations, whole_type, OPTIONAL),
                                       FIELD(SolverSettings, max_iterations, counting_type, OPTIONAL),
                                       FIELD(SolverSettings, strict, flag_type, OPTIONAL),
                                       FIELD(SolverSettings, warm_start, flag_type, OPTIONAL),
@@ -31,13 +32,15 @@ static bool read_solver(const SceneIo *io, const Node *node, void *value) {
     if (node->kind != NODE_MAP)
         return refuse_value(io, node, "a map, such as {type: accelerated-gs}");
     /* A tolerance that the user gives is the whole rule, unless they add to it. */
-    if (node_child(node, "tolerance"))
+    if (node_child(node, "tolerance")) {
         settings->absolute_tolerance = settings->contact_tolerance = 0;
+        settings->min_iterations = 0;
+    }
     settings->options.at = arena_zeroed(io->arena, node->count, sizeof(MethodOption));
     for (const Node *child = node->first; child; child = child->next)
         if (text_find(solver_setting_keys, child->key) < 0)
-            settings->options.at[settings->options.count++] =
-                (MethodOption){child->key, {child->text ? child->text : "not a single value", child->key_place}};
+            settings->options.at[settings->options.count++] = (MethodOption){
+                child->key, {child->text ? child->text : "not a single value", child->key_place}};
     return fields_read_values(io, node, solver_fields, settings);
 }
 

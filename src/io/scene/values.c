@@ -14,11 +14,13 @@ static bool is_number(const Node *node, double *number) {
 }
 
 static bool read_positive(const SceneIo *io, const Node *node, void *value) {
-    return (is_number(node, value) && *(double *)value > 0) || refuse_value(io, node, "a plain number above 0");
+    return (is_number(node, value) && *(double *)value > 0) ||
+           refuse_value(io, node, "a plain number above 0");
 }
 
 static bool read_non_negative(const SceneIo *io, const Node *node, void *value) {
-    return (is_number(node, value) && *(double *)value >= 0) || refuse_value(io, node, "a plain number, 0 or more");
+    return (is_number(node, value) && *(double *)value >= 0) ||
+           refuse_value(io, node, "a plain number, 0 or more");
 }
 
 static bool read_number(const SceneIo *io, const Node *node, void *value) {
@@ -30,7 +32,8 @@ static Node *show_number(const SceneIo *io, const void *value) {
 }
 
 static const ValueType number_type = {read_number, show_number};
-const ValueType positive_type = {read_positive, show_number}, non_negative_type = {read_non_negative, show_number};
+const ValueType positive_type = {read_positive, show_number},
+                non_negative_type = {read_non_negative, show_number};
 
 static bool read_whole_from(const SceneIo *io, const Node *node, int least, int64_t *value) {
     double number = 0;
@@ -90,7 +93,8 @@ static bool read_vector(const SceneIo *io, const Node *node, void *value) {
 static bool read_direction(const SceneIo *io, const Node *node, void *value) {
     return read_vector(io, node, value) &&
            (isnormal(vec3_length(*(Vec3 *)value)) ||
-            refuse(io->error, node->place, "%s has no direction; give a vector such as [0, 0, 1]", node->key));
+            refuse(io->error, node->place, "%s has no direction; give a vector such as [0, 0, 1]",
+                   node->key));
 }
 
 static bool read_extent(const SceneIo *io, const Node *node, void *value) {
@@ -133,7 +137,8 @@ static bool read_orientation(const SceneIo *io, const Node *node, void *value) {
     Quat given = {numbers[0], numbers[1], numbers[2], numbers[3]};
     *(Quat *)value = quat_normalised(given);
     return isnormal(quat_length(given)) ||
-           refuse(io->error, node->place, "%s is no rotation; give [w, x, y, z] or {axis, degrees}", node->key);
+           refuse(io->error, node->place, "%s is no rotation; give [w, x, y, z] or {axis, degrees}",
+                  node->key);
 }
 
 static Node *show_orientation(const SceneIo *io, const void *value) {
@@ -144,7 +149,8 @@ static Node *show_orientation(const SceneIo *io, const void *value) {
 const ValueType orientation_type = {read_orientation, show_orientation};
 
 static bool read_name(const SceneIo *io, const Node *node, void *value) {
-    if (node->kind != NODE_SCALAR || !node->text[0] || strlen(node->text) > LONGEST_NAME || strpbrk(node->text, "\r\n"))
+    if (node->kind != NODE_SCALAR || !node->text[0] || strlen(node->text) > LONGEST_NAME ||
+        strpbrk(node->text, "\r\n"))
         return refuse_value(io, node, "a name of 1 to 100 bytes, on one line");
     *(Word *)value = (Word){node->text, node->place};
     return true;
@@ -174,7 +180,8 @@ const ValueType name_type = {read_name, show_text}, path_type = {read_path, show
 
 static bool read_material(const SceneIo *io, const Node *node, void *value) {
     if (io->scene->materials.count == 0)
-        return refuse(io->error, node->place, "a material is used here, but none is defined; add 'materials'");
+        return refuse(io->error, node->place,
+                      "a material is used here, but none is defined; add 'materials'");
     const char **names = arena_zeroed(io->arena, io->scene->materials.count + 1, sizeof(char *));
     for (size_t i = 0; i < io->scene->materials.count; i++)
         names[i] = io->scene->materials.at[i].name.text;

@@ -7,7 +7,8 @@ static const double is_velocity[LANES] = {1, 1, 1, 0, 1, 1, 1, 0};
 
 /* Taken as a change to the first copy, so that copies that agree stay exactly as they are. */
 TEMPLATE void average_group(const int32_t *members, int32_t count, Slot *slots) {
-    UNROLLED for (size_t lane = 0; lane < LANES; lane += WIDTH) {
+    UNROLLED
+    for (size_t lane = 0; lane < LANES; lane += WIDTH) {
         Real first = real_load((const double *)&slots[members[0]] + lane), mean = first;
         for (int32_t i = 1; i < count; i++)
             mean += slots[members[i]].share * (real_load((const double *)&slots[members[i]] + lane) - first);

@@ -37,12 +37,14 @@ static inline void quads_load(const double *base, const int32_t *slot, Real quad
     transpose(rows, quad);
 }
 
-TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3], const Real *rim) {
+TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3],
+                        const Real *rim) {
     Real front[4], back[4];
     transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
     if (rim)
         transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
-    UNROLLED for (int i = 0; i < WIDTH; i++) {
+    UNROLLED
+    for (int i = 0; i < WIDTH; i++) {
         double *to = (double *)&slots[slot[i]];
         Real inverse_mass = real_all(to[3]);
         real_store(to, real_load(to) + sign * (inverse_mass * front[i]));

@@ -18,7 +18,8 @@ typedef __m512d Real;
 #define real_sqrt _mm512_sqrt_pd
 
 static inline Real real_sign(Real value) {
-    return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(value, real_all(0), _CMP_LT_OQ), real_all(1), real_all(-1));
+    return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(value, real_all(0), _CMP_LT_OQ), real_all(1),
+                                real_all(-1));
 }
 
 /* Transposes the lower halves of four registers, and likewise their upper halves. */
@@ -41,13 +42,15 @@ static inline void quads_load(const double *base, const int32_t *slot, Real quad
     transpose(rows, quad);
 }
 
-TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3], const Real *rim) {
+TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3],
+                        const Real *rim) {
     Real front[4], back[4] = {0};
     transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
     if (rim)
         transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
     const Real signs = _mm512_setr_pd(sign, sign, sign, 1, 1, 1, 1, 1);
-    UNROLLED for (int i = 0; i < WIDTH; i++) {
+    UNROLLED
+    for (int i = 0; i < WIDTH; i++) {
         double *to = (double *)&slots[slot[i]];
         Real change = i < 4 ? _mm512_shuffle_f64x2(front[i % 4], back[i % 4], 0x44)
                             : _mm512_shuffle_f64x2(front[i % 4], back[i % 4], 0xee);

@@ -26,7 +26,8 @@ typedef struct Side {
 } Side;
 
 TEMPLATE Lanes lanes_at(BatchRun run, size_t block, size_t lane, int rows, bool round) {
-    return (Lanes){rows, round, &run.batches[block], round ? NULL : &run.levers[block - run.blocks.first], lane};
+    return (Lanes){rows, round, &run.batches[block], round ? NULL : &run.levers[block - run.blocks.first],
+                   lane};
 }
 
 /* Spheres without friction do not turn. */
@@ -65,11 +66,12 @@ TEMPLATE Triple lever_response(Lanes lanes, int side, int row) {
 /* The host's velocity relative to the guest's, at the contact. */
 TEMPLATE Triple contact_velocity(Lanes lanes, const Frame *frame, Side host, Side guest) {
     Triple linear = triple_sub(host.linear, guest.linear), velocity = {0};
-    UNROLLED for (int row = 0; row < lanes.rows; row++) {
+    UNROLLED
+    for (int row = 0; row < lanes.rows; row++) {
         velocity.at[row] = triple_dot(frame->axis[row], linear);
         if (!lanes.round)
-            velocity.at[row] +=
-                triple_dot(lever_arm(lanes, 0, row), host.rim) - triple_dot(lever_arm(lanes, 1, row), guest.rim);
+            velocity.at[row] += triple_dot(lever_arm(lanes, 0, row), host.rim) -
+                                triple_dot(lever_arm(lanes, 1, row), guest.rim);
     }
     if (lanes.round && lanes.rows > 1) {
         Triple rim = triple_add(host.rim, guest.rim);
@@ -87,14 +89,16 @@ TEMPLATE Triple contact_spin(Lanes lanes, const Frame *frame, int side, Triple i
         return triple_sub(triple_scale(SPHERE_RESPONSE * impulse.at[2], frame->axis[1]),
                           triple_scale(SPHERE_RESPONSE * impulse.at[1], frame->axis[2]));
     Triple spin = triple_scale(impulse.at[0], lever_response(lanes, side, 0));
-    UNROLLED for (int row = 1; row < lanes.rows; row++)
+    UNROLLED
+    for (int row = 1; row < lanes.rows; row++)
         spin = triple_add(spin, triple_scale(impulse.at[row], lever_response(lanes, side, row)));
     return side == 0 ? spin : triple_scale(real_all(-1), spin);
 }
 
 TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Slot *slots) {
     Triple push = triple_scale(impulse.at[0], frame->axis[0]);
-    UNROLLED for (int row = 1; row < lanes.rows; row++)
+    UNROLLED
+    for (int row = 1; row < lanes.rows; row++)
         push = triple_add(push, triple_scale(impulse.at[row], frame->axis[row]));
     Triple host = contact_spin(lanes, frame, 0, impulse), guest = contact_spin(lanes, frame, 1, impulse);
     slots_add(slots, &lanes.batch->slot[0][lanes.lane], 1, push.at, lanes_turn(lanes) ? host.at : NULL);
@@ -102,7 +106,7 @@ TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Slo
 }
 
 TEMPLATE void push_run(BatchRun run, int rows, bool round, const double *impulse, Slot *slots) {
-    FOR_LANES(block, lane, run.blocks) {
+    FOR_LANES (block, lane, run.blocks) {
         Lanes lanes = lanes_at(run, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
@@ -110,12 +114,14 @@ TEMPLATE void push_run(BatchRun run, int rows, bool round, const double *impulse
     }
 }
 
-TEMPLATE void pull_run(BatchRun run, int rows, bool round, const Slot *slots, const double *add, double *result) {
-    FOR_LANES(block, lane, run.blocks) {
+TEMPLATE void pull_run(BatchRun run, int rows, bool round, const Slot *slots, const double *add,
+                       double *result) {
+    FOR_LANES (block, lane, run.blocks) {
         Lanes lanes = lanes_at(run, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
-        Triple velocity = contact_velocity(lanes, &frame, side_load(lanes, 0, slots), side_load(lanes, 1, slots));
+        Triple velocity =
+            contact_velocity(lanes, &frame, side_load(lanes, 0, slots), side_load(lanes, 1, slots));
         if (add)
             velocity = triple_add(velocity, rows_load(add, block, lane, rows));
         rows_store(result, block, lane, rows, velocity);

@@ -1,7 +1,7 @@
 /* Arithmetic on WIDTH contacts at once. The file that includes this defines Real and its basic operations. */
 #pragma once
 
-#define FOR_LANES(block, lane, span)                                \
+#define FOR_LANES(block, lane, span)                                   \
     for (size_t block = (span).first; (block) < (span).end; (block)++) \
         for (size_t lane = 0; (lane) < LANES; (lane) += WIDTH)
 
@@ -12,7 +12,8 @@ typedef struct Triple {
 
 TEMPLATE Triple triple_load(const double *from, int rows) {
     Triple value = {{real_all(0), real_all(0), real_all(0)}};
-    UNROLLED for (int i = 0; i < rows; i++)
+    UNROLLED
+    for (int i = 0; i < rows; i++)
         value.at[i] = real_load(from + (size_t)i * LANES);
     return value;
 }
@@ -22,7 +23,8 @@ TEMPLATE Triple rows_load(const double *vector, size_t block, size_t lane, int r
 }
 
 TEMPLATE void rows_store(double *vector, size_t block, size_t lane, int rows, Triple value) {
-    UNROLLED for (int i = 0; i < rows; i++)
+    UNROLLED
+    for (int i = 0; i < rows; i++)
         real_store(vector + (block * (size_t)rows + (size_t)i) * LANES + lane, value.at[i]);
 }
 

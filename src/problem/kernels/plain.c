@@ -22,7 +22,8 @@ static inline void quads_load(const double *base, const int32_t *slot, Real quad
         quad[i] = base[(size_t)*slot * 8 + (size_t)i];
 }
 
-static inline void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3], const Real *rim) {
+static inline void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3],
+                             const Real *rim) {
     Slot *to = &slots[*slot];
     for (int i = 0; i < 3; i++) {
         to->linear[i] += sign * (to->inverse_mass * linear[i]);

@@ -11,7 +11,8 @@
 typedef struct Update {
     Frame frame;
     Triple velocity, step;
-    /* The contact's block of N with the copies' masses, or a diagonal bound on it. Its inverse is a safe step. */
+    /* The contact's block of N with the copies' masses, or a diagonal bound on it. Its inverse is a safe
+     * step. */
     Real normal, tangent;
     Real coupling[2]; /* the slip that a unit normal impulse causes; none between spheres */
 } Update;
@@ -22,8 +23,10 @@ typedef struct SweepLanes {
 
 TEMPLATE Real block_entry(Lanes lanes, Side host, Side guest, int row, int column) {
     double unit = row == column;
-    return host.inverse_mass * (unit + triple_dot(lever_arm(lanes, 0, row), lever_response(lanes, 0, column))) +
-           guest.inverse_mass * (unit + triple_dot(lever_arm(lanes, 1, row), lever_response(lanes, 1, column)));
+    return host.inverse_mass *
+               (unit + triple_dot(lever_arm(lanes, 0, row), lever_response(lanes, 0, column))) +
+           guest.inverse_mass *
+               (unit + triple_dot(lever_arm(lanes, 1, row), lever_response(lanes, 1, column)));
 }
 
 TEMPLATE void general_mobility(Update *update, Lanes lanes, FrictionLaw law, Side host, Side guest) {
@@ -57,7 +60,8 @@ TEMPLATE void update_begin(Update *update, Lanes lanes, FrictionLaw law, Triple 
 }
 
 /* Exact Coulomb friction takes the normal impulse first, and then the tangential pair. */
-TEMPLATE Triple updated_impulse(const Update *update, FrictionLaw law, bool round, Real friction, Triple impulse) {
+TEMPLATE Triple updated_impulse(const Update *update, FrictionLaw law, bool round, Real friction,
+                                Triple impulse) {
     Real normal_step = 1.0 / update->normal;
     Real tangent_step = round ? normal_step * (1 / (1 + SPHERE_RESPONSE)) : 1.0 / update->tangent;
     Triple wish = triple_sub(impulse, rows_scale(normal_step, tangent_step, update->velocity));
@@ -92,11 +96,14 @@ TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const do
 }
 
 /* The processor's own prefetching falls behind on five streams when other cores load the memory. */
-TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const double *friction, const double *offset, Sweep sweep) {
-    UNROLLED for (size_t line = 0; line < sizeof(Batch) / sizeof(Slot); line++)
+TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const double *friction,
+                             const double *offset, Sweep sweep) {
+    UNROLLED
+    for (size_t line = 0; line < sizeof(Batch) / sizeof(Slot); line++)
         __builtin_prefetch((const Slot *)&run.batches[block] + line);
     __builtin_prefetch(friction + block * LANES);
-    UNROLLED for (int row = 0; row < rows; row++) {
+    UNROLLED
+    for (int row = 0; row < rows; row++) {
         size_t at = (block * (size_t)rows + (size_t)row) * LANES;
         __builtin_prefetch(offset + at);
         __builtin_prefetch(sweep.impulse + at);
@@ -104,23 +111,24 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const double 
     }
 }
 
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double *friction, const double *offset,
-                        Sweep sweep, Slot *slots, SweepSums *sums) {
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double *friction,
+                        const double *offset, Sweep sweep, Slot *slots, SweepSums *sums) {
     const int rows = law_rows(law);
     SweepLanes lane_sums = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
     for (Span span = {run.blocks.first, 0}; span.first < run.blocks.end; span.first = span.end) {
         span.end = span.first + run.alike[span.first];
-        FOR_LANES(block, lane, span) {
+        FOR_LANES (block, lane, span) {
             if (lane == 0)
                 prefetch_block(run, block + 2 * (size_t)BLOCKS_AT_ONCE, rows, friction, offset, sweep);
-            update_begin(&updates[block - span.first][lane / WIDTH], lanes_at(run, block, lane, rows, round), law,
-                         rows_load(offset, block, lane, rows), slots);
+            update_begin(&updates[block - span.first][lane / WIDTH], lanes_at(run, block, lane, rows, round),
+                         law, rows_load(offset, block, lane, rows), slots);
         }
-        FOR_LANES(block, lane, span) {
-            update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction, sweep, block, lane, &lane_sums);
+        FOR_LANES (block, lane, span) {
+            update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction, sweep, block, lane,
+                         &lane_sums);
         }
-        FOR_LANES(block, lane, span) {
+        FOR_LANES (block, lane, span) {
             const Update *update = &updates[block - span.first][lane / WIDTH];
             contact_apply(lanes_at(run, block, lane, rows, round), &update->frame, update->step, slots);
         }

@@ -15,7 +15,8 @@ TEMPLATE void sweep_kind(BatchRun run, bool round, const Cones *cones, const dou
         sweep_run(run, LAW_NONE, round, cones->friction, offset, sweep, slots, sums);
 }
 
-static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, Slot *slots, SweepSums *sums) {
+static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, Slot *slots,
+                  SweepSums *sums) {
     if (run.levers)
         sweep_kind(run, false, cones, offset, job, slots, sums);
     else
@@ -66,4 +67,5 @@ static TrialSums measure(Span span, const Cones *cones, Trial trial) {
     return cones->law == LAW_NONE ? measure_span(span, cones, 1, trial) : measure_span(span, cones, 3, trial);
 }
 
-const Kernels KERNELS = {KERNELS_NAME, sweep, push, pull, average, descend, error, measure, extrapolate, times};
+const Kernels KERNELS = {KERNELS_NAME, sweep, push,    pull,        average,
+                         descend,      error, measure, extrapolate, times};
