@@ -9,7 +9,7 @@ const char *const solver_setting_keys[] = {
 SolverSettings solver_settings_default(void) {
     return (SolverSettings){.method = {"accelerated-gs", COMMAND_LINE},
                             .law = LAW_COULOMB,
-                            .tolerance = 0.01,
+                            .tolerance = 0.025,
                             .absolute_tolerance = FROM_SCENE,
                             .contact_tolerance = FROM_SCENE,
                             .min_iterations = 50,

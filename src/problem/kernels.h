@@ -10,6 +10,7 @@ typedef struct Sweep {
     const double *impulse;
     double *earlier;
     double momentum;
+    bool whole_cone; /* for exact friction: project on the cone, instead of taking the normal impulse first */
 } Sweep;
 
 /* The sum of the squares of the contacts' errors, as speeds, and the largest square. */

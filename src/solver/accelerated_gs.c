@@ -5,6 +5,10 @@
 
 enum { RESTART_GROWTH };
 
+/* The two updates for exact friction have the same solutions, but stall in different places. Taking the
+   normal first is cheaper, and the whole cone does better in flowing beds, so a long solve takes turns. */
+enum { NORMAL_FIRST_SWEEPS = 100, SWEEPS_IN_TURN = 1000 };
+
 typedef struct Momentum {
     double theta, factor, least_change;
 } Momentum;
@@ -33,7 +37,8 @@ static void run(Solve *solve) {
     do {
         if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
             problem_recall_earlier(solve->problem, earlier);
-        sums = problem_sweep(solve->problem, (Sweep){impulse, earlier, momentum.factor});
+        bool whole_cone = solve->report.iterations % SWEEPS_IN_TURN >= NORMAL_FIRST_SWEEPS;
+        sums = problem_sweep(solve->problem, (Sweep){impulse, earlier, momentum.factor, whole_cone});
         double *result = earlier;
         earlier = impulse;
         impulse = result;
@@ -44,5 +49,5 @@ static void run(Solve *solve) {
 
 const Method accelerated_gs_method = {.name = "accelerated-gs",
                                       .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
-                                      .settings = {[RESTART_GROWTH] = {"restart_growth", 1.6, 1, 1e300}},
+                                      .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300}},
                                       .run = run};

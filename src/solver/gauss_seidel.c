@@ -6,7 +6,7 @@ static void run(Solve *solve) {
     problem_start_sweeps(solve->problem, solve->impulse);
     SweepSums sums;
     do
-        sums = problem_sweep(solve->problem, (Sweep){solve->impulse, solve->impulse, 0});
+        sums = problem_sweep(solve->problem, (Sweep){solve->impulse, solve->impulse, 0, false});
     while (!sweep_watch_is_done(&watch, solve, solve->impulse, sums.correction));
 }
 

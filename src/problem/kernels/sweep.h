@@ -83,7 +83,10 @@ TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const do
     Triple last = rows_load(sweep.impulse, block, lane, rows);
     Triple drift = triple_sub(last, rows_load(sweep.earlier, block, lane, rows));
     Triple start = triple_add(last, triple_scale(real_all(sweep.momentum), drift));
-    Triple result = updated_impulse(update, law, round, real_load(friction + block * LANES + lane), start);
+    Real mu = real_load(friction + block * LANES + lane);
+    if (law == LAW_RELAXED && sweep.whole_cone)
+        update->velocity.at[0] += mu * tangent_length(update->velocity);
+    Triple result = updated_impulse(update, law, round, mu, start);
     Triple step = update->step = triple_sub(result, start);
     Triple correction = rows_scale(update->normal, update->tangent, step);
     rows_store(sweep.earlier, block, lane, rows, result);

@@ -7,9 +7,11 @@
 
 TEMPLATE void sweep_kind(BatchRun run, bool round, const Cones *cones, const double *offset, Sweep sweep,
                          Slot *slots, SweepSums *sums) {
-    if (cones->law == LAW_COULOMB)
+    /* De Saxce's form of the exact law is the relaxed update, with the slip added to the normal velocity. */
+    sweep.whole_cone &= cones->law == LAW_COULOMB;
+    if (cones->law == LAW_COULOMB && !sweep.whole_cone)
         sweep_run(run, LAW_COULOMB, round, cones->friction, offset, sweep, slots, sums);
-    else if (cones->law == LAW_RELAXED)
+    else if (cones->law != LAW_NONE)
         sweep_run(run, LAW_RELAXED, round, cones->friction, offset, sweep, slots, sums);
     else
         sweep_run(run, LAW_NONE, round, cones->friction, offset, sweep, slots, sums);
