@@ -22,7 +22,8 @@ solver: {type: jacobi, omega: 0.3}
 
 SLIPS = [
     ("density", "densty", 3, "did you mean 'density'"), ("0.5}", "0.5, friction: 1}", 3, "repeated"),
-    ("step: 0.01", "step: 0", 1, "above 0"), ("step: 0.01", "step: .nan", 1, "'.nan'"), ("step: 0.01, ", "", 1, "'step' is missing"),
+    ("step: 0.01", "step: 0", 1, "above 0"), ("step: 0.01", "step: .nan", 1, "'.nan'"),
+    ("step: 0.01, ", "", 1, "'step' is missing"),
     ("radius: 1}", "radius: -1}", 6, "'-1'"), ("radius: 1}", "radius: 1 m}", 6, "'1 m'"), ("[0, 0, 9]", "[0, 9]", 6, "3 numbers"),
     ("[0, 0, 1]", "[0, 0, 0]", 5, "no direction"), ("name: ball", "name: floor", 6, "is taken"),
     ("    material: rock", "    material: rokc", 9, "did you mean 'rock'"), ("count: 20", "count: 2.5", 11, "whole number"),
@@ -39,7 +40,8 @@ SLIPS = [
 NOT_BUILT = [("solver:", "joints: []\nsolver:", "joints"), ("solver:", "domain: {}\nsolver:", "domain"),
              ("0.5}", "0.5, restitution: 0.5}", "restitution"), ("position:", "drive: {}, position:", "drive"),
              ("count: 20", "count: 20\n    rate: 5", "rate"), ("type: sphere, radius: 1", "type: capsule", "capsule"),
-             ("omega: 0.3", "friction: pyramid", "pyramid"), ("type: sphere, radius: 1", "type: tube, radius: 1, height: 1", "tube")]
+             ("omega: 0.3", "friction: pyramid", "pyramid"),
+             ("type: sphere, radius: 1", "type: tube, radius: 1, height: 1", "tube")]
 
 
 def changed(lab, old, new):
@@ -64,7 +66,8 @@ def test_what_is_not_built_is_refused_by_name(lab, old, new, name):
     ("density", "densty", 3), ("position: [0, 0, 9]", "from: nowhere", 6),
     ("particles:", "particles:\n  - {name: bed, material: rock, file: missing.csv}", 8),
     ("radius: 1}, position: [0, 0, 9]", "radius: 3}, position: [1, 1, 1]", 8),
-    ("count: 20\n    region: {type: box, min: [0, 0, 0], max: [2, 2, 2]}", "count: 1e13\n    region: {type: sphere, radius: 1e5}", 8)])
+    ("count: 20\n    region: {type: box, min: [0, 0, 0], max: [2, 2, 2]}",
+     "count: 1e13\n    region: {type: sphere, radius: 1e5}", 8)])
 def test_many_ranks_say_it_once_and_leave_no_directory(lab, old, new, line):
     path = changed(lab, old, new)
     run = lab.run(path, ranks=3, status=2)
@@ -116,8 +119,10 @@ def test_a_run_does_not_overwrite_its_own_scene(lab):
     assert (lab.folder / "scene.yaml").read_text() == GOOD
 
 
-@pytest.mark.parametrize("velocity", [{"velocity": (1e200, 0, 0)}, {"angular_velocity": (1e300, 1e300, 0)}, {"velocity": (1e15, 0, 0)}])
+@pytest.mark.parametrize("velocity", [{"velocity": (1e200, 0, 0)}, {"angular_velocity": (1e300, 1e300, 0)},
+                                      {"velocity": (1e15, 0, 0)}])
 def test_a_state_that_overflows_stops_the_run_and_names_the_body(lab, velocity):
-    run = lab.run(world(sphere("calm", 1, (50, 0, 0)), sphere("wild", 1, (0, 0, 0), **velocity), step=1, steps=3), ranks=2, status=1)
+    scene = world(sphere("calm", 1, (50, 0, 0)), sphere("wild", 1, (0, 0, 0), **velocity), step=1, steps=3)
+    run = lab.run(scene, ranks=2, status=1)
     assert run.said.stderr.count("body 'wild'") == 1
     assert run.status == "failed"

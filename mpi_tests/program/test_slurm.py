@@ -99,8 +99,8 @@ def test_a_chain_of_three_jobs_ends_like_one_run(lab, cluster):
 
 def test_a_chain_stops_on_failure(lab, cluster):
     run = Output(lab.fresh(".run"))
-    first = cluster.submit("chain.sbatch", lab.write(world(sphere("wild", 1, (0, 0, 0), velocity=(1e200, 0, 0)), step=1, steps=9)),
-                           run.folder)
+    scene = world(sphere("wild", 1, (0, 0, 0), velocity=(1e200, 0, 0)), step=1, steps=9)
+    first = cluster.submit("chain.sbatch", lab.write(scene), run.folder)
     cluster.drain()
     assert cluster.jobs_since(first) == [("talus-chain", "chosen", "2", "FAILED")]
     assert run.status == "failed"

@@ -51,7 +51,7 @@ void shell_open(Shell *shell, Problem *problem) {
 
 void shell_close(Shell *shell) {
     for (size_t i = 0; i < shell->made.count; i++)
-        PETSC_MUST(VecDestroy(&shell->made.at[i]));
+        PETSC_MUST(VecDestroy(&shell->made.at[i].vec));
     array_free(&shell->made);
     PETSC_MUST(MatDestroy(&shell->matrix));
 }
@@ -60,7 +60,7 @@ Vector shell_vector(Shell *shell, double *storage) {
     Vector vector = {.at = storage};
     PETSC_MUST(VecCreateMPIWithArray(shell->problem->team->comm, 1, (PetscInt)problem_length(shell->problem),
                                      shell->global_length, storage, &vector.vec));
-    *array_push(&shell->made) = vector.vec;
+    *array_push(&shell->made) = vector;
     return vector;
 }
 

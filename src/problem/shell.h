@@ -16,7 +16,7 @@ typedef struct Shell {
     PetscInt global_length;
     Mat matrix; /* has MatMult and MatMultAdd */
     Vector offset;
-    ARRAY(Vec) made;
+    ARRAY(Vector) made;
 } Shell;
 
 /* All are collective. */

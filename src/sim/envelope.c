@@ -189,14 +189,14 @@ bool judge_envelope(Simulation *simulation, Verdict *verdict, Error *error) {
     Error unsupported = {0};
     for (size_t i = 0; i < simulation->domain.owned_end; i++)
         counts[STRAYED] += has_strayed(simulation, i);
-    const Contact *held = simulation->system.contacts.at, *last = held + simulation->system.contacts.count;
+    const Contact *next = simulation->system.contacts.at, *last = next + simulation->system.contacts.count;
     for (size_t i = 0; i < simulation->search.pairs.count; i++) {
         Pair pair = simulation->search.pairs.at[i];
-        const Contact *first = held;
-        while (held < last && held->host == pair.host && held->guest == pair.guest)
-            held++;
-        counts[MISSED] += pair_was_missed(simulation, pair, first, held);
-        if (first == held)
+        const Contact *held = next;
+        while (next < last && next->host == pair.host && next->guest == pair.guest)
+            next++;
+        counts[MISSED] += pair_was_missed(simulation, pair, held, next);
+        if (held == next)
             check_supported(simulation, pair, &unsupported);
     }
     counts[UNSUPPORTED] = unsupported.status != TALUS_OK;
