@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-static const char *const command_names[] = {"run", "check", "status", "dump", NULL};
+static const char *const command_names[] = {"run", "check", "solve", "status", "dump", NULL};
 
 typedef enum OptionId {
     OUTPUT,
@@ -16,6 +16,13 @@ typedef enum OptionId {
     CHECK_INVARIANTS,
     FRAME,
     CONTACTS,
+    EXPORT_PROBLEM,
+    SOLVER,
+    FRICTION,
+    TOLERANCE,
+    MAX_ITERATIONS,
+    HISTORY,
+    REFERENCE,
     OPTIONS
 } OptionId;
 
@@ -27,15 +34,15 @@ typedef struct Option {
 
 #define FOR(command) (1U << COMMAND_##command)
 
-static const Option options[OPTIONS] = {{"-o", true, FOR(RUN)},
-                                        {"--set", true, FOR(RUN) | FOR(CHECK)},
-                                        {"--resume", false, FOR(RUN)},
-                                        {"--force", false, FOR(RUN)},
-                                        {"--max-wall-time", true, FOR(RUN)},
-                                        {"--kernel", true, FOR(RUN)},
-                                        {"--check-invariants", false, FOR(RUN)},
-                                        {"--frame", true, FOR(DUMP)},
-                                        {"--contacts", false, FOR(DUMP)}};
+static const Option options[OPTIONS] = {
+    {"-o", true, FOR(RUN) | FOR(SOLVE)},     {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
+    {"--resume", false, FOR(RUN)},           {"--force", false, FOR(RUN)},
+    {"--max-wall-time", true, FOR(RUN)},     {"--kernel", true, FOR(RUN)},
+    {"--check-invariants", false, FOR(RUN)}, {"--frame", true, FOR(DUMP)},
+    {"--contacts", false, FOR(DUMP)},        {"--export-problem", true, FOR(RUN)},
+    {"--solver", true, FOR(SOLVE)},          {"--friction", true, FOR(SOLVE)},
+    {"--tolerance", true, FOR(SOLVE)},       {"--max-iterations", true, FOR(SOLVE)},
+    {"--history", true, FOR(SOLVE)},         {"--reference", true, FOR(SOLVE)}};
 
 /* [D-]HH:MM:SS, as SLURM writes it; 0 for anything else. */
 static double duration_seconds(const char *text) {
@@ -57,10 +64,24 @@ static bool take_value(Arguments *arguments, OptionId id, const char *value, Err
     double number = 0;
     switch (id) {
     case OUTPUT:
-        run->folder = value;
+        run->folder = arguments->solve.solution_path = value;
         return true;
     case SET:
         run->overrides.at[run->overrides.count++] = value;
+        return true;
+    case SOLVER:
+    case FRICTION:
+    case TOLERANCE:
+    case MAX_ITERATIONS:
+        run->overrides.at[run->overrides.count++] = text_format(
+            &arguments->arena, "%s=%s",
+            (const char *[]){"type", "friction", "tolerance", "max_iterations"}[id - SOLVER], value);
+        return true;
+    case HISTORY:
+        arguments->solve.history_path = value;
+        return true;
+    case REFERENCE:
+        arguments->solve.reference_path = value;
         return true;
     case MAX_WALL_TIME:
         run->max_wall_time = duration_seconds(value);
@@ -74,8 +95,9 @@ static bool take_value(Arguments *arguments, OptionId id, const char *value, Err
                       text_advise(&arguments->arena, kernel_names, value));
     default:
         if (!text_to_number(value, &number) || number < 0 || number > 0x1p53 || number != floor(number))
-            return refuse(error, COMMAND_LINE, "--frame is '%s'; it must be a whole number from 0", value);
-        arguments->frame = (int64_t)number;
+            return refuse(error, COMMAND_LINE, "%s is '%s'; it must be a whole number from 0",
+                          options[id].name, value);
+        *(id == FRAME ? &arguments->frame : array_push(&run->export_steps)) = (int64_t)number;
         return true;
     }
 }
@@ -157,14 +179,20 @@ static bool check_complete(Arguments *arguments, Error *error) {
     const char *command = command_names[arguments->command];
     if (!arguments->operand)
         return refuse(error, COMMAND_LINE, "'talus %s' needs %s; see talus %s --help", command,
-                      arguments->command <= COMMAND_CHECK ? "a scene file" : "a run's directory", command);
+                      arguments->command <= COMMAND_CHECK   ? "a scene file"
+                      : arguments->command == COMMAND_SOLVE ? "an FCLIB file"
+                                                            : "a run's directory",
+                      command);
     if (arguments->run.resume && arguments->run.force)
         return refuse(error, COMMAND_LINE,
                       "--resume continues a run and --force replaces it; give one of them");
     if (arguments->contacts && arguments->frame >= 0)
         return refuse(error, COMMAND_LINE,
                       "frames hold no contacts yet; leave out --frame for the last state's");
-    arguments->run.scene_path = arguments->operand;
+    if (arguments->solve.reference_path && !arguments->solve.history_path)
+        return refuse(error, COMMAND_LINE, "--reference adds a column to the history; give --history too");
+    arguments->run.scene_path = arguments->solve.problem_path = arguments->operand;
+    arguments->solve.settings = arguments->run.overrides;
     if (!arguments->run.folder)
         arguments->run.folder = default_folder(&arguments->arena, arguments->operand);
     *array_push(&arguments->petsc) = NULL;
@@ -186,13 +214,13 @@ bool arguments_read(Arguments *arguments, int count, char **words, Error *error)
     if (arguments->help || arguments->version)
         return true;
     if (command < 0)
-        return refuse(error, COMMAND_LINE, "the command '%s' %s; %s", words[1],
-                      strcmp(words[1], "solve") == 0 ? "is not built yet" : "is unknown",
+        return refuse(error, COMMAND_LINE, "the command '%s' is unknown; %s", words[1],
                       text_advise(&arguments->arena, command_names, words[1]));
     return take_words(arguments, words + 2, error) && check_complete(arguments, error);
 }
 
 void arguments_free(Arguments *arguments) {
     array_free(&arguments->petsc);
+    array_free(&arguments->run.export_steps);
     arena_free(&arguments->arena);
 }

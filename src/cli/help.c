@@ -13,6 +13,7 @@ static const char *const texts[] = {
         "  --force              replace the run that DIR holds\n"
         "  --max-wall-time [D-]HH:MM:SS\n"
         "                       checkpoint and stop before this much time has passed\n"
+        "  --export-problem N   write step N's contact problem to DIR/problem-N.h5, as FCLIB\n"
         "  --kernel NAME        avx512, avx2 or plain, instead of the fastest\n"
         "  --check-invariants   check the distributed data in every step (slow)\n"
         "  -log_view            PETSc's table of where the time went\n\n"
@@ -20,6 +21,19 @@ static const char *const texts[] = {
     [COMMAND_CHECK] = "usage: talus check SCENE [options]\n\n"
                       "Validates a scene and its files, and prints its counts, its memory and the\n"
                       "number of ranks that it can use.\n\n" SET_HELP,
+    [COMMAND_SOLVE] =
+        "usage: talus solve PROBLEM.h5 [options] [PETSc options]\n\n"
+        "Solves an FCLIB problem from zero impulses, and prints a report as JSON.\n\n"
+        "  --solver NAME        accelerated-gs (default), gauss-seidel, jacobi, apgd, gpminres,\n"
+        "                       spg, kucera, cpg, newton or multigrid\n"
+        "  --friction LAW       coulomb (default), relaxed, none, pyramid, polygon, box, prism\n"
+        "                       or cylinder\n"
+        "  --tolerance T        on the residual; by default 1e-6\n"
+        "  --max-iterations N   by default 100000\n"
+        "  --set KEY=VALUE      any other key of a scene's solver, as in omega=1.2\n"
+        "  -o SOLUTION.h5       write /solution/r, u and v\n"
+        "  --history FILE.csv   write a row of measures for each iteration\n"
+        "  --reference FILE.h5  add the velocity error against this solution to the history\n",
     [COMMAND_STATUS] = "usage: talus status DIR\n\n"
                        "Prints one word: running, stopped, finished or failed. A job that was killed\n"
                        "has failed, and can be resumed.\n",
@@ -31,12 +45,13 @@ static const char *const texts[] = {
         "Talus simulates rigid bodies with exact frictional contact, on any number of MPI ranks.\n\n"
         "  talus run SCENE      simulate a scene\n"
         "  talus check SCENE    validate it, and print what it needs\n"
+        "  talus solve FILE     solve a contact problem in the FCLIB format\n"
         "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
         "  talus dump DIR       print a run's particles as CSV\n"
         "  talus COMMAND --help\n"
         "  talus --version\n\n"
         "Exit status: 0 done, or stopped with a checkpoint; 1 failed while running;\n"
-        "2 bad usage or input; 3 tolerance not reached, with solver.strict.\n"};
+        "2 bad usage or input; 3 tolerance not reached, by solve or with solver.strict.\n"};
 
 const char *help_text(Command command) {
     return texts[command];

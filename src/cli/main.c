@@ -24,7 +24,7 @@ static void print_error(const Error *error) {
         fprintf(stderr, "%s\n", error->message);
 }
 
-static void work_on_scene(Arguments *arguments, Error *error) {
+static void work_together(Arguments *arguments, Error *error) {
     if (arguments->command == COMMAND_RUN)
         catch_stop_signals();
     arguments->run.stop_requested = &stop_requested;
@@ -39,6 +39,8 @@ static void work_on_scene(Arguments *arguments, Error *error) {
     team_open(&team, PETSC_COMM_WORLD);
     if (arguments->command == COMMAND_RUN)
         run_scene(&team, &arguments->run, error);
+    else if (arguments->command == COMMAND_SOLVE)
+        solve_file(&team, &arguments->solve, error);
     else
         check_scene(&team, &arguments->run, error);
     if (team.rank == 0)
@@ -94,8 +96,8 @@ int main(int count, char **words) {
     Error error = {0};
     bool usable = arguments_read(&arguments, count, words, &error) && !arguments.help && !arguments.version;
     arguments.run.start_time = start_time;
-    if (usable && arguments.command <= COMMAND_CHECK)
-        work_on_scene(&arguments, &error);
+    if (usable && arguments.command <= COMMAND_SOLVE)
+        work_together(&arguments, &error);
     else if (is_first_copy())
         work_alone(&arguments, &error);
     else

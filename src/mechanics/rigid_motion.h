@@ -17,5 +17,10 @@ typedef struct Symmetric3 {
     double xx, yy, zz, xy, xz, yz;
 } Symmetric3;
 
+static inline Vec3 symmetric_times(Symmetric3 m, Vec3 v) {
+    return (Vec3){m.xx * v.x + m.xy * v.y + m.xz * v.z, m.xy * v.x + m.yy * v.y + m.yz * v.z,
+                  m.xz * v.x + m.yz * v.y + m.zz * v.z};
+}
+
 /* The inverse inertia in the world frame, times the mass and the square of the enclosing radius. */
 Symmetric3 body_unit_inverse_inertia(const Body *body, const Shape *shape);

@@ -1,10 +1,21 @@
 #include "model/solver_settings.h"
 
-const char *const friction_law_names[] = {"coulomb", "relaxed", "none", NULL};
+const char *const friction_law_names[] = {"coulomb", "relaxed", "none",     "pyramid", "polygon",
+                                          "box",     "prism",   "cylinder", NULL};
 
-const char *const solver_setting_keys[] = {
-    "type",           "friction",       "tolerance", "absolute_tolerance", "contact_tolerance",
-    "min_iterations", "max_iterations", "strict",    "warm_start",         NULL};
+const char *const solver_setting_keys[] = {"type",
+                                           "friction",
+                                           "tolerance",
+                                           "absolute_tolerance",
+                                           "contact_tolerance",
+                                           "min_iterations",
+                                           "max_iterations",
+                                           "outer_tolerance",
+                                           "outer_iterations",
+                                           "bounds",
+                                           "strict",
+                                           "warm_start",
+                                           NULL};
 
 SolverSettings solver_settings_default(void) {
     return (SolverSettings){.method = {"accelerated-gs", COMMAND_LINE},
@@ -14,5 +25,7 @@ SolverSettings solver_settings_default(void) {
                             .contact_tolerance = FROM_SCENE,
                             .min_iterations = 50,
                             .max_iterations = 5000,
+                            .outer_tolerance = 0.3,
+                            .outer_iterations = 200,
                             .warm_start = true};
 }

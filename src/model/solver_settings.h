@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "model/friction_law.h"
 
-typedef enum FrictionLaw { LAW_COULOMB, LAW_RELAXED, LAW_NONE, LAW_COUNT } FrictionLaw;
-
-extern const char *const friction_law_names[];
+/* Where the normal impulses come from that set fixed friction bounds. */
+typedef enum BoundSource { BOUNDS_FRICTIONLESS, BOUNDS_PREVIOUS } BoundSource;
 
 /* A word of the input that is checked later, by the layer that knows the choices. */
 typedef struct Word {
@@ -33,11 +33,15 @@ typedef struct MethodOptions {
 typedef struct SolverSettings {
     Word method;
     FrictionLaw law;
+    BoundSource bounds;
     double tolerance;          /* on the relative residual; 0 runs exactly max_iterations */
     double absolute_tolerance; /* an rms error, as a speed, that is enough by itself */
     double contact_tolerance;  /* a speed that no single contact's error may exceed; 0 for no such bound */
     int64_t min_iterations;    /* before which only absolute_tolerance can end a solve */
     int64_t max_iterations;
+    double
+        outer_tolerance; /* in a fixed-point iteration: the share of its error that an inner solve leaves, */
+    int64_t outer_iterations; /* and the most iterations that it takes */
     bool strict, warm_start;
     MethodOptions options;
 } SolverSettings;

@@ -2,9 +2,6 @@
 #include "mechanics/rigid_motion.h"
 #include "problem/colouring.h"
 
-/* The tangential mobility of a solid sphere's surface over its normal one. */
-#define SPHERE_TANGENT_RATIO 3.5
-
 void contact_system_begin(ContactSystem *system) {
     system->tiles.count = system->spans.count = system->contacts.count = 0;
     system->batches.count = system->alike.count = system->levers.count = 0;
@@ -41,11 +38,6 @@ static void put_vector(double rows[3][LANES], size_t lane, Vec3 vector) {
     rows[2][lane % LANES] = vector.z;
 }
 
-static Vec3 symmetric_times(Symmetric3 m, Vec3 v) {
-    return (Vec3){m.xx * v.x + m.xy * v.y + m.xz * v.z, m.xy * v.x + m.yy * v.y + m.yz * v.z,
-                  m.xz * v.x + m.yz * v.y + m.zz * v.z};
-}
-
 /* Returns the body's part of the three diagonal entries of N. */
 static Vec3 put_levers(Levers *levers, size_t lane, int side, const Body *body, const Shape *shape, Vec3 arm,
                        const Vec3 axis[3]) {
@@ -74,7 +66,7 @@ static void put_mobility(ContactSystem *system, const NewContact *contact, size_
                                            side == 0 ? contact->point.arm_a : contact->point.arm_b, axis));
         else
             diagonal = vec3_add_scaled(diagonal, 1 / body->mass,
-                                       (Vec3){1, SPHERE_TANGENT_RATIO, SPHERE_TANGENT_RATIO});
+                                       (Vec3){1, 1 + SPHERE_RESPONSE, 1 + SPHERE_RESPONSE});
     }
     system->mobility.at[lane] = diagonal.x;
     system->tangent_mobility.at[lane] = (diagonal.y + diagonal.z) / 2;

@@ -11,7 +11,17 @@ typedef struct Sweep {
     double *earlier;
     double momentum;
     bool whole_cone; /* for exact friction: project on the cone, instead of taking the normal impulse first */
+    bool solves_blocks;   /* solve each contact exactly, where the law allows */
+    double omega, lambda; /* scale the step before and after the projection */
 } Sweep;
+
+static inline Sweep sweep_onward(const double *impulse, double *earlier, double momentum, bool whole_cone) {
+    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1};
+}
+
+static inline Sweep sweep_in_place(double *impulse) {
+    return sweep_onward(impulse, impulse, 0, false);
+}
 
 /* The sum of the squares of the contacts' errors, as speeds, and the largest square. */
 typedef struct ErrorSums {

@@ -31,7 +31,7 @@ typedef struct Span {
 /* What every method needs to know of each contact, by lane. */
 typedef struct Cones {
     FrictionLaw law;
-    const double *friction;
+    const double *friction;         /* the coefficient or, under a law with fixed bounds, the bound */
     const double *mobility;         /* the normal entry on N's diagonal */
     const double *tangent_mobility; /* the mean of the two tangential ones */
 } Cones;
@@ -42,6 +42,9 @@ typedef struct Slot {
     double linear[3], inverse_mass; /* of this copy's share */
     double rim[3], share;           /* the angular part, times the enclosing radius */
 } Slot;
+
+/* Of a solid sphere: the radius squared over the moment of inertia, at unit mass. */
+#define SPHERE_RESPONSE 2.5
 
 /* The contacts of a block. No slot but 0 occurs twice in it. */
 typedef struct Batch {

@@ -58,3 +58,14 @@ TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error)
     return (TrialSums){tally_sum(&tallies[CURVATURE]), tally_sum(&tallies[LENGTH]),
                        tally_sum(&tallies[SLOPE])};
 }
+
+void sweep_sums_tally(Tally tallies[SWEEP_TALLIES], SweepSums sums) {
+    tally_error(&tallies[0], &tallies[1], sums.correction);
+    tally_add(&tallies[2], sums.change);
+    tally_add(&tallies[3], sums.uphill);
+}
+
+SweepSums sweep_sums_of(const Tally tallies[SWEEP_TALLIES]) {
+    return (SweepSums){
+        {tally_sum(&tallies[0]), tallies[1].largest}, tally_sum(&tallies[2]), tally_sum(&tallies[3])};
+}

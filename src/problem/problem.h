@@ -2,6 +2,8 @@
    the velocities u = N x + r. Every function here is collective, and gives the same bits on any ranks. */
 #pragma once
 
+#include <petscmat.h>
+
 #include "parallel/team.h"
 #include "problem/kernels.h"
 
@@ -13,6 +15,7 @@ typedef struct ProblemOperations {
     void (*recall)(Problem *problem, const double *earlier);                 /* leaves x as it is */
     void (*velocities)(Problem *problem, const double *add, double *result); /* N x + add, for that x */
     SweepSums (*sweep)(Problem *problem, Sweep sweep);                       /* sweep.impulse is that x */
+    Mat (*assemble)(Problem *problem); /* N, with every diagonal entry stored */
 } ProblemOperations;
 
 struct Problem {
@@ -54,3 +57,8 @@ ErrorSums problem_error(const Problem *problem, const double *impulse, const dou
 
 /* Also gives the error at the trial point, in the same reduction. */
 TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error);
+
+/* For the sources of problems: a span's sums go into tallies, and come out again after the reduction. */
+enum { SWEEP_TALLIES = 4 };
+void sweep_sums_tally(Tally tallies[SWEEP_TALLIES], SweepSums sums);
+SweepSums sweep_sums_of(const Tally tallies[SWEEP_TALLIES]);

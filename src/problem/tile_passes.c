@@ -1,7 +1,5 @@
 /* The operations of a problem, as passes over the tiles of a ContactSystem. */
-#include "problem/contact_system.h"
-
-enum { SQUARES, LARGEST, CHANGE, UPHILL, SWEEP_TALLIES };
+#include "problem/jacobian_rows.h"
 
 typedef struct Pass {
     Problem *problem;
@@ -112,11 +110,7 @@ static void sweep_tile(const Pass *pass, size_t tile) {
         if (runs[i].blocks.first < runs[i].blocks.end)
             system->kernels->sweep(runs[i], &problem->cones, problem->offset, pass->sweep, system->slots.at,
                                    &sums);
-    Tally *tallies = system->tallies.at;
-    tally_add(&tallies[SQUARES], sums.correction.squares);
-    tally_raise(&tallies[LARGEST], sums.correction.largest);
-    tally_add(&tallies[CHANGE], sums.change);
-    tally_add(&tallies[UPHILL], sums.uphill);
+    sweep_sums_tally(system->tallies.at, sums);
 }
 
 static SweepSums sweep(Problem *problem, Sweep job) {
@@ -124,14 +118,12 @@ static SweepSums sweep(Problem *problem, Sweep job) {
     if (keeps_history(job))
         swap_slots(system);
     run_pass(&(Pass){problem, system, job}, sweep_tile, SWEEP_TALLIES);
-    const Tally *tallies = system->tallies.at;
-    return (SweepSums){{tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest},
-                       tally_sum(&tallies[CHANGE]),
-                       tally_sum(&tallies[UPHILL])};
+    return sweep_sums_of(system->tallies.at);
 }
 
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset) {
-    static const ProblemOperations operations = {start_from, recall, velocities, sweep};
+    static const ProblemOperations operations = {start_from, recall, velocities, sweep,
+                                                 contact_system_matrix};
     return (Problem){.operations = &operations,
                      .source = system,
                      .team = system->domain->team,

@@ -90,11 +90,30 @@ static bool check_strictness(Run *run, Error *error) {
     return false;
 }
 
+static const char *export_folder(const Run *run) {
+    for (size_t i = 0; i < run->options->export_steps.count; i++)
+        if (run->options->export_steps.at[i] == run->simulation.progress.step + 1)
+            return run->directory.folder;
+    return NULL;
+}
+
+static bool check_exports(const Run *run, Error *error) {
+    for (size_t i = 0; i < run->options->export_steps.count; i++) {
+        int64_t step = run->options->export_steps.at[i];
+        if (step < 1 || step > run->last_step)
+            return refuse(error, COMMAND_LINE,
+                          "--export-problem is %" PRId64 "; this run has the steps 1 to %" PRId64, step,
+                          run->last_step);
+    }
+    return true;
+}
+
 static RunState advance(Run *run, ProgressLine *line, Error *error) {
     Simulation *simulation = &run->simulation;
     run->schedule = schedule_start(simulation, run->options);
     Due due = {0};
     while (simulation->progress.step < run->last_step && !due.stop) {
+        simulation->export_folder = export_folder(run);
         if (!simulation_step(simulation, error))
             return RUN_FAILED;
         timers_enter(&simulation->timers, STAGE_OUTPUT);
@@ -156,11 +175,12 @@ static bool prepare(Run *run, Error *error) {
 
 static bool run_simulation(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
-    if (!prepare(run, error))
+    run->last_step = scene_steps(simulation->scene, simulation->scene->time.end);
+    if (!check_exports(run, error) || !prepare(run, error))
         return false;
     run->scene_text = scene_resolved_text(simulation->scene);
     run->first_step = simulation->progress.step;
-    run->last_step = scene_steps(simulation->scene, simulation->scene->time.end);
+
     run->checkpointed_step = run->admission.from_checkpoint ? run->first_step : -1;
     if (!run->admission.from_checkpoint || !run->admission.finished || run->first_step < run->last_step)
         return carry_out(run, error);

@@ -10,9 +10,10 @@ typedef struct RunOptions {
     const char *scene_path, *folder;
     Overrides overrides;
     bool resume, force, check_invariants;
-    const char *kernel;   /* null for the fastest */
-    double start_time;    /* of the program, by wall_clock */
-    double max_wall_time; /* in seconds from then; 0 for no limit */
+    ARRAY(int64_t) export_steps; /* whose contact problems are written as FCLIB */
+    const char *kernel;          /* null for the fastest */
+    double start_time;           /* of the program, by wall_clock */
+    double max_wall_time;        /* in seconds from then; 0 for no limit */
     const volatile sig_atomic_t *stop_requested;
 } RunOptions;
 

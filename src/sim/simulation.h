@@ -32,6 +32,7 @@ typedef struct Simulation {
     Scene *scene;
     Team *team;
     bool check_invariants;
+    const char *export_folder; /* set for a step whose problem is to be written there */
     Timers timers;
     Progress progress;
     Domain domain;
@@ -45,6 +46,7 @@ typedef struct Simulation {
 
     /* Totals for this job. */
     Traffic iteration_traffic;
+    int64_t corrections, corrections_accepted;
     int64_t iterations, rebalances, ghost_steps;
 
     /* Scratch space. */

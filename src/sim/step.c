@@ -1,4 +1,8 @@
 /* One time step. docs/method.md gives the reasons for its stages. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "io/fclib_export.h"
 #include "mechanics/rigid_motion.h"
 #include "parallel/balance.h"
 #include "parallel/invariants.h"
@@ -42,6 +46,8 @@ static const double *solve_contacts(Simulation *simulation) {
 
     StepReport *report = &simulation->report;
     simulation->iterations += solved.iterations;
+    simulation->corrections += solved.corrections;
+    simulation->corrections_accepted += solved.corrections_accepted;
     report->rounds++;
     report->iterations += solved.iterations;
     report->sweeps += solved.sweeps;
@@ -88,6 +94,19 @@ static const double *resolve_contacts(Simulation *simulation, Error *error) {
             return velocity;
         keep_all_contacts(simulation);
     }
+}
+
+static bool export_problem(Simulation *simulation, Error *error) {
+    if (!simulation->export_folder)
+        return true;
+    timers_enter(&simulation->timers, STAGE_OUTPUT);
+    Arena arena = {0};
+    const char *path = text_format(&arena, "%s/problem-%" PRId64 ".h5", simulation->export_folder,
+                                   simulation->progress.step + 1);
+    bool written = fclib_export(simulation->export_folder, path, &simulation->system,
+                                simulation->progress.next_id, error);
+    arena_free(&arena);
+    return written;
 }
 
 static bool advance_bodies(Simulation *simulation, bool separating, Error *error) {
@@ -140,7 +159,7 @@ bool simulation_step(Simulation *simulation, Error *error) {
     timers_enter(timers, STAGE_MOVE);
     move_freely(simulation);
     const double *velocity = resolve_contacts(simulation, error);
-    if (!velocity)
+    if (!velocity || !export_problem(simulation, error))
         return false;
     timers_enter(timers, STAGE_SEPARATE);
     bool separating = solve_separation(simulation, velocity);

@@ -68,6 +68,9 @@ static void put_job(FILE *out, Simulation *simulation, int64_t first_step) {
     put_count(out, "first_step", first_step);
     put_count(out, "ranks", team->size);
     put_count(out, "iterations", simulation->iterations);
+    if (simulation->corrections > 0)
+        put_number(out, "corrections_accepted",
+                   (double)simulation->corrections_accepted / (double)simulation->corrections);
     put_count(out, "rebalances", simulation->rebalances);
     put_by_rank(out, team, "rank_contacts", (int64_t)simulation->system.contacts.count);
     put_by_rank(out, team, "rank_bodies", (int64_t)(domain->owned_end - domain->global_end));

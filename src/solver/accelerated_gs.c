@@ -18,7 +18,7 @@ typedef struct Momentum {
 /* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without
    ever showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. */
 static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
-    bool circling = solve->problem->cones.law == LAW_COULOMB &&
+    bool circling = !law_is_convex(solve->problem->cones.law) &&
                     sums.change > solve->solver->options[RESTART_GROWTH] * momentum->least_change;
     if (sums.uphill > 0 || circling) {
         *momentum = AT_REST;
@@ -38,7 +38,7 @@ static void run(Solve *solve) {
         if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
             problem_recall_earlier(solve->problem, earlier);
         bool whole_cone = solve->report.iterations % SWEEPS_IN_TURN >= NORMAL_FIRST_SWEEPS;
-        sums = problem_sweep(solve->problem, (Sweep){impulse, earlier, momentum.factor, whole_cone});
+        sums = problem_sweep(solve->problem, sweep_onward(impulse, earlier, momentum.factor, whole_cone));
         double *result = earlier;
         earlier = impulse;
         impulse = result;
@@ -48,6 +48,6 @@ static void run(Solve *solve) {
 }
 
 const Method accelerated_gs_method = {.name = "accelerated-gs",
-                                      .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                                      .laws = ALL_LAWS,
                                       .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300}},
                                       .run = run};

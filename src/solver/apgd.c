@@ -71,12 +71,8 @@ static void run(Solve *solve) {
     while (goes_on) {
         ErrorSums error;
         bool uphill = step_with_backtracking(&apgd, &error).slope > 0;
-        solve->report.iterations++;
-        goes_on = solve_goes_on(solve, error);
-        if (!(error.squares >= least) || solve_excess(solve, error) <= 1) {
-            least = error.squares;
-            solve_copy(solve, solve->impulse, apgd.next.impulse.at);
-        }
+        solve_count(solve, apgd.next.impulse.at);
+        goes_on = solve_keep_best(solve, apgd.next.impulse.at, error, &least);
         if (uphill)
             theta = 1;
         look_ahead(&apgd, uphill ? 0 : momentum_advance(&theta));
@@ -87,6 +83,6 @@ static void run(Solve *solve) {
 }
 
 const Method apgd_method = {.name = "apgd",
-                            .laws = LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                            .laws = CONVEX_LAWS,
                             .settings = {[LIPSCHITZ_DECAY] = {"lipschitz_decay", 0.9, 0, 1}},
                             .run = run};

@@ -20,7 +20,7 @@ static void run(Solve *solve) {
 
     /* The old impulses may lie outside the new cones. */
     problem_descend(problem, METRIC_TRACE, 0, impulse.at, problem->offset, impulse.at);
-    for (;; solve->report.iterations++) {
+    for (;; solve_count(solve, impulse.at)) {
         shell_velocities(&shell, impulse, velocity);
         ErrorSums error = problem_error(problem, impulse.at, velocity.at);
         if (!solve_goes_on(solve, error))
@@ -41,6 +41,6 @@ static void run(Solve *solve) {
 }
 
 const Method jacobi_method = {.name = "jacobi",
-                              .laws = LAW_BIT(LAW_COULOMB) | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_NONE),
+                              .laws = ALL_LAWS,
                               .settings = {[OMEGA] = {"omega", 0.3, 0, 2}, [LAMBDA] = {"lambda", 1, 0, 1}},
                               .run = run};

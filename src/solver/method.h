@@ -10,6 +10,9 @@ typedef struct Solve {
     Problem *problem;
     double *impulse;
     double squares_at_zero; /* |e(0)|^2 */
+    const Problem *stated;  /* what was asked, if `problem` is a step on the way to it */
+    double stated_squares;
+    bool bounds_fell_short; /* the frictionless solve for fixed bounds missed the tolerance */
     size_t vectors_taken;
     SolveReport report;
 } Solve;
@@ -17,24 +20,31 @@ typedef struct Solve {
 typedef struct MethodSetting {
     const char *key;
     double preset, above, at_most;
+    const char *const *choices; /* if it is a word; its value is then the position of that */
 } MethodSetting;
 
 #define LAW_BIT(law) (1U << (law))
+#define ALL_LAWS (LAW_BIT(LAW_COUNT) - 1)
+#define BOX_LAWS (LAW_BIT(LAW_NONE) | LAW_BIT(LAW_BOX))
+#define CONVEX_LAWS (BOX_LAWS | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_PRISM) | LAW_BIT(LAW_CYLINDER))
 
 struct Method {
     const char *name;
-    unsigned laws;
+    unsigned laws; /* those that it solves itself; fixed_point.h leads to others */
     MethodSetting settings[MOST_METHOD_SETTINGS];
-    /* It counts report.iterations, and ends with solve_verify on what it leaves in `impulse`. */
+    /* It calls solve_count for each iteration, and ends with solve_verify on what it leaves in `impulse`. */
     void (*run)(Solve *solve);
 };
 
-extern const Method accelerated_gs_method, gauss_seidel_method, jacobi_method, apgd_method, gpminres_method;
+extern const Method accelerated_gs_method, gauss_seidel_method, jacobi_method, apgd_method, gpminres_method,
+    spg_method, kucera_method, cpg_method, newton_method, multigrid_method;
 
 /* A zeroed vector that lasts for the solve. */
 double *solve_vector(Solve *solve);
 
 void solve_copy(const Solve *solve, double *to, const double *from);
+
+void solve_count(Solve *solve, const double *impulse);
 
 /* How many times too large the error is. At most 1 means converged; NaN means that nothing will help. */
 double solve_excess(const Solve *solve, ErrorSums error);
@@ -42,9 +52,13 @@ double solve_excess(const Solve *solve, ErrorSums error);
 /* Whether to iterate once more, at this error. */
 bool solve_goes_on(const Solve *solve, ErrorSums error);
 
-/* Collective. Recomputes the velocities and the residual from `impulse`, into the report. Returns the excess.
+/* For methods whose error rises and falls: keeps the best iterate as the solve's `impulse`, with its squared
+   error in `least`. Returns whether to go on. */
+bool solve_keep_best(Solve *solve, const double *impulse, ErrorSums error, double *least);
+
+/* Collective. Recomputes the velocities and the residual from `impulse`, into the report.
  */
-double solve_verify(Solve *solve, const double *impulse);
+ErrorSums solve_verify(Solve *solve, const double *impulse);
 
 /* Makes `impulse` the result, and verifies it. */
 void solve_finish(Solve *solve, const double *impulse);

@@ -1,11 +1,11 @@
 /* The methods by name, and the checking of their settings. */
 #include "base/text.h"
-#include "solver/method.h"
+#include "solver/fixed_point.h"
 
 static const Method *const methods[] = {&accelerated_gs_method, &gauss_seidel_method, &jacobi_method,
-                                        &apgd_method, &gpminres_method};
-
-static const char *const methods_to_come[] = {"spg", "kucera", "cpg", "newton", "multigrid", NULL};
+                                        &apgd_method,           &gpminres_method,     &spg_method,
+                                        &kucera_method,         &cpg_method,          &newton_method,
+                                        &multigrid_method};
 
 static bool find_method(Solver *solver, Word name, Arena *arena, Error *error) {
     const char *names[COUNT_OF(methods) + 1] = {0};
@@ -13,25 +13,23 @@ static bool find_method(Solver *solver, Word name, Arena *arena, Error *error) {
         names[i] = methods[i]->name;
     int found = text_find(names, name.text);
     if (found < 0)
-        return refuse(error, name.place, "the solver '%s' %s; %s", name.text,
-                      text_find(methods_to_come, name.text) >= 0 ? "is not built yet" : "is unknown",
+        return refuse(error, name.place, "the solver '%s' is unknown; %s", name.text,
                       text_advise(arena, names, name.text));
     solver->method = methods[found];
     return true;
 }
 
 static bool check_law(const Solver *solver, FrictionLaw law, Arena *arena, Error *error) {
-    if (solver->method->laws & LAW_BIT(law))
+    if (method_route(solver->method, law) != LAW_COUNT)
         return true;
     const char *taken = NULL;
     for (int other = 0; other < LAW_COUNT; other++)
-        if (solver->method->laws & LAW_BIT(other))
+        if (method_route(solver->method, (FrictionLaw)other) != LAW_COUNT)
             taken = taken ? text_format(arena, "%s, %s", taken, friction_law_names[other])
                           : friction_law_names[other];
-    return refuse(
-        error, solver->settings.method.place,
-        "the solver '%s' cannot take the friction law '%s'; set solver.friction to one that it takes: %s",
-        solver->method->name, friction_law_names[law], taken);
+    return refuse(error, solver->settings.method.place,
+                  "the solver '%s' cannot take the friction law '%s'; choose one that it takes: %s",
+                  solver->method->name, friction_law_names[law], taken);
 }
 
 static bool read_option(Solver *solver, const MethodOption *option, Arena *arena, Error *error) {
@@ -48,6 +46,12 @@ static bool read_option(Solver *solver, const MethodOption *option, Arena *arena
     }
     const MethodSetting *setting = &solver->method->settings[found];
     double *value = &solver->options[found];
+    if (setting->choices) {
+        *value = text_find(setting->choices, option->value.text);
+        return *value >= 0 ||
+               refuse(error, option->value.place, "solver.%s is '%s'; %s", option->key, option->value.text,
+                      text_advise(arena, setting->choices, option->value.text));
+    }
     if (!text_to_number(option->value.text, value) || *value <= setting->above || *value > setting->at_most)
         return refuse(error, option->value.place,
                       "solver.%s is '%s'; it must be a number above %g and at most %g", option->key,
@@ -71,7 +75,10 @@ bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLa
 MethodOptions solver_resolved_options(const Solver *solver, Arena *arena) {
     MethodOptions options = {arena_zeroed(arena, MOST_METHOD_SETTINGS, sizeof(MethodOption)), 0};
     for (; solver->method->settings[options.count].key; options.count++) {
-        const char *value = text_format(arena, "%s", text_of_number(solver->options[options.count]).text);
+        const char *const *choices = solver->method->settings[options.count].choices;
+        double number = solver->options[options.count];
+        const char *value =
+            choices ? choices[(int)number] : text_format(arena, "%s", text_of_number(number).text);
         options.at[options.count] =
             (MethodOption){solver->method->settings[options.count].key, {value, COMMAND_LINE}};
     }

@@ -1,5 +1,5 @@
 #include "base/vec3.h"
-#include "solver/method.h"
+#include "solver/fixed_point.h"
 
 double *solve_vector(Solve *solve) {
     Doubles *vector = &solve->workspace->vectors[solve->vectors_taken++];
@@ -10,6 +10,14 @@ double *solve_vector(Solve *solve) {
 void solve_copy(const Solve *solve, double *to, const double *from) {
     if (to != from)
         memcpy(to, from, problem_length(solve->problem) * sizeof(double));
+}
+
+void solve_count(Solve *solve, const double *impulse) {
+    solve->report.iterations++;
+    const Observer *observer = &solve->solver->observer;
+    if (observer->observe && solve->stated)
+        observer->observe(observer->context, (Observation){solve->stated, impulse, solve->report.iterations,
+                                                           solve->problem->sweeps, solve->stated_squares});
 }
 
 double solve_excess(const Solve *solve, ErrorSums error) {
@@ -37,15 +45,22 @@ bool solve_goes_on(const Solve *solve, ErrorSums error) {
            (excess > 1 || (excess == 0 && settings->tolerance == 0));
 }
 
-double solve_verify(Solve *solve, const double *impulse) {
+bool solve_keep_best(Solve *solve, const double *impulse, ErrorSums error, double *least) {
+    if (!(error.squares >= *least) || solve_excess(solve, error) <= 1) {
+        *least = error.squares;
+        solve_copy(solve, solve->impulse, impulse);
+    }
+    return solve_goes_on(solve, error);
+}
+
+ErrorSums solve_verify(Solve *solve, const double *impulse) {
     SolveReport *report = &solve->report;
     problem_multiply(solve->problem, impulse, solve->problem->offset, report->velocity);
     ErrorSums error = problem_error(solve->problem, impulse, report->velocity);
-    double excess = solve_excess(solve, error);
     report->residual = error.squares == 0 ? 0 : sqrt(error.squares / solve->squares_at_zero);
     report->largest_error = sqrt(error.largest);
-    report->converged = excess <= 1;
-    return excess;
+    report->converged = solve_excess(solve, error) <= 1;
+    return error;
 }
 
 void solve_finish(Solve *solve, const double *impulse) {
@@ -53,17 +68,24 @@ void solve_finish(Solve *solve, const double *impulse) {
     solve_verify(solve, solve->impulse);
 }
 
-SolveReport solver_run(const Solver *solver, Workspace *workspace, Problem *problem, double *impulse) {
-    Solve solve = {.solver = solver, .workspace = workspace, .problem = problem};
+SolveReport solver_run(const Solver *solver, Workspace *workspace, const Problem *stated, double *impulse) {
+    Problem problem = *stated;
+    problem.sweeps = 0;
+    Solve solve = {.solver = solver, .workspace = workspace, .problem = &problem};
     solve.impulse = impulse;
     double *zeros = solve.report.velocity = solve_vector(&solve);
-    solve.squares_at_zero = problem_error(problem, zeros, problem->offset).squares;
-    double sweeps_before = problem->sweeps;
+    if (law_has_fixed_bounds(problem.cones.law)) {
+        fix_friction_bounds(&solve);
+        memset(zeros, 0, problem_length(&problem) * sizeof(double));
+    }
+    solve.stated = &problem;
+    solve.stated_squares = solve.squares_at_zero = problem_error(&problem, zeros, problem.offset).squares;
     if (solve.squares_at_zero == 0)
         solve_finish(&solve, zeros);
     else
-        solver->method->run(&solve);
-    solve.report.sweeps = problem->sweeps - sweeps_before;
+        run_by_route(&solve);
+    solve.report.sweeps = problem.sweeps;
+    solve.report.converged &= !solve.bounds_fell_short;
     return solve.report;
 }
 

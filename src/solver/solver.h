@@ -3,14 +3,29 @@
 
 #include "problem/problem.h"
 
-enum { MOST_METHOD_SETTINGS = 8, MOST_WORK_VECTORS = 12 };
+enum { MOST_METHOD_SETTINGS = 8, MOST_WORK_VECTORS = 20 };
 
 typedef struct Method Method;
+
+/* An iterate, with the problem as it was stated, although the method may be working on a simpler one. */
+typedef struct Observation {
+    const Problem *problem;
+    const double *impulse;
+    int64_t iteration;
+    double sweeps, squares_at_zero;
+} Observation;
+
+/* Called on all ranks after each iteration. It may multiply only with problems that keep no velocities. */
+typedef struct Observer {
+    void (*observe)(void *context, Observation seen);
+    void *context;
+} Observer;
 
 typedef struct Solver {
     const Method *method;
     SolverSettings settings;
     double options[MOST_METHOD_SETTINGS]; /* in the order of the method's table */
+    Observer observer;
 } Solver;
 
 /* Kept from solve to solve, and shared by solvers that take turns. */
@@ -24,6 +39,7 @@ typedef struct SolveReport {
     double residual;      /* of the impulses returned, recomputed from them */
     double largest_error; /* of any one contact, as a speed */
     bool converged;
+    int64_t corrections, corrections_accepted; /* multigrid's coarse ones */
     double *velocity; /* N x + r; it is the caller's to use until the workspace's next solve */
 } SolveReport;
 
@@ -35,4 +51,4 @@ void workspace_free(Workspace *workspace);
 MethodOptions solver_resolved_options(const Solver *solver, Arena *arena);
 
 /* Collective. Improves `impulse` in place; the problem has then seen the result last. */
-SolveReport solver_run(const Solver *solver, Workspace *workspace, Problem *problem, double *impulse);
+SolveReport solver_run(const Solver *solver, Workspace *workspace, const Problem *stated, double *impulse);

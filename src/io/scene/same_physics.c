@@ -25,7 +25,8 @@ static bool may_change(const char *path, const char *key) {
     static const char *const entry_keys[] = {"log", "file", "from", NULL};
     if (starts_with(path, "bodies.") || starts_with(path, "particles."))
         return text_find(entry_keys, key) >= 0;
-    return text_find(paths, path) >= 0 || (starts_with(path, "solver.") && strcmp(key, "friction") != 0);
+    return text_find(paths, path) >= 0 ||
+           (starts_with(path, "solver.") && strcmp(key, "friction") != 0 && strcmp(key, "bounds") != 0);
 }
 
 static const char *describe(const Comparison *comparison, const Node *node) {

@@ -19,3 +19,6 @@ const char *scene_resolved_text(Scene *scene);
 /* Refuses a scene whose physics differs from the resolved `earlier` one. An input file that has no hash,
    because it is gone, takes the earlier one. */
 bool scene_check_same_physics(Scene *scene, const char *earlier, Error *error);
+
+/* Reads the keys of `solver` alone, without that prefix, over the values that `settings` has. */
+bool solver_settings_read(SolverSettings *settings, Overrides overrides, Arena *arena, Error *error);

@@ -1,10 +1,10 @@
 /* The keys of `solver`. Those that belong to one method are passed on, for its registry to check. */
 #include "io/scene/fields.h"
+#include "io/scene/scene_file.h"
 
 static bool read_law(const SceneIo *io, const Node *node, void *value) {
-    static const char *const to_come[] = {"pyramid", "polygon", "box", "prism", "cylinder", NULL};
     int law = 0;
-    if (!read_choice(io, node, friction_law_names, to_come, &law))
+    if (!read_choice(io, node, friction_law_names, NULL, &law))
         return false;
     *(FrictionLaw *)value = (FrictionLaw)law;
     return true;
@@ -14,7 +14,23 @@ static Node *show_law(const SceneIo *io, const void *value) {
     return node_of_word(io->arena, friction_law_names[*(const FrictionLaw *)value]);
 }
 
-static const ValueType law_type = {read_law, show_law};
+static const char *const bound_names[] = {"frictionless", "previous", NULL};
+
+static bool read_bounds(const SceneIo *io, const Node *node, void *value) {
+    int source = 0;
+    if (!read_choice(io, node, bound_names, NULL, &source))
+        return false;
+    ((SolverSettings *)value)->bounds = (BoundSource)source;
+    return true;
+}
+
+static Node *show_bounds(const SceneIo *io, const void *value) {
+    const SolverSettings *settings = value;
+    return law_has_fixed_bounds(settings->law) ? node_of_word(io->arena, bound_names[settings->bounds])
+                                               : NULL;
+}
+
+static const ValueType law_type = {read_law, show_law}, bounds_type = {read_bounds, show_bounds};
 
 static const Field solver_fields[] = {{"type", &name_type, offsetof(SolverSettings, method), OPTIONAL},
                                       {"friction", &law_type, offsetof(SolverSettings, law), OPTIONAL},
@@ -23,6 +39,9 @@ static const Field solver_fields[] = {{"type", &name_type, offsetof(SolverSettin
                                       FIELD(SolverSettings, contact_tolerance, non_negative_type, OPTIONAL),
                                       FIELD(SolverSettings, min_iterations, whole_type, OPTIONAL),
                                       FIELD(SolverSettings, max_iterations, counting_type, OPTIONAL),
+                                      FIELD(SolverSettings, outer_tolerance, positive_type, OPTIONAL),
+                                      FIELD(SolverSettings, outer_iterations, counting_type, OPTIONAL),
+                                      {"bounds", &bounds_type, 0, OPTIONAL},
                                       FIELD(SolverSettings, strict, flag_type, OPTIONAL),
                                       FIELD(SolverSettings, warm_start, flag_type, OPTIONAL),
                                       END_OF_FIELDS};
@@ -41,7 +60,13 @@ static bool read_solver(const SceneIo *io, const Node *node, void *value) {
         if (text_find(solver_setting_keys, child->key) < 0)
             settings->options.at[settings->options.count++] = (MethodOption){
                 child->key, {child->text ? child->text : "not a single value", child->key_place}};
-    return fields_read_values(io, node, solver_fields, settings);
+    if (!fields_read_values(io, node, solver_fields, settings))
+        return false;
+    if (settings->outer_tolerance >= 1)
+        return refuse_value(io, node_child(node, "outer_tolerance"), "below 1");
+    return settings->bounds != BOUNDS_PREVIOUS || settings->warm_start ||
+           refuse(io->error, node->place,
+                  "without warm_start there are no previous impulses; use 'bounds: frictionless'");
 }
 
 static Node *show_solver(const SceneIo *io, const void *value) {
@@ -53,3 +78,13 @@ static Node *show_solver(const SceneIo *io, const void *value) {
 }
 
 const ValueType solver_type = {read_solver, show_solver};
+
+bool solver_settings_read(SolverSettings *settings, Overrides overrides, Arena *arena, Error *error) {
+    Node *map = node_new(arena, NODE_MAP);
+    map->key = "solver";
+    map->place = COMMAND_LINE;
+    for (size_t i = 0; i < overrides.count; i++)
+        if (!document_set(arena, map, overrides.at[i], error))
+            return false;
+    return read_solver(&(SceneIo){NULL, arena, error}, map, settings);
+}

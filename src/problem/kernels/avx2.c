@@ -8,7 +8,7 @@
 
 enum { WIDTH = 4 };
 
-typedef __m256d Real;
+typedef double Real __attribute__((vector_size(32)));
 
 #define real_all _mm256_set1_pd
 #define real_load _mm256_loadu_pd

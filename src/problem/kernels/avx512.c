@@ -8,7 +8,7 @@
 
 enum { WIDTH = 8 };
 
-typedef __m512d Real;
+typedef double Real __attribute__((vector_size(64)));
 
 #define real_all _mm512_set1_pd
 #define real_load _mm512_loadu_pd

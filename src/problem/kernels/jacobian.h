@@ -3,9 +3,6 @@
 
 #include "problem/kernels/lanes.h"
 
-/* Of a solid sphere: the radius squared over the moment of inertia, at unit mass. */
-#define SPHERE_RESPONSE 2.5
-
 /* Where WIDTH contacts lie, and their kind. */
 typedef struct Lanes {
     int rows;

@@ -57,21 +57,6 @@ TEMPLATE Real tangent_length(Triple a) {
     return real_sqrt(a.at[1] * a.at[1] + a.at[2] * a.at[2]);
 }
 
-/* The given normal impulse, with the tangential rows of `wish` cut back to the friction disc. */
-TEMPLATE Triple clamp_to_disc(Real normal, Triple wish, Real friction) {
-    /* 0 / 0 loses the comparison, and so gives 1. */
-    Real scale = real_min(friction * normal / tangent_length(wish), real_all(1));
-    return (Triple){{normal, scale * wish.at[1], scale * wish.at[2]}};
-}
-
-/* The nearest point of the friction cone, when tangential distances count `weight` times. Inside the cone
-   `edge` is below the normal impulse, and outside it is above. */
-TEMPLATE Triple project_on_cone(Triple wish, Real friction, Real weight) {
-    Real slope = friction * weight;
-    Real edge = (wish.at[0] + slope * tangent_length(wish)) / (1.0 + slope * friction);
-    return clamp_to_disc(real_max(real_max(wish.at[0], edge), real_all(0)), wish, friction);
-}
-
 /* Sums are kept by lane and added up last, so that their bits do not depend on WIDTH. */
 typedef struct LaneSums {
     Real part[LANES / WIDTH];

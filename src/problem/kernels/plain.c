@@ -1,21 +1,8 @@
 /* The reference kernels: one contact at a time, in portable C. */
-#include "base/vec3.h"
-#include "problem/kernels/template.h"
+#include "problem/kernels/scalar.h"
 
 #define KERNELS kernels_plain
 #define KERNELS_NAME "plain"
-
-enum { WIDTH = 1 };
-
-typedef double Real;
-
-#define real_all(value) ((double)(value))
-#define real_load(from) (*(from))
-#define real_store(to, value) (*(to) = (value))
-#define real_min lesser
-#define real_max greater
-#define real_sqrt sqrt
-#define real_sign(value) ((value) < 0 ? -1.0 : 1.0)
 
 static inline void quads_load(const double *base, const int32_t *slot, Real quad[4]) {
     for (int i = 0; i < 4; i++)

@@ -5,24 +5,34 @@
 #include "problem/kernels/sweep.h"
 #include "problem/kernels/vectors.h"
 
-TEMPLATE void sweep_kind(BatchRun run, bool round, const Cones *cones, const double *offset, Sweep sweep,
-                         Slot *slots, SweepSums *sums) {
-    /* De Saxce's form of the exact law is the relaxed update, with the slip added to the normal velocity. */
-    sweep.whole_cone &= cones->law == LAW_COULOMB;
-    if (cones->law == LAW_COULOMB && !sweep.whole_cone)
-        sweep_run(run, LAW_COULOMB, round, cones->friction, offset, sweep, slots, sums);
-    else if (cones->law != LAW_NONE)
-        sweep_run(run, LAW_RELAXED, round, cones->friction, offset, sweep, slots, sums);
-    else
-        sweep_run(run, LAW_NONE, round, cones->friction, offset, sweep, slots, sums);
-}
+/* Runs `statement` with `law` as a constant. */
+#define LAW_CASE(value, statement)     \
+    case value: {                      \
+        const FrictionLaw law = value; \
+        statement;                     \
+    } break
+#define WITH_LAW(chosen, statement)        \
+    switch (chosen) {                      \
+        LAW_CASE(LAW_COULOMB, statement);  \
+        LAW_CASE(LAW_RELAXED, statement);  \
+        LAW_CASE(LAW_NONE, statement);     \
+        LAW_CASE(LAW_PYRAMID, statement);  \
+        LAW_CASE(LAW_POLYGON, statement);  \
+        LAW_CASE(LAW_BOX, statement);      \
+        LAW_CASE(LAW_PRISM, statement);    \
+        LAW_CASE(LAW_CYLINDER, statement); \
+    default:                               \
+        break;                             \
+    }
 
 static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, Slot *slots,
                   SweepSums *sums) {
-    if (run.levers)
-        sweep_kind(run, false, cones, offset, job, slots, sums);
-    else
-        sweep_kind(run, true, cones, offset, job, slots, sums);
+    FrictionLaw update_law = sweep_law(cones->law, &job);
+    if (run.levers) {
+        WITH_LAW(update_law, sweep_run(run, law, false, cones->friction, offset, job, slots, sums))
+    } else {
+        WITH_LAW(update_law, sweep_run(run, law, true, cones->friction, offset, job, slots, sums))
+    }
 }
 
 static void push(BatchRun run, int rows, const double *impulse, Slot *slots) {
@@ -49,20 +59,13 @@ static void pull(BatchRun run, int rows, const Slot *slots, const double *add, d
 
 static void descend(Span span, const Cones *cones, StepMetric metric, double step, const double *impulse,
                     const double *velocity, double *result) {
-    if (cones->law == LAW_COULOMB)
-        descend_span(span, cones, LAW_COULOMB, metric, step, impulse, velocity, result);
-    else if (cones->law == LAW_RELAXED)
-        descend_span(span, cones, LAW_RELAXED, metric, step, impulse, velocity, result);
-    else
-        descend_span(span, cones, LAW_NONE, metric, step, impulse, velocity, result);
+    WITH_LAW(cones->law, descend_span(span, cones, law, metric, step, impulse, velocity, result))
 }
 
 static ErrorSums error(Span span, const Cones *cones, const double *impulse, const double *velocity) {
-    if (cones->law == LAW_COULOMB)
-        return error_span(span, cones, LAW_COULOMB, impulse, velocity);
-    if (cones->law == LAW_RELAXED)
-        return error_span(span, cones, LAW_RELAXED, impulse, velocity);
-    return error_span(span, cones, LAW_NONE, impulse, velocity);
+    ErrorSums sums = {0};
+    WITH_LAW(cones->law, sums = error_span(span, cones, law, impulse, velocity))
+    return sums;
 }
 
 static TrialSums measure(Span span, const Cones *cones, Trial trial) {

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "problem/kernels/lanes.h"
+#include "problem/kernels/sections.h"
 
 TEMPLATE void descend_span(Span span, const Cones *cones, FrictionLaw law, StepMetric metric, double step,
                            const double *impulse, const double *velocity, double *result) {
@@ -18,7 +18,7 @@ TEMPLATE void descend_span(Span span, const Cones *cones, FrictionLaw law, StepM
         Real friction = real_load(cones->friction + at), pressure = real_max(wish.at[0], real_all(0));
         rows_store(result, block, lane, rows,
                    law == LAW_RELAXED ? project_on_cone(wish, friction, tangent / normal)
-                                      : clamp_to_disc(pressure, wish, friction));
+                                      : clamp_to_section(law, pressure, wish, friction));
     }
 }
 
@@ -30,7 +30,11 @@ TEMPLATE Triple contact_error(FrictionLaw law, Real friction, Real mobility, Tri
     Triple speed = triple_scale(mobility, impulse), wish = triple_sub(speed, velocity);
     if (law == LAW_NONE)
         return (Triple){{real_min(speed.at[0], velocity.at[0]), real_all(0), real_all(0)}};
-    return triple_sub(speed, project_on_cone(wish, friction, real_all(1)));
+    if (law == LAW_COULOMB || law == LAW_RELAXED)
+        return triple_sub(speed, project_on_cone(wish, friction, real_all(1)));
+    if (law_has_fixed_bounds(law))
+ friction *= mobility;
+    return triple_sub(speed, clamp_to_section(law, real_max(wish.at[0], real_all(0)), wish, friction));
 }
 
 TEMPLATE ErrorSums error_span(Span span, const Cones *cones, FrictionLaw law, const double *impulse,

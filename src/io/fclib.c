@@ -1,0 +1,283 @@
+#include "io/fclib.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "io/durable.h"
+
+enum { COMPRESSED_COLUMNS = -1, COMPRESSED_ROWS = -2 };
+
+typedef struct Reader {
+    Store store;
+    const char *group;
+    Arena *arena;
+    Error *error;
+} Reader;
+
+typedef struct Numbers {
+    double *at;
+    int64_t count;
+} Numbers;
+
+#define malformed(reader, ...) refuse((reader)->error, ((Place){(reader)->store.path, 0}), __VA_ARGS__)
+
+static bool exists(const Store *store, const char *name) {
+    return H5Lexists(store->file, name, H5P_DEFAULT) > 0;
+}
+
+/* Of any shape and any type of number. Doubles hold every index that FCLIB's 32 bits allow. */
+static bool read_numbers(Reader *reader, const char *name, Numbers *numbers) {
+    const char *path = text_format(reader->arena, "%s/%s", reader->group, name);
+    hid_t dataset = H5Dopen2(reader->store.file, path, H5P_DEFAULT), space = H5Dget_space(dataset);
+    numbers->count = H5Sget_simple_extent_npoints(space);
+    bool read = numbers->count >= 0 && numbers->count <= INT32_MAX &&
+                (numbers->count == 0 || H5Dget_storage_size(dataset) > 0);
+    numbers->at = arena_zeroed(reader->arena, read ? (size_t)numbers->count + 1 : 1, sizeof(double));
+    read = read && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers->at) >= 0;
+    H5Sclose(space);
+    H5Dclose(dataset);
+    return read || malformed(reader, "%s is missing, or holds no numbers; an FCLIB problem needs it", path);
+}
+
+static bool is_whole(double number, double low, double high) {
+    return number >= low && number <= high && number == floor(number);
+}
+
+static bool read_whole(Reader *reader, const char *name, int32_t least, int32_t *value) {
+    Numbers numbers;
+    if (!read_numbers(reader, name, &numbers))
+        return false;
+    if (numbers.count != 1 || !is_whole(numbers.at[0], least, INT32_MAX - 1))
+        return malformed(reader, "%s/%s must be one whole number, %d or more", reader->group, name,
+                         (int)least);
+    *value = (int32_t)numbers.at[0];
+    return true;
+}
+
+/* A negative `count` takes any length. */
+static bool read_vector(Reader *reader, const char *name, int64_t count, Numbers *numbers) {
+    if (!read_numbers(reader, name, numbers))
+        return false;
+    if (count >= 0 && numbers->count != count)
+        return malformed(reader, "%s/%s has %" PRId64 " numbers; it must have %" PRId64, reader->group, name,
+                         numbers->count, count);
+    for (int64_t i = 0; i < numbers->count; i++)
+        if (!isfinite(numbers->at[i]))
+            return malformed(reader, "%s/%s has %g at %" PRId64 "; it must be finite", reader->group, name,
+                             numbers->at[i], i);
+    return true;
+}
+
+typedef struct Storage {
+    const char *name;
+    int32_t kind; /* a count of triplets, or one of the compressed kinds */
+    Numbers p, i, x;
+} Storage;
+
+static bool take_entry(Reader *reader, const Storage *storage, int64_t k, double row, double column,
+                       Sparse *matrix) {
+    if (!is_whole(row, 0, matrix->rows - 1) || !is_whole(column, 0, matrix->columns - 1) ||
+        !isfinite(storage->x.at[k]))
+        return malformed(
+            reader,
+            "entry %" PRId64 " of %s is %g at (%g, %g); it must be finite, and within %d rows and %d columns",
+            k, storage->name, storage->x.at[k], row, column, (int)matrix->rows, (int)matrix->columns);
+    if (storage->x.at[k] != 0)
+        *array_push(&matrix->entries) = (Entry){(int32_t)row, (int32_t)column, storage->x.at[k]};
+    return true;
+}
+
+/* In the files that exist, `p` holds a triplet's column, although FCLIB's header says its row. */
+static bool take_triplets(Reader *reader, const Storage *storage, Sparse *matrix) {
+    if (storage->kind > storage->p.count || storage->kind > storage->i.count ||
+        storage->kind > storage->x.count)
+        return malformed(reader, "%s/nz is %d, but its p, i and x do not all have so many", storage->name,
+                         (int)storage->kind);
+    for (int64_t k = 0; k < storage->kind; k++)
+        if (!take_entry(reader, storage, k, storage->i.at[k], storage->p.at[k], matrix))
+            return false;
+    return true;
+}
+
+static bool take_compressed(Reader *reader, const Storage *storage, Sparse *matrix) {
+    bool by_rows = storage->kind == COMPRESSED_ROWS;
+    int32_t lines = by_rows ? matrix->rows : matrix->columns;
+    double stored = fmin((double)storage->i.count, (double)storage->x.count);
+    const double *p = storage->p.at;
+    for (int32_t line = 0; line < lines; line++) {
+        if (storage->p.count <= lines || p[0] != 0 || !is_whole(p[line + 1], p[line], stored))
+            return malformed(reader, "%s/p must have %d offsets that rise from 0 to at most %g",
+                             storage->name, (int)lines + 1, stored);
+        for (int64_t k = (int64_t)p[line]; k < (int64_t)p[line + 1]; k++)
+            if (!take_entry(reader, storage, k, by_rows ? line : storage->i.at[k],
+                            by_rows ? storage->i.at[k] : line, matrix))
+                return false;
+    }
+    return true;
+}
+
+/* `matrix` comes with the size that the vectors imply. */
+static bool read_matrix(const Reader *parent, const char *name, Sparse *matrix) {
+    Arena arena = {0};
+    Reader reader = {parent->store, text_format(&arena, "%s/%s", parent->group, name), &arena, parent->error};
+    Storage storage = {.name = reader.group};
+    int32_t rows = 0, columns = 0;
+    bool read = read_whole(&reader, "m", 0, &rows) && read_whole(&reader, "n", 0, &columns) &&
+                read_whole(&reader, "nz", COMPRESSED_ROWS, &storage.kind) &&
+                read_numbers(&reader, "p", &storage.p) && read_numbers(&reader, "i", &storage.i) &&
+                read_numbers(&reader, "x", &storage.x);
+    if (read && (rows != matrix->rows || columns != matrix->columns))
+        read = malformed(&reader, "%s is %d by %d; for these vectors it must be %d by %d", storage.name,
+                         (int)rows, (int)columns, (int)matrix->rows, (int)matrix->columns);
+    read = read && (storage.kind >= 0 ? take_triplets : take_compressed)(&reader, &storage, matrix);
+    arena_free(&arena);
+    sparse_compress(matrix);
+    return read;
+}
+
+/* Some codes store only one triangle of the mass matrix. */
+static void complete_triangle(Sparse *mass) {
+    bool below = false, above = false;
+    size_t count = mass->entries.count;
+    for (size_t i = 0; i < count; i++) {
+        below |= mass->entries.at[i].row > mass->entries.at[i].column;
+        above |= mass->entries.at[i].row < mass->entries.at[i].column;
+    }
+    for (size_t i = 0; i < count && below != above; i++) {
+        Entry entry = mass->entries.at[i];
+        if (entry.row != entry.column)
+            *array_push(&mass->entries) = (Entry){entry.column, entry.row, entry.value};
+    }
+    sparse_compress(mass);
+}
+
+static bool read_global(Reader *reader, StoredProblem *problem) {
+    if (exists(&reader->store, "fclib_global/G"))
+        return malformed(reader, "this problem has bilateral constraints (G), which are not built yet");
+    Numbers momentum;
+    if (!read_vector(reader, "vectors/f", -1, &momentum))
+        return false;
+    problem->momentum = momentum.at;
+    Sparse mass = {.rows = (int32_t)momentum.count, .columns = (int32_t)momentum.count};
+    problem->transposed = (Sparse){.rows = mass.rows, .columns = 3 * problem->contacts};
+    bool read = read_matrix(reader, "M", &mass) && read_matrix(reader, "H", &problem->transposed);
+    if (read) {
+        complete_triangle(&mass);
+        Sparse transposed = sparse_transposed(&mass);
+        read = (mass_factor_make(&problem->mass, &mass) &&
+                mass_factor_make(&problem->mass_transposed, &transposed)) ||
+               malformed(reader, "the mass matrix M is singular or indefinite; it must be positive definite");
+        sparse_free(&transposed);
+        problem->contact_rows = sparse_transposed(&problem->transposed);
+    }
+    sparse_free(&mass);
+    return read;
+}
+
+static bool read_local(Reader *reader, StoredProblem *problem) {
+    if (exists(&reader->store, "fclib_local/V"))
+        return malformed(reader, "this problem has bilateral constraints (V and R), which are not built yet");
+    problem->contact_rows = (Sparse){.rows = 3 * problem->contacts, .columns = 3 * problem->contacts};
+    if (!read_matrix(reader, "W", &problem->contact_rows))
+        return false;
+    for (size_t i = 0; i < problem->contact_rows.entries.count; i++) {
+        Entry entry = problem->contact_rows.entries.at[i];
+        if (entry.row == entry.column && entry.row % 3 == 0 && entry.value < 0)
+            return malformed(reader, "W has %g on its diagonal, in row %d; it must not be negative",
+                             entry.value, (int)entry.row);
+    }
+    problem->transposed = sparse_transposed(&problem->contact_rows);
+    return true;
+}
+
+static bool read_problem(Reader *reader, StoredProblem *problem) {
+    problem->global = exists(&reader->store, "fclib_global");
+    reader->group = problem->global ? "fclib_global" : "fclib_local";
+    if (!exists(&reader->store, reader->group))
+        return exists(&reader->store, "fclib_global_rolling") || exists(&reader->store, "fclib_local_rolling")
+                   ? malformed(reader, "this is a problem with rolling friction, which is not built yet")
+                   : malformed(
+                         reader,
+                         "there is no FCLIB problem here; it needs a group fclib_local or fclib_global");
+    int32_t dimensions = 0;
+    if (!read_whole(reader, "spacedim", 0, &dimensions))
+        return false;
+    if (dimensions != 3)
+        return malformed(reader, "this problem is in %s dimensions (spacedim); Talus solves three",
+                         dimensions == 2 ? "two" : text_of_number(dimensions).text);
+    Numbers friction, offset;
+    if (!read_vector(reader, "vectors/mu", -1, &friction) ||
+        !read_vector(reader, problem->global ? "vectors/w" : "vectors/q", 3 * friction.count, &offset))
+        return false;
+    for (int64_t i = 0; i < friction.count; i++)
+        if (friction.at[i] < 0)
+            return malformed(reader, "mu is %g for contact %" PRId64 "; it must be 0 or more", friction.at[i],
+                             i);
+    problem->contacts = (int32_t)friction.count;
+    problem->friction = friction.at;
+    problem->offset = offset.at;
+    return problem->global ? read_global(reader, problem) : read_local(reader, problem);
+}
+
+static bool open_reader(Reader *reader, const char *path, Arena *arena, Error *error) {
+    int unreadable = access(path, R_OK) != 0 ? errno : 0;
+    *reader = (Reader){store_open(path, STORE_READ, NULL), "solution", arena, error};
+    return !reader->store.failed ||
+           malformed(reader, "cannot read it: %s; give an FCLIB file",
+                     unreadable ? strerror(unreadable) : "it is not HDF5, or is damaged");
+}
+
+bool fclib_read(StoredProblem *problem, const char *path, Error *error) {
+    *problem = (StoredProblem){0};
+    Reader reader;
+    bool read = open_reader(&reader, path, &problem->arena, error) && read_problem(&reader, problem);
+    store_close(&reader.store);
+    return read;
+}
+
+bool fclib_read_velocities(const char *path, int32_t contacts, double *velocities, Error *error) {
+    Arena arena = {0};
+    Reader reader;
+    Numbers numbers;
+    bool read = open_reader(&reader, path, &arena, error) &&
+                read_vector(&reader, "u", 3 * (int64_t)contacts, &numbers);
+    if (read)
+        memcpy(velocities, numbers.at, (size_t)numbers.count * sizeof(double));
+    store_close(&reader.store);
+    arena_free(&arena);
+    return read;
+}
+
+bool fclib_holds_problem(const char *path) {
+    Store store = store_open(path, STORE_READ, NULL);
+    bool holds = !store.failed && (exists(&store, "fclib_local") || exists(&store, "fclib_global"));
+    store_close(&store);
+    return holds;
+}
+
+static void write_vector(Store *store, const char *name, const double *values, size_t count) {
+    Column column = {name, REAL, 1, 0};
+    store_add_column(store, &column, (int64_t)count, 0);
+    store_write(store, &column, (Rows){(void *)values, sizeof(double), count, 0});
+}
+
+bool fclib_write_solution(const char *path, const StoredProblem *problem, const double *impulses,
+                          Error *error) {
+    Arena arena = {0};
+    size_t count = 3 * (size_t)problem->contacts;
+    double *velocities = arena_zeroed(&arena, count, sizeof(double));
+    double *bodies = stored_problem_velocities(problem, impulses, velocities);
+    const char *draft = durable_draft_path(&arena, path);
+    Store store = store_open(draft, STORE_CREATE, NULL);
+    write_vector(&store, "solution/r", impulses, count);
+    write_vector(&store, "solution/u", velocities, count);
+    if (bodies)
+        write_vector(&store, "solution/v", bodies, (size_t)problem->transposed.rows);
+    store_close(&store);
+    bool written = store.failed ? fail_to_write(error, path) : durable_publish(".", draft, path, error);
+    free(bodies);
+    arena_free(&arena);
+    return written;
+}

@@ -1,0 +1,49 @@
+/* Projections on the sets of impulses that the friction laws allow. */
+#pragma once
+
+#include "problem/kernels/lanes.h"
+
+/* The given normal impulse, with the tangential rows of `wish` cut back to a disc. */
+TEMPLATE Triple clamp_to_disc(Real normal, Triple wish, Real radius) {
+    /* 0 / 0 loses the comparison, and so gives 1. */
+    Real scale = real_min(radius / tangent_length(wish), real_all(1));
+    return (Triple){{normal, scale * wish.at[1], scale * wish.at[2]}};
+}
+
+TEMPLATE Real clamp_around_zero(Real value, Real bound) {
+    return real_max(real_min(value, bound), -bound);
+}
+
+/* Folds the point into the octagon's first edge, clamps it across and along that, and unfolds it. */
+TEMPLATE Triple clamp_to_octagon(Real normal, Triple wish, Real radius) {
+    Real signs[] = {real_sign(wish.at[1]), real_sign(wish.at[2])}, x = signs[0] * wish.at[1],
+         y = signs[1] * wish.at[2];
+    Real major = real_max(x, y), minor = real_min(x, y), x_leads = 0.5 + 0.5 * real_sign(x - y),
+         y_leads = 1.0 - x_leads;
+    Real across = real_min(OCTAGON_COSINE * major + OCTAGON_SINE * minor, OCTAGON_COSINE * radius);
+    Real along = clamp_around_zero(OCTAGON_COSINE * minor - OCTAGON_SINE * major, OCTAGON_SINE * radius);
+    major = OCTAGON_COSINE * across - OCTAGON_SINE * along;
+    minor = OCTAGON_SINE * across + OCTAGON_COSINE * along;
+    return (Triple){{normal, signs[0] * (x_leads * major + y_leads * minor),
+                     signs[1] * (x_leads * minor + y_leads * major)}};
+}
+
+/* The given normal impulse, with the tangential rows cut back to the law's section at that impulse. */
+TEMPLATE Triple clamp_to_section(FrictionLaw law, Real normal, Triple wish, Real friction) {
+    Real bound = friction;
+ if (!law_has_fixed_bounds(law))
+ bound *= normal;
+    if (law_section(law) == SECTION_SQUARE)
+        return (Triple){{normal, clamp_around_zero(wish.at[1], bound), clamp_around_zero(wish.at[2], bound)}};
+    return law_section(law) == SECTION_OCTAGON ? clamp_to_octagon(normal, wish, bound)
+                                               : clamp_to_disc(normal, wish, bound);
+}
+
+/* The nearest point of the friction cone, when tangential distances count `weight` times. Inside the cone
+   `edge` is below the normal impulse, and outside it is above. */
+TEMPLATE Triple project_on_cone(Triple wish, Real friction, Real weight) {
+    Real slope = friction * weight;
+    Real edge = (wish.at[0] + slope * tangent_length(wish)) / (1.0 + slope * friction);
+    Real normal = real_max(real_max(wish.at[0], edge), real_all(0));
+    return clamp_to_disc(normal, wish, friction * normal);
+}

@@ -1,0 +1,123 @@
+/* The Gauss-Seidel update of WIDTH contacts, from their velocities and their own blocks of N. */
+#pragma once
+
+#include "problem/kernels/block_solve.h"
+#include "problem/kernels/sections.h"
+
+/* Keeps the spare lanes, which have no bodies, from dividing by zero. */
+#define NO_MOBILITY 1e-150
+
+typedef struct Update {
+    Triple velocity, step;
+    Real normal, tangent; /* a diagonal bound on the block, whose inverse is a safe step */
+    Real block[3][3];     /* not filled for round contacts, whose block is that diagonal */
+} Update;
+
+typedef struct SweepLanes {
+    LaneSums squares, largest, change, uphill;
+} SweepLanes;
+
+/* De Saxce's form of the exact law is the relaxed update, with the slip added to the normal velocity. */
+TEMPLATE FrictionLaw sweep_law(FrictionLaw law, Sweep *sweep) {
+    sweep->whole_cone &= law == LAW_COULOMB;
+    return sweep->whole_cone ? LAW_RELAXED : law;
+}
+
+TEMPLATE void update_bound_block(Update *update, FrictionLaw law) {
+    update->normal = update->tangent = real_max(update->block[0][0], real_all(NO_MOBILITY));
+    if (law == LAW_NONE)
+        return;
+    Real mixed = 0.5 * (update->block[1][2] + update->block[2][1]),
+         spread = 0.5 * (update->block[1][1] - update->block[2][2]);
+    Real largest =
+        0.5 * (update->block[1][1] + update->block[2][2]) + real_sqrt(spread * spread + mixed * mixed);
+    /* A stored problem may have contacts that cannot slip at all. */
+    update->tangent = real_max(largest, 1e-6 * update->normal);
+    if (law == LAW_RELAXED) {
+        /* This law moves all three rows at once, so the bound has to cover their coupling too. */
+        Real coupling = tangent_length((Triple){{largest, update->block[1][0], update->block[2][0]}});
+        update->normal += coupling;
+        update->tangent += coupling;
+    }
+}
+
+/* All laws but the relaxed one take the normal impulse first, and then the tangential pair. */
+TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round, Real friction,
+                               Triple impulse) {
+    Real normal_step = 1.0 / update->normal;
+    Real tangent_step = round ? normal_step * (1 / (1 + SPHERE_RESPONSE)) : 1.0 / update->tangent;
+    Triple wish = triple_sub(impulse, rows_scale(normal_step, tangent_step, update->velocity));
+    Real normal = real_max(wish.at[0], real_all(0));
+    if (law == LAW_NONE)
+        return (Triple){{normal, real_all(0), real_all(0)}};
+    if (law == LAW_RELAXED)
+        return project_on_cone(wish, friction, update->tangent * normal_step);
+    if (!round) {
+        wish.at[1] -= tangent_step * update->block[1][0] * (normal - impulse.at[0]);
+        wish.at[2] -= tangent_step * update->block[2][0] * (normal - impulse.at[0]);
+    }
+    return clamp_to_section(law, normal, wish, friction);
+}
+
+static Triple solve_blocks(const Update *update, FrictionLaw law, const double *friction, Triple start,
+                           Triple result) {
+    double block[3][3][WIDTH], velocity[3][WIDTH], impulse[3][WIDTH], results[3][WIDTH];
+    memcpy(block, update->block, sizeof block);
+    memcpy(velocity, &update->velocity, sizeof velocity);
+    memcpy(impulse, &start, sizeof impulse);
+    memcpy(results, &result, sizeof results);
+    for (int lane = 0; lane < WIDTH; lane++) {
+        ContactBlock contact = {.friction = friction[lane]};
+        double solved[3];
+        for (int row = 0; row < 3; row++) {
+            for (int column = 0; column < 3; column++)
+                contact.mobility[row][column] = block[row][column][lane];
+            contact.velocity[row] = velocity[row][lane];
+            contact.impulse[row] = impulse[row][lane];
+            solved[row] = results[row][lane];
+        }
+        block_solve(law, &contact, solved);
+        for (int row = 0; row < 3; row++)
+            results[row][lane] = solved[row];
+    }
+    memcpy(&result, results, sizeof results);
+    return result;
+}
+
+TEMPLATE Triple sweep_start(Sweep sweep, size_t block, size_t lane, int rows) {
+    Triple last = rows_load(sweep.impulse, block, lane, rows);
+    Triple drift = triple_sub(last, rows_load(sweep.earlier, block, lane, rows));
+    return triple_add(last, triple_scale(real_all(sweep.momentum), drift));
+}
+
+TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const double *friction, Sweep sweep,
+                           size_t block, size_t lane, SweepLanes *sums) {
+    const int rows = law_rows(law);
+    Triple last = rows_load(sweep.impulse, block, lane, rows), start = sweep_start(sweep, block, lane, rows);
+    friction += block * LANES + lane;
+    if (sweep.omega != 1)
+        update->velocity = triple_scale(real_all(sweep.omega), update->velocity);
+    if (law == LAW_RELAXED && sweep.whole_cone)
+        update->velocity.at[0] += real_load(friction) * tangent_length(update->velocity);
+    Triple result = projected_step(update, law, round, real_load(friction), start);
+    if (!round && sweep.solves_blocks && law_has_block_solve(law))
+        result = solve_blocks(update, law, friction, start, result);
+    if (sweep.lambda != 1)
+        result = triple_add(start, triple_scale(real_all(sweep.lambda), triple_sub(result, start)));
+    Triple step = update->step = triple_sub(result, start);
+    Triple correction = rows_scale(update->normal, update->tangent, step);
+    rows_store(sweep.earlier, block, lane, rows, result);
+
+    Real square = rows_dot(correction, correction, rows);
+    sums_add(&sums->squares, lane, square);
+    sums_raise(&sums->largest, lane, square);
+    sums_add(&sums->change, lane, rows_dot(correction, step, rows));
+    sums_add(&sums->uphill, lane, rows_dot(correction, triple_sub(last, result), rows));
+}
+
+TEMPLATE void sweep_sums_add(SweepSums *sums, const SweepLanes *lanes) {
+    sums->correction.squares += sums_total(lanes->squares);
+    sums->correction.largest = sums_largest(lanes->largest, sums->correction.largest);
+    sums->change += sums_total(lanes->change);
+    sums->uphill += sums_total(lanes->uphill);
+}

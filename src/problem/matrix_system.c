@@ -1,0 +1,193 @@
+/* Distributes a stored problem. */
+#include "problem/matrix_system.h"
+
+static int32_t first_contact(const Team *team, int32_t contacts, int rank) {
+    int64_t first =
+        SPAN_CONTACTS * team_part_start(team, (contacts + SPAN_CONTACTS - 1) / SPAN_CONTACTS, rank);
+    return (int32_t)(first < contacts ? first : contacts);
+}
+
+static void fill(Doubles *array, size_t count, double value) {
+    array_resize(array, count);
+    for (size_t i = 0; i < count; i++)
+        array->at[i] = value;
+}
+
+static void keep_row(MatrixSystem *system, const Couplings *row, size_t lane, double friction) {
+    const Coupling *own = &row->at[0];
+    if (own->block[0][0] > 0) {
+        for (size_t i = 0; i < row->count; i++)
+            *array_push(&system->couplings) = row->at[i];
+        double tangent = (own->block[1][1] + own->block[2][2]) / 2;
+        system->friction.at[lane] = friction;
+        system->mobility.at[lane] = own->block[0][0];
+        system->tangent_mobility.at[lane] = tangent > 0 ? tangent : own->block[0][0];
+    }
+    system->row_start.at[lane + 1] = system->couplings.count;
+}
+
+/* Every rank forms every row, because the colours must be the same on all. Returns each contact's. */
+static int32_t *take_rows(MatrixSystem *system, const StoredProblem *stored) {
+    int32_t *colour = memory_zeroed((size_t)stored->contacts, sizeof(int32_t));
+    int32_t *barred_for = memory_zeroed((size_t)stored->contacts, sizeof(int32_t));
+    RowMaker maker = row_maker_open(stored);
+    for (int32_t contact = 0; contact < stored->contacts; contact++) {
+        const Couplings *row = stored_problem_row(&maker, contact);
+        for (size_t i = 0; i < row->count; i++)
+            if (row->at[i].other < contact)
+                barred_for[colour[row->at[i].other]] = contact + 1;
+        while (barred_for[colour[contact]] == contact + 1)
+            colour[contact]++;
+        if ((size_t)colour[contact] == system->colours.count)
+            *array_push(&system->colours) = (Colour){0};
+        if (contact >= system->first && contact < system->first + system->count)
+            keep_row(system, row, (size_t)(contact - system->first), stored->friction[contact]);
+    }
+    row_maker_close(&maker);
+    free(barred_for);
+    return colour;
+}
+
+typedef struct Member {
+    int32_t colour, contact;
+} Member;
+
+static int compare_members(const void *a, const void *b) {
+    const Member *first = a, *second = b;
+    return first->colour != second->colour ? COMPARE(first->colour, second->colour)
+                                           : COMPARE(first->contact, second->contact);
+}
+
+/* Numbers the owned contacts, and then the ghosts by colour. */
+static void number_contacts(MatrixSystem *system, const int32_t *colour) {
+    int32_t *index = memory_zeroed((size_t)system->total, sizeof(int32_t));
+    ARRAY(Member) members = {0};
+    for (int32_t i = 0; i < system->count; i++) {
+        *array_push(&system->contact_of) = system->first + i;
+        *array_push(&members) = (Member){colour[system->first + i], system->first + i};
+        index[system->first + i] = 1;
+    }
+    for (size_t i = 0; i < system->couplings.count; i++) {
+        int32_t other = system->couplings.at[i].other;
+        if (index[other]++ == 0)
+            *array_push(&members) = (Member){colour[other], other};
+    }
+    array_sort(&members, compare_members);
+    for (size_t c = 0, i = 0; c < system->colours.count; c++) {
+        system->colours.at[c].first_ghost = system->contact_of.count;
+        for (; i < members.count && (size_t)members.at[i].colour == c; i++) {
+            int32_t contact = members.at[i].contact, own = contact - system->first;
+            bool owned = own >= 0 && own < system->count;
+            index[contact] = owned ? own : (int32_t)system->contact_of.count;
+            *(owned ? array_push(&system->by_colour) : array_push(&system->contact_of)) =
+                owned ? own : contact;
+        }
+        system->colours.at[c].end = system->by_colour.count;
+    }
+    for (size_t i = 0; i < system->couplings.count; i++)
+        system->couplings.at[i].other = index[system->couplings.at[i].other];
+    array_free(&members);
+    free(index);
+}
+
+Address matrix_system_address(const MatrixSystem *system, int32_t contact) {
+    int low = 0, high = system->team->size - 1;
+    while (low < high) {
+        int middle = (low + high + 1) / 2;
+        if (first_contact(system->team, (int32_t)system->total, middle) <= contact)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return (Address){low, contact - first_contact(system->team, (int32_t)system->total, low)};
+}
+
+static void connect(MatrixSystem *system) {
+    size_t owned = (size_t)system->count, all = system->contact_of.count;
+    Address *owners = memory_zeroed(all, sizeof(Address));
+    for (size_t i = owned; i < all; i++)
+        owners[i] = matrix_system_address(system, system->contact_of.at[i]);
+    star_connect(&system->ghosts, system->team, owned, owners + owned, all - owned);
+    for (size_t c = 0; c < system->colours.count; c++) {
+        Colour *colour = &system->colours.at[c];
+        size_t ghosts = (c + 1 < system->colours.count ? colour[1].first_ghost : all) - colour->first_ghost;
+        colour->crosses = team_any(system->team, ghosts > 0);
+        if (colour->crosses)
+            star_connect(&colour->star, system->team, owned, owners + colour->first_ghost, ghosts);
+    }
+    free(owners);
+    fill(&system->impulses, 3 * all, 0);
+}
+
+static void set_offset(MatrixSystem *system, const Problem *problem, const StoredProblem *stored) {
+    size_t length = 3 * (size_t)stored->contacts;
+    double *zeros = memory_zeroed(2 * length, sizeof(double)), *free_velocities = zeros + length;
+    free(stored_problem_velocities(stored, zeros, free_velocities));
+    matrix_system_scatter(problem, free_velocities, system->offset.at);
+    free(zeros);
+}
+
+Problem matrix_system_open(MatrixSystem *system, Team *team, const StoredProblem *stored, FrictionLaw law) {
+    int32_t first = first_contact(team, stored->contacts, team->rank);
+    *system = (MatrixSystem){team, stored->contacts, first,
+                             .count = first_contact(team, stored->contacts, team->rank + 1) - first};
+    size_t blocks = ((size_t)system->count + LANES - 1) / LANES;
+    for (size_t block = 0; block < blocks; block += SPAN_CONTACTS / LANES)
+        *array_push(&system->spans) =
+            (Span){block, block + SPAN_CONTACTS / LANES < blocks ? block + SPAN_CONTACTS / LANES : blocks};
+    fill(&system->friction, blocks * LANES, 0);
+    fill(&system->mobility, blocks * LANES, 1);
+    fill(&system->tangent_mobility, blocks * LANES, 1);
+    fill(&system->offset, blocks * LANES * (size_t)law_rows(law), 0);
+    array_reset_zeroed(&system->row_start, (size_t)system->count + 1);
+
+    int32_t *colour = take_rows(system, stored);
+    number_contacts(system, colour);
+    free(colour);
+    connect(system);
+    Problem problem = {&matrix_operations,
+                       system,
+                       team,
+                       kernels_find(NULL),
+                       {law, system->friction.at, system->mobility.at, system->tangent_mobility.at},
+                       system->offset.at,
+                       blocks,
+                       system->spans.at,
+                       system->spans.count,
+                       stored->contacts,
+                       0};
+    set_offset(system, &problem, stored);
+    return problem;
+}
+
+void matrix_system_close(MatrixSystem *system) {
+    for (size_t c = 0; c < system->colours.count; c++)
+        star_free(&system->colours.at[c].star);
+    star_free(&system->ghosts);
+    void *arrays[] = {
+        system->spans.at,     system->friction.at,  system->mobility.at,  system->tangent_mobility.at,
+        system->offset.at,    system->couplings.at, system->row_start.at, system->contact_of.at,
+        system->by_colour.at, system->colours.at,   system->impulses.at,  system->span_sums.at};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+}
+
+void matrix_system_scatter(const Problem *problem, const double *whole, double *vector) {
+    const MatrixSystem *system = problem->source;
+    int rows = law_rows(problem->cones.law);
+    for (size_t lane = 0; lane < (size_t)system->count; lane++)
+        for (size_t row = 0;
+             row < (size_t)rows && system->row_start.at[lane] < system->row_start.at[lane + 1]; row++)
+            vector[vector_index(lane, rows) + row * LANES] = whole[3 * ((size_t)system->first + lane) + row];
+}
+
+void matrix_system_gather(const Problem *problem, const double *vector, double *whole) {
+    const MatrixSystem *system = problem->source;
+    int rows = law_rows(problem->cones.law);
+    memset(whole, 0, 3 * (size_t)system->total * sizeof(double));
+    for (size_t lane = 0; lane < (size_t)system->count; lane++)
+        for (size_t row = 0; row < (size_t)rows; row++)
+            whole[3 * ((size_t)system->first + lane) + row] =
+                vector[vector_index(lane, rows) + row * LANES] + 0.0;
+    MPI_Allreduce(MPI_IN_PLACE, whole, 3 * (int)system->total, MPI_DOUBLE, MPI_SUM, system->team->comm);
+}

@@ -1,0 +1,53 @@
+/* A stored problem, spread over the ranks as block rows of N. It is the source of the problem in `talus
+   solve`.
+
+   Ranks own runs of contacts in the file's order. The contacts are coloured as a whole, and a sweep takes
+   one colour at a time with an exchange after each. So it is true Gauss-Seidel, and the same on any ranks. */
+#pragma once
+
+#include "parallel/star.h"
+#include "problem/problem.h"
+#include "sparse/stored_problem.h"
+
+/* The owned contacts of one colour, and the copies here of other ranks' contacts of that colour. */
+typedef struct Colour {
+    size_t end;         /* in `by_colour` */
+    size_t first_ghost; /* in `impulses` */
+    bool crosses;       /* whether any rank has such copies */
+    Star star;
+} Colour;
+
+typedef struct MatrixSystem {
+    Team *team;
+    int64_t total;
+    int32_t first, count; /* this rank's contacts */
+    ARRAY(Span) spans;
+    Doubles friction, mobility, tangent_mobility, offset;
+
+    Couplings couplings;       /* `other` is an index in `impulses` */
+    ARRAY(size_t) row_start;   /* a contact that cannot move has no row */
+    ARRAY(int32_t) contact_of; /* for each entry of `impulses`, its number in the file */
+    ARRAY(int32_t) by_colour;
+    ARRAY(Colour) colours;
+    Star ghosts;
+    Doubles impulses; /* three for each owned contact, then for each ghost */
+    ARRAY(SweepSums) span_sums;
+} MatrixSystem;
+
+/* All are collective. */
+Problem matrix_system_open(MatrixSystem *system, Team *team, const StoredProblem *stored, FrictionLaw law);
+void matrix_system_close(MatrixSystem *system);
+
+/* Gives every rank a vector over all contacts, with three rows each, in the file's order. */
+void matrix_system_gather(const Problem *problem, const double *vector, double *whole);
+
+/* Takes this rank's part of such a vector. Not collective. */
+void matrix_system_scatter(const Problem *problem, const double *whole, double *vector);
+
+/* Sums are formed over this many contacts, and a rank owns whole runs of them. */
+enum { SPAN_CONTACTS = 32 };
+
+/* The rank that owns a contact, and its place there. */
+Address matrix_system_address(const MatrixSystem *system, int32_t contact);
+
+extern const ProblemOperations matrix_operations;

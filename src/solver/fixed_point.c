@@ -1,0 +1,107 @@
+/* Exact friction is not convex, because of one coupling: the bound grows with the normal impulse or, said
+   another way, the slip enters the normal condition. Freezing either leaves a convex problem. */
+#include "solver/fixed_point.h"
+
+#include "base/vec3.h"
+
+FrictionLaw method_route(const Method *method, FrictionLaw law) {
+    FrictionLaw routes[] = {law, law == LAW_COULOMB ? LAW_RELAXED : law, law_with_fixed_bounds(law)};
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        if (method->laws & LAW_BIT(routes[i]))
+            return routes[i];
+    return LAW_COUNT;
+}
+
+static void freeze_bounds(const Problem *problem, const double *impulse, double *bounds) {
+    for (size_t lane = 0; lane < problem->blocks * LANES; lane++)
+        bounds[lane] = problem->cones.friction[lane] * greater(impulse[vector_index(lane, 3)], 0);
+}
+
+static void freeze_slip(const Solve *solve, double *offset) {
+    const Problem *problem = solve->problem;
+    solve_copy(solve, offset, problem->offset);
+    for (size_t lane = 0; lane < problem->blocks * LANES; lane++) {
+        const double *velocity = solve->report.velocity + vector_index(lane, 3);
+        offset[vector_index(lane, 3)] +=
+            problem->cones.friction[lane] * vec3_length((Vec3){velocity[LANES], velocity[LANES + LANES], 0});
+    }
+}
+
+/* Runs the method on another problem over the same contacts, and charges the work to `solve`. */
+static void run_inner(Solve *solve, Problem *problem, double *impulse, SolverSettings settings,
+                      double squares) {
+    Solver solver = *solve->solver;
+    solver.settings = settings;
+    Solve inner = *solve;
+    inner.solver = &solver;
+    inner.problem = problem;
+    inner.impulse = impulse;
+    inner.squares_at_zero = squares;
+    problem->sweeps = solve->problem->sweeps;
+    solver.method->run(&inner);
+    solve->problem->sweeps = problem->sweeps;
+    solve->report = inner.report;
+}
+
+/* The inner problem need only be solved until its error is well below the outer one's. */
+static SolverSettings inner_settings(const Solve *solve) {
+    SolverSettings settings = solve->solver->settings;
+    int64_t limit = solve->report.iterations + settings.outer_iterations;
+    settings.tolerance = settings.outer_tolerance;
+    settings.absolute_tolerance = settings.contact_tolerance = 0;
+    settings.min_iterations = 0;
+    settings.max_iterations = limit < settings.max_iterations ? limit : settings.max_iterations;
+    return settings;
+}
+
+static void iterate_fixed_point(Solve *solve, FrictionLaw inner_law) {
+    const Problem *outer = solve->problem;
+    double *frozen = solve_vector(solve);
+    Problem inner = *outer;
+    inner.cones.law = inner_law;
+    *(inner_law == LAW_RELAXED ? &inner.offset : &inner.cones.friction) = frozen;
+    for (ErrorSums error = solve_verify(solve, solve->impulse); solve_goes_on(solve, error);
+         error = solve_verify(solve, solve->impulse)) {
+        if (inner_law == LAW_RELAXED)
+            freeze_slip(solve, frozen);
+        else
+            freeze_bounds(outer, solve->impulse, frozen);
+        int64_t before = solve->report.iterations;
+        double squares = inner_law == LAW_RELAXED
+                             ? error.squares
+                             : problem_error(&inner, solve->impulse, solve->report.velocity).squares;
+        if (squares > 0)
+            run_inner(solve, &inner, solve->impulse, inner_settings(solve), squares);
+        if (solve->report.iterations == before)
+            solve_count(solve, solve->impulse);
+    }
+}
+
+void run_by_route(Solve *solve) {
+    FrictionLaw law = solve->problem->cones.law, route = method_route(solve->solver->method, law);
+    if (route == law)
+        solve->solver->method->run(solve);
+    else
+        iterate_fixed_point(solve, route);
+}
+
+void fix_friction_bounds(Solve *solve) {
+    Problem *problem = solve->problem;
+    double *bounds = solve_vector(solve), *estimate = solve_vector(solve);
+    solve_copy(solve, estimate, solve->impulse);
+    /* With bounds of zero, each of these laws is the frictionless one. */
+    Problem frictionless = *problem;
+    frictionless.cones.friction = bounds;
+    double squares = problem_error(&frictionless, bounds, problem->offset).squares;
+    if (solve->solver->settings.bounds == BOUNDS_FRICTIONLESS && squares == 0) {
+        solve_copy(solve, estimate, bounds);
+    } else if (solve->solver->settings.bounds == BOUNDS_FRICTIONLESS) {
+        solve->stated_squares = squares;
+        run_inner(solve, &frictionless, estimate, solve->solver->settings, squares);
+        /* The solve itself starts with its whole allowance. */
+        solve->bounds_fell_short = !solve->report.converged;
+        solve->report.iterations = 0;
+    }
+    freeze_bounds(problem, estimate, bounds);
+    problem->cones.friction = bounds;
+}

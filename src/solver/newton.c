@@ -1,0 +1,76 @@
+/* Semismooth Newton on F(x) = x - clamp(x - u / diagonal). Entries whose clamp acts go to their bounds, and a
+   KSP solves for the rest. Redundant contacts make that system singular, so it is shifted by an amount that
+   vanishes with the residual. The line search is on the objective, which has no false minima as |F| has,
+   and it projects, so every iterate is feasible. One Newton step is one iteration. */
+#include "base/vec3.h"
+#include "problem/face.h"
+#include "solver/reduced.h"
+
+enum { START_SWEEPS, INNER_TOLERANCE, INNER_ITERATIONS, REGULARISATION, LEAST_STEP };
+
+typedef struct Newton {
+    Descent descent;
+    Reduced reduced;
+    double *low, *high, *free, *direction;
+    Vector to_bounds, gradient;
+} Newton;
+
+static void find_direction(Newton *newton) {
+    Descent *descent = &newton->descent;
+    const Solve *solve = descent->solve;
+    const double *options = solve->solver->options;
+    size_t length = problem_length(solve->problem);
+    for (size_t i = 0; i < length; i++) {
+        double wish = descent->impulse.at[i] - descent->velocity.at[i] / descent->diagonal[i];
+        newton->free[i] = wish > newton->low[i] && wish < newton->high[i];
+        newton->to_bounds.at[i] =
+            newton->free[i] != 0 ? 0 : clamp(wish, newton->low[i], newton->high[i]) - descent->impulse.at[i];
+    }
+    PETSC_MUST(MatMultAdd(descent->shell.matrix, newton->to_bounds.vec, descent->velocity.vec,
+                          newton->gradient.vec));
+    newton->reduced.shift =
+        options[REGULARISATION] * lesser(sqrt(descent->error.squares / solve->stated_squares), 1);
+    reduced_solve(&newton->reduced, newton->free, newton->gradient.at, options[INNER_TOLERANCE],
+                  options[INNER_ITERATIONS], newton->direction);
+    for (size_t i = 0; i < length; i++)
+        newton->direction[i] -= newton->to_bounds.at[i] * descent->diagonal[i];
+}
+
+static void run(Solve *solve) {
+    const double *options = solve->solver->options;
+    Newton newton = {.low = solve_vector(solve)};
+    Descent *descent = &newton.descent;
+    descent_open(descent, solve, false);
+    reduced_open(&newton.reduced, descent, KSPCG, false);
+    newton.high = solve_vector(solve);
+    newton.free = solve_vector(solve);
+    newton.direction = solve_vector(solve);
+    newton.to_bounds = descent_vector(descent);
+    newton.gradient = descent_vector(descent);
+    face_box(solve->problem, newton.low, newton.high);
+
+    /* Sweeps find the active set far faster than Newton does, so they also follow a step that was cut short.
+     */
+    int sweeps = (int)options[START_SWEEPS], tries = 1 - ilogb(options[LEAST_STEP]);
+    while (descent_goes_on(descent)) {
+        descent_smooth(descent, sweeps);
+        double step = 1, decrease = 0;
+        if (descent_goes_on(descent)) {
+            find_direction(&newton);
+            decrease = descent_search(descent, newton.direction, &step, tries);
+        }
+        sweeps = step == 1 && decrease > 0 ? 0 : (int)greater(options[START_SWEEPS], 1);
+        solve_count(solve, descent->impulse.at);
+    }
+    reduced_close(&newton.reduced);
+    descent_close(descent);
+}
+
+const Method newton_method = {.name = "newton",
+                              .laws = BOX_LAWS,
+                              .settings = {[START_SWEEPS] = {"start_sweeps", 10, -1, 1e6},
+                                           [INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99},
+                                           [INNER_ITERATIONS] = {"inner_iterations", 100, 0, 1e6},
+                                           [REGULARISATION] = {"regularisation", 0.01, 0, 1},
+                                           [LEAST_STEP] = {"least_step", 0.01, 0, 1}},
+                              .run = run};
