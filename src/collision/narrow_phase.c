@@ -32,16 +32,18 @@ static SpherePath path_past(const Body *sphere, const Twist *velocity, const Bod
 static int sphere_other(Collider sphere, Collider other, double step, ContactPoint *points) {
     Approach approaches[TUBE_APPROACHES];
     SpherePath latest = path_past(sphere.body, sphere.next, other.body, other.next, step);
+    SpherePath aim = path_past(sphere.body, &sphere.body->velocity, other.body, &other.body->velocity, step);
     bool tube = other.shape->type == SHAPE_TUBE;
     int count = 1;
-    if (tube) {
-        count = approach_tube(other.shape, latest, approaches);
-    } else {
-        SpherePath aim =
-            path_past(sphere.body, &sphere.body->velocity, other.body, &other.body->velocity, step);
+    if (tube)
+        count = approach_tube(other.shape, aim, approaches);
+    else
         approaches[0] = approach_convex(other.shape, aim);
-        approaches[0].clearance = approach_convex(other.shape, latest).clearance;
-    }
+    approaches[0].clearance =
+        tube ? tube_clearance(other.shape, latest) : approach_convex(other.shape, latest).clearance;
+    for (int i = 1; i < count; i++)
+        approaches[i].clearance =
+            approaches[i].gap + lesser(vec3_dot(approaches[i].normal, latest.travel), 0);
     Vec3 offset = vec3_sub(sphere.body->position, other.body->position);
     for (int i = 0; i < count; i++) {
         Vec3 normal = quat_rotate(other.body->orientation, approaches[i].normal);
@@ -101,4 +103,14 @@ double shapes_clearance(Collider a, Collider b, double step) {
     for (int i = narrow_phase(a, b, step, points); i-- > 0;)
         least = lesser(least, points[i].clearance);
     return least;
+}
+
+ContactPoint narrow_phase_cut(Collider a, Collider b, double step) {
+    Body aimed[] = {*a.body, *b.body};
+    aimed[0].velocity = *a.next;
+    aimed[1].velocity = *b.next;
+    ContactPoint points[MAX_CONTACT_POINTS] = {0};
+    narrow_phase((Collider){&aimed[0], a.shape, a.next}, (Collider){&aimed[1], b.shape, b.next}, step,
+                 points);
+    return points[0];
 }

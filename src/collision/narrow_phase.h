@@ -30,6 +30,9 @@ bool narrow_phase_supports(const Shape *a, const Shape *b);
 /* Returns the number of points, in order of feature; none for a pair that is not supported. */
 int narrow_phase(Collider a, Collider b, double step, ContactPoint points[MAX_CONTACT_POINTS]);
 
+/* For a curved wall: a further plane, which stops the path at the latest velocities. */
+ContactPoint narrow_phase_cut(Collider a, Collider b, double step);
+
 /* The least clearance of any point. For a pair that is not supported it is a lower bound. */
 double shapes_clearance(Collider a, Collider b, double step);
 

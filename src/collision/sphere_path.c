@@ -100,3 +100,7 @@ int approach_tube(const Shape *tube, SpherePath path, Approach approaches[TUBE_A
         approaches[1 + i] = plane_of(tube_strip_nearest(tube, thirds[i], path.start), path, 0);
     return TUBE_APPROACHES;
 }
+
+double tube_clearance(const Shape *tube, SpherePath path) {
+    return march_along(tube, path, shape_nearest(tube, path.start).distance - path.radius).least_gap;
+}

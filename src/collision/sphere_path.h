@@ -23,3 +23,6 @@ Approach approach_convex(const Shape *shape, SpherePath path);
 /* Returns the count: one, or four where the tube surrounds the sphere closely enough to touch it in a ring.
  */
 int approach_tube(const Shape *tube, SpherePath path, Approach approaches[TUBE_APPROACHES]);
+
+/* The least gap along the path. */
+double tube_clearance(const Shape *tube, SpherePath path);

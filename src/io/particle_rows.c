@@ -16,7 +16,11 @@ static const char *const dump_columns[] = {"id", "group", "material", "", NULL};
 #define BLANKS " \t\r\n"
 
 bool particle_line_is_empty(const char *line) {
-    return line[strspn(line, BLANKS)] == '#' || line[strspn(line, BLANKS ",;")] == '\0';
+    const char *start = line + strspn(line, BLANKS);
+    /* A spreadsheet's #N/A or #DIV/0! is a bad value, and its row must not vanish as a comment. */
+    bool failed_cell = start[0] == '#' && isupper((unsigned char)start[1]) && strpbrk(start, ",;\t") &&
+                       strcspn(start, " ") > strcspn(start, ",;\t");
+    return (start[0] == '#' && !failed_cell) || line[strspn(line, BLANKS ",;")] == '\0';
 }
 
 /* Cuts the next field out of the line, without its quotes or the blanks around it. Null after the last. */
@@ -77,7 +81,11 @@ bool particle_line_is_header(const char *line) {
 }
 
 bool particle_header_read(ParticleHeader *header, const char *line, Place place, Error *error) {
-    const char *repeated = name_columns(header, line);
+    const char *repeated = name_columns(header, line), *carriage_return = strchr(line, '\r');
+    if (carriage_return && carriage_return[strspn(carriage_return, BLANKS)])
+        return refuse(
+            error, place,
+            "the lines end in a bare carriage return; save the file with Unix or Windows line ends");
     if (repeated)
         return refuse(error, place, "the column '%s' is repeated; give it once", repeated);
     if (count_given(header, RADIUS, DIAMETER) != 1)

@@ -10,12 +10,14 @@ static void spread_all(MatrixSystem *system) {
                 system->impulses.at + 3 * (size_t)system->count);
 }
 
-static Triple contact_rows(const double *vector, size_t lane, int rows) {
+TEMPLATE Triple contact_rows(const double *vector, size_t lane, int rows) {
     return rows_load(vector, lane / LANES, lane % LANES, rows);
 }
 
-static void set_impulse(MatrixSystem *system, size_t lane, Triple impulse) {
-    memcpy(system->impulses.at + 3 * lane, impulse.at, sizeof impulse.at);
+TEMPLATE void set_impulse(MatrixSystem *system, size_t lane, Triple impulse) {
+    UNROLLED
+    for (size_t row = 0; row < 3; row++)
+        system->impulses.at[3 * lane + row] = impulse.at[row];
 }
 
 static void start_from(Problem *problem, const double *impulse) {
@@ -30,47 +32,69 @@ static void recall(Problem *problem, const double *earlier) {
     (void)problem, (void)earlier;
 }
 
-TEMPLATE Triple row_times_impulses(const MatrixSystem *system, size_t lane, int rows) {
-    Triple sum = {0};
-    for (size_t i = system->row_start.at[lane]; i < system->row_start.at[lane + 1]; i++) {
+TEMPLATE Triple contact_velocity(const MatrixSystem *system, size_t lane, int rows, const double *add) {
+    Triple sum = add ? contact_rows(add, lane, rows) : (Triple){0};
+    for (size_t i = system->rows.at[lane].first; i < system->rows.at[lane].end; i++) {
+        if (rows == 1) {
+            sum.at[0] += system->normal_entries.at[i] * system->impulses.at[3 * (size_t)system->others.at[i]];
+            continue;
+        }
         const Coupling *coupling = &system->couplings.at[i];
         const double *x = system->impulses.at + 3 * (size_t)coupling->other;
         UNROLLED
-        for (int row = 0; row < rows; row++) {
-            const double *block = coupling->block[row];
-            sum.at[row] += rows == 1 ? block[0] * x[0] : block[0] * x[0] + block[1] * x[1] + block[2] * x[2];
-        }
+        for (int row = 0; row < 3; row++)
+            sum.at[row] += coupling->block[row][0] * x[0] + coupling->block[row][1] * x[1] +
+                           coupling->block[row][2] * x[2];
     }
     return sum;
 }
 
-static Triple contact_velocity(const MatrixSystem *system, size_t lane, int rows, const double *add) {
-    Triple velocity = {0};
-    if (lane < (size_t)system->count)
-        velocity = rows == 1 ? row_times_impulses(system, lane, 1) : row_times_impulses(system, lane, 3);
-    return add ? triple_add(velocity, contact_rows(add, lane, rows)) : velocity;
+TEMPLATE void pull_rows(const Problem *problem, int rows, const double *add, double *result) {
+    const MatrixSystem *system = problem->source;
+    for (size_t k = 0; k < system->by_colour.count; k++) {
+        size_t lane = (size_t)system->by_colour.at[k];
+        rows_store(result, lane / LANES, lane % LANES, rows, contact_velocity(system, lane, rows, add));
+    }
+    for (size_t lane = (size_t)system->count; lane < problem->blocks * LANES; lane++)
+        rows_store(result, lane / LANES, lane % LANES, rows, (Triple){0});
 }
 
 static void velocities(Problem *problem, const double *add, double *result) {
-    int rows = law_rows(problem->cones.law);
-    for (size_t lane = 0; lane < problem->blocks * LANES; lane++)
-        rows_store(result, lane / LANES, lane % LANES, rows,
-                   contact_velocity(problem->source, lane, rows, add));
+    if (problem->cones.law == LAW_NONE)
+        pull_rows(problem, 1, add, result);
+    else
+        pull_rows(problem, 3, add, result);
 }
 
-static void update_contact(const Problem *problem, Sweep sweep, size_t lane) {
+TEMPLATE void update_contacts(const Problem *problem, FrictionLaw law, Sweep sweep, Span members) {
     MatrixSystem *system = problem->source;
-    if (system->row_start.at[lane] == system->row_start.at[lane + 1])
-        return;
-    FrictionLaw law = sweep_law(problem->cones.law, &sweep);
-    int rows = law_rows(law);
-    Update update = {.velocity = contact_velocity(system, lane, rows, problem->offset)};
-    memcpy(update.block, system->couplings.at[system->row_start.at[lane]].block, sizeof update.block);
-    update_bound_block(&update, law);
-    SweepLanes sums = {0};
-    update_solve(&update, law, false, problem->cones.friction, sweep, lane / LANES, lane % LANES, &sums);
-    set_impulse(system, lane, contact_rows(sweep.earlier, lane, rows));
-    sweep_sums_add(&system->span_sums.at[lane / SPAN_CONTACTS], &sums);
+    const int rows = law_rows(law);
+    for (size_t k = members.first; k < members.end; k++) {
+        size_t lane = (size_t)system->by_colour.at[k];
+        Span row = system->rows.at[lane];
+        if (row.first == row.end)
+            continue;
+        Update update;
+        update.velocity = contact_velocity(system, lane, rows, problem->offset);
+        if (rows == 1)
+            update.block[0][0] = system->normal_entries.at[row.first];
+        else
+            memcpy(update.block, system->couplings.at[row.first].block, sizeof update.block);
+        update_bound_block(&update, law);
+        Figures figures =
+            update_solve(&update, law, false, problem->cones.friction, sweep, lane / LANES, lane % LANES);
+        set_impulse(system, lane, contact_rows(sweep.earlier, lane, rows));
+        SweepSums *sums = &system->span_sums.at[lane / SPAN_CONTACTS];
+        *sums = (SweepSums){
+            {sums->correction.squares + figures.square, greater(figures.square, sums->correction.largest)},
+            sums->change + figures.change,
+            sums->uphill + figures.uphill};
+    }
+}
+
+static void update_colour(const Problem *problem, Sweep job, Span members) {
+    FrictionLaw update_law = sweep_law(problem->cones.law, &job);
+    WITH_LAW(update_law, update_contacts(problem, law, job, members))
 }
 
 static SweepSums sweep(Problem *problem, Sweep job) {
@@ -80,10 +104,9 @@ static SweepSums sweep(Problem *problem, Sweep job) {
         set_impulse(system, lane, sweep_start(job, lane / LANES, lane % LANES, rows));
     spread_all(system);
     array_reset_zeroed(&system->span_sums, system->spans.count);
-    for (size_t c = 0, next = 0; c < system->colours.count; c++) {
+    for (size_t c = 0; c < system->colours.count; c++) {
         Colour *colour = &system->colours.at[c];
-        for (; next < colour->end; next++)
-            update_contact(problem, job, (size_t)system->by_colour.at[next]);
+        update_colour(problem, job, (Span){c > 0 ? colour[-1].end : 0, colour->end});
         if (colour->crosses)
             star_spread(&colour->star, 3 * sizeof(double), system->impulses.at,
                         system->impulses.at + 3 * colour->first_ghost);
@@ -101,7 +124,7 @@ static PetscInt global_index(const MatrixSystem *system, int32_t local, int rows
 }
 
 static void put_rows(const MatrixSystem *system, size_t lane, int rows, Mat matrix) {
-    for (size_t i = system->row_start.at[lane]; i < system->row_start.at[lane + 1]; i++) {
+    for (size_t i = system->rows.at[lane].first; i < system->rows.at[lane].end; i++) {
         const Coupling *coupling = &system->couplings.at[i];
         for (int entry = 0; entry < rows * rows; entry++)
             PETSC_MUST(MatSetValue(matrix, global_index(system, (int32_t)lane, rows, entry / rows),
@@ -118,10 +141,9 @@ static Mat assemble(Problem *problem) {
     PetscInt *inside = memory_zeroed(2 * (size_t)length, sizeof(PetscInt)), *outside = inside + length;
     for (size_t i = 0; i < (size_t)length; i++) {
         size_t lane = i / ((size_t)rows * LANES) * LANES + i % LANES;
-        PetscInt entries =
-            lane < (size_t)system->count
-                ? rows * (PetscInt)(system->row_start.at[lane + 1] - system->row_start.at[lane])
-                : 0;
+        PetscInt entries = lane < (size_t)system->count
+                               ? rows * (PetscInt)(system->rows.at[lane].end - system->rows.at[lane].first)
+                               : 0;
         inside[i] = PetscMin(entries + 1, length);
         outside[i] = PetscMin(entries, total - length);
     }

@@ -15,6 +15,7 @@ static void fill(Doubles *array, size_t count, double value) {
 
 static void keep_row(MatrixSystem *system, const Couplings *row, size_t lane, double friction) {
     const Coupling *own = &row->at[0];
+    size_t first = system->couplings.count;
     if (own->block[0][0] > 0) {
         for (size_t i = 0; i < row->count; i++)
             *array_push(&system->couplings) = row->at[i];
@@ -23,7 +24,7 @@ static void keep_row(MatrixSystem *system, const Couplings *row, size_t lane, do
         system->mobility.at[lane] = own->block[0][0];
         system->tangent_mobility.at[lane] = tangent > 0 ? tangent : own->block[0][0];
     }
-    system->row_start.at[lane + 1] = system->couplings.count;
+    system->rows.at[lane] = (Span){first, system->couplings.count};
 }
 
 /* Every rank forms every row, because the colours must be the same on all. Returns each contact's. */
@@ -90,7 +91,26 @@ static void number_contacts(MatrixSystem *system, const int32_t *colour) {
     free(index);
 }
 
-Address matrix_system_address(const MatrixSystem *system, int32_t contact) {
+/* A pass then reads the matrix from end to end, which memory serves several times faster. */
+static void store_rows_by_colour(MatrixSystem *system) {
+    Couplings sorted = {0};
+    array_reserve(&sorted, system->couplings.count);
+    for (size_t k = 0; k < system->by_colour.count; k++) {
+        Span *row = &system->rows.at[system->by_colour.at[k]];
+        size_t first = sorted.count;
+        for (const Coupling *coupling = system->couplings.at + row->first;
+             coupling < system->couplings.at + row->end; coupling++) {
+            *array_push(&sorted) = *coupling;
+            *array_push(&system->normal_entries) = coupling->block[0][0];
+            *array_push(&system->others) = coupling->other;
+        }
+        *row = (Span){first, sorted.count};
+    }
+    array_free(&system->couplings);
+    system->couplings = sorted;
+}
+
+static Address address_of(const MatrixSystem *system, int32_t contact) {
     int low = 0, high = system->team->size - 1;
     while (low < high) {
         int middle = (low + high + 1) / 2;
@@ -106,7 +126,7 @@ static void connect(MatrixSystem *system) {
     size_t owned = (size_t)system->count, all = system->contact_of.count;
     Address *owners = memory_zeroed(all, sizeof(Address));
     for (size_t i = owned; i < all; i++)
-        owners[i] = matrix_system_address(system, system->contact_of.at[i]);
+        owners[i] = address_of(system, system->contact_of.at[i]);
     star_connect(&system->ghosts, system->team, owned, owners + owned, all - owned);
     for (size_t c = 0; c < system->colours.count; c++) {
         Colour *colour = &system->colours.at[c];
@@ -139,11 +159,12 @@ Problem matrix_system_open(MatrixSystem *system, Team *team, const StoredProblem
     fill(&system->mobility, blocks * LANES, 1);
     fill(&system->tangent_mobility, blocks * LANES, 1);
     fill(&system->offset, blocks * LANES * (size_t)law_rows(law), 0);
-    array_reset_zeroed(&system->row_start, (size_t)system->count + 1);
+    array_resize(&system->rows, (size_t)system->count);
 
     int32_t *colour = take_rows(system, stored);
     number_contacts(system, colour);
     free(colour);
+    store_rows_by_colour(system);
     connect(system);
     Problem problem = {&matrix_operations,
                        system,
@@ -165,9 +186,10 @@ void matrix_system_close(MatrixSystem *system) {
         star_free(&system->colours.at[c].star);
     star_free(&system->ghosts);
     void *arrays[] = {
-        system->spans.at,     system->friction.at,  system->mobility.at,  system->tangent_mobility.at,
-        system->offset.at,    system->couplings.at, system->row_start.at, system->contact_of.at,
-        system->by_colour.at, system->colours.at,   system->impulses.at,  system->span_sums.at};
+        system->spans.at,    system->friction.at,   system->mobility.at,  system->tangent_mobility.at,
+        system->offset.at,   system->couplings.at,  system->rows.at,      system->normal_entries.at,
+        system->others.at,   system->contact_of.at, system->by_colour.at, system->colours.at,
+        system->impulses.at, system->span_sums.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -176,8 +198,8 @@ void matrix_system_scatter(const Problem *problem, const double *whole, double *
     const MatrixSystem *system = problem->source;
     int rows = law_rows(problem->cones.law);
     for (size_t lane = 0; lane < (size_t)system->count; lane++)
-        for (size_t row = 0;
-             row < (size_t)rows && system->row_start.at[lane] < system->row_start.at[lane + 1]; row++)
+        for (size_t row = 0; row < (size_t)rows && system->rows.at[lane].first < system->rows.at[lane].end;
+             row++)
             vector[vector_index(lane, rows) + row * LANES] = whole[3 * ((size_t)system->first + lane) + row];
 }
 

@@ -24,8 +24,10 @@ typedef struct MatrixSystem {
     ARRAY(Span) spans;
     Doubles friction, mobility, tangent_mobility, offset;
 
-    Couplings couplings;       /* `other` is an index in `impulses` */
-    ARRAY(size_t) row_start;   /* a contact that cannot move has no row */
+    Couplings couplings;    /* in the order of a sweep; `other` is an index in `impulses` */
+    Doubles normal_entries; /* of the same, for the frictionless law, which reads no others */
+    ARRAY(int32_t) others;
+    ARRAY(Span) rows;          /* each owned contact's couplings; none if it cannot move */
     ARRAY(int32_t) contact_of; /* for each entry of `impulses`, its number in the file */
     ARRAY(int32_t) by_colour;
     ARRAY(Colour) colours;
@@ -46,8 +48,5 @@ void matrix_system_scatter(const Problem *problem, const double *whole, double *
 
 /* Sums are formed over this many contacts, and a rank owns whole runs of them. */
 enum { SPAN_CONTACTS = 32 };
-
-/* The rank that owns a contact, and its place there. */
-Address matrix_system_address(const MatrixSystem *system, int32_t contact);
 
 extern const ProblemOperations matrix_operations;

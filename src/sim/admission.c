@@ -39,12 +39,30 @@ static bool judge(const RunDirectory *directory, const RunOptions *options, Admi
                present);
 }
 
-bool admit(RunDirectory *directory, Team *team, const RunOptions *options, bool create, Admission *admission,
-           Error *error) {
+static void check_survives(const RunDirectory *directory, Word input, Error *error) {
+    bool lost = input.text && same_file(input.text, directory->folder);
+    for (int file = 0; input.text && file < RUN_FILES; file++)
+        lost |= same_file(input.text, directory->path[file]);
+    if (lost)
+        (void)refuse(error, input.place,
+                     "the run would overwrite its own input, %s; choose another directory with -o",
+                     input.text);
+}
+
+static void check_inputs_survive(const RunDirectory *directory, const Scene *scene, Error *error) {
+    for (size_t i = 0; i < scene->bodies.count; i++)
+        check_survives(directory, scene->bodies.at[i].from.path, error);
+    for (size_t i = 0; i < scene->particles.count; i++)
+        check_survives(directory, scene->particles.at[i].file.path, error);
+}
+
+bool admit(RunDirectory *directory, Team *team, const RunOptions *options, const Scene *scene, bool create,
+           Admission *admission, Error *error) {
     *admission = (Admission){0};
     if (team->rank == 0 && (create || run_directory_exists(directory)) &&
         run_directory_claim(directory, error))
-        judge(directory, options, admission, error);
+        if (judge(directory, options, admission, error) && !admission->from_checkpoint)
+            check_inputs_survive(directory, scene, error);
     team_share(team, admission, sizeof *admission);
     return team_agree(team, error);
 }

@@ -11,5 +11,5 @@ typedef struct Admission {
 
 /* Collective. Locks the directory. Unless `create`, one that does not exist is left so, in case the scene
    turns out to be bad. */
-bool admit(RunDirectory *directory, Team *team, const RunOptions *options, bool create, Admission *admission,
-           Error *error);
+bool admit(RunDirectory *directory, Team *team, const RunOptions *options, const Scene *scene, bool create,
+           Admission *admission, Error *error);

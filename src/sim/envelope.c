@@ -2,14 +2,12 @@
    velocities, so it is checked afterwards. All lengths here are in radii of the smaller body. */
 #include "sim/stages.h"
 
-#define SKIN 0.02           /* always in the envelope */
-#define WIDEST 0.5          /* what speed may add to that */
-#define TRAVEL_SHARE 0.25   /* of a pair's relative travel, which a third body may deflect */
-#define MARGIN_TRAVELS 1.5  /* of the fastest body, by which any other may be knocked off its course */
-#define MISSED_OVERLAP 1e-3 /* at which a pair outside the envelope counts as missed */
-#define BEND_OVERLAP 0.02   /* the same, for a contact whose plane did not hold a body inside a curved wall */
+#define SKIN 0.02          /* always in the envelope */
+#define WIDEST 0.5         /* what speed may add to that */
+#define TRAVEL_SHARE 0.25  /* of a pair's relative travel, which a third body may deflect */
+#define MARGIN_TRAVELS 1.5 /* of the fastest body, by which any other may be knocked off its course */
 
-static double turning_travel(Collider collider, double step) {
+double turning_travel(Collider collider, double step) {
     return collider.shape->type == SHAPE_SPHERE || body_is_fixed(collider.body)
                ? 0
                : step * collider.body->radius * vec3_length(collider.next->angular);
@@ -34,9 +32,11 @@ static bool check_searchable(const Simulation *simulation, size_t index, Error *
                     scene_label(scene, body).text, simulation_time(simulation));
     return tile_is_global(body->tile) || reach_is_searchable(motion->bounds, scene->tiles.size) ||
            fail(error, scene->path,
-                "%s, at a speed of %g, sweeps too many tiles in one step at time %g; shorten time.step or "
+                "%s, at a speed of %g and a spin of %g, sweeps too many tiles in one step at time %g; "
+                "shorten time.step or "
                 "raise tiles.size",
-                scene_label(scene, body).text, vec3_length(motion->next.linear), simulation_time(simulation));
+                scene_label(scene, body).text, vec3_length(motion->next.linear),
+                vec3_length(motion->next.angular), simulation_time(simulation));
 }
 
 bool search_pairs(Simulation *simulation, Error *error) {
@@ -81,6 +81,37 @@ static void note_touches(Simulation *simulation, const NewContact *contact, size
     }
 }
 
+static void select_point(Simulation *simulation, Pair pair, const ContactPoint *point, double reach,
+                         Memory *memory, bool warm) {
+    const Body *bodies = simulation->domain.bodies.at;
+    const Load *load = recall(
+        memory,
+        (Load){.host = bodies[pair.host].id, .guest = bodies[pair.guest].id, .feature = point->feature});
+    bool known = load && load->feature == point->feature;
+    if (!known && point->clearance >= reach)
+        return;
+    NewContact contact = {pair.host, pair.guest, *point, known && warm ? load->impulse : vec3_all(0)};
+    note_touches(simulation, &contact, simulation->system.contacts.count + simulation->new_contacts.count);
+    *array_push(&simulation->new_contacts) = contact;
+}
+
+static size_t first_cut(const Simulation *simulation, Load key) {
+    size_t low = 0, high = simulation->cuts.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_load_ids(&simulation->cuts.at[middle].key, &key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_cut_of(const Simulation *simulation, size_t cut, Load key) {
+    return cut < simulation->cuts.count && simulation->cuts.at[cut].key.host == key.host &&
+           simulation->cuts.at[cut].key.guest == key.guest;
+}
+
 static void select_points(Simulation *simulation, Pair pair, double tile_jolt, Memory *memory, bool warm) {
     Collider host = search_collider(&simulation->search, pair.host),
              guest = search_collider(&simulation->search, pair.guest);
@@ -94,16 +125,11 @@ static void select_points(Simulation *simulation, Pair pair, double tile_jolt, M
     ContactPoint points[MAX_CONTACT_POINTS];
     int count = narrow_phase(host, guest, step, points);
     for (const ContactPoint *point = points; point < points + count; point++) {
-        key.feature = point->feature;
-        const Load *load = recall(memory, key);
-        bool known = load && load->feature == point->feature;
-        if (!known && point->clearance >= reach)
-            continue;
-        NewContact contact = {pair.host, pair.guest, *point, known && warm ? load->impulse : vec3_all(0)};
-        note_touches(simulation, &contact,
-                     simulation->system.contacts.count + simulation->new_contacts.count);
-        *array_push(&simulation->new_contacts) = contact;
+        select_point(simulation, pair, point, reach, memory, warm);
     }
+    if (count > 0 && points[0].curved_wall)
+        for (size_t i = first_cut(simulation, key); is_cut_of(simulation, i, key); i++)
+            select_point(simulation, pair, &simulation->cuts.at[i].point, INFINITY, memory, warm);
 }
 
 static void select_contacts(Simulation *simulation, size_t index, Memory *memory) {
@@ -138,72 +164,4 @@ void assemble_contacts(Simulation *simulation) {
         domain->tiles.at[t].contacts = (int64_t)simulation->new_contacts.count;
     }
     contact_system_end(&simulation->system, &simulation->search.halo);
-}
-
-static bool has_strayed(const Simulation *simulation, size_t index) {
-    const Motion *motion = &simulation->search.motions.at[index];
-    double step = simulation->scene->time.step;
-    double detour = vec3_length(vec3_sub(vec3_scale(step, motion->next.linear), motion->planned));
-    return !(detour + turning_travel(search_collider(&simulation->search, (int32_t)index), step) <=
-             motion->margin);
-}
-
-/* `held` are the pair's contacts that the solver had, in order of feature. */
-static bool pair_was_missed(const Simulation *simulation, Pair pair, const Contact *held,
-                            const Contact *held_end) {
-    Collider host = search_collider(&simulation->search, pair.host),
-             guest = search_collider(&simulation->search, pair.guest);
-    double step = simulation->scene->time.step, size = pair_size(host, guest);
-    if (both_spheres(host, guest))
-        return held == held_end && spheres_clearance(host, guest, step) < -MISSED_OVERLAP * size;
-    ContactPoint points[MAX_CONTACT_POINTS];
-    int count = narrow_phase(host, guest, step, points);
-    for (const ContactPoint *point = points; point < points + count; point++) {
-        while (held < held_end && held->feature < point->feature)
-            held++;
-        bool was_held = held < held_end && held->feature == point->feature;
-        if (was_held ? point->curved_wall && point->clearance < lesser(point->gap, 0) - BEND_OVERLAP * size
-                     : point->clearance < -MISSED_OVERLAP * size)
-            return true;
-    }
-    return false;
-}
-
-static void check_supported(const Simulation *simulation, Pair pair, Error *error) {
-    const Scene *scene = simulation->scene;
-    Collider host = search_collider(&simulation->search, pair.host),
-             guest = search_collider(&simulation->search, pair.guest);
-    if (!narrow_phase_supports(host.shape, guest.shape) &&
-        shapes_clearance(host, guest, scene->time.step) <= 0)
-        (void)fail(
-            error, scene->path,
-            "%s and %s come within reach at time %g, but contact between a %s and a %s is not built yet; "
-            "keep them apart",
-            scene_label(scene, host.body).text, scene_label(scene, guest.body).text,
-            simulation_time(simulation), shape_names[host.shape->type], shape_names[guest.shape->type]);
-}
-
-bool judge_envelope(Simulation *simulation, Verdict *verdict, Error *error) {
-    enum { STRAYED, MISSED, UNSUPPORTED, COUNT };
-    int64_t counts[COUNT] = {0};
-    Error unsupported = {0};
-    for (size_t i = 0; i < simulation->domain.owned_end; i++)
-        counts[STRAYED] += has_strayed(simulation, i);
-    const Contact *next = simulation->system.contacts.at, *last = next + simulation->system.contacts.count;
-    for (size_t i = 0; i < simulation->search.pairs.count; i++) {
-        Pair pair = simulation->search.pairs.at[i];
-        const Contact *held = next;
-        while (next < last && next->host == pair.host && next->guest == pair.guest)
-            next++;
-        counts[MISSED] += pair_was_missed(simulation, pair, held, next);
-        if (held == next)
-            check_supported(simulation, pair, &unsupported);
-    }
-    counts[UNSUPPORTED] = unsupported.status != TALUS_OK;
-    team_sum_each(simulation->team, counts, COUNT);
-    *verdict = counts[STRAYED] ? SEARCH_OUTRUN : counts[MISSED] ? CONTACT_MISSED : ENVELOPE_HELD;
-    if (!counts[UNSUPPORTED])
-        return true;
-    *error = unsupported;
-    return team_agree(simulation->team, error);
 }

@@ -71,6 +71,8 @@ static bool load_entry(const ParticleFile *file, const Scene *scene, Team *team,
     }
     if (!particle_file_read(file, team, density, bodies, error))
         return false;
+    if (team->rank == 0 && file->rows == 0)
+        fprintf(stderr, "%s: warning: this file has a header, but no particles\n", file->path.text);
     if (team->rank == 0 && file->header.ignored[0])
         fprintf(stderr, "%s: warning: these columns are not used: %s\n", file->path.text,
                 file->header.ignored);

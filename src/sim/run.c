@@ -56,6 +56,10 @@ static bool open_outputs(Run *run, Error *error) {
     const RunDirectory *directory = &run->directory;
     Team *team = simulation->team;
     bool fresh = !run->admission.from_checkpoint;
+    if (team->rank == 0 && !fresh &&
+        !(run_directory_has(directory, FILE_STEPS) && run_directory_has(directory, FILE_BODIES)))
+        fprintf(stderr, "%s: warning: a log is missing, and begins again at time %g\n", directory->folder,
+                simulation_time(simulation));
     if (team->rank == 0 && fresh)
         run_directory_clear(directory, error);
     if (!team_agree(team, error) || !write_summary(run, RUN_RUNNING, error))
@@ -161,12 +165,12 @@ static bool prepare(Run *run, Error *error) {
     Team *team = simulation->team;
     simulation->check_invariants = run->options->check_invariants;
     if (!choose_kernels(simulation, run->options->kernel, error) ||
-        !admit(&run->directory, team, run->options, false, &run->admission, error))
+        !admit(&run->directory, team, run->options, simulation->scene, false, &run->admission, error))
         return false;
     if (run->admission.from_checkpoint)
         return populate_from_checkpoint(simulation, run->directory.path[FILE_CHECKPOINT], error);
     if (!populate_from_scene(simulation, error) ||
-        !admit(&run->directory, team, run->options, true, &run->admission, error))
+        !admit(&run->directory, team, run->options, simulation->scene, true, &run->admission, error))
         return false;
     return !run->admission.from_checkpoint ||
            refuse(error, ((Place){run->directory.folder, 0}),

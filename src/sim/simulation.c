@@ -34,6 +34,7 @@ void simulation_close(Simulation *simulation) {
     free(simulation->wrenches);
     array_free(&simulation->new_contacts);
     array_free(&simulation->named_touches);
+    array_free(&simulation->cuts);
     array_free(&simulation->separation_offset);
     array_free(&simulation->separation_impulse);
 }

@@ -12,7 +12,7 @@ typedef struct StepReport {
     double sweeps, overlap_sweeps, residual, largest_error;
     double max_overlap, kinetic_energy;
     bool converged;
-    bool outrun; /* bodies were still meeting unforeseen when the rounds ran out */
+    bool outrun; /* bodies may have met unforeseen: the rounds ran out, or one turned too far */
 } StepReport;
 
 /* A force, and its torque about the body's position. */
@@ -27,6 +27,13 @@ typedef struct NamedTouch {
     double sign; /* 1 on the host, and -1 on the guest */
     Vec3 arm;
 } NamedTouch;
+
+/* A plane that an earlier round of this step found to be needed, to keep a body from crossing a curved wall.
+ */
+typedef struct Cut {
+    Load key;
+    ContactPoint point;
+} Cut;
 
 typedef struct Simulation {
     Scene *scene;
@@ -52,6 +59,7 @@ typedef struct Simulation {
     /* Scratch space. */
     ARRAY(NewContact) new_contacts;
     ARRAY(NamedTouch) named_touches;
+    ARRAY(Cut) cuts; /* by key */
     Doubles separation_offset, separation_impulse;
 } Simulation;
 

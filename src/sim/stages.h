@@ -7,9 +7,13 @@
 bool search_pairs(Simulation *simulation, Error *error);
 void assemble_contacts(Simulation *simulation);
 
-typedef enum Verdict { ENVELOPE_HELD, CONTACT_MISSED, SEARCH_OUTRUN } Verdict;
+/* How far a body's surface moves by turning, where that changes its outline. Not collective. */
+double turning_travel(Collider collider, double step);
 
-/* Judges the envelope by the solved velocities. Fails if two bodies meet that have no contacts yet. */
+typedef enum Verdict { ENVELOPE_HELD, CONTACT_MISSED, SEARCH_OUTRUN, TURNED_TOO_FAR } Verdict;
+
+/* verdict.c: judges the envelope by the solved velocities. Fails if two bodies meet that have no contacts
+ * yet. */
 bool judge_envelope(Simulation *simulation, Verdict *verdict, Error *error);
 
 /* loads.c: the contacts' impulses as the domain's loads. Neither is collective. The first keeps every

@@ -90,7 +90,7 @@ static const double *resolve_contacts(Simulation *simulation, Error *error) {
             (simulation->check_invariants && !check_contacts(simulation, error)))
             return NULL;
         simulation->report.outrun = verdict != ENVELOPE_HELD;
-        if (verdict == ENVELOPE_HELD || simulation->report.rounds == MOST_ROUNDS)
+        if (verdict == ENVELOPE_HELD || verdict == TURNED_TOO_FAR || simulation->report.rounds == MOST_ROUNDS)
             return velocity;
         keep_all_contacts(simulation);
     }
@@ -156,6 +156,7 @@ static bool redistribute(Simulation *simulation, Error *error) {
 bool simulation_step(Simulation *simulation, Error *error) {
     Timers *timers = &simulation->timers;
     simulation->report = (StepReport){0};
+    simulation->cuts.count = 0;
     timers_enter(timers, STAGE_MOVE);
     move_freely(simulation);
     const double *velocity = resolve_contacts(simulation, error);

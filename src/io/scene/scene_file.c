@@ -7,6 +7,9 @@
 
 enum { LARGEST_SCENE_BYTES = 1 << 28 };
 
+/* Beyond this, the logs could not tell one step's time from the next. */
+#define MOST_STEPS 1e13
+
 static const Field time_fields[] = {FIELD(TimeSettings, step, positive_type, REQUIRED),
                                     FIELD(TimeSettings, end, non_negative_type, REQUIRED), END_OF_FIELDS};
 static const Field output_fields[] = {FIELD(OutputSettings, every, non_negative_type, OPTIONAL),
@@ -90,6 +93,10 @@ bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides,
             return false;
     if (!fields_read(&io, root, scene_fields, scene))
         return false;
+    if (scene->time.end / scene->time.step > MOST_STEPS)
+        return refuse(error, node_child(root, "time")->place,
+                      "this is %g steps; lengthen time.step or shorten time.end",
+                      scene->time.end / scene->time.step);
     scene->root = root;
     scene_complete(scene);
     return true;

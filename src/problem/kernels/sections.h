@@ -31,8 +31,8 @@ TEMPLATE Triple clamp_to_octagon(Real normal, Triple wish, Real radius) {
 /* The given normal impulse, with the tangential rows cut back to the law's section at that impulse. */
 TEMPLATE Triple clamp_to_section(FrictionLaw law, Real normal, Triple wish, Real friction) {
     Real bound = friction;
- if (!law_has_fixed_bounds(law))
- bound *= normal;
+    if (!law_has_fixed_bounds(law))
+        bound *= normal;
     if (law_section(law) == SECTION_SQUARE)
         return (Triple){{normal, clamp_around_zero(wish.at[1], bound), clamp_around_zero(wish.at[2], bound)}};
     return law_section(law) == SECTION_OCTAGON ? clamp_to_octagon(normal, wish, bound)

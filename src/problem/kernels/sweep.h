@@ -52,7 +52,7 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const double 
 TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double *friction,
                         const double *offset, Sweep sweep, Slot *slots, SweepSums *sums) {
     const int rows = law_rows(law);
-    SweepLanes lane_sums = {0};
+    LaneSums squares = {0}, largest = {0}, change = {0}, uphill = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
     Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
     for (Span span = {run.blocks.first, 0}; span.first < run.blocks.end; span.first = span.end) {
@@ -65,8 +65,12 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double 
                          law, rows_load(offset, block, lane, rows), slots);
         }
         FOR_LANES (block, lane, span) {
-            update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction, sweep, block, lane,
-                         &lane_sums);
+            Figures figures = update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction,
+                                           sweep, block, lane);
+            sums_add(&squares, lane, figures.square);
+            sums_raise(&largest, lane, figures.square);
+            sums_add(&change, lane, figures.change);
+            sums_add(&uphill, lane, figures.uphill);
         }
         FOR_LANES (block, lane, span) {
             const Update *update = &updates[block - span.first][lane / WIDTH];
@@ -74,5 +78,8 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double 
                           update->step, slots);
         }
     }
-    sweep_sums_add(sums, &lane_sums);
+    sums->correction.squares += sums_total(squares);
+    sums->correction.largest = sums_largest(largest, sums->correction.largest);
+    sums->change += sums_total(change);
+    sums->uphill += sums_total(uphill);
 }

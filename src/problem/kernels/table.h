@@ -5,26 +5,6 @@
 #include "problem/kernels/sweep.h"
 #include "problem/kernels/vectors.h"
 
-/* Runs `statement` with `law` as a constant. */
-#define LAW_CASE(value, statement)     \
-    case value: {                      \
-        const FrictionLaw law = value; \
-        statement;                     \
-    } break
-#define WITH_LAW(chosen, statement)        \
-    switch (chosen) {                      \
-        LAW_CASE(LAW_COULOMB, statement);  \
-        LAW_CASE(LAW_RELAXED, statement);  \
-        LAW_CASE(LAW_NONE, statement);     \
-        LAW_CASE(LAW_PYRAMID, statement);  \
-        LAW_CASE(LAW_POLYGON, statement);  \
-        LAW_CASE(LAW_BOX, statement);      \
-        LAW_CASE(LAW_PRISM, statement);    \
-        LAW_CASE(LAW_CYLINDER, statement); \
-    default:                               \
-        break;                             \
-    }
-
 static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, Slot *slots,
                   SweepSums *sums) {
     FrictionLaw update_law = sweep_law(cones->law, &job);

@@ -12,3 +12,23 @@
 
 /* Only then do small arrays of registers stay in registers. */
 #define UNROLLED _Pragma("GCC unroll 8")
+
+/* Runs `statement` with `law` as a constant. */
+#define LAW_CASE(value, statement)     \
+    case value: {                      \
+        const FrictionLaw law = value; \
+        statement;                     \
+    } break
+#define WITH_LAW(chosen, statement)        \
+    switch (chosen) {                      \
+        LAW_CASE(LAW_COULOMB, statement);  \
+        LAW_CASE(LAW_RELAXED, statement);  \
+        LAW_CASE(LAW_NONE, statement);     \
+        LAW_CASE(LAW_PYRAMID, statement);  \
+        LAW_CASE(LAW_POLYGON, statement);  \
+        LAW_CASE(LAW_BOX, statement);      \
+        LAW_CASE(LAW_PRISM, statement);    \
+        LAW_CASE(LAW_CYLINDER, statement); \
+    default:                               \
+        break;                             \
+    }

@@ -13,9 +13,10 @@ typedef struct Update {
     Real block[3][3];     /* not filled for round contacts, whose block is that diagonal */
 } Update;
 
-typedef struct SweepLanes {
-    LaneSums squares, largest, change, uphill;
-} SweepLanes;
+/* The contacts' terms of a sweep's sums. */
+typedef struct Figures {
+    Real square, change, uphill;
+} Figures;
 
 /* De Saxce's form of the exact law is the relaxed update, with the slip added to the normal velocity. */
 TEMPLATE FrictionLaw sweep_law(FrictionLaw law, Sweep *sweep) {
@@ -90,8 +91,8 @@ TEMPLATE Triple sweep_start(Sweep sweep, size_t block, size_t lane, int rows) {
     return triple_add(last, triple_scale(real_all(sweep.momentum), drift));
 }
 
-TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const double *friction, Sweep sweep,
-                           size_t block, size_t lane, SweepLanes *sums) {
+TEMPLATE Figures update_solve(Update *update, FrictionLaw law, bool round, const double *friction,
+                              Sweep sweep, size_t block, size_t lane) {
     const int rows = law_rows(law);
     Triple last = rows_load(sweep.impulse, block, lane, rows), start = sweep_start(sweep, block, lane, rows);
     friction += block * LANES + lane;
@@ -108,16 +109,6 @@ TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const do
     Triple correction = rows_scale(update->normal, update->tangent, step);
     rows_store(sweep.earlier, block, lane, rows, result);
 
-    Real square = rows_dot(correction, correction, rows);
-    sums_add(&sums->squares, lane, square);
-    sums_raise(&sums->largest, lane, square);
-    sums_add(&sums->change, lane, rows_dot(correction, step, rows));
-    sums_add(&sums->uphill, lane, rows_dot(correction, triple_sub(last, result), rows));
-}
-
-TEMPLATE void sweep_sums_add(SweepSums *sums, const SweepLanes *lanes) {
-    sums->correction.squares += sums_total(lanes->squares);
-    sums->correction.largest = sums_largest(lanes->largest, sums->correction.largest);
-    sums->change += sums_total(lanes->change);
-    sums->uphill += sums_total(lanes->uphill);
+    return (Figures){rows_dot(correction, correction, rows), rows_dot(correction, step, rows),
+                     rows_dot(correction, triple_sub(last, result), rows)};
 }

@@ -33,7 +33,7 @@ TEMPLATE Triple contact_error(FrictionLaw law, Real friction, Real mobility, Tri
     if (law == LAW_COULOMB || law == LAW_RELAXED)
         return triple_sub(speed, project_on_cone(wish, friction, real_all(1)));
     if (law_has_fixed_bounds(law))
- friction *= mobility;
+        friction *= mobility;
     return triple_sub(speed, clamp_to_section(law, real_max(wish.at[0], real_all(0)), wish, friction));
 }
 
