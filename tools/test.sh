@@ -4,7 +4,8 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-packages=("${build_packages[@]}" python3-pytest python3-numpy python3-scipy python3-h5py python3-yaml python3-matplotlib)
+packages=("${build_packages[@]}" python3-pytest python3-numpy python3-scipy python3-h5py python3-yaml python3-matplotlib
+    libfclib-dev libsuitesparse-dev)
 # The tests with a private SLURM and private networks need root, and are skipped for others.
 if [[ $(id -u) -eq 0 ]]; then
     packages+=(slurmctld slurmd slurm-client munge iproute2 procps)

@@ -40,7 +40,6 @@ SLIPS = [
 NOT_BUILT = [("solver:", "joints: []\nsolver:", "joints"), ("solver:", "domain: {}\nsolver:", "domain"),
              ("0.5}", "0.5, restitution: 0.5}", "restitution"), ("position:", "drive: {}, position:", "drive"),
              ("count: 20", "count: 20\n    rate: 5", "rate"), ("type: sphere, radius: 1", "type: capsule", "capsule"),
-             ("omega: 0.3", "friction: pyramid", "pyramid"),
              ("type: sphere, radius: 1", "type: tube, radius: 1, height: 1", "tube")]
 
 
@@ -111,6 +110,14 @@ def test_a_run_is_replaced_only_by_force(lab):
     assert run.record == before
     assert lab.run(changed(lab, "end: 0.02", "end: 0.01"), "--force", into=run).summary["steps"] == 1
     assert run.text("notes.txt") == "mine"
+
+
+def test_a_run_does_not_overwrite_its_own_inputs(lab):
+    run = lab.run(lab.write(GOOD))
+    for source in {"from": str(run.folder)}, {"file": str(run.folder / "bodies.csv")}:
+        change = {"particles": [{"name": "bed", "material": "rock", **source}]}
+        assert "its own input" in lab.run(lab.write(GOOD), "--force", into=run, change=change, status=2).said.stderr
+    assert len(run.particles()) == 20
 
 
 def test_a_run_does_not_overwrite_its_own_scene(lab):

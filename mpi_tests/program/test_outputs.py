@@ -105,6 +105,6 @@ def test_shipped_scenes_check_and_start(lab, scene):
 
 def test_help_and_version():
     assert re.fullmatch(r"talus \d+\.\d+\.\d+\n", call("--version").stdout)
-    for command in "run", "check", "status", "dump":
+    for command in "run", "check", "solve", "status", "dump":
         assert f"talus {command}" in call("--help").stdout
         assert call(command, "--help").stdout.startswith(f"usage: talus {command}")

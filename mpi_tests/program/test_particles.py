@@ -82,7 +82,8 @@ def test_a_dump_is_a_particle_file_and_the_scene_records_its_hash(lab):
 
 
 @pytest.mark.parametrize("row, words", [("1,2,3", "3 fields"), ("1,2,3,4,5", "5 fields"), ("1,2,nan,1", "z is 'nan'"),
-                                        ("1,2,3,-1", "above 0"), ("1,,3,1", "y is ''"), ("1,2,3,1mm", "'1mm'")])
+                                        ("1,2,3,-1", "above 0"), ("1,,3,1", "y is ''"), ("1,2,3,1mm", "'1mm'"),
+                                        ("#N/A,2,3,1", "'#N/A'")])
 def test_a_bad_row_is_named_by_its_line_whichever_rank_reads_it(lab, row, words):
     entry = from_file(lab, "x,y,z,radius\n" + "0,0,0,1\n" * 50 + row + "\n0,0,0,1\n")
     said = call("check", lab.write(world(step=1, steps=1, particles=[entry])), ranks=3, status=2).stderr
@@ -91,7 +92,8 @@ def test_a_bad_row_is_named_by_its_line_whichever_rank_reads_it(lab, row, words)
 
 @pytest.mark.parametrize("content, words", [("", "no header"), ("1,2,3,4\n", "no header"), ("x,y,z\n1,2,3\n", "'radius'"),
                                             ("x,y,z,radius,x\n", "repeated"), ("x,y,z,radius,qw\n", "qx"),
-                                            ("x,y,z,radius\n".encode("utf-16"), "UTF-8")])
+                                            ("x,y,z,radius\n".encode("utf-16"), "UTF-8"),
+                                            ("x,y,z,radius\r1,2,3,4\r", "line ends")])
 def test_a_bad_header_is_refused(lab, content, words):
     entry = from_file(lab, content)
     said = call("check", lab.write(world(step=1, steps=1, particles=[entry])), status=2).stderr

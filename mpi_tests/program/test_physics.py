@@ -127,6 +127,24 @@ def test_nothing_tunnels_at_thirty_diameters_a_step(lab, target):
     assert run.summary["outrun_steps"] == 0
 
 
+@pytest.mark.parametrize("speed", [40, 400])
+def test_curved_walls_hold_fast_spheres_from_either_side(lab, speed):
+    walls = tube("pipe", 0.5, 4), tube("funnel", (0.05, 1), 2, at=(0, 20, 0)), tube("post", 0.5, 4, at=(0, 40, 0))
+    shots = [sphere("inside", 0.1, (0, 0.2, 0), velocity=(speed, 0, 0)), sphere("dropped", 0.1, (0.3, 20, 2), velocity=(0, 0, -speed)),
+             sphere("outside", 0.1, (-1.3, 40, 0), velocity=(speed, 0, 0))]
+    run = lab.run(world(*walls, *shots, step=0.005, steps=40, friction=0.1, gravity=WEIGHTLESS), ranks=2)
+    assert np.hypot(run.body("inside")["x"], run.body("inside")["y"]).max() < 0.403
+    assert run.body("dropped")["z"].min() > -0.9
+    assert run.body("outside")["x"].max() == approx(-0.6, abs=1e-3)
+    assert run.summary["outrun_steps"] == 0
+
+
+def test_a_box_that_turns_too_far_in_a_step_is_reported(lab):
+    scene = world(block("blade", (4, 0.05, 1), (0, 0, 0), angular_velocity=(0, 0, 100)), sphere("grain", 0.05, (0, 1.5, 0)),
+                  step=0.005, steps=4, gravity=WEIGHTLESS)
+    assert lab.run(scene).summary["outrun_steps"] > 0
+
+
 def test_a_near_miss_is_not_deflected(lab):
     scene = world(sphere("post", 0.5, (0, 0, 0)), sphere("shot", 0.5, (-4.3, 1.01, 0), velocity=(1000, 0, 0)),
                   step=0.01, steps=2, gravity=WEIGHTLESS)

@@ -4,12 +4,11 @@ import pytest
 from pytest import approx
 from scipy.optimize import nnls
 
+from fclib_files import LAWS
 from program import Lab, call, settings, vectors
 from scenes import GRAVITY, TIGHT, pen, plane, pressed_bed, sphere, world
 
-LAWS = {"accelerated-gs": ["coulomb", "relaxed", "none"], "gauss-seidel": ["coulomb", "relaxed", "none"],
-        "jacobi": ["coulomb", "relaxed", "none"], "apgd": ["relaxed", "none"], "gpminres": ["none"]}
-EVERY_PAIRING = [(method, law) for method, laws in LAWS.items() for law in laws]
+EVERY_PAIRING = [(method, law) for method, laws in LAWS.items() for law in laws if law in ("coulomb", "relaxed", "none")]
 WALLS = "floor", "east", "west", "north", "south"
 
 
@@ -95,10 +94,10 @@ def test_the_reported_residual_is_that_of_the_impulses(lab):
 @pytest.mark.parametrize("method", LAWS)
 def test_a_missed_tolerance_is_counted_and_tolerance_zero_runs_every_iteration(lab, method):
     column = [sphere(f"b{i}", 0.5, (0, 0, i + 0.5)) for i in range(30)]
-    scene = world(plane(), *column, step=0.001, steps=2, friction=0, solver={"type": method, "max_iterations": 7})
+    scene = world(plane(), *column, step=0.001, steps=2, friction=0, solver={"type": method, "max_iterations": 2})
     run = lab.run(scene)
     assert run.summary["unconverged_steps"] == 2 and "missed the tolerance" in run.said.stderr
-    assert list(lab.run(scene, change={"solver.tolerance": 0}).steps["iterations"]) == [7, 7]
+    assert list(lab.run(scene, change={"solver.tolerance": 0}).steps["iterations"]) == [2, 2]
 
 
 def test_a_strict_run_ends_at_the_first_miss_and_can_be_resumed(lab):
@@ -109,8 +108,7 @@ def test_a_strict_run_ends_at_the_first_miss_and_can_be_resumed(lab):
     assert lab.run(scene, "--resume", into=run, change={"solver": {}}).status == "finished"
 
 
-@pytest.mark.parametrize("method, law", [("apgd", "coulomb"), ("gpminres", "relaxed")])
-def test_a_solver_names_the_laws_that_it_takes(lab, method, law):
-    path = lab.write(pressed_bed(count=10, solver={"type": method, "friction": law}))
-    assert call("check", path, status=2).stderr.strip().endswith(", ".join(LAWS[method]))
+def test_a_solver_names_the_laws_that_it_takes_and_without_friction_takes_any(lab):
+    path = lab.write(pressed_bed(count=10, solver={"type": "cpg"}))
+    assert call("check", path, status=2).stderr.strip().endswith(", ".join(LAWS["cpg"]))
     call("check", path, *settings({"materials.rock.friction": 0}))

@@ -1,4 +1,4 @@
-"""The scaling study under mpirun, and the script that installs packages."""
+"""The scaling study under mpirun, the experiments, and the script that installs packages."""
 import os
 import subprocess
 import sys
@@ -43,6 +43,14 @@ def test_a_weak_study_widens_the_scene(lab):
 def test_a_study_leaves_other_files_alone(lab):
     said = study("strong", lab.write(pressed_bed()), "-o", lab.folder)
     assert said.returncode == 2 and "other files" in said.stderr
+
+
+def test_an_experiment_draws_its_plots_and_states_its_findings(lab):
+    folder = lab.fresh(".study")
+    subprocess.run([sys.executable, ROOT / "tools/experiments.py", "friction-sets", "-o", folder, "--effort", "0.1",
+                    "--talus", TALUS], check=True)
+    assert 1500 < int((folder / "findings.txt").read_text().split()[1]) < 1900
+    assert all(imread(folder / f"rough-{law}.png").std() > 0 for law in ("none", "box", "pyramid", "coulomb"))
 
 
 def install_with(lab, user_id, sudo_status):

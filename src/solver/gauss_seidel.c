@@ -1,29 +1,26 @@
 /* Projected Gauss-Seidel: the sweep, repeated. Each contact takes x + lambda (P(x - omega B u) - x). */
-#include "base/vec3.h"
+#include "solver/relaxation.h"
 #include "solver/sweep_watch.h"
 
 enum { OMEGA, LAMBDA, CONTACT_SOLVE };
 
-/* The growth of the squared error, from its least, that shows omega to be too large for this problem. */
+/* A sweep's estimate of the error is rough, and exact friction makes it jump. */
 #define DIVERGING 100
 
 static void run(Solve *solve) {
     const double *options = solve->solver->options;
     SweepWatch watch = SWEEP_WATCH_START;
     Sweep sweep = sweep_in_place(solve->impulse);
-    sweep.omega = options[OMEGA];
+
     sweep.lambda = options[LAMBDA];
     sweep.solves_blocks = options[CONTACT_SOLVE] != 0;
     problem_start_sweeps(solve->problem, solve->impulse);
     SweepSums sums;
-    double least = INFINITY;
+    Relaxation relaxation = relaxation_start(options[OMEGA], 1, DIVERGING);
     do {
+        sweep.omega = relaxation.omega;
         sums = problem_sweep(solve->problem, sweep);
-        if (least > 0 && sums.correction.squares > DIVERGING * least) {
-            sweep.omega /= 2;
-            least = INFINITY;
-        }
-        least = lesser(least, sums.correction.squares);
+        relaxation_watch(&relaxation, sums.correction.squares);
     } while (!sweep_watch_is_done(&watch, solve, solve->impulse, sums.correction));
 }
 

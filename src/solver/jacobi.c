@@ -1,12 +1,12 @@
 /* Projected Jacobi: x <- x + lambda (P(x - omega eta (N x + r)) - x), where eta is the number of a contact's
    rows over the trace of its block of N. */
-#include "base/vec3.h"
 #include "problem/shell.h"
 #include "solver/method.h"
+#include "solver/relaxation.h"
 
 enum { OMEGA, LAMBDA };
 
-/* The growth of the squared error, from its least, that shows omega to be too large for this problem. */
+#define USUAL_OMEGA 0.3
 #define DIVERGING 9
 
 static void run(Solve *solve) {
@@ -15,7 +15,8 @@ static void run(Solve *solve) {
     shell_open(&shell, problem);
     Vector impulse = shell_vector(&shell, solve->impulse),
            velocity = shell_vector(&shell, solve->report.velocity);
-    double omega = solve->solver->options[OMEGA], lambda = solve->solver->options[LAMBDA], least = INFINITY;
+    double lambda = solve->solver->options[LAMBDA];
+    Relaxation relaxation = relaxation_start(solve->solver->options[OMEGA], USUAL_OMEGA, DIVERGING);
     double *projected = lambda < 1 ? solve_vector(solve) : impulse.at;
 
     /* The old impulses may lie outside the new cones. */
@@ -25,13 +26,8 @@ static void run(Solve *solve) {
         ErrorSums error = problem_error(problem, impulse.at, velocity.at);
         if (!solve_goes_on(solve, error))
             break;
-        if (error.squares > DIVERGING * least) {
-            omega /= 2;
-            least = INFINITY;
-        } else if (error.squares > 0) {
-            least = lesser(least, error.squares);
-        }
-        problem_descend(problem, METRIC_TRACE, omega, impulse.at, velocity.at, projected);
+        relaxation_watch(&relaxation, error.squares);
+        problem_descend(problem, METRIC_TRACE, relaxation.omega, impulse.at, velocity.at, projected);
         if (lambda < 1)
             problem->kernels->extrapolate(problem_length(problem), impulse.at, projected, -lambda,
                                           impulse.at);
@@ -40,7 +36,8 @@ static void run(Solve *solve) {
     solve_finish(solve, impulse.at);
 }
 
-const Method jacobi_method = {.name = "jacobi",
-                              .laws = ALL_LAWS,
-                              .settings = {[OMEGA] = {"omega", 0.3, 0, 2}, [LAMBDA] = {"lambda", 1, 0, 1}},
-                              .run = run};
+const Method jacobi_method = {
+    .name = "jacobi",
+    .laws = ALL_LAWS,
+    .settings = {[OMEGA] = {"omega", USUAL_OMEGA, 0, 2}, [LAMBDA] = {"lambda", 1, 0, 1}},
+    .run = run};
