@@ -69,7 +69,8 @@ class Bench:
 
     def reference(self, problem: Path, law: str) -> Path:
         path = problem.with_name(f"tight-{law}.h5")
-        self.call("solve", problem, "--friction", law, "--tolerance", 1e-8, "--max-iterations", self.iterations(20000), "-o", path)
+        self.call("solve", problem, "--friction", law, "--tolerance", 1e-8, "--max-iterations", self.iterations(20000),
+                  "-o", path)
         return path
 
     def history(self, problem: Path, solver: str, law: str, iterations: int, reference: Path | None = None,

@@ -80,7 +80,8 @@ class Dense:
 
     @staticmethod
     def of_bodies(mass, jacobian, momentum, opening, friction):
-        return Dense(jacobian.T @ np.linalg.solve(mass, jacobian), jacobian.T @ np.linalg.solve(mass, momentum) + opening, friction)
+        response = jacobian.T @ np.linalg.inv(mass)
+        return Dense(response @ jacobian, response @ momentum + opening, friction)
 
     def write(self, path, storage="columns"):
         return write_problem(path, {"W": self.matrix}, {"q": self.offset, "mu": self.friction}, storage)

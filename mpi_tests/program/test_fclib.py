@@ -53,14 +53,17 @@ def replace(name, values):
 
 
 @pytest.mark.parametrize("storage, damage, words", [
-    ("columns", put("H/i", 3, 30), "entry 3"), ("rows", put("H/i", 0, -1), "entry 0"), ("triplets", put("H/p", 5, 2 ** 30), "entry 5"),
-    ("columns", put("H/p", 4, 10 ** 6), "offsets"), ("rows", put("M/p", 4, 0), "offsets"), ("rows", replace("M/p", [0]), "offsets"),
+    ("columns", put("H/i", 3, 30), "entry 3"), ("rows", put("H/i", 0, -1), "entry 0"),
+    ("triplets", put("H/p", 5, 2 ** 30), "entry 5"),
+    ("columns", put("H/p", 4, 10 ** 6), "offsets"), ("rows", put("M/p", 4, 0), "offsets"),
+    ("rows", replace("M/p", [0]), "offsets"),
     ("triplets", put("H/nz", 0, 10 ** 6), "nz"), ("columns", put("H/nz", 0, -3), "nz"), ("columns", put("H/n", 0, 2 ** 30), "by"),
     ("columns", put("H/x", 1, np.nan), "finite"), ("columns", put("vectors/f", 1, np.inf), "finite"),
     ("columns", put("vectors/mu", 1, -1), "mu"), ("columns", replace("vectors/w", [1.0]), "must have 18"),
     ("columns", replace("vectors/mu", None), "mu is missing"), ("columns", replace("M/x", "words"), "no numbers"),
     ("columns", put("M/x", slice(None), -1), "positive definite"), ("columns", put("spacedim", 0, 2), "two dimensions"),
-    ("columns", replace("G/x", [1.0]), "bilateral"), ("columns", lambda group: group.move(group.name, "/other"), "no FCLIB problem"),
+    ("columns", replace("G/x", [1.0]), "bilateral"),
+    ("columns", lambda group: group.move(group.name, "/other"), "no FCLIB problem"),
     ("columns", lambda group: group.move(group.name, "/fclib_global_rolling"), "rolling friction")])
 def test_a_malformed_or_unsupported_file_is_refused_by_name(lab, storage, damage, words):
     mass, jacobian, given = bodies_problem()

@@ -130,7 +130,8 @@ def test_nothing_tunnels_at_thirty_diameters_a_step(lab, target):
 @pytest.mark.parametrize("speed", [40, 400])
 def test_curved_walls_hold_fast_spheres_from_either_side(lab, speed):
     walls = tube("pipe", 0.5, 4), tube("funnel", (0.05, 1), 2, at=(0, 20, 0)), tube("post", 0.5, 4, at=(0, 40, 0))
-    shots = [sphere("inside", 0.1, (0, 0.2, 0), velocity=(speed, 0, 0)), sphere("dropped", 0.1, (0.3, 20, 2), velocity=(0, 0, -speed)),
+    shots = [sphere("inside", 0.1, (0, 0.2, 0), velocity=(speed, 0, 0)),
+             sphere("dropped", 0.1, (0.3, 20, 2), velocity=(0, 0, -speed)),
              sphere("outside", 0.1, (-1.3, 40, 0), velocity=(speed, 0, 0))]
     run = lab.run(world(*walls, *shots, step=0.005, steps=40, friction=0.1, gravity=WEIGHTLESS), ranks=2)
     assert np.hypot(run.body("inside")["x"], run.body("inside")["y"]).max() < 0.403

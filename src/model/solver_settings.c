@@ -26,6 +26,6 @@ SolverSettings solver_settings_default(void) {
                             .min_iterations = 50,
                             .max_iterations = 5000,
                             .outer_tolerance = 0.3,
-                            .outer_iterations = 200,
+                            .outer_iterations = 50,
                             .warm_start = true};
 }

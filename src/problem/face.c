@@ -2,9 +2,9 @@
 
 #include "base/vec3.h"
 
-#define FOR_ENTRIES(problem, lane, row, index)                                           \
-    for (size_t lane = 0; (lane) < (problem)->blocks * LANES; (lane)++)                  \
-        for (size_t row = 0, index = vector_index(lane, law_rows((problem)->cones.law)); \
+#define FOR_ENTRIES(problem, lane, row, index)                                              \
+    for (size_t lane = 0; (lane) < (problem)->blocks * LANES; (lane)++)                     \
+        for (size_t(row) = 0, (index) = vector_index(lane, law_rows((problem)->cones.law)); \
              (row) < (size_t)law_rows((problem)->cones.law); (row)++, (index) += LANES)
 
 void face_diagonal(const Problem *problem, double *diagonal) {

@@ -108,16 +108,16 @@ bool solve_file(Team *team, const SolveOptions *options, Error *error) {
     SolverSettings settings = default_settings();
     StoredProblem stored = {0};
     Solver solver = {0};
-    if (solver_settings_read(&settings, options->settings, &arena, error) &&
-        fclib_read(&stored, options->problem_path, error))
-        solver_configure(&solver, &settings, law_in_force(&stored, settings.law), error);
+    bool ready = solver_settings_read(&settings, options->settings, &arena, error) &&
+                 fclib_read(&stored, options->problem_path, error) &&
+                 solver_configure(&solver, &settings, law_in_force(&stored, settings.law), error);
     if (settings.bounds == BOUNDS_PREVIOUS)
         (void)refuse(error, COMMAND_LINE, "a problem from a file has no previous step; leave out 'bounds'");
     if (team->rank == 0 && error->status == TALUS_OK) {
         check_output(options->solution_path, error);
         check_output(options->history_path, error);
     }
-    bool solved = team_agree(team, error) && solve_stored(team, options, &stored, &solver, error);
+    bool solved = team_agree(team, error) && ready && solve_stored(team, options, &stored, &solver, error);
     stored_problem_free(&stored);
     arena_free(&arena);
     return solved;

@@ -7,7 +7,13 @@ enum { RESTART_GROWTH };
 
 /* The two updates for exact friction have the same solutions, but stall in different places. Taking the
    normal first is cheaper, and the whole cone does better in flowing beds, so a long solve takes turns. */
-enum { NORMAL_FIRST_SWEEPS = 100, SWEEPS_IN_TURN = 1000 };
+enum { NORMAL_FIRST_SWEEPS = 100, SWEEPS_IN_TURN = 1000, SHORT_TURNS_END = 8192 };
+
+/* Later the turns double in length, so that either update can finish alone if the other undoes its work. */
+static bool is_turn_of_whole_cone(int64_t sweep) {
+    return sweep < SHORT_TURNS_END ? sweep % SWEEPS_IN_TURN >= NORMAL_FIRST_SWEEPS
+                                   : ilogb((double)sweep) % 2 == 0;
+}
 
 typedef struct Momentum {
     double theta, factor, least_change;
@@ -37,7 +43,7 @@ static void run(Solve *solve) {
     do {
         if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
             problem_recall_earlier(solve->problem, earlier);
-        bool whole_cone = solve->report.iterations % SWEEPS_IN_TURN >= NORMAL_FIRST_SWEEPS;
+        bool whole_cone = is_turn_of_whole_cone(solve->report.iterations);
         sums = problem_sweep(solve->problem, sweep_onward(impulse, earlier, momentum.factor, whole_cone));
         double *result = earlier;
         earlier = impulse;
@@ -47,7 +53,8 @@ static void run(Solve *solve) {
     solve_copy(solve, solve->impulse, impulse);
 }
 
-const Method accelerated_gs_method = {.name = "accelerated-gs",
-                                      .laws = ALL_LAWS,
-                                      .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300}},
-                                      .run = run};
+const Method accelerated_gs_method = {
+    .name = "accelerated-gs",
+    .laws = ALL_LAWS,
+    .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300, NULL}},
+    .run = run};

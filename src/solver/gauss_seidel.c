@@ -27,8 +27,8 @@ static void run(Solve *solve) {
 const Method gauss_seidel_method = {
     .name = "gauss-seidel",
     .laws = ALL_LAWS,
-    .settings = {[OMEGA] = {"omega", 1, 0, 4},
-                 [LAMBDA] = {"lambda", 1, 0, 1},
+    .settings = {[OMEGA] = {"omega", 1, 0, 4, NULL},
+                 [LAMBDA] = {"lambda", 1, 0, 1, NULL},
                  [CONTACT_SOLVE] = {"contact_solve",
                                     .choices = (const char *const[]){"step", "block", NULL}}},
     .run = run};

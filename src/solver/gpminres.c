@@ -49,8 +49,8 @@ static void run(Solve *solve) {
 const Method gpminres_method = {
     .name = "gpminres",
     .laws = BOX_LAWS | LAW_BIT(LAW_CYLINDER),
-    .settings = {[INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99},
-                 [INNER_ITERATIONS] = {"inner_iterations", 50, 0, 1e6},
-                 [PROJECTION_PROGRESS] = {"projection_progress", 0.25, 0, 1},
+    .settings = {[INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99, NULL},
+                 [INNER_ITERATIONS] = {"inner_iterations", 50, 0, 1e6, NULL},
+                 [PROJECTION_PROGRESS] = {"projection_progress", 0.25, 0, 1, NULL},
                  [PRECONDITIONER] = {"preconditioner", .choices = (const char *const[]){"none", "lu", NULL}}},
     .run = run};

@@ -120,7 +120,7 @@ static void run(Solve *solve) {
 
 const Method kucera_method = {.name = "kucera",
                               .laws = BOX_LAWS | LAW_BIT(LAW_CYLINDER),
-                              .settings = {[PROPORTION] = {"proportion", 1, 0, 1e6},
-                                           [STEP] = {"step", 1, 0, 2},
-                                           [POWER_ITERATIONS] = {"power_iterations", 10, 0, 1000}},
+                              .settings = {[PROPORTION] = {"proportion", 1, 0, 1e6, NULL},
+                                           [STEP] = {"step", 1, 0, 2, NULL},
+                                           [POWER_ITERATIONS] = {"power_iterations", 10, 0, 1000, NULL}},
                               .run = run};

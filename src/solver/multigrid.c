@@ -78,8 +78,8 @@ static void run(Solve *solve) {
 
 const Method multigrid_method = {.name = "multigrid",
                                  .laws = BOX_LAWS,
-                                 .settings = {[SWEEPS] = {"sweeps", 6, 0, 1e6},
-                                              [COARSE_SWEEPS] = {"coarse_sweeps", 2, 0, 1e6},
-                                              [STRENGTH] = {"strength", 0.5, 0, 1},
-                                              [REBUILD_EVERY] = {"rebuild_every", 10, 0, 1e9}},
+                                 .settings = {[SWEEPS] = {"sweeps", 6, 0, 1e6, NULL},
+                                              [COARSE_SWEEPS] = {"coarse_sweeps", 2, 0, 1e6, NULL},
+                                              [STRENGTH] = {"strength", 0.5, 0, 1, NULL},
+                                              [REBUILD_EVERY] = {"rebuild_every", 10, 0, 1e9, NULL}},
                                  .run = run};

@@ -68,9 +68,9 @@ static void run(Solve *solve) {
 
 const Method newton_method = {.name = "newton",
                               .laws = BOX_LAWS,
-                              .settings = {[START_SWEEPS] = {"start_sweeps", 10, -1, 1e6},
-                                           [INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99},
-                                           [INNER_ITERATIONS] = {"inner_iterations", 100, 0, 1e6},
-                                           [REGULARISATION] = {"regularisation", 0.01, 0, 1},
-                                           [LEAST_STEP] = {"least_step", 0.01, 0, 1}},
+                              .settings = {[START_SWEEPS] = {"start_sweeps", 10, -1, 1e6, NULL},
+                                           [INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99, NULL},
+                                           [INNER_ITERATIONS] = {"inner_iterations", 100, 0, 1e6, NULL},
+                                           [REGULARISATION] = {"regularisation", 0.01, 0, 1, NULL},
+                                           [LEAST_STEP] = {"least_step", 0.01, 0, 1, NULL}},
                               .run = run};

@@ -101,10 +101,10 @@ static void run(Solve *solve) {
 /* With the preconditioner, the step lengths have no units. */
 const Method spg_method = {.name = "spg",
                            .laws = CONVEX_LAWS,
-                           .settings = {[MEMORY] = {"memory", 10, 0, LONGEST_MEMORY},
-                                        [SUFFICIENT_DECREASE] = {"sufficient_decrease", 1e-4, 0, 0.5},
-                                        [LEAST_STEP] = {"least_step", 1e-9, 0, 1},
-                                        [LONGEST_STEP] = {"longest_step", 1e9, 1, 1e30},
-                                        [LEAST_CUT] = {"least_cut", 0.1, 0, 0.5},
-                                        [GREATEST_CUT] = {"greatest_cut", 0.9, 0.5, 0.99}},
+                           .settings = {[MEMORY] = {"memory", 10, 0, LONGEST_MEMORY, NULL},
+                                        [SUFFICIENT_DECREASE] = {"sufficient_decrease", 1e-4, 0, 0.5, NULL},
+                                        [LEAST_STEP] = {"least_step", 1e-9, 0, 1, NULL},
+                                        [LONGEST_STEP] = {"longest_step", 1e9, 1, 1e30, NULL},
+                                        [LEAST_CUT] = {"least_cut", 0.1, 0, 0.5, NULL},
+                                        [GREATEST_CUT] = {"greatest_cut", 0.9, 0.5, 0.99, NULL}},
                            .run = run};

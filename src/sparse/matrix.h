@@ -25,6 +25,6 @@ void sparse_free(Sparse *matrix);
 /* result += matrix x. */
 void sparse_multiply_add(const Sparse *matrix, const double *x, double *result);
 
-#define FOR_ROW(entry, matrix, row)                                        \
-    for (const Entry *entry = (matrix)->entries.at + (matrix)->start[row]; \
+#define FOR_ROW(entry, matrix, row)                                          \
+    for (const Entry *(entry) = (matrix)->entries.at + (matrix)->start[row]; \
          (entry) < (matrix)->entries.at + (matrix)->start[(row) + 1]; (entry)++)
