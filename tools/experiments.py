@@ -29,13 +29,10 @@ def gpminres_against_jacobi_and_lu(bench: Bench, problem: Path) -> None:
                  "gpminres": bench.history(problem, "gpminres", "none", 1000, tight),
                  "gpminres with LU": bench.history(problem, "gpminres", "none", 300, tight, preconditioner="lu")}
     bench.draw("problem-1", histories)
-    for level in 1e-2, 1e-3, 1e-4:
+    for level in 1e-2, 1e-4, 1e-6:
         costs = [f"{label} {first_reaching(one, 'residual', level, 'iteration'):.0f} iterations in "
                  f"{first_reaching(one, 'residual', level, 'seconds'):.2f} s" for label, one in histories.items()]
         bench.note(f"problem-1, to a residual of {level:g}: {', '.join(costs)}")
-    plain = histories["gpminres"]
-    matched = first_reaching(histories["jacobi"], "objective", plain["objective"][-1], "iteration")
-    bench.note(f"problem-1: jacobi needs {matched:.0f} iterations for the objective of {plain['iteration'][-1]:.0f} of gpminres")
 
 
 def krylov(bench: Bench) -> None:
@@ -46,7 +43,8 @@ def krylov(bench: Bench) -> None:
             gpminres_against_jacobi_and_lu(bench, problem)
         note_last(bench, f"problem-2-{count}", {solver: bench.history(problem, solver, "none", 1000) for solver in KRYLOV_RIVALS})
     settled = bench.run("loaded", "pressure.yaml", {"particles.bed.count": 1000, "particles.bed.region.max": [1.5, 1.5, 4],
-                                                    "bodies.slab.position": [0, 0, 4.5], "time.end": 3})
+                                                    "bodies.slab.position": [0, 0, 4.5], "time.end": 4,
+                                                    "materials.grain.friction": 0})
     for mass in 1000, 4000, 16000:
         problem = bench.problem(f"problem-3-{mass}", settled, mass)
         note_last(bench, f"problem-3-{mass}", {solver: bench.history(problem, solver, "none", 1000) for solver in KRYLOV_RIVALS})

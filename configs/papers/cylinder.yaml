@@ -1,7 +1,7 @@
-# Spheres of 1 kg settle in a cylinder. tools/experiments.py takes its last step as a frictionless problem.
-time: {step: 0.01, end: 2.5}
+# Frictionless spheres of 1 kg settle in a cylinder. tools/experiments.py solves the step after the last.
+time: {step: 0.01, end: 4}
 materials:
-  grain: {density: 70.73553, friction: 0.1}
+  grain: {density: 70.73553, friction: 0}
 bodies:
   - {name: floor, shape: {type: plane, normal: [0, 0, 1]}, material: grain}
   - {name: can, shape: {type: tube, radius: 2, height: 30}, material: grain, fixed: true}

@@ -12,6 +12,6 @@ particles:
   - name: bed
     material: grain
     shape: {type: sphere, radius: 0.1}
-    count: 650
+    count: 620
     region: {type: box, min: [0, 0, 0], max: [2, 2, 2]}
 output: {every: 0}
