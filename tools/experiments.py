@@ -26,13 +26,16 @@ def note_last(bench: Bench, name: str, histories: dict[str, Columns]) -> None:
 def gpminres_against_jacobi_and_lu(bench: Bench, problem: Path) -> None:
     tight = bench.reference(problem, "none")
     histories = {"jacobi": bench.history(problem, "jacobi", "none", 50000, tight),
-                 "gpminres": bench.history(problem, "gpminres", "none", 1000, tight),
-                 "gpminres with LU": bench.history(problem, "gpminres", "none", 300, tight, preconditioner="lu")}
+                 "gpminres": bench.history(problem, "gpminres", "none", 5000, tight),
+                 "gpminres with LU": bench.history(problem, "gpminres", "none", 1000, tight, preconditioner="lu")}
     bench.draw("problem-1", histories)
-    for level in 1e-2, 1e-4, 1e-6:
+    for level in 1e-2, 1e-4:
         costs = [f"{label} {first_reaching(one, 'residual', level, 'iteration'):.0f} iterations in "
                  f"{first_reaching(one, 'residual', level, 'seconds'):.2f} s" for label, one in histories.items()]
         bench.note(f"problem-1, to a residual of {level:g}: {', '.join(costs)}")
+    objective = histories["gpminres"]["objective"][:1000][-1]
+    matched = first_reaching(histories["jacobi"], "objective", objective, "iteration")
+    bench.note(f"problem-1: jacobi needs {matched:.0f} iterations for the objective that gpminres has after 1000")
 
 
 def krylov(bench: Bench) -> None:

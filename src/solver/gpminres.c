@@ -5,7 +5,7 @@
 #include "problem/face.h"
 #include "solver/reduced.h"
 
-enum { INNER_TOLERANCE, INNER_ITERATIONS, PROJECTION_PROGRESS, PRECONDITIONER };
+enum { INNER_TOLERANCE, INNER_ITERATIONS, PROJECTION_PROGRESS, REGULARISATION, PRECONDITIONER };
 enum { MOST_HALVINGS = 30, MOST_PROJECTIONS = 20 };
 
 /* Gradient steps, for as long as each gains a fair share of what the best of them did. */
@@ -26,6 +26,8 @@ static void minimise_on_face(Descent *descent, Reduced *reduced, double *directi
     double left = (double)(solve->solver->settings.max_iterations - solve->report.iterations - 1), step = 1;
     if (left < 1 || !descent_goes_on(descent))
         return;
+    reduced->shift =
+        options[REGULARISATION] * lesser(sqrt(descent->error.squares / solve->stated_squares), 1);
     face_free(solve->problem, descent->impulse.at, direction);
     reduced_solve(reduced, direction, descent->velocity.at, options[INNER_TOLERANCE],
                   lesser(options[INNER_ITERATIONS], left), direction);
@@ -52,5 +54,6 @@ const Method gpminres_method = {
     .settings = {[INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99, NULL},
                  [INNER_ITERATIONS] = {"inner_iterations", 50, 0, 1e6, NULL},
                  [PROJECTION_PROGRESS] = {"projection_progress", 0.25, 0, 1, NULL},
+                 [REGULARISATION] = {"regularisation", 0.01, 0, 1, NULL},
                  [PRECONDITIONER] = {"preconditioner", .choices = (const char *const[]){"none", "lu", NULL}}},
     .run = run};
