@@ -38,7 +38,7 @@ def vectors(rows, prefix=""):
     return np.stack([rows[prefix + axis] for axis in "xyz"], axis=-1).astype(float)
 
 
-def wait_for(condition, seconds=300):
+def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"

@@ -1,3 +1,4 @@
+/* Reads FCLIB files. Nothing in one is trusted before it has been checked. */
 #include "io/fclib.h"
 
 #include <errno.h>
@@ -5,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "io/durable.h"
 
 enum { COMPRESSED_COLUMNS = -1, COMPRESSED_ROWS = -2 };
 
@@ -255,29 +255,4 @@ bool fclib_holds_problem(const char *path) {
     bool holds = !store.failed && (exists(&store, "fclib_local") || exists(&store, "fclib_global"));
     store_close(&store);
     return holds;
-}
-
-static void write_vector(Store *store, const char *name, const double *values, size_t count) {
-    Column column = {name, REAL, 1, 0};
-    store_add_column(store, &column, (int64_t)count, 0);
-    store_write(store, &column, (Rows){(void *)values, sizeof(double), count, 0});
-}
-
-bool fclib_write_solution(const char *path, const StoredProblem *problem, const double *impulses,
-                          Error *error) {
-    Arena arena = {0};
-    size_t count = 3 * (size_t)problem->contacts;
-    double *velocities = arena_zeroed(&arena, count, sizeof(double));
-    double *bodies = stored_problem_velocities(problem, impulses, velocities);
-    const char *draft = durable_draft_path(&arena, path);
-    Store store = store_open(draft, STORE_CREATE, NULL);
-    write_vector(&store, "solution/r", impulses, count);
-    write_vector(&store, "solution/u", velocities, count);
-    if (bodies)
-        write_vector(&store, "solution/v", bodies, (size_t)problem->transposed.rows);
-    store_close(&store);
-    bool written = store.failed ? fail_to_write(error, path) : durable_publish(".", draft, path, error);
-    free(bodies);
-    arena_free(&arena);
-    return written;
 }
