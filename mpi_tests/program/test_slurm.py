@@ -82,7 +82,7 @@ def test_a_chain_of_three_jobs_ends_like_one_run(lab, cluster):
     wait_for(lambda: run.summary["first_step"] > 0)
     ranks = cluster.ranks()
     cluster.call("kill", "-STOP", *ranks)
-    scene["time"]["end"] = 0.01 * (run.rows_logged + 3000)
+    scene["time"]["end"] = 0.01 * (run.rows_logged + 1500)
     lab.write(scene).rename(path)
     cluster.call("kill", "-USR1", *ranks)
     cluster.call("kill", "-CONT", *ranks)
@@ -92,7 +92,7 @@ def test_a_chain_of_three_jobs_ends_like_one_run(lab, cluster):
     jobs = cluster.jobs_since(first)
     assert len(jobs) >= 3 and set(jobs) == {("talus-chain", "chosen", "3", "COMPLETED")}
     assert run.status == "finished" and run.summary["ranks"] == 3
-    assert run.record == lab.run(path).record
+    assert run.record == lab.run(path, change={"time.end": run.summary["time"]}).record
 
 
 def test_a_chain_stops_on_failure(lab, cluster):

@@ -5,6 +5,10 @@
 /* Armijo's share of the first-order decrease. */
 #define SUFFICIENT_DECREASE 0.01
 
+/* A projection on a disc rounds the objective by about this share. Below that, the error has to judge a step.
+ */
+#define ROUNDING 1e-15
+
 Vector descent_vector(Descent *descent) {
     return shell_vector(&descent->shell, solve_vector(descent->solve));
 }
@@ -24,6 +28,9 @@ void descent_open(Descent *descent, Solve *solve, bool counts_products) {
     problem_descend(solve->problem, METRIC_DIAGONAL, 0, solve->impulse, solve->problem->offset,
                     descent->impulse.at);
     refresh(descent);
+    face_products(solve->problem, &(Product){descent->impulse.at, solve->problem->offset, NULL}, 1,
+                  &descent->objective_size);
+    descent->objective_size = fabs(descent->objective_size);
 }
 
 void descent_close(Descent *descent) {
@@ -47,12 +54,16 @@ static double try_step(Descent *descent, const double *direction, double step) {
                    descent->impulse.at};
     TrialSums sums = problem_measure(problem, trial, &error);
     double change = sums.slope + sums.curvature / 2;
-    if (!(sums.slope <= 0 && change <= SUFFICIENT_DECREASE * sums.slope))
+    bool falls = sums.slope <= 0 && change <= SUFFICIENT_DECREASE * sums.slope;
+    if (fabs(change) < ROUNDING * descent->objective_size && error.squares < descent->error.squares)
+        falls = true;
+    if (!falls)
         return NAN;
+    descent->objective_size += fabs(change);
     swap_vectors(&descent->impulse, &descent->trial);
     swap_vectors(&descent->velocity, &descent->trial_velocity);
     descent->error = error;
-    return -change;
+    return fabs(change);
 }
 
 double descent_search(Descent *descent, const double *direction, double *step, int tries) {

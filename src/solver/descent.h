@@ -11,6 +11,7 @@ typedef struct Descent {
     Vector impulse, velocity, trial, trial_velocity;
     double *diagonal; /* of N */
     ErrorSums error;
+    double objective_size;
     bool counts_products; /* whether each product with N is an iteration */
 } Descent;
 

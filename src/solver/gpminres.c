@@ -8,10 +8,13 @@
 enum { INNER_TOLERANCE, INNER_ITERATIONS, PROJECTION_PROGRESS, REGULARISATION, PRECONDITIONER };
 enum { MOST_HALVINGS = 30, MOST_PROJECTIONS = 20 };
 
+/* So that one failed search does not leave the next without a step to try. */
+#define LEAST_FIRST_STEP (1.0 / 64)
+
 /* Gradient steps, for as long as each gains a fair share of what the best of them did. */
 static void project_gradient(Descent *descent, double *step) {
     double best = 0;
-    *step = lesser(2 * *step, 1);
+    *step = clamp(2 * *step, LEAST_FIRST_STEP, 1);
     for (int i = 0; i < MOST_PROJECTIONS; i++) {
         double decrease = descent_search(descent, descent->velocity.at, step, MOST_HALVINGS);
         if (decrease <= descent->solve->solver->options[PROJECTION_PROGRESS] * best)
