@@ -21,7 +21,7 @@ class Solver:
 
 
 SOLVERS = [Solver("accelerated-gs", 12.9e-9, 1), Solver("jacobi", 18.2e-9, 1), Solver("apgd", 41.7e-9, 1.2),
-           Solver("gpminres", 25.6e-9, 3)]
+           Solver("gpminres", 27.4e-9, 3)]
 
 
 def step_seconds(solver: Solver, bodies: int, ranks: int, machine: argparse.Namespace) -> tuple[float, float]:
