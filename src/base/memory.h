@@ -50,6 +50,22 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
 /* Negative, zero or positive, as qsort wants. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+typedef int RecordOrder(const void *, const void *);
+
+/* How many of the sorted records come before `key`. */
+static inline size_t count_before(const void *key, const void *sorted, size_t count, size_t size,
+                                  RecordOrder *compare) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare((const char *)sorted + middle * size, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Many small blocks that are freed together. */
 typedef ARRAY(void *) Arena;
 

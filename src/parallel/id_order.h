@@ -6,9 +6,9 @@
 typedef struct IdOrder {
     const void *records;
     size_t count, record_size;
-    size_t id_offset;                           /* of an int64_t in each record */
-    int64_t first_id, id_end;                   /* records outside this range are left out */
-    int (*compare)(const void *, const void *); /* by that id first */
+    size_t id_offset;         /* of an int64_t in each record */
+    int64_t first_id, id_end; /* records outside this range are left out */
+    RecordOrder *compare;     /* by that id first */
 } IdOrder;
 
 /* The bodies that this rank answers for. */

@@ -2,8 +2,6 @@
    and merged back in. */
 #include "parallel/domain.h"
 
-typedef int Comparison(const void *, const void *);
-
 static bool is_mine(const Domain *domain, TileKey key) {
     return directory_owner(&domain->directory, key) == domain->team->rank;
 }
@@ -46,7 +44,7 @@ static void loosen_loads(Domain *domain) {
 
 /* Takes over `records`, which begin with their tile key, and returns the ones for this rank, sorted. */
 static Delivery send_to_owners(Domain *domain, void *records, size_t count, size_t size,
-                               Comparison *compare) {
+                               RecordOrder *compare) {
     Mail mail = {.record_size = size};
     for (size_t i = 0; i < count; i++) {
         const void *record = (const char *)records + i * size;
@@ -59,17 +57,10 @@ static Delivery send_to_owners(Domain *domain, void *records, size_t count, size
 }
 
 /* `sorted` holds `count` records, and has room for the arrivals, which are freed. */
-static void merge(char *sorted, size_t count, Delivery arrivals, size_t size, Comparison *compare) {
+static void merge(char *sorted, size_t count, Delivery arrivals, size_t size, RecordOrder *compare) {
     for (size_t left = arrivals.count; left > 0; left--) {
         const char *arrival = (const char *)arrivals.records + (left - 1) * size;
-        size_t low = 0, high = count;
-        while (low < high) {
-            size_t middle = (low + high) / 2;
-            if (compare(sorted + middle * size, arrival) < 0)
-                low = middle + 1;
-            else
-                high = middle;
-        }
+        size_t low = count_before(arrival, sorted, count, size, compare);
         memmove(sorted + (low + left) * size, sorted + low * size, (count - low) * size);
         memcpy(sorted + (low + left - 1) * size, arrival, size);
         count = low;

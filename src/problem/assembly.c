@@ -11,13 +11,6 @@ void contact_system_begin(ContactSystem *system) {
     array_reset_zeroed(&system->latest_slot, system->domain->bodies.count);
 }
 
-static void extend(Doubles *array, size_t count, double value) {
-    size_t first = array->count;
-    array_resize(array, count);
-    for (size_t i = first; i < count; i++)
-        array->at[i] = value;
-}
-
 /* Makes room, with every lane spare. */
 static void add_blocks(ContactSystem *system, size_t end, size_t general_blocks) {
     size_t first = system->batches.count, first_levers = system->levers.count;
@@ -25,11 +18,11 @@ static void add_blocks(ContactSystem *system, size_t end, size_t general_blocks)
     memset(system->batches.at + first, 0, (end - first) * sizeof(Batch));
     array_resize(&system->levers, first_levers + general_blocks);
     memset(system->levers.at + first_levers, 0, general_blocks * sizeof(Levers));
-    extend(&system->friction, end * LANES, 0);
-    extend(&system->mobility, end * LANES, 1);
-    extend(&system->tangent_mobility, end * LANES, 1);
-    extend(&system->offset, end * LANES * (size_t)law_rows(system->law), 0);
-    extend(&system->impulse, end * LANES * (size_t)law_rows(system->law), 0);
+    doubles_extend(&system->friction, end * LANES, 0);
+    doubles_extend(&system->mobility, end * LANES, 1);
+    doubles_extend(&system->tangent_mobility, end * LANES, 1);
+    doubles_extend(&system->offset, end * LANES * (size_t)law_rows(system->law), 0);
+    doubles_extend(&system->impulse, end * LANES * (size_t)law_rows(system->law), 0);
 }
 
 static void put_vector(double rows[3][LANES], size_t lane, Vec3 vector) {
@@ -147,8 +140,7 @@ Twist contact_system_response(const ContactSystem *system, size_t body) {
 Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact) {
     size_t lane = (size_t)contact->lane;
     const Batch *batch = &system->batches.at[lane / LANES];
-    Vec3 normal = {batch->normal[0][lane % LANES], batch->normal[1][lane % LANES],
-                   batch->normal[2][lane % LANES]};
+    Vec3 normal = lane_vector(batch->normal, lane);
     const double *rows = &system->impulse.at[vector_index(lane, law_rows(system->law))];
     Vec3 impulse = vec3_scale(rows[0], normal), first, second;
     if (system->law == LAW_NONE)

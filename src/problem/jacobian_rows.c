@@ -16,10 +16,6 @@ static const Levers *levers_of(const ContactSystem *system, size_t block) {
                                        : &system->levers.at[tile->first_levers + block - tile->first_general];
 }
 
-static Vec3 lane_vector(const double rows[3][LANES], size_t lane) {
-    return (Vec3){rows[0][lane % LANES], rows[1][lane % LANES], rows[2][lane % LANES]};
-}
-
 void contact_system_row(const ContactSystem *system, const Contact *contact, int row, Twist sides[2]) {
     size_t lane = (size_t)contact->lane;
     const Batch *batch = &system->batches.at[lane / LANES];

@@ -8,11 +8,25 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "base/vec3.h"
 #include "model/solver_settings.h"
 
 enum { LANES = 8, BLOCKS_AT_ONCE = 6 };
 
 typedef ARRAY(double) Doubles;
+
+/* Lengthens the array to `count`, with `value` in the new places. */
+static inline void doubles_extend(Doubles *array, size_t count, double value) {
+    size_t first = array->count;
+    array_resize(array, count);
+    for (size_t i = first; i < count; i++)
+        array->at[i] = value;
+}
+
+/* One lane's vector, from three rows of a block. */
+static inline Vec3 lane_vector(const double rows[3][LANES], size_t lane) {
+    return (Vec3){rows[0][lane % LANES], rows[1][lane % LANES], rows[2][lane % LANES]};
+}
 
 static inline int law_rows(FrictionLaw law) {
     return law == LAW_NONE ? 1 : 3;

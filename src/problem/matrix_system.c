@@ -7,12 +7,6 @@ static int32_t first_contact(const Team *team, int32_t contacts, int rank) {
     return (int32_t)(first < contacts ? first : contacts);
 }
 
-static void fill(Doubles *array, size_t count, double value) {
-    array_resize(array, count);
-    for (size_t i = 0; i < count; i++)
-        array->at[i] = value;
-}
-
 static void keep_row(MatrixSystem *system, const Couplings *row, size_t lane, double friction) {
     const Coupling *own = &row->at[0];
     size_t first = system->couplings.count;
@@ -136,7 +130,7 @@ static void connect(MatrixSystem *system) {
             star_connect(&colour->star, system->team, owned, owners + colour->first_ghost, ghosts);
     }
     free(owners);
-    fill(&system->impulses, 3 * all, 0);
+    doubles_extend(&system->impulses, 3 * all, 0);
 }
 
 static void set_offset(MatrixSystem *system, const Problem *problem, const StoredProblem *stored) {
@@ -155,10 +149,10 @@ Problem matrix_system_open(MatrixSystem *system, Team *team, const StoredProblem
     for (size_t block = 0; block < blocks; block += SPAN_CONTACTS / LANES)
         *array_push(&system->spans) =
             (Span){block, block + SPAN_CONTACTS / LANES < blocks ? block + SPAN_CONTACTS / LANES : blocks};
-    fill(&system->friction, blocks * LANES, 0);
-    fill(&system->mobility, blocks * LANES, 1);
-    fill(&system->tangent_mobility, blocks * LANES, 1);
-    fill(&system->offset, blocks * LANES * (size_t)law_rows(law), 0);
+    doubles_extend(&system->friction, blocks * LANES, 0);
+    doubles_extend(&system->mobility, blocks * LANES, 1);
+    doubles_extend(&system->tangent_mobility, blocks * LANES, 1);
+    doubles_extend(&system->offset, blocks * LANES * (size_t)law_rows(law), 0);
     array_resize(&system->rows, (size_t)system->count);
 
     int32_t *colour = take_rows(system, stored);

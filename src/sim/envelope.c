@@ -96,15 +96,7 @@ static void select_point(Simulation *simulation, Pair pair, const ContactPoint *
 }
 
 static size_t first_cut(const Simulation *simulation, Load key) {
-    size_t low = 0, high = simulation->cuts.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (compare_load_ids(&simulation->cuts.at[middle].key, &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_before(&key, simulation->cuts.at, simulation->cuts.count, sizeof(Cut), compare_load_ids);
 }
 
 static bool is_cut_of(const Simulation *simulation, size_t cut, Load key) {
