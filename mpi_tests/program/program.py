@@ -76,7 +76,8 @@ class Output:
     @property
     def record(self):
         """All that must not depend on the ranks or on interruptions."""
-        return self.summary["state_hash"], self.text("steps.csv"), self.text("bodies.csv"), self.dump()
+        logs = [path.read_text() for path in sorted(self.folder.glob("*.csv"))]
+        return self.summary["state_hash"], *logs, self.dump()
 
     def text(self, name):
         return (self.folder / name).read_text()
@@ -87,8 +88,11 @@ class Output:
     def particles(self, *options):
         return read_csv(self.dump(*options))
 
-    def body(self, name):
-        rows = read_csv(self.text("bodies.csv"))
+    def joint(self, name):
+        return self.body(name, "joints.csv")
+
+    def body(self, name, log="bodies.csv"):
+        rows = read_csv(self.text(log))
         return rows[rows["name"] == name]
 
 

@@ -27,12 +27,24 @@ def tube(name, radius, height, at=(0, 0, 0)):
     return named(name, {"type": "tube", "radius": radius, "height": height}, at, {"fixed": True})
 
 
+def solid(name, kind, at, keys=None, **shape):
+    return named(name, {"type": kind, **shape}, at, keys or {})
+
+
+def turned(axis, degrees):
+    return {"axis": axis, "degrees": degrees}
+
+
+def joint(name, kind, first, second, **keys):
+    return {"name": name, "type": kind, "bodies": [first, second], **keys}
+
+
 def cuboid(low, high):
     return {"type": "box", "min": low, "max": high}
 
 
 def grains(count, radius, region, name="grains", **keys):
-    shape = {"type": "sphere", "radius": radius}
+    shape = radius if isinstance(radius, dict) and "type" in radius else {"type": "sphere", "radius": radius}
     return {"name": name, "material": "rock", "count": count, "shape": shape, "region": region, **keys}
 
 

@@ -1,6 +1,6 @@
 #include "check.h"
 #include "collision/broad_phase.h"
-#include "collision/narrow_phase.h"
+#include "collision/sphere_pair.h"
 #include "draw.h"
 
 enum { BOXES = 600 };
@@ -40,15 +40,15 @@ static Body resting(Vec3 position, double radius) {
 }
 
 static ContactPoint first_point(const Body *a, const Body *b, const Shape *shape) {
-    ContactPoint points[MAX_CONTACT_POINTS];
-    CHECK(narrow_phase((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1, points) ==
+    ContactPoint points[MOST_SPHERE_POINTS];
+    CHECK(sphere_pair_contacts((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1, points) ==
           1);
     return points[0];
 }
 
 static void a_sphere_finds_the_edge_of_a_box_and_both_sides_of_a_tube(void) {
-    Shape box = {.type = SHAPE_BOX, .size = {2, 2, 2}},
-          tube = {.type = SHAPE_TUBE, .tube_radius = {5, 5}, .height = 2};
+    Shape box = {.type = SHAPE_BOX, .size = {2, 2, 2}, .enclosing = 9},
+          tube = {.type = SHAPE_TUBE, .tube_radius = {5, 5}, .height = 2, .enclosing = 9};
     Body other = resting(vec3_all(0), 9), ball = resting((Vec3){4, 5, 0.5}, 1);
     ContactPoint point = first_point(&ball, &other, &box);
     CHECK_NEAR(point.gap, 4, 1e-14);
@@ -71,26 +71,6 @@ static void a_fast_sphere_gets_the_normal_of_its_impact(void) {
     CHECK_NEAR(point.clearance, -0.8, 1e-12);
 }
 
-/* If the bound says that two boxes are apart, no corner of either may lie inside the other. */
-static void the_bound_between_boxes_never_overstates(void) {
-    Random random = {5, 0};
-    int apart = 0;
-    for (int i = 0; i < 2000; i++) {
-        Shape box = {.type = SHAPE_BOX, .size = vec3_add(vec3_all(0.2), vec3_abs(draw_vector(&random, 2)))};
-        Body a = resting(draw_vector(&random, 2), shape_radius(&box)),
-             b = resting(vec3_all(0), shape_radius(&box));
-        a.orientation = draw_orientation(&random);
-        double bound =
-            shapes_clearance((Collider){&a, &box, &a.velocity}, (Collider){&b, &box, &b.velocity}, 1);
-        apart += bound > 0;
-        for (int corner = 0; corner < BOX_CORNERS && bound > 0; corner++) {
-            Vec3 point = vec3_add(a.position, quat_rotate(a.orientation, box_corner(&box, corner)));
-            CHECK(shape_nearest(&box, point).distance >= bound - 1e-12);
-        }
-    }
-    CHECK(apart > 500 && apart < 1900);
-}
-
 int main(void) {
     for (uint64_t seed = 0; seed < 3; seed++) {
         broad_phase_finds_each_overlap_once(seed, 1, 8);
@@ -100,6 +80,6 @@ int main(void) {
     }
     a_sphere_finds_the_edge_of_a_box_and_both_sides_of_a_tube();
     a_fast_sphere_gets_the_normal_of_its_impact();
-    the_bound_between_boxes_never_overstates();
+    
     return check_status();
 }

@@ -47,6 +47,11 @@ void *arena_zeroed(Arena *arena, size_t count, size_t size) {
     return block;
 }
 
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+    void *block = arena_zeroed(arena, count, size);
+    return count > 0 ? memcpy(block, items, count * size) : block;
+}
+
 void arena_free(Arena *arena) {
     for (size_t i = 0; i < arena->count; i++)
         free(arena->at[i]);

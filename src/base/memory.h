@@ -39,6 +39,11 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
     ((array)->count = 0, array_resize(array, wanted), \
      (void)memset((array)->at, 0, (array)->count * sizeof *(array)->at))
 
+#define array_extend_zeroed(array, wanted)                                                             \
+    (array_reserve(array, wanted),                                                                     \
+     (void)memset((array)->at + (array)->count, 0, ((wanted) - (array)->count) * sizeof *(array)->at), \
+     (void)((array)->count = (wanted)))
+
 /* A pointer to one more item, which is left unset. */
 #define array_push(array) (array_reserve(array, (array)->count + 1), &(array)->at[(array)->count++])
 
@@ -46,6 +51,15 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
     ((array)->count > 1 ? qsort((array)->at, (array)->count, sizeof *(array)->at, compare) : (void)0)
 
 #define array_free(array) (free((array)->at), (void)memset((array), 0, sizeof *(array)))
+
+typedef ARRAY(double) Doubles;
+
+/* Items that an arena owns. */
+#define LIST(Type)    \
+    struct {          \
+        Type *at;     \
+        size_t count; \
+    }
 
 /* Negative, zero or positive, as qsort wants. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -70,4 +84,5 @@ static inline size_t count_before(const void *key, const void *sorted, size_t co
 typedef ARRAY(void *) Arena;
 
 void *arena_zeroed(Arena *arena, size_t count, size_t size);
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 void arena_free(Arena *arena);

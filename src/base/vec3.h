@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #define PI 3.14159265358979323846
 
@@ -83,6 +84,20 @@ static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
     return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/* Twice the triangle's area, along its normal. */
+static inline Vec3 vec3_area(Vec3 a, Vec3 b, Vec3 c) {
+    return vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
+}
+
+static inline Vec3 vec3_negated(Vec3 a) {
+    return (Vec3){-a.x, -a.y, -a.z};
+}
+
+/* What is left of `a` across a unit `axis`. */
+static inline Vec3 vec3_across(Vec3 a, Vec3 axis) {
+    return vec3_add_scaled(a, -vec3_dot(a, axis), axis);
+}
+
 static inline double vec3_length(Vec3 a) {
     return sqrt(vec3_dot(a, a));
 }
@@ -116,6 +131,28 @@ static inline Bounds bounds_around(Vec3 centre, Vec3 half_size) {
 
 static inline Bounds bounds_union(Bounds a, Bounds b) {
     return (Bounds){vec3_min(a.low, b.low), vec3_max(a.high, b.high)};
+}
+
+static inline Bounds bounds_with(Bounds a, Vec3 point) {
+    return bounds_union(a, (Bounds){point, point});
+}
+
+static inline Bounds bounds_of_points(const Vec3 *points, size_t count) {
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < count; i++)
+        bounds = bounds_with(bounds, points[i]);
+    return bounds;
+}
+
+/* The greatest value of direction . x in the box. */
+static inline double bounds_extent(const Bounds *a, Vec3 direction) {
+    Vec3 most = vec3_max(vec3_times(a->low, direction), vec3_times(a->high, direction));
+    return most.x + most.y + most.z;
+}
+
+/* The way from the nearest point of the box to `point`. */
+static inline Vec3 bounds_offset(const Bounds *a, Vec3 point) {
+    return vec3_sub(point, vec3_min(vec3_max(point, a->low), a->high));
 }
 
 static inline Vec3 bounds_size(Bounds a) {

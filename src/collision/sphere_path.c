@@ -37,13 +37,23 @@ static Approach last_clear_plane(const Shape *shape, SpherePath path, double ear
     return best;
 }
 
+static bool start_will_do(Approach now, SpherePath path) {
+    double short_travel = SHORT_TRAVEL * path.radius;
+    return now.gap <= TOUCHING * path.radius || now.clearance == now.gap ||
+           vec3_dot(path.travel, path.travel) < short_travel * short_travel;
+}
+
 Approach approach_convex(const Shape *shape, SpherePath path) {
     Approach now = plane_of(shape_nearest(shape, path.start), path, 0);
-    double short_travel = SHORT_TRAVEL * path.radius;
-    if (shape->type == SHAPE_PLANE || now.gap <= TOUCHING * path.radius || now.clearance == now.gap ||
-        vec3_dot(path.travel, path.travel) < short_travel * short_travel)
-        return now;
-    return last_clear_plane(shape, path, 0, 1);
+    return shape->type == SHAPE_PLANE || start_will_do(now, path) ? now : last_clear_plane(shape, path, 0, 1);
+}
+
+Approach approach_sphere(double radius, SpherePath path) {
+    Approach now = plane_of(
+        (Nearest){vec3_direction(path.start, vec3_axis(2)), vec3_length(path.start) - radius}, path, 0);
+    return start_will_do(now, path)
+               ? now
+               : last_clear_plane(&(Shape){.type = SHAPE_SPHERE, .radius = radius}, path, 0, 1);
 }
 
 typedef struct March {

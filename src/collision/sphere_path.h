@@ -20,6 +20,8 @@ enum { TUBE_APPROACHES = 4 };
 /* The plane at the first touch or, if there is none, at the closest pass. */
 Approach approach_convex(const Shape *shape, SpherePath path);
 
+Approach approach_sphere(double radius, SpherePath path);
+
 /* Returns the count: one, or four where the tube surrounds the sphere closely enough to touch it in a ring.
  */
 int approach_tube(const Shape *tube, SpherePath path, Approach approaches[TUBE_APPROACHES]);

@@ -1,34 +1,94 @@
 #include "geometry/outline.h"
 
-enum { TUBE_STRIPS = 48 };
+#include "base/angle.h"
 
 typedef ARRAY(Vec3) Polygon;
 
-static void add_quad(Outline *outline, const Vec3 local[4], Vec3 position, Quat orientation) {
-    for (int i = 0; i < 4; i++)
-        *array_push(&outline->corners) = vec3_add(position, quat_rotate(orientation, local[i]));
-    *array_push(&outline->ends) = outline->corners.count;
+typedef struct Drawing {
+    Outline outline;
+    OutlineUse use;
+    Pose pose;    /* of the part in hand */
+    size_t first; /* its first point */
+} Drawing;
+
+static void add_point(Drawing *drawing, Vec3 local, double radius) {
+    *array_push(&drawing->outline.points) = (OutlinePoint){pose_place(drawing->pose, local), radius};
 }
 
-static Vec3 rim_point(const Shape *tube, int strip, int top) {
-    Vec3 outward = quat_rotate(quat_from_turn((Vec3){0, 0, 2 * PI * strip / TUBE_STRIPS}), vec3_axis(0));
-    return vec3_add_scaled((Vec3){0, 0, (top - 0.5) * tube->height}, tube->tube_radius[top], outward);
+static void add_polygon(Drawing *drawing, const int32_t *corners, int32_t count) {
+    for (int32_t i = 0; i < count; i++)
+        *array_push(&drawing->outline.corners) = drawing->first + (size_t)corners[i];
+    *array_push(&drawing->outline.ends) = drawing->outline.corners.count;
 }
 
-void outline_add_shape(Outline *outline, const Shape *shape, Vec3 position, Quat orientation) {
-    static const int faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
-                                    {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
-    for (int face = 0; shape->type == SHAPE_BOX && face < 6; face++) {
-        Vec3 quad[4];
-        for (int i = 0; i < 4; i++)
-            quad[i] = box_corner(shape, faces[face][i]);
-        add_quad(outline, quad, position, orientation);
+/* The meridian of a curved shape, from the bottom up, with the distance from the axis as x. */
+static Polygon meridian_of(const Shape *shape, int strips) {
+    Polygon meridian = {0};
+    double top = shape->height / 2;
+    if (shape->type == SHAPE_TUBE || shape->type == SHAPE_CYLINDER) {
+        bool capped = shape->type == SHAPE_CYLINDER;
+        Vec3 corners[] = {{0, 0, -top},
+                          {shape->radius + shape->tube_radius[0], 0, -top},
+                          {shape->radius + shape->tube_radius[1], 0, top},
+                          {0, 0, top}};
+        for (int i = !capped; i < 3 + capped; i++)
+            *array_push(&meridian) = corners[i];
+        return meridian;
     }
-    for (int strip = 0; shape->type == SHAPE_TUBE && strip < TUBE_STRIPS; strip++) {
-        Vec3 quad[] = {rim_point(shape, strip, 0), rim_point(shape, strip + 1, 0),
-                       rim_point(shape, strip + 1, 1), rim_point(shape, strip, 1)};
-        add_quad(outline, quad, position, orientation);
+    double radius = shape->type == SHAPE_ELLIPSOID ? 1 : shape->radius;
+    for (int half = 0; half < 2; half++) {
+        for (int i = half && top == 0; i <= strips / 4; i++) {
+            Vec3 way = angle_direction((double)i / strips + (half - 1) * 0.25);
+            *array_push(&meridian) = (Vec3){radius * way.x, 0, radius * way.y + (half ? top : -top)};
+        }
     }
+    return meridian;
+}
+
+static void add_curved(Drawing *drawing, const Shape *shape) {
+    int32_t strips = (int32_t)drawing->use;
+    Polygon meridian = meridian_of(shape, strips);
+    Vec3 stretch = shape->type == SHAPE_ELLIPSOID ? shape->size : vec3_all(1);
+    for (int32_t ring = 0; (size_t)ring < meridian.count; ring++) {
+        for (int32_t i = 0; i < strips; i++) {
+            Vec3 point = vec3_add_scaled((Vec3){0, 0, meridian.at[ring].z}, meridian.at[ring].x,
+                                         angle_direction((double)i / strips));
+            add_point(drawing, vec3_times(stretch, point), 0);
+            int32_t here = ring * strips + i, next = ring * strips + (i + 1) % strips;
+            if (ring > 0)
+                add_polygon(drawing, (int32_t[]){here - strips, next - strips, next, here}, 4);
+        }
+    }
+    array_free(&meridian);
+}
+
+static void add_part(void *context, const Shape *shape, Pose pose) {
+    Drawing *drawing = context;
+    const Polytope *polytope = &shape->polytope;
+    drawing->pose = pose;
+    drawing->first = drawing->outline.points.count;
+    if (shape->type == SHAPE_SPHERE && drawing->use != OUTLINE_FOR_MASS) {
+        add_point(drawing, vec3_all(0), shape->radius);
+    } else if (shape->type == SHAPE_MESH) {
+        for (size_t i = 0; i < shape->mesh.vertices.count; i++)
+            add_point(drawing, shape->mesh.vertices.at[i], 0);
+        for (size_t i = 0; i < shape->mesh.triangles.count; i++)
+            add_polygon(drawing, shape->mesh.triangles.at[i].vertex, 3);
+    } else if (polytope->faces.count > 0) {
+        for (size_t i = 0; i < polytope->vertices.count; i++)
+            add_point(drawing, polytope->vertices.at[i], 0);
+        for (size_t i = 0; i < polytope->faces.count; i++)
+            add_polygon(drawing, polytope->corners + polytope->faces.at[i].first,
+                        polytope->faces.at[i].count);
+    } else {
+        add_curved(drawing, shape);
+    }
+}
+
+Outline outline_of_shape(const Shape *shape, OutlineUse use) {
+    Drawing drawing = {.use = use};
+    shape_visit_parts(shape, POSE_IDENTITY, add_part, &drawing);
+    return drawing.outline;
 }
 
 /* `slack` keeps a plane from being cut away by its own half-space. */
@@ -47,8 +107,7 @@ static void clip(Polygon *polygon, HalfSpace limit, double slack) {
     *polygon = kept;
 }
 
-void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const HalfSpace *limits,
-                       size_t limit_count) {
+Outline outline_of_plane(HalfSpace plane, Bounds view, const HalfSpace *limits, size_t limit_count) {
     double reach = vec3_length(bounds_size(view)), slack = 1e-9 * reach;
     Vec3 centre = bounds_centre(view), first, second;
     centre = vec3_add_scaled(centre, vec3_dot(plane.normal, vec3_sub(plane.point, centre)), plane.normal);
@@ -62,14 +121,19 @@ void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const Hal
     }
     for (size_t i = 0; i < limit_count; i++)
         clip(&polygon, limits[i], slack);
-    for (size_t i = 0; i < polygon.count; i++)
-        *array_push(&outline->corners) = polygon.at[i];
+    Outline outline = {0};
+    for (size_t i = 0; i < polygon.count; i++) {
+        *array_push(&outline.points) = (OutlinePoint){polygon.at[i], 0};
+        *array_push(&outline.corners) = i;
+    }
     if (polygon.count > 0)
-        *array_push(&outline->ends) = outline->corners.count;
+        *array_push(&outline.ends) = polygon.count;
     array_free(&polygon);
+    return outline;
 }
 
 void outline_free(Outline *outline) {
+    array_free(&outline->points);
     array_free(&outline->corners);
     array_free(&outline->ends);
 }

@@ -1,25 +1,31 @@
-/* Walls and tools as polygons, for pictures. */
+/* Shapes as polygons and balls, for pictures. */
 #pragma once
 
-#include "base/memory.h"
 #include "geometry/shape.h"
 
-/* Each polygon has its own corners, which follow those of the one before. */
+typedef struct OutlinePoint {
+    Vec3 position;
+    double radius; /* of a ball; 0 at a polygon's corner */
+} OutlinePoint;
+
 typedef struct Outline {
-    ARRAY(Vec3) corners;
-    ARRAY(size_t) ends;
+    ARRAY(OutlinePoint) points;
+    ARRAY(size_t) corners; /* the points of one polygon after another */
+    ARRAY(size_t) ends;    /* of each polygon, in `corners` */
 } Outline;
+
+/* The value is the number of strips round a curved shape. */
+typedef enum OutlineUse { OUTLINE_FOR_GRAIN = 12, OUTLINE_FOR_TOOL = 48, OUTLINE_FOR_MASS = 512 } OutlineUse;
+
+/* In the shape's frame. Spheres are balls, except for mass. */
+Outline outline_of_shape(const Shape *shape, OutlineUse use);
 
 /* The points x with normal . (x - point) >= 0. */
 typedef struct HalfSpace {
     Vec3 point, normal;
 } HalfSpace;
 
-/* Appends a box or a tube. */
-void outline_add_shape(Outline *outline, const Shape *shape, Vec3 position, Quat orientation);
-
-/* Appends the part of a plane that lies within `view` and within all the `limits`. */
-void outline_add_plane(Outline *outline, HalfSpace plane, Bounds view, const HalfSpace *limits,
-                       size_t limit_count);
+/* The part of a plane that lies within `view` and within all the `limits`. */
+Outline outline_of_plane(HalfSpace plane, Bounds view, const HalfSpace *limits, size_t limit_count);
 
 void outline_free(Outline *outline);

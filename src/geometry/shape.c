@@ -2,57 +2,41 @@
 
 #include <stddef.h>
 
-const char *const shape_names[] = {"sphere", "box", "plane", "tube", NULL};
+const char *const shape_names[] = {"sphere", "box",  "cylinder", "capsule",  "ellipsoid", "hull",
+                                   "plane",  "tube", "mesh",     "compound", NULL};
 
 double sphere_volume(double radius) {
     return 4 * PI / 3 * radius * radius * radius;
 }
 
-double shape_volume(const Shape *shape) {
-    if (shape->type == SHAPE_BOX)
-        return shape->size.x * shape->size.y * shape->size.z;
-    return shape->type == SHAPE_SPHERE ? sphere_volume(shape->radius) : 0;
+void shape_visit_parts(const Shape *shape, Pose pose, PartVisitor *visit, void *context) {
+    if (shape->type != SHAPE_COMPOUND)
+        visit(context, shape, pose);
+    for (size_t i = 0; i < shape->parts.count; i++)
+        shape_visit_parts(&shape->parts.at[i].shape, pose_within(pose, shape->parts.at[i].pose), visit,
+                          context);
 }
 
-double shape_radius(const Shape *shape) {
+Vec3 shape_support(const Shape *shape, Vec3 direction) {
+    Vec3 end = {0, 0, copysign(shape->height / 2, direction.z)};
     switch (shape->type) {
-    case SHAPE_SPHERE:
-        return shape->radius;
     case SHAPE_BOX:
-        return vec3_length(shape->size) / 2;
-    case SHAPE_TUBE:
-        return vec3_length(
-            (Vec3){greater(shape->tube_radius[0], shape->tube_radius[1]), 0, shape->height / 2});
+        return (Vec3){copysign(shape->size.x / 2, direction.x), copysign(shape->size.y / 2, direction.y),
+                      copysign(shape->size.z / 2, direction.z)};
+    case SHAPE_HULL:
+        return shape->polytope.vertices
+            .at[farthest_point(shape->polytope.vertices.at, shape->polytope.vertices.count, direction)];
+    case SHAPE_CYLINDER:
+        return vec3_add_scaled(end, shape->radius, outward_from_axis(direction));
+    case SHAPE_ELLIPSOID:
+        return vec3_times(shape->size, vec3_direction(vec3_times(shape->size, direction), vec3_axis(2)));
     default:
-        return INFINITY;
+        return vec3_add_scaled(end, shape->radius, vec3_direction(direction, vec3_axis(2)));
     }
 }
 
-Vec3 shape_unit_inertia(const Shape *shape) {
-    if (shape->type != SHAPE_BOX)
-        return vec3_all(0.4);
-    Vec3 square = vec3_times(shape->size, shape->size);
-    return vec3_scale(1 / (3 * (square.x + square.y + square.z)),
-                      (Vec3){square.y + square.z, square.x + square.z, square.x + square.y});
-}
-
-Vec3 shape_half_extent(const Shape *shape, double radius, Quat orientation) {
-    if (shape->type != SHAPE_BOX)
-        return vec3_all(radius);
-    Vec3 extent = {0};
-    for (int axis = 0; axis < 3; axis++)
-        extent = vec3_add_scaled(extent, vec3_component(shape->size, axis) / 2,
-                                 vec3_abs(quat_rotate(orientation, vec3_axis(axis))));
-    return extent;
-}
-
-Vec3 box_corner(const Shape *box, int corner) {
-    return vec3_times(box->size,
-                      (Vec3){corner & 1 ? 0.5 : -0.5, corner & 2 ? 0.5 : -0.5, corner & 4 ? 0.5 : -0.5});
-}
-
-static Nearest box_nearest(const Shape *box, Vec3 point) {
-    Vec3 beyond = vec3_add_scaled(vec3_abs(point), -0.5, box->size);
+static Nearest box_nearest(Vec3 size, Vec3 point) {
+    Vec3 beyond = vec3_add_scaled(vec3_abs(point), -0.5, size);
     Vec3 side = {copysign(1, point.x), copysign(1, point.y), copysign(1, point.z)};
     double most = vec3_largest(beyond);
     Vec3 face = vec3_axis(most == beyond.x ? 0 : most == beyond.y ? 1 : 2);
@@ -77,17 +61,32 @@ Nearest tube_strip_nearest(const Shape *tube, Vec3 outward, Vec3 point) {
     return (Nearest){{normal.x * outward.x, normal.x * outward.y, normal.z}, vec3_length(offset)};
 }
 
+/* In the meridian plane a cylinder is a box. */
+static Nearest cylinder_nearest(const Shape *cylinder, Vec3 point) {
+    Vec3 outward = outward_from_axis(point);
+    Nearest flat = box_nearest((Vec3){2 * cylinder->radius, INFINITY, cylinder->height},
+                               (Vec3){vec3_dot(point, outward), 0, point.z});
+    return (Nearest){{flat.normal.x * outward.x, flat.normal.x * outward.y, flat.normal.z}, flat.distance};
+}
+
 Nearest shape_nearest(const Shape *shape, Vec3 point) {
     switch (shape->type) {
     case SHAPE_SPHERE:
         return (Nearest){vec3_direction(point, vec3_axis(2)), vec3_length(point) - shape->radius};
     case SHAPE_BOX:
-        return box_nearest(shape, point);
+        return box_nearest(shape->size, point);
+    case SHAPE_CYLINDER:
+        return cylinder_nearest(shape, point);
+    case SHAPE_CAPSULE:
+        point.z -= clamp(point.z, -shape->height / 2, shape->height / 2);
+        return (Nearest){vec3_direction(point, vec3_axis(0)), vec3_length(point) - shape->radius};
     case SHAPE_PLANE: {
         Vec3 normal = vec3_direction(shape->normal, vec3_axis(2));
         return (Nearest){normal, vec3_dot(normal, point)};
     }
-    default:
+    case SHAPE_TUBE:
         return tube_strip_nearest(shape, outward_from_axis(point), point);
+    default:
+        return box_nearest(bounds_size(shape->bounds), vec3_sub(point, bounds_centre(shape->bounds)));
     }
 }

@@ -1,45 +1,86 @@
-/* Shapes in their own frame: their size, their mass properties, and the surface nearest to a point. */
+/* Shapes in their own frame: what the scene says of them, and what follows from that. */
 #pragma once
 
-#include "base/quat.h"
+#include "geometry/mesh.h"
+#include "geometry/moments.h"
+#include "geometry/polytope.h"
 
-/* The narrow phase relies on spheres coming first, and then boxes. */
-typedef enum ShapeType { SHAPE_SPHERE, SHAPE_BOX, SHAPE_PLANE, SHAPE_TUBE } ShapeType;
+/* The convex solids come first. */
+typedef enum ShapeType {
+    SHAPE_SPHERE,
+    SHAPE_BOX,
+    SHAPE_CYLINDER,
+    SHAPE_CAPSULE,
+    SHAPE_ELLIPSOID,
+    SHAPE_HULL,
+    SHAPE_PLANE,
+    SHAPE_TUBE,
+    SHAPE_MESH,
+    SHAPE_COMPOUND
+} ShapeType;
 
 extern const char *const shape_names[];
 
+typedef struct Part Part;
+
+typedef struct ShapeFile {
+    const char *path, *hash;
+    Vec3 scale;
+} ShapeFile;
+
 typedef struct Shape {
     ShapeType type;
-    double radius;         /* sphere */
-    Vec3 size;             /* box: whole edge lengths */
+    double radius, height;
+    Vec3 size;             /* box: whole edge lengths; ellipsoid: radii */
     Vec3 normal;           /* plane: points out of the solid half-space */
-    double tube_radius[2]; /* tube: at the bottom and at the top */
-    double height;         /* tube */
+    double tube_radius[2]; /* at the bottom and at the top */
+    LIST(Vec3) points;     /* hull */
+    LIST(Part) parts;      /* compound */
+    ShapeFile file;        /* mesh, hull */
+
+    Polytope polytope;           /* box, hull */
+    Mesh mesh;                   /* mesh, and a tube's facets */
+    const struct Pieces *pieces; /* tube, mesh, compound */
+    Bounds bounds;
+    Moments solid;    /* all zero unless the shape encloses a volume */
+    double thickness; /* about half the width of its thinnest solid part; 0 for a sheet */
+
+    Vec3 origin;      /* the point that a body's position refers to */
+    double enclosing; /* the radius of a sphere about the origin that holds the shape */
 } Shape;
 
-enum { BOX_CORNERS = 8 };
+struct Part {
+    Shape shape;
+    Pose pose;
+};
 
-/* Zero for the walls that enclose nothing: planes and tubes. */
-double shape_volume(const Shape *shape);
+/* Derives the rest from the keys. A hull must have its polytope by now, a mesh its triangles, and a
+   compound's parts must be prepared. The origin is left at zero. */
+void shape_prepare(Shape *shape, Arena *arena);
+
+/* Moves the origin to the centre of mass, and gives the inertia about it for a unit mass. A shape that
+   encloses nothing counts as a thin shell. */
+Mat3 shape_centre_on_mass(Shape *shape);
+
+static inline bool shape_is_convex(const Shape *shape) {
+    return shape->type < SHAPE_PLANE;
+}
+
 double sphere_volume(double radius);
 
-/* The radius of the enclosing sphere about the origin; infinite for a plane. */
-double shape_radius(const Shape *shape);
-
-/* The principal moments of a solid shape, over its mass and the square of its enclosing radius. */
-Vec3 shape_unit_inertia(const Shape *shape);
-
-/* Half the size of the world-aligned box around the turned shape, whose enclosing radius is `radius`. */
-Vec3 shape_half_extent(const Shape *shape, double radius, Quat orientation);
-
-/* Bit k of `corner` chooses the upper end of axis k. */
-Vec3 box_corner(const Shape *box, int corner);
+/* The point of a convex shape that lies farthest along `direction`. */
+Vec3 shape_support(const Shape *shape, Vec3 direction);
 
 /* The surface nearest to a point: `normal` points from it to the point, and `distance` is negative inside. */
 typedef struct Nearest {
     Vec3 normal;
     double distance;
 } Nearest;
+
+/* Whether shape_nearest is exact. For the other shapes it gives the distance to their bounds. */
+static inline bool shape_has_nearest(const Shape *shape) {
+    return shape->type <= SHAPE_CAPSULE || shape->type == SHAPE_PLANE || shape->type == SHAPE_TUBE;
+}
 
 Nearest shape_nearest(const Shape *shape, Vec3 point);
 
@@ -48,3 +89,15 @@ Nearest tube_strip_nearest(const Shape *tube, Vec3 outward, Vec3 point);
 
 /* The unit vector from the z axis towards a point. */
 Vec3 outward_from_axis(Vec3 point);
+
+/* Where the line from `start` along a unit `direction` enters and leaves a solid that is no compound, in
+ * turn. */
+typedef ARRAY(double) Crossings;
+void shape_crossings(const Shape *shape, Vec3 start, Vec3 direction, Crossings *crossings);
+
+/* Of a prepared compound's solid parts, with their overlaps counted once. */
+Moments compound_moments(const Shape *compound);
+
+/* Calls `visit` for each shape within this one that is no compound, with its pose. */
+typedef void PartVisitor(void *context, const Shape *shape, Pose pose);
+void shape_visit_parts(const Shape *shape, Pose pose, PartVisitor *visit, void *context);

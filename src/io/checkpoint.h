@@ -4,7 +4,7 @@
 #include "io/entry_names.h"
 #include "parallel/domain.h"
 
-enum { CHECKPOINT_FORMAT = 1 };
+enum { CHECKPOINT_FORMAT = 2 };
 
 /* How far a run has come, and its running totals. */
 typedef struct Progress {
@@ -18,15 +18,18 @@ typedef struct CheckpointHeader {
     double time, time_step, grain_radius;
     int64_t bodies, loads;
     uint64_t body_sum, load_sum;
+    int64_t joints;
+    uint64_t joint_sum;
 } CheckpointHeader;
 
 /* Collective. Writes beside `path`, and renames when all is on the disk. */
 bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene,
-                      const char *scene_text, Progress progress, Error *error);
+                      const char *scene_text, Progress progress, const JointState *joints, Error *error);
 
 /* A checkpoint is read by each rank for itself, so that damage cannot leave some ranks waiting. */
 typedef struct Checkpoint {
     Store store;
+    int64_t format;
     CheckpointHeader header;
     const char *scene_text;
     EntryNames entries;
@@ -40,6 +43,9 @@ void checkpoint_close(Checkpoint *checkpoint);
 /* Read rows, and return their part of the table's checksum. */
 uint64_t checkpoint_read_bodies(Checkpoint *checkpoint, int64_t first, size_t count, Body *bodies);
 uint64_t checkpoint_read_loads(Checkpoint *checkpoint, int64_t first, size_t count, Load *loads);
+
+/* Reads all of them, and confirms their checksum. */
+bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, Error *error);
 
 /* Refuses the file if a read failed, or if a table's checksum is not the one in its header. */
 bool checkpoint_confirm(const Checkpoint *checkpoint, uint64_t found, uint64_t expected, Error *error);

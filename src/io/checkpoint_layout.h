@@ -19,6 +19,12 @@ static const Column load_columns[] = {{"contacts/host", INT64, 1, offsetof(Load,
                                       {"contacts/tile", INT32, 3, offsetof(Load, tile)},
                                       {"contacts/impulse", REAL, 3, offsetof(Load, impulse)}};
 
+static const Column joint_columns[] = {
+    {"joints/impulses", REAL, MOST_JOINT_ROWS, offsetof(JointState, impulses)},
+    {"joints/angle", REAL, 1, offsetof(JointState, angle)},
+    {"joints/conflict", REAL, 1, offsetof(JointState, conflict)},
+    {"joints/force", REAL, 3, offsetof(JointState, force)}};
+
 #define HEADER_WORD(name, number, member) \
     { name, number, 1, offsetof(CheckpointHeader, member) }
 
@@ -37,12 +43,19 @@ static const Column header_words[] = {HEADER_WORD("step", INT64, progress.step),
                                       HEADER_WORD("body_count", INT64, bodies),
                                       HEADER_WORD("contact_count", INT64, loads),
                                       HEADER_WORD("body_checksum", INT64, body_sum),
-                                      HEADER_WORD("contact_checksum", INT64, load_sum)};
+                                      HEADER_WORD("contact_checksum", INT64, load_sum),
+                                      HEADER_WORD("joint_count", INT64, joints),
+                                      HEADER_WORD("joint_checksum", INT64, joint_sum)};
 
-static inline uint64_t header_checksum(const CheckpointHeader *header, const char *scene_text,
+/* Each format has added words at the end. */
+static inline size_t header_word_count(int64_t format) {
+    return format == 1 ? 16 : COUNT_OF(header_words);
+}
+
+static inline uint64_t header_checksum(int64_t format, const CheckpointHeader *header, const char *scene_text,
                                        uint64_t entries_hash) {
     uint64_t hash = hash_text(entries_hash, scene_text);
-    for (size_t i = 0; i < COUNT_OF(header_words); i++)
+    for (size_t i = 0; i < header_word_count(format); i++)
         hash = hash_words(hash, (const char *)header + header_words[i].offset, 1);
     return hash;
 }

@@ -31,7 +31,8 @@ bool checkpoint_open(Checkpoint *checkpoint, const char *path, Error *error) {
                       "use a newer Talus",
                       format, CHECKPOINT_FORMAT);
     store_check(store, format - 1);
-    for (size_t i = 0; i < COUNT_OF(header_words); i++)
+    checkpoint->format = format;
+    for (size_t i = 0; i < header_word_count(format); i++)
         store_get(store, "/", header_words[i].name, header_words[i].number,
                   (char *)&checkpoint->header + header_words[i].offset);
     checkpoint->scene_text = store_get_text(store, "scene", &checkpoint->arena);
@@ -39,7 +40,8 @@ bool checkpoint_open(Checkpoint *checkpoint, const char *path, Error *error) {
     uint64_t checksum = 0;
     store_get(store, "/", "header_checksum", INT64, &checksum);
     return checkpoint_confirm(
-        checkpoint, header_checksum(&checkpoint->header, checkpoint->scene_text, checkpoint->entries.hash),
+        checkpoint,
+        header_checksum(format, &checkpoint->header, checkpoint->scene_text, checkpoint->entries.hash),
         checksum, error);
 }
 
@@ -58,6 +60,14 @@ uint64_t checkpoint_read_loads(Checkpoint *checkpoint, int64_t first, size_t cou
     for (size_t i = 0; i < COUNT_OF(load_columns); i++)
         store_read(&checkpoint->store, &load_columns[i], (Rows){loads, sizeof(Load), count, first});
     return loads_checksum(loads, count, first);
+}
+
+bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, Error *error) {
+    size_t count = (size_t)checkpoint->header.joints;
+    for (size_t i = 0; i < COUNT_OF(joint_columns) && count > 0; i++)
+        store_read(&checkpoint->store, &joint_columns[i], (Rows){joints, sizeof(JointState), count, 0});
+    return checkpoint_confirm(checkpoint, joint_states_hash(joints, count), checkpoint->header.joint_sum,
+                              error);
 }
 
 static size_t share_size(const Team *team, int64_t total) {

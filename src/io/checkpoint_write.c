@@ -40,6 +40,16 @@ static void write_tables(Writer *writer, Domain *domain) {
     header->load_sum = (uint64_t)team_sum(domain->team, (int64_t)header->load_sum);
 }
 
+static void write_joints(Writer *writer, const JointState *joints, size_t count) {
+    writer->header.joints = (int64_t)count;
+    writer->header.joint_sum = joint_states_hash(joints, count);
+    for (size_t i = 0; i < COUNT_OF(joint_columns); i++) {
+        store_add_column(&writer->store, &joint_columns[i], (int64_t)count, 0);
+        store_write(&writer->store, &joint_columns[i],
+                    (Rows){(void *)joints, sizeof(JointState), writer->store.team->rank == 0 ? count : 0, 0});
+    }
+}
+
 static void write_header(Writer *writer, const Scene *scene, const char *scene_text) {
     Store *store = &writer->store;
     store_put_word(store, "/", "talus_version", TALUS_VERSION);
@@ -48,12 +58,13 @@ static void write_header(Writer *writer, const Scene *scene, const char *scene_t
         store_put(store, "/", header_words[i].name, header_words[i].number, 1,
                   (const char *)&writer->header + header_words[i].offset);
     store_put_text(store, "scene", scene_text);
-    uint64_t checksum = header_checksum(&writer->header, scene_text, entry_names_write(store, scene));
+    uint64_t checksum =
+        header_checksum(CHECKPOINT_FORMAT, &writer->header, scene_text, entry_names_write(store, scene));
     store_put(store, "/", "header_checksum", INT64, 1, &checksum);
 }
 
 bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene,
-                      const char *scene_text, Progress progress, Error *error) {
+                      const char *scene_text, Progress progress, const JointState *joints, Error *error) {
     Team *team = domain->team;
     Writer writer = {
         .header = {.progress = progress,
@@ -62,7 +73,8 @@ bool checkpoint_write(const char *folder, const char *path, Domain *domain, cons
                    .grain_radius = scene->grain_radius,
                    .bodies = team_sum(team, (int64_t)(domain->owned_end - domain_first_counted(domain))),
                    .loads = team_sum(team, (int64_t)domain->loads.count)}};
-    double bytes = (double)writer.header.bodies * sizeof(Body) + (double)writer.header.loads * sizeof(Load);
+    double bytes = (double)writer.header.bodies * sizeof(Body) + (double)writer.header.loads * sizeof(Load) +
+                   (double)scene->joints.count * sizeof(JointState);
     Arena arena = {0};
     const char *draft = durable_draft_path(&arena, path);
     if (team->rank == 0)
@@ -70,6 +82,7 @@ bool checkpoint_write(const char *folder, const char *path, Domain *domain, cons
     if (store_check_room(team, folder, path, bytes + (double)strlen(scene_text), error)) {
         writer.store = store_open(draft, STORE_CREATE_CHECKED, team);
         write_tables(&writer, domain);
+        write_joints(&writer, joints, scene->joints.count);
         write_header(&writer, scene, scene_text);
         store_flush(&writer.store);
         store_close(&writer.store);

@@ -81,16 +81,19 @@ bool dump_last_contacts(const char *checkpoint_path, FILE *out, Error *error) {
     return dump_table(checkpoint_path, "a,b,feature,fx,fy,fz\n", pass_over_loads, out, error);
 }
 
-static bool print_frame(Store *store, int64_t number, FILE *out, Error *error) {
+static bool print_frame(Store *store, int64_t format, int64_t number, FILE *out, Error *error) {
     Arena arena = {0};
     EntryNames entries = entry_names_read(store, &arena);
     FrameIndex frame = frames_read_index(store, number);
-    Body *bodies = arena_zeroed(&arena, ROWS_AT_ONCE, sizeof(Body));
+    FramePoint *points = arena_zeroed(&arena, ROWS_AT_ONCE, sizeof(FramePoint));
     fputs(PARTICLE_HEADER, out);
     int64_t end = frame.first_point + frame.points;
     for (int64_t first = frame.first_point; first < end && !store->failed; first += ROWS_AT_ONCE) {
-        frames_read_points(store, first, next_rows(first, end), bodies);
-        print_particles(out, bodies, store->failed ? 0 : next_rows(first, end), &entries);
+        frames_read_points(store, format, first, next_rows(first, end), points);
+        for (FramePoint *point = points; point < points + next_rows(first, end) && !store->failed; point++) {
+            point->body.radius = point->enclosing;
+            print_particles(out, &point->body, point->enclosing > 0, &entries);
+        }
     }
     arena_free(&arena);
     return !store->failed ||
@@ -103,12 +106,12 @@ bool dump_frame(const char *frames_path, int64_t number, FILE *out, Error *error
         return refuse(error, place,
                       "there are no frames to read; a run writes them if output.every is above 0");
     Store store = store_open(frames_path, STORE_READ, NULL);
-    int64_t count = 0;
-    bool done = frames_count(&store, &count, error) &&
+    int64_t format = 0, count = 0;
+    bool done = frames_count(&store, &format, &count, error) &&
                 (number < count ||
                  refuse(error, place, "there is no frame %" PRId64 "; there are %" PRId64 ", numbered from 0",
                         number, count)) &&
-                print_frame(&store, number, out, error);
+                print_frame(&store, format, number, out, error);
     store_close(&store);
     return done;
 }

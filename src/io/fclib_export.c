@@ -12,7 +12,7 @@ enum { BODY_ROWS = 6, MASS_ENTRIES = 3 + 3 * 3, CONTACT_ENTRIES = 3 * 2 * BODY_R
 typedef struct ExportedContact {
     Load key;
     Twist rows[3][2];
-    double friction, opening;
+    double friction, opening[3];
 } ExportedContact;
 
 typedef struct Exporter {
@@ -63,23 +63,23 @@ static void add_matrix(Store *store, const char *group, int64_t rows, int64_t co
 }
 
 /* Some columns of a matrix, with their part of one vector. */
-typedef struct Part {
+typedef struct Columns {
     ARRAY(int32_t) ends, rows;
     Doubles values, vector;
     int64_t first_entry;
-} Part;
+} Columns;
 
-static void part_add(Part *part, int64_t row, double value) {
+static void part_add(Columns *part, int64_t row, double value) {
     *array_push(&part->rows) = (int32_t)row;
     *array_push(&part->values) = value;
 }
 
-static void part_end_column(Part *part, double vector_entry) {
+static void part_end_column(Columns *part, double vector_entry) {
     *array_push(&part->ends) = (int32_t)(part->first_entry + (int64_t)part->rows.count);
     *array_push(&part->vector) = vector_entry;
 }
 
-static void part_write(Store *store, Part *part, const char *const names[4], int64_t first_column) {
+static void part_write(Store *store, Columns *part, const char *const names[4], int64_t first_column) {
     put(store, names[0], INT32, part->ends.at, part->ends.count, first_column + 1);
     put(store, names[1], INT32, part->rows.at, part->rows.count, part->first_entry);
     put(store, names[2], REAL, part->values.at, part->values.count, part->first_entry);
@@ -91,18 +91,16 @@ static void part_write(Store *store, Part *part, const char *const names[4], int
 }
 
 /* A fixed body has no entries in H, so any mass will do for it. */
-static void add_body(Part *part, const Body *body, const Shape *shape) {
+static void add_body(Columns *part, const Body *body, const Make *make) {
     bool fixed = body_is_fixed(body);
     double mass = fixed ? 1 : body->mass;
-    Vec3 moments =
-        fixed ? vec3_all(1) : vec3_scale(mass * body->radius * body->radius, shape_unit_inertia(shape));
-    Quat turn = fixed || shape->type == SHAPE_SPHERE ? QUAT_IDENTITY : body->orientation;
+    Mat3 inertia = fixed ? mat3_diagonal(vec3_all(1)) : body_inertia(body, make);
     for (int axis = 0; axis < 3; axis++) {
         part_add(part, BODY_ROWS * body->id + axis, mass);
         part_end_column(part, mass * vec3_component(body->velocity.linear, axis));
     }
     for (int axis = 0; axis < 3; axis++) {
-        Vec3 column = quat_rotate(turn, vec3_times(moments, quat_unrotate(turn, vec3_axis(axis))));
+        Vec3 column = inertia.column[axis];
         for (int row = 0; row < 3; row++)
             part_add(part, BODY_ROWS * body->id + 3 + row, vec3_component(column, row));
         part_end_column(part, vec3_dot(column, body->velocity.angular));
@@ -111,14 +109,14 @@ static void add_body(Part *part, const Body *body, const Shape *shape) {
 
 static void write_bodies(void *context, const void *records, size_t count, int64_t first_row) {
     Exporter *exporter = context;
-    Part part = {.first_entry = MASS_ENTRIES * first_row};
+    Columns part = {.first_entry = MASS_ENTRIES * first_row};
     for (const Body *body = records; body < (const Body *)records + count; body++)
-        add_body(&part, body, scene_shape(exporter->scene, body->entry));
+        add_body(&part, body, &exporter->scene->makes[body->entry]);
     part_write(&exporter->store, &part, (const char *const[]){"M/p", "M/i", "M/x", "vectors/f"},
                BODY_ROWS * first_row);
 }
 
-static void add_contact(Part *part, const ExportedContact *contact) {
+static void add_contact(Columns *part, const ExportedContact *contact) {
     int64_t ids[] = {contact->key.host, contact->key.guest};
     int lower = ids[1] < ids[0];
     for (int row = 0; row < 3; row++) {
@@ -128,13 +126,13 @@ static void add_contact(Part *part, const ExportedContact *contact) {
             part_add(part, BODY_ROWS * ids[side] + freedom,
                      vec3_component(freedom < 3 ? twist.linear : twist.angular, freedom % 3));
         }
-        part_end_column(part, row == 0 ? contact->opening : 0);
+        part_end_column(part, contact->opening[row]);
     }
 }
 
 static void write_contacts(void *context, const void *records, size_t count, int64_t first_row) {
     Exporter *exporter = context;
-    Part part = {.first_entry = CONTACT_ENTRIES * first_row};
+    Columns part = {.first_entry = CONTACT_ENTRIES * first_row};
     for (size_t i = 0; i < count; i++)
         add_contact(&part, (const ExportedContact *)records + i);
     part_write(&exporter->store, &part, (const char *const[]){"H/p", "H/i", "H/x", "vectors/w"},
@@ -142,6 +140,38 @@ static void write_contacts(void *context, const void *records, size_t count, int
     Column friction = {"fclib_global/vectors/mu", REAL, 1, offsetof(ExportedContact, friction)};
     store_write(&exporter->store, &friction,
                 (Rows){(void *)records, sizeof(ExportedContact), count, first_row});
+}
+
+/* The velocity that bodies which no force moves give a contact goes with its opening. */
+static ExportedContact export_contact(const ContactSystem *system, const Contact *contact) {
+    const Body *bodies[] = {&system->domain->bodies.at[contact->host],
+                            &system->domain->bodies.at[contact->guest]};
+    ExportedContact record = {
+        .key = {.host = bodies[0]->id, .guest = bodies[1]->id, .feature = contact->feature},
+        .friction = system->friction.at[contact->lane],
+        .opening = {greater(contact->gap, 0) / system->scene->time.step}};
+    bool driven = system->scene->has_moving_surfaces;
+    for (int side = 0; side < 2; side++)
+        driven |=
+            body_is_fixed(bodies[side]) && twist_dot(bodies[side]->velocity, bodies[side]->velocity) > 0;
+    for (int row = 0; row < 3; row++) {
+        Twist *sides = record.rows[row];
+        contact_system_levers(system, contact, row, sides);
+        for (int side = 0; side < 2; side++) {
+            if (body_is_fixed(bodies[side]))
+                continue;
+            Response response = contact_system_body_response(system, bodies[side]);
+            Mat3 inertia = body_inertia(bodies[side], &system->scene->makes[bodies[side]->entry]);
+            sides[side].angular =
+                mat3_times(&inertia, response_to(&response, sides[side], 1 / bodies[side]->mass).angular);
+        }
+        if (driven && row < law_rows(system->law))
+            record.opening[row] =
+                system->offset
+                    .at[vector_index((size_t)contact->lane, law_rows(system->law)) + (size_t)row * LANES] -
+                twist_dot(sides[0], bodies[0]->velocity) - twist_dot(sides[1], bodies[1]->velocity);
+    }
+    return record;
 }
 
 static void write_problem(Exporter *exporter, const ContactSystem *system, int64_t id_end) {
@@ -156,17 +186,8 @@ static void write_problem(Exporter *exporter, const ContactSystem *system, int64
     id_order_visit(store->team, id_order_of_bodies(system->domain, id_end), write_bodies, exporter);
 
     ExportedContact *records = memory_zeroed(system->contacts.count, sizeof(ExportedContact));
-    const Body *bodies = system->domain->bodies.at;
-    for (size_t i = 0; i < system->contacts.count; i++) {
-        const Contact *contact = &system->contacts.at[i];
-        records[i].key = (Load){.host = bodies[contact->host].id,
-                                .guest = bodies[contact->guest].id,
-                                .feature = contact->feature};
-        records[i].friction = system->friction.at[contact->lane];
-        records[i].opening = greater(contact->gap, 0) / system->scene->time.step;
-        for (int row = 0; row < 3; row++)
-            contact_system_row(system, contact, row, records[i].rows[row]);
-    }
+    for (size_t i = 0; i < system->contacts.count; i++)
+        records[i] = export_contact(system, &system->contacts.at[i]);
     IdOrder order = {records, system->contacts.count, sizeof *records, offsetof(Load, host), 0,
                      id_end,  compare_load_ids};
     id_order_visit(store->team, order, write_contacts, exporter);
@@ -192,4 +213,11 @@ bool fclib_export(const char *folder, const char *path, const ContactSystem *sys
         durable_publish(folder, draft, path, error);
     arena_free(&arena);
     return team_agree(team, error);
+}
+
+bool fclib_can_export(const Scene *scene) {
+    for (size_t i = 0; i < scene->bodies.count; i++)
+        if (!scene->bodies.at[i].fixed && scene->bodies.at[i].locked)
+            return false;
+    return scene->joints.count == 0;
 }

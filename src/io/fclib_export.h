@@ -7,3 +7,6 @@
    the contacts are in order of their keys, so the file does not depend on the ranks. */
 bool fclib_export(const char *folder, const char *path, const ContactSystem *system, int64_t id_end,
                   Error *error);
+
+/* Joints and locked axes are not written. */
+bool fclib_can_export(const Scene *scene);

@@ -1,10 +1,11 @@
-/* The time series for ParaView. A frame holds the walls' corners, then the spheres in order of id. */
+/* The time series for ParaView. A frame holds the bodies' figures, in order of id. */
 #pragma once
 
 #include "io/entry_names.h"
-#include "parallel/domain.h"
+#include "io/figures.h"
 
-enum { FRAMES_FORMAT = 1 };
+/* The second format adds one column, and is used only where some particles are not spheres. */
+enum { FORMAT_OF_SPHERES = 1, FRAMES_FORMAT = 2 };
 enum { VERTICES, LINES, POLYGONS, STRIPS, TOPOLOGIES };
 
 /* Where one frame lies in the datasets. */
@@ -18,6 +19,8 @@ typedef struct Frames {
     const char *folder, *path;
     Store store; /* open from the first frame that this job writes */
     FrameIndex next;
+    FigureSet set;
+    Figures figures;
 } Frames;
 
 /* Collective. Continues any file at `path`, less its frames after `time`. */
@@ -27,7 +30,11 @@ bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double tim
                   Error *error);
 void frames_close(Frames *frames);
 
-/* For any store. Gives the number of complete frames. */
-bool frames_count(Store *store, int64_t *count, Error *error);
+/* Collective. Writes the large fixed bodies that the frames leave out, if there are any. */
+bool frames_write_scenery(const char *folder, const char *path, Domain *domain, const Scene *scene,
+                          Error *error);
+
+/* For any store. Gives its format, and the number of complete frames. */
+bool frames_count(Store *store, int64_t *format, int64_t *count, Error *error);
 FrameIndex frames_read_index(Store *store, int64_t number);
-void frames_read_points(Store *store, int64_t first, size_t count, Body *bodies);
+void frames_read_points(Store *store, int64_t format, int64_t first, size_t count, FramePoint *points);

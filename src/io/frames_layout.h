@@ -6,14 +6,16 @@
 #define POINT_DATA(name, number, width, member) \
     { "VTKHDF/PointData/" name, number, width, offsetof(Body, member) }
 
-static const Column point_columns[] = {{"VTKHDF/Points", REAL, 3, offsetof(Body, position)},
-                                       POINT_DATA("id", INT64, 1, id),
-                                       POINT_DATA("entry", INT32, 1, entry),
-                                       POINT_DATA("radius", REAL, 1, radius),
-                                       POINT_DATA("mass", REAL, 1, mass),
-                                       POINT_DATA("velocity", REAL, 3, velocity.linear),
-                                       POINT_DATA("angular_velocity", REAL, 3, velocity.angular),
-                                       POINT_DATA("orientation", REAL, 4, orientation)};
+static const Column point_columns[] = {
+    {"VTKHDF/Points", REAL, 3, offsetof(Body, position)},
+    POINT_DATA("id", INT64, 1, id),
+    POINT_DATA("entry", INT32, 1, entry),
+    POINT_DATA("radius", REAL, 1, radius),
+    POINT_DATA("mass", REAL, 1, mass),
+    POINT_DATA("velocity", REAL, 3, velocity.linear),
+    POINT_DATA("angular_velocity", REAL, 3, velocity.angular),
+    POINT_DATA("orientation", REAL, 4, orientation),
+    {"VTKHDF/PointData/enclosing_radius", REAL, 1, offsetof(FramePoint, enclosing)}};
 
 #define FRAME_WORD(name, member) \
     { "VTKHDF/" name, INT64, 1, offsetof(FrameIndex, member) }
@@ -40,7 +42,11 @@ static const Column index_columns[] = {
     CELL_COUNTS("Vertices", VERTICES),
     CELL_COUNTS("Lines", LINES),
     CELL_COUNTS("Polygons", POLYGONS),
-    CELL_COUNTS("Strips", STRIPS)};
+    CELL_COUNTS("Strips", STRIPS),
+    POINT_OFFSET("enclosing_radius")};
+
+/* How many of either list of columns a format has. */
+#define COLUMNS_IN(format, columns) (COUNT_OF(columns) - ((format) == FORMAT_OF_SPHERES))
 
 typedef struct CellColumns {
     Column ids, offsets;
@@ -69,10 +75,10 @@ static inline FrameIndex frame_after(FrameIndex frame) {
 }
 
 /* Makes every dataset end where `next` begins. Each frame has one more offset than cells. */
-static inline void frames_resize(Store *store, FrameIndex next) {
-    for (size_t i = 0; i < COUNT_OF(index_columns); i++)
+static inline void frames_resize(Store *store, int64_t format, FrameIndex next) {
+    for (size_t i = 0; i < COLUMNS_IN(format, index_columns); i++)
         store_resize(store, &index_columns[i], next.number);
-    for (size_t i = 0; i < COUNT_OF(point_columns); i++)
+    for (size_t i = 0; i < COLUMNS_IN(format, point_columns); i++)
         store_resize(store, &point_columns[i], next.first_point);
     for (int i = 0; i < TOPOLOGIES; i++) {
         store_resize(store, &cell_columns[i].ids, next.first_id[i]);

@@ -9,35 +9,36 @@ static bool refuse_damaged(const Store *store, Error *error) {
                   "these frames are damaged; move the file away, and a resumed run starts a new one");
 }
 
-bool frames_count(Store *store, int64_t *count, Error *error) {
-    int64_t format = 0;
-    store_get(store, "/", "format_version", INT64, &format);
-    if (format > FRAMES_FORMAT)
+bool frames_count(Store *store, int64_t *format, int64_t *count, Error *error) {
+    store_get(store, "/", "format_version", INT64, format);
+    if (*format > FRAMES_FORMAT)
         return refuse(error, ((Place){store->path, 0}),
                       "these frames have format version %" PRId64 ", which is newer than this program's %d; "
                       "use a newer Talus",
-                      format, FRAMES_FORMAT);
+                      *format, FRAMES_FORMAT);
     store_get(store, STEPS_GROUP, "NSteps", INT64, count);
     return !store->failed || refuse_damaged(store, error);
 }
 
 FrameIndex frames_read_index(Store *store, int64_t number) {
     FrameIndex frame = {0};
-    for (size_t i = 0; i < COUNT_OF(index_columns); i++)
+    for (size_t i = 0; i < COLUMNS_IN(FORMAT_OF_SPHERES, index_columns); i++)
         store_read(store, &index_columns[i], (Rows){&frame, sizeof frame, 1, number});
     return frame;
 }
 
-void frames_read_points(Store *store, int64_t first, size_t count, Body *bodies) {
-    for (size_t i = 0; i < COUNT_OF(point_columns); i++)
-        store_read(store, &point_columns[i], (Rows){bodies, sizeof(Body), count, first});
+void frames_read_points(Store *store, int64_t format, int64_t first, size_t count, FramePoint *points) {
+    for (size_t i = 0; i < COLUMNS_IN(format, point_columns); i++)
+        store_read(store, &point_columns[i], (Rows){points, sizeof(FramePoint), count, first});
+    for (size_t i = 0; i < count && format == FORMAT_OF_SPHERES; i++)
+        points[i].enclosing = points[i].body.radius;
 }
 
 static FrameIndex cut_back(const char *path, double time, Error *error) {
     Store store = store_open(path, STORE_UPDATE, NULL);
     FrameIndex next = {0};
-    int64_t count = 0;
-    if (frames_count(&store, &count, error)) {
+    int64_t format = 0, count = 0;
+    if (frames_count(&store, &format, &count, error)) {
         /* A killed job may have written beyond the end that it last recorded. */
         store_check(&store, H5Fincrement_filesize(store.file, 0));
         while (count > 0 && frames_read_index(&store, count - 1).time > time)
@@ -48,7 +49,7 @@ static FrameIndex cut_back(const char *path, double time, Error *error) {
     if (!store.failed && error->status == TALUS_OK) {
         store_put(&store, STEPS_GROUP, "NSteps", INT64, 1, &count);
         store_flush(&store);
-        frames_resize(&store, next);
+        frames_resize(&store, format, next);
     }
     store_close(&store);
     if (store.failed)

@@ -1,12 +1,12 @@
 #include "io/durable.h"
 #include "io/frames_layout.h"
-#include "io/scenery.h"
+
 #include "parallel/id_order.h"
 
 enum { SMALL_CHUNK_ROWS = 256, LARGEST_CHUNK_ROWS = 1 << 22 };
 
 /* A point's data, its id and its offset. */
-#define POINT_BYTES (sizeof(Body) + 2 * sizeof(int64_t))
+#define POINT_BYTES (sizeof(FramePoint) + 2 * sizeof(int64_t))
 
 /* For a chunk of each of the small datasets, and the index of each. */
 #define OVERHEAD_BYTES 500000.0
@@ -15,23 +15,31 @@ static int64_t chunk_rows_for(int64_t points) {
     return (int64_t)clamp((double)points, SMALL_CHUNK_ROWS, LARGEST_CHUNK_ROWS);
 }
 
+static int64_t format_for(const Scene *scene) {
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].shape.type != SHAPE_SPHERE)
+            return FRAMES_FORMAT;
+    return FORMAT_OF_SPHERES;
+}
+
 /* Made under another name, so that a file with the true name always opens. */
-static bool create(const Frames *frames, const Scene *scene, int64_t points, Error *error) {
+static bool create(const Frames *frames, const Scene *scene, FrameIndex first, Error *error) {
     Arena arena = {0};
+    int64_t format = format_for(scene);
     const char *draft = durable_draft_path(&arena, frames->path);
     Store store = store_open(draft, STORE_CREATE, NULL);
-    for (size_t i = 0; i < COUNT_OF(index_columns); i++)
+    for (size_t i = 0; i < COLUMNS_IN(format, index_columns); i++)
         store_add_column(&store, &index_columns[i], 0, SMALL_CHUNK_ROWS);
-    for (size_t i = 0; i < COUNT_OF(point_columns); i++)
-        store_add_column(&store, &point_columns[i], 0, chunk_rows_for(points));
+    for (size_t i = 0; i < COLUMNS_IN(format, point_columns); i++)
+        store_add_column(&store, &point_columns[i], 0, chunk_rows_for(first.points));
     for (int i = 0; i < TOPOLOGIES; i++) {
-        store_add_column(&store, &cell_columns[i].ids, 0, chunk_rows_for(i == VERTICES ? points : 0));
-        store_add_column(&store, &cell_columns[i].offsets, 0, chunk_rows_for(i == VERTICES ? points : 0));
+        store_add_column(&store, &cell_columns[i].ids, 0, chunk_rows_for(first.ids[i]));
+        store_add_column(&store, &cell_columns[i].offsets, 0, chunk_rows_for(first.cells[i]));
     }
     store_put(&store, "VTKHDF", "Version", INT64, 2, (int64_t[]){2, 0});
     store_put_word(&store, "VTKHDF", "Type", "PolyData");
     store_put(&store, STEPS_GROUP, "NSteps", INT64, 1, &(int64_t){0});
-    store_put(&store, "/", "format_version", INT64, 1, &(int64_t){FRAMES_FORMAT});
+    store_put(&store, "/", "format_version", INT64, 1, &format);
     entry_names_write(&store, scene);
     store_close(&store);
     bool made = store.failed ? fail_to_write(error, frames->path)
@@ -40,98 +48,134 @@ static bool create(const Frames *frames, const Scene *scene, int64_t points, Err
     return made;
 }
 
-static void write_points(Store *store, const Body *bodies, size_t count, int64_t first) {
-    for (size_t i = 0; i < COUNT_OF(point_columns); i++)
-        store_write(store, &point_columns[i], (Rows){(void *)bodies, sizeof(Body), count, first});
-}
-
-typedef struct ParticleWriter {
+typedef struct FrameWriter {
     Store *store;
-    int64_t first_point;
-} ParticleWriter;
+    const Figures *figures;
+    int64_t format;
+    FrameIndex frame;
+    FigureCounts done; /* in the earlier rounds, by all ranks */
+} FrameWriter;
 
-static void write_particles(void *context, const void *records, size_t count, int64_t first_row) {
-    const ParticleWriter *writer = context;
-    write_points(writer->store, records, count, writer->first_point + first_row);
-}
-
-/* Writes `count` numbers that count up from `start`, each rank its part. */
-static void write_counting(Store *store, const Column *column, int64_t first_row, int64_t count,
-                           int64_t start) {
-    int64_t first = team_part_start(store->team, count, store->team->rank);
-    size_t part = (size_t)(team_part_start(store->team, count, store->team->rank + 1) - first);
-    int64_t *numbers = memory_zeroed(part, sizeof(int64_t));
-    for (size_t i = 0; i < part; i++)
-        numbers[i] = start + first + (int64_t)i;
-    store_write(store, column, (Rows){numbers, sizeof(int64_t), part, first_row + first});
-    free(numbers);
-}
-
-static void write_cells(Store *store, const FrameIndex *frame, const Outline *outline) {
-    for (int i = 0; i < TOPOLOGIES; i++) {
-        int64_t first_offset = frame->first_cell[i] + frame->number;
-        write_counting(store, &cell_columns[i].ids, frame->first_id[i], frame->ids[i],
-                       i == VERTICES ? frame->ids[POLYGONS] : 0);
-        write_counting(store, &cell_columns[i].offsets, first_offset, i == VERTICES ? frame->cells[i] + 1 : 1,
-                       0);
-        if (i == POLYGONS)
-            store_write(store, &cell_columns[i].offsets,
-                        (Rows){outline->ends.at, sizeof(size_t),
-                               store->team->rank == 0 ? outline->ends.count : 0, first_offset + 1});
+/* Returns what comes before this rank's part of a round. */
+static FigureCounts take_turn(FrameWriter *writer, FigureCounts own) {
+    enum { WORDS = sizeof own / sizeof(int64_t) };
+    Team *team = writer->store->team;
+    int64_t words[WORDS], before[WORDS];
+    memcpy(words, &own, sizeof own);
+    memcpy(before, &writer->done, sizeof own);
+    for (int i = 0; i < WORDS; i++) {
+        int64_t earlier = before[i];
+        before[i] += team_sum_before(team, words[i]);
+        words[i] += team->rank == 0 ? earlier : 0;
     }
+    team_sum_each(team, words, WORDS);
+    memcpy(&writer->done, words, sizeof own);
+    memcpy(&own, before, sizeof own);
+    return own;
 }
 
-static void append(Store *store, FrameIndex frame, const Scenery *scenery, IdOrder particles, double bytes) {
+static void write_numbers(Store *store, const Column *column, int64_t *numbers, size_t count, int64_t first) {
+    store_write(store, column, (Rows){numbers, sizeof(int64_t), count, first});
+}
+
+static void write_figures(void *context, const void *records, size_t count, int64_t first_row) {
+    (void)first_row;
+    FrameWriter *writer = context;
+    Store *store = writer->store;
+    const FrameIndex *frame = &writer->frame;
+    FigureCounts before = take_turn(writer, figures_count(writer->figures, records, count));
+    Drawn drawn = figures_draw(writer->figures, records, count, before);
+    for (size_t i = 0; i < COLUMNS_IN(writer->format, point_columns); i++)
+        store_write(store, &point_columns[i],
+                    (Rows){drawn.points.at, sizeof(FramePoint), drawn.points.count,
+                           frame->first_point + before.points});
+    write_numbers(store, &cell_columns[POLYGONS].ids, drawn.corners.at, drawn.corners.count,
+                  frame->first_id[POLYGONS] + before.corners);
+    write_numbers(store, &cell_columns[POLYGONS].offsets, drawn.ends.at, drawn.ends.count,
+                  frame->first_cell[POLYGONS] + frame->number + 1 + before.polygons);
+    write_numbers(store, &cell_columns[VERTICES].ids, drawn.vertices.at, drawn.vertices.count,
+                  frame->first_id[VERTICES] + before.vertices);
+    for (size_t i = 0; i < drawn.vertices.count; i++)
+        drawn.vertices.at[i] = before.vertices + 1 + (int64_t)i;
+    write_numbers(store, &cell_columns[VERTICES].offsets, drawn.vertices.at, drawn.vertices.count,
+                  frame->first_cell[VERTICES] + frame->number + 1 + before.vertices);
+    drawn_free(&drawn);
+}
+
+static void append(FrameWriter *writer, IdOrder bodies, double bytes) {
+    Store *store = writer->store;
+    FrameIndex frame = writer->frame;
     bool leader = store->team->rank == 0;
-    frames_resize(store, frame_after(frame));
-    write_points(store, scenery->points.at, leader ? scenery->points.count : 0, frame.first_point);
-    ParticleWriter writer = {store, frame.first_point + (int64_t)scenery->points.count};
-    id_order_visit(store->team, particles, write_particles, &writer);
-    write_cells(store, &frame, &scenery->outline);
-    for (size_t i = 0; i < COUNT_OF(index_columns); i++)
+    frames_resize(store, writer->format, frame_after(frame));
+    id_order_visit(store->team, bodies, write_figures, writer);
+    for (int i = 0; i < TOPOLOGIES; i++)
+        write_numbers(store, &cell_columns[i].offsets, &(int64_t){0}, leader,
+                      frame.first_cell[i] + frame.number);
+    for (size_t i = 0; i < COLUMNS_IN(writer->format, index_columns); i++)
         store_write(store, &index_columns[i], (Rows){&frame, sizeof frame, leader, frame.number});
+
     /* The frame counts only once all of it is in the file. */
     store_flush_safely(store, bytes);
     store_put(store, STEPS_GROUP, "NSteps", INT64, 1, &(int64_t){frame.number + 1});
     store_flush(store);
 }
 
-static bool open_once(Frames *frames, Team *team, const Scene *scene, int64_t points, Error *error) {
+static bool open_once(Frames *frames, Team *team, const Scene *scene, FrameIndex frame, Error *error) {
     if (frames->store.file > 0)
         return true;
     if (team->rank == 0 && frames->next.number == 0)
-        create(frames, scene, points, error);
+        create(frames, scene, frame, error);
     if (!team_agree(team, error))
         return false;
     frames->store = store_open(frames->path, STORE_UPDATE, team);
     return true;
 }
 
-bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end,
-                  Error *error) {
-    Scenery scenery = scenery_build(domain, scene);
-    IdOrder particles = id_order_of_bodies(domain, id_end);
-    particles.first_id = (int64_t)scene->bodies.count;
+static FrameIndex measure_frame(const Frames *frames, Team *team, IdOrder bodies, double time) {
+    FigureCounts own = figures_count(&frames->figures, bodies.records, bodies.count);
+    int64_t all[] = {own.points, own.vertices, own.polygons, own.corners};
+    team_sum_each(team, all, COUNT_OF(all));
     FrameIndex frame = frames->next;
     frame.time = time;
     frame.parts = 1;
-    frame.points =
-        (int64_t)scenery.points.count + team_sum(domain->team, (int64_t)particles.count) - particles.first_id;
-    frame.cells[POLYGONS] = (int64_t)scenery.outline.ends.count;
-    frame.ids[POLYGONS] = (int64_t)scenery.outline.corners.count;
-    frame.cells[VERTICES] = frame.ids[VERTICES] = frame.points - frame.ids[POLYGONS];
+    frame.points = all[0];
+    frame.cells[VERTICES] = frame.ids[VERTICES] = all[1];
+    frame.cells[POLYGONS] = all[2];
+    frame.ids[POLYGONS] = all[3];
+    return frame;
+}
 
-    double bytes = (double)(frame.points + chunk_rows_for(frame.points)) * POINT_BYTES + OVERHEAD_BYTES;
-    bool ready = store_check_room(domain->team, frames->folder, frames->path, bytes, error) &&
-                 open_once(frames, domain->team, scene, frame.points, error);
-    if (ready) {
-        append(&frames->store, frame, &scenery, particles, bytes);
-        frames->next = frame_after(frame);
-    }
-    scenery_free(&scenery);
-    return ready;
+bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end,
+                  Error *error) {
+    if (!frames->figures.by_entry)
+        frames->figures = figures_open(scene, frames->set);
+    if (frames->set == FIGURES_OF_FRAME)
+        figures_cut_planes(&frames->figures, domain);
+    IdOrder bodies = id_order_of_bodies(domain, id_end);
+    FrameIndex frame = measure_frame(frames, domain->team, bodies, time);
+    if (frames->set == FIGURES_OF_SCENERY && frame.points == 0)
+        return true;
+    double cells = 2 * sizeof(int64_t) * (double)(frame.cells[POLYGONS] + frame.ids[POLYGONS]);
+    double bytes =
+        (double)(frame.points + chunk_rows_for(frame.points)) * POINT_BYTES + cells + OVERHEAD_BYTES;
+    if (!store_check_room(domain->team, frames->folder, frames->path, bytes, error) ||
+        !open_once(frames, domain->team, scene, frame, error))
+        return false;
+    append(&(FrameWriter){&frames->store, &frames->figures, format_for(scene), frame, {0, 0, 0, 0}}, bodies,
+           bytes);
+    frames->next = frame_after(frame);
+    return true;
+}
+
+bool frames_write_scenery(const char *folder, const char *path, Domain *domain, const Scene *scene,
+                          Error *error) {
+    Frames scenery = {.folder = folder, .path = path, .set = FIGURES_OF_SCENERY};
+    bool written = frames_write(&scenery, domain, scene, 0, (int64_t)scene->bodies.count, error);
+    frames_close(&scenery);
+    return written;
 }
 
 void frames_close(Frames *frames) {
     store_close(&frames->store);
+    figures_close(&frames->figures);
 }

@@ -67,7 +67,8 @@ static int64_t find_header(ParticleFile *file, Lines *lines, Checksum *sum, Erro
     for (long line = 1; line <= LINES_ABOVE_HEADER && lines_next(lines, INT64_MAX); line++) {
         checksum_add(sum, lines);
         if (particle_line_is_header(lines->text)) {
-            particle_header_read(&file->header, lines->text, (Place){file->path.text, line}, error);
+            particle_header_read(&file->header, lines->text, file->radius, (Place){file->path.text, line},
+                                 error);
             return line;
         }
     }
@@ -86,8 +87,8 @@ static void move_to_share(ParticleFile *file, Lines *lines, const Team *team, in
     file->first_byte = lines->offset;
 }
 
-bool particle_file_survey(ParticleFile *file, Team *team, Word path, Error *error) {
-    *file = (ParticleFile){.path = path};
+bool particle_file_survey(ParticleFile *file, Team *team, Word path, double radius, Error *error) {
+    *file = (ParticleFile){.path = path, .radius = radius};
     int64_t size = 0, own_lines = 0, own_rows = 0;
     Checksum sum = {0};
     Lines lines = lines_open(path, 0, &size, error);

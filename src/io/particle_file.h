@@ -7,6 +7,7 @@
 
 typedef struct ParticleFile {
     Word path;
+    double radius; /* for a file without that column, or 0 */
     ParticleHeader header;
     int64_t rows; /* in the whole file */
     char hash[32];
@@ -15,7 +16,7 @@ typedef struct ParticleFile {
 } ParticleFile;
 
 /* Both are collective. The survey counts and hashes, and allocates nothing. */
-bool particle_file_survey(ParticleFile *file, Team *team, Word path, Error *error);
+bool particle_file_survey(ParticleFile *file, Team *team, Word path, double radius, Error *error);
 
 /* Appends this rank's rows. Their ids are the rows' numbers, from 0. */
 bool particle_file_read(const ParticleFile *file, Team *team, double density, Bodies *bodies, Error *error);

@@ -80,7 +80,8 @@ bool particle_line_is_header(const char *line) {
     return count_given(&header, X, Z) == 3;
 }
 
-bool particle_header_read(ParticleHeader *header, const char *line, Place place, Error *error) {
+bool particle_header_read(ParticleHeader *header, const char *line, double radius, Place place,
+                          Error *error) {
     const char *repeated = name_columns(header, line), *carriage_return = strchr(line, '\r');
     if (carriage_return && carriage_return[strspn(carriage_return, BLANKS)])
         return refuse(
@@ -88,7 +89,8 @@ bool particle_header_read(ParticleHeader *header, const char *line, Place place,
             "the lines end in a bare carriage return; save the file with Unix or Windows line ends");
     if (repeated)
         return refuse(error, place, "the column '%s' is repeated; give it once", repeated);
-    if (count_given(header, RADIUS, DIAMETER) != 1)
+    header->radius = count_given(header, RADIUS, DIAMETER) == 0 ? radius : 0;
+    if (count_given(header, RADIUS, DIAMETER) != 1 && header->radius == 0)
         return refuse(error, place,
                       "the header must have exactly one of the columns 'radius' and 'diameter'");
     if (count_given(header, QW, QZ) % 4 != 0)
@@ -118,7 +120,7 @@ static bool read_values(const ParticleHeader *header, char *line, Place place, d
 
 bool particle_row_read(const ParticleHeader *header, char *line, double density, Place place, Body *body,
                        Error *error) {
-    double values[PARTICLE_COLUMNS] = {[QW] = 1};
+    double values[PARTICLE_COLUMNS] = {[RADIUS] = header->radius, [QW] = 1};
     if (!read_values(header, line, place, values, error))
         return false;
     Quat orientation = {values[QW], values[QX], values[QY], values[QZ]};

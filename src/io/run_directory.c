@@ -11,8 +11,8 @@
 const char *const run_state_names[] = {"running", "stopped", "finished", "failed", NULL};
 
 RunDirectory run_directory_at(const char *folder) {
-    static const char *const names[] = {"checkpoint.h5", "summary.json", "scene.yaml",
-                                        "steps.csv",     "bodies.csv",   "frames.vtkhdf"};
+    static const char *const names[] = {"checkpoint.h5", "summary.json",  "scene.yaml", "steps.csv",
+                                        "bodies.csv",    "frames.vtkhdf", "joints.csv", "scenery.vtkhdf"};
     RunDirectory directory = {.folder = folder, .lock = -1};
     for (int file = 0; file < RUN_FILES; file++)
         directory.path[file] = text_format(&directory.arena, "%s/%s", folder, names[file]);

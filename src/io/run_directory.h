@@ -11,6 +11,8 @@ typedef enum RunFile {
     FILE_STEPS,
     FILE_BODIES,
     FILE_FRAMES,
+    FILE_JOINTS,
+    FILE_SCENERY,
     RUN_FILES
 } RunFile;
 

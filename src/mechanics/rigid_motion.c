@@ -34,51 +34,111 @@ static Vec3 midpoint_spin(Vec3 spin, Vec3 inertia, double step) {
     return vec3_sub(vec3_scale(2, middle), spin);
 }
 
-void body_move_freely(Body *body, const Shape *shape, Vec3 gravity, double step) {
+void body_move_freely(Body *body, const Make *make, Vec3 gravity, double step) {
     if (body_is_fixed(body))
         return;
     body->velocity.linear = vec3_add_scaled(body->velocity.linear, step, gravity);
-    if (shape->type == SHAPE_SPHERE)
+    /* A guide takes the gyroscopic torque of a body that cannot tumble. */
+    if (make->round || make->locked & TURNING_AXES)
         return;
-    Vec3 spin = quat_unrotate(body->orientation, body->velocity.angular);
+    Quat axes = quat_multiply(body->orientation, make->inertia.axes);
+    Vec3 spin = quat_unrotate(axes, body->velocity.angular);
     /* Newton's method is safe for turns of less than a radian. */
     int substeps = 1 + (int)lesser(step * vec3_length(spin), SUBSTEP_LIMIT);
     for (int i = 0; i < substeps; i++)
-        spin = midpoint_spin(spin, shape_unit_inertia(shape), step / substeps);
-    body->velocity.angular = quat_rotate(body->orientation, spin);
+        spin = midpoint_spin(spin, make->inertia.values, step / substeps);
+    body->velocity.angular = quat_rotate(axes, spin);
+}
+
+Twist drive_velocity(const BodyEntry *entry, Drive drive, double time, double step) {
+    return (Twist){quat_rotate(entry->signal_frame, signals_mean(drive.linear, time, step)),
+                   quat_rotate(entry->signal_frame, signals_mean(drive.angular, time, step))};
+}
+
+static Vec3 choose(unsigned locked, Vec3 driven, Vec3 free) {
+    return (Vec3){locked & 1 ? driven.x : free.x, locked & 2 ? driven.y : free.y,
+                  locked & 4 ? driven.z : free.z};
+}
+
+void body_follow_signals(Body *body, const BodyEntry *entry, const Make *make, double least_moment,
+                         double time, double step) {
+    if (entry->force || entry->torque) {
+        Response response = body_response(body, make, least_moment);
+        Twist load = drive_velocity(entry, (Drive){entry->force, entry->torque}, time, step);
+        body->velocity = twist_add(
+            body->velocity, response_to(&response, response_lever(&response, load), step / body->mass));
+    }
+    if (!make->locked)
+        return;
+    Twist driven = drive_velocity(entry, entry->drive, time, step);
+    body->velocity = (Twist){choose(make->locked, driven.linear, body->velocity.linear),
+                             choose(make->locked >> 3, driven.angular, body->velocity.angular)};
+}
+
+Pose pose_advanced(Pose pose, Twist velocity, double step) {
+    return (Pose){
+        vec3_add_scaled(pose.position, step, velocity.linear),
+        quat_normalised(quat_multiply(quat_from_turn(vec3_scale(step, velocity.angular)), pose.orientation))};
 }
 
 void body_advance(Body *body, Twist velocity, double step) {
-    if (body_is_fixed(body))
-        return;
-    body->position = vec3_add_scaled(body->position, step, velocity.linear);
-    body->orientation =
-        quat_normalised(quat_multiply(quat_from_turn(vec3_scale(step, velocity.angular)), body->orientation));
+    Pose pose = pose_advanced(body_pose(body), velocity, step);
+    body->position = pose.position;
+    body->orientation = pose.orientation;
 }
 
-double body_kinetic_energy(const Body *body, const Shape *shape) {
+double body_kinetic_energy(const Body *body, const Make *make) {
     if (body_is_fixed(body))
         return 0;
-    Vec3 rim = vec3_scale(body->radius, body->velocity.angular);
-    if (shape->type != SHAPE_SPHERE)
-        rim = quat_unrotate(body->orientation, rim);
+    Vec3 rim = isfinite(body->radius) ? vec3_scale(body->radius, body->velocity.angular) : vec3_all(0);
+    if (!make->round)
+        rim = quat_unrotate(make->inertia.axes, quat_unrotate(body->orientation, rim));
     return body->mass / 2 *
            (vec3_dot(body->velocity.linear, body->velocity.linear) +
-            vec3_dot(rim, vec3_times(shape_unit_inertia(shape), rim)));
+            vec3_dot(rim, vec3_times(make->inertia.values, rim)));
 }
 
-Symmetric3 body_unit_inverse_inertia(const Body *body, const Shape *shape) {
-    Symmetric3 inverse = {0};
-    Vec3 inertia = shape_unit_inertia(shape);
-    for (int k = 0; k < 3; k++) {
-        Vec3 axis = quat_rotate(body->orientation, vec3_axis(k));
-        Vec3 scaled = vec3_scale(1 / vec3_component(inertia, k), axis);
-        inverse.xx += scaled.x * axis.x;
-        inverse.yy += scaled.y * axis.y;
-        inverse.zz += scaled.z * axis.z;
-        inverse.xy += scaled.x * axis.y;
-        inverse.xz += scaled.x * axis.z;
-        inverse.yz += scaled.y * axis.z;
+static Mat3 turned_moments(const Body *body, const Make *make, Vec3 moments) {
+    return make->round ? mat3_diagonal(moments)
+                       : mat3_turned(mat3_of_quat(quat_multiply(body->orientation, make->inertia.axes)),
+                                     mat3_diagonal(moments));
+}
+
+Mat3 body_inertia(const Body *body, const Make *make) {
+    return turned_moments(body, make,
+                          vec3_scale(body->mass * body->radius * body->radius, make->inertia.values));
+}
+
+/* Columns that span the free axes, and are orthonormal in the metric of `inertia`. */
+static Mat3 conjugate_axes(Mat3 inertia, unsigned locked) {
+    Mat3 axes = mat3_diagonal(free_axes(locked));
+    for (int i = 0; i < 3; i++) {
+        Vec3 *axis = &axes.column[i];
+        for (int k = 0; k < i; k++)
+            *axis = vec3_add_scaled(*axis, -vec3_dot(axes.column[k], mat3_times(&inertia, *axis)),
+                                    axes.column[k]);
+        if (!(locked & 1U << i))
+            *axis = vec3_scale(1 / sqrt(vec3_dot(*axis, mat3_times(&inertia, *axis))), *axis);
     }
-    return inverse;
+    return axes;
+}
+
+Response body_response(const Body *body, const Make *make, double least_moment) {
+    Response response = {.slides = free_axes(make->locked)};
+    double square = body->radius * body->radius;
+    if ((make->locked & TURNING_AXES) == TURNING_AXES)
+        return response;
+    if (make->round) {
+        response.turn = mat3_diagonal(vec3_all(1 / body->radius));
+    } else if (make->locked & TURNING_AXES ||
+               least_moment > -vec3_largest(vec3_negated(make->inertia.values)) * body->mass * square) {
+        Vec3 moments =
+            vec3_max(vec3_scale(square, make->inertia.values), vec3_all(least_moment / body->mass));
+        response.turn = conjugate_axes(turned_moments(body, make, vec3_scale(SPHERE_RESPONSE, moments)),
+                                       make->locked >> 3);
+    } else {
+        response.turn =
+            mat3_product(mat3_scale(1 / body->radius, mat3_of_quat(body->orientation)), make->turn);
+    }
+    return response;
 }

@@ -1,26 +1,56 @@
 /* The motion of one rigid body. */
 #pragma once
 
-#include "geometry/shape.h"
-#include "model/body.h"
+#include "model/entries.h"
 
 /* Changes the velocity as one step without contacts would. */
-void body_move_freely(Body *body, const Shape *shape, Vec3 gravity, double step);
+void body_move_freely(Body *body, const Make *make, Vec3 gravity, double step);
 
-/* Moves and turns the body at `velocity` for one step. */
+/* A drive's mean velocity over a step, in the world frame. */
+Twist drive_velocity(const BodyEntry *entry, Drive drive, double time, double step);
+
+/* Adds what a named body's force and torque do in a step, and gives its locked axes the drive's velocity. */
+void body_follow_signals(Body *body, const BodyEntry *entry, const Make *make, double least_moment,
+                         double time, double step);
+
+/* Where a step at `velocity` leads. */
+Pose pose_advanced(Pose pose, Twist velocity, double step);
 void body_advance(Body *body, Twist velocity, double step);
 
-double body_kinetic_energy(const Body *body, const Shape *shape);
+double body_kinetic_energy(const Body *body, const Make *make);
 
-/* A symmetric 3 x 3 matrix. */
-typedef struct Symmetric3 {
-    double xx, yy, zz, xy, xz, yz;
-} Symmetric3;
+/* In the world frame. */
+Mat3 body_inertia(const Body *body, const Make *make);
 
-static inline Vec3 symmetric_times(Symmetric3 m, Vec3 v) {
-    return (Vec3){m.xx * v.x + m.xy * v.y + m.xz * v.z, m.xy * v.x + m.yy * v.y + m.yz * v.z,
-                  m.xz * v.x + m.yz * v.y + m.zz * v.z};
+/* How a body answers an impulse. Its spin is turn . rim, where the rim velocity answers a torque
+   turn^T . torque just as a sphere's does, whatever the shape. */
+typedef struct Response {
+    Vec3 slides; /* 1 for each free axis, and 0 for a locked one */
+    Mat3 turn;
+} Response;
+
+/* No moment of inertia is taken as less than `least_moment`. */
+Response body_response(const Body *body, const Make *make, double least_moment);
+
+/* 1 for each of three axes, from bit 0, that is not `locked`. */
+static inline Vec3 free_axes(unsigned locked) {
+    return (Vec3){!(locked & 1), !(locked & 2), !(locked & 4)};
 }
 
-/* The inverse inertia in the world frame, times the mass and the square of the enclosing radius. */
-Symmetric3 body_unit_inverse_inertia(const Body *body, const Shape *shape);
+/* A row of a Jacobian, for the linear and the rim velocity. */
+static inline Twist response_lever(const Response *response, Twist row) {
+    return (Twist){vec3_times(response->slides, row.linear),
+                   mat3_transposed_times(&response->turn, row.angular)};
+}
+
+/* The velocity along one lever that a unit impulse along the other gives a unit mass. */
+static inline double lever_coupling(Twist a, Twist b) {
+    return vec3_dot(a.linear, b.linear) + SPHERE_RESPONSE * vec3_dot(a.angular, b.angular);
+}
+
+/* The change of velocity that an impulse along a lever causes. */
+static inline Twist response_to(const Response *response, Twist lever, double impulse_over_mass) {
+    return twist_scale(
+        impulse_over_mass,
+        (Twist){lever.linear, vec3_scale(SPHERE_RESPONSE, mat3_times(&response->turn, lever.angular))});
+}

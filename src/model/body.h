@@ -1,13 +1,30 @@
 /* The state that lasts from step to step: bodies, and the impulses that their contacts last carried. */
 #pragma once
 
-#include "base/quat.h"
+#include "base/mat3.h"
 #include "model/tile_key.h"
 
 /* A linear and an angular velocity, both in the world frame. */
 typedef struct Twist {
     Vec3 linear, angular;
 } Twist;
+
+/* The velocity of the material point at `arm` from the centre. */
+static inline Vec3 velocity_at(const Twist *velocity, Vec3 arm) {
+    return vec3_add(velocity->linear, vec3_cross(velocity->angular, arm));
+}
+
+static inline Twist twist_add(Twist a, Twist b) {
+    return (Twist){vec3_add(a.linear, b.linear), vec3_add(a.angular, b.angular)};
+}
+
+static inline Twist twist_scale(double factor, Twist a) {
+    return (Twist){vec3_scale(factor, a.linear), vec3_scale(factor, a.angular)};
+}
+
+static inline double twist_dot(Twist a, Twist b) {
+    return vec3_dot(a.linear, b.linear) + vec3_dot(a.angular, b.angular);
+}
 
 typedef struct Body {
     TileKey tile;
@@ -17,7 +34,7 @@ typedef struct Body {
     Quat orientation;
     Twist velocity;
     double radius; /* of the enclosing sphere */
-    double mass;   /* 0 for a fixed body */
+    double mass;   /* 0 for a body that no force moves: a fixed or a driven one */
     double jolt;   /* the change of speed that contacts caused in the last step; it widens the envelope */
 } Body;
 
@@ -31,6 +48,10 @@ typedef struct Load {
 
 typedef ARRAY(Body) Bodies;
 typedef ARRAY(Load) Loads;
+
+static inline Pose body_pose(const Body *body) {
+    return (Pose){body->position, body->orientation};
+}
 
 static inline bool body_is_fixed(const Body *body) {
     return body->mass == 0;

@@ -11,8 +11,6 @@
 #define DEFAULT_RMS_DRIFT 1e-7
 #define DEFAULT_CONTACT_DRIFT 0.01
 
-const Shape particle_sphere = {.type = SHAPE_SPHERE};
-
 Scene scene_default(const char *path) {
     return (Scene){.path = path,
                    .gravity = {0, 0, -9.81},
@@ -27,7 +25,38 @@ void scene_free(Scene *scene) {
     arena_free(&scene->arena);
 }
 
+static Make make_of(const Shape *shape, int material, Eigen inertia, size_t entry) {
+    Make make = {.shape = shape,
+                 .material = material,
+                 .round = shape->type == SHAPE_SPHERE,
+                 .inertia = inertia,
+                 .turn = mat3_of_quat(inertia.axes),
+                 .mechanism = NO_MECHANISM,
+                 .group = (int32_t)entry};
+    for (int axis = 0; axis < 3; axis++)
+        make.turn.column[axis] = vec3_scale(1 / sqrt(SPHERE_RESPONSE * vec3_component(inertia.values, axis)),
+                                            make.turn.column[axis]);
+    return make;
+}
+
+static void derive_makes(Scene *scene) {
+    scene->makes = arena_zeroed(&scene->arena, scene->bodies.count + scene->particles.count, sizeof(Make));
+    for (size_t i = 0; i < scene->bodies.count; i++) {
+        const BodyEntry *body = &scene->bodies.at[i];
+        Make *make = &scene->makes[i];
+        *make = make_of(&body->shape, body->material, body->unit_inertia, i);
+        make->locked = body->fixed ? ALL_AXES : body->locked;
+        make->round = body->fixed || (make->round && !body->locked && !body->inertia);
+        scene->has_moving_surfaces |= body->surface.linear || body->surface.angular;
+    }
+    for (size_t i = scene->bodies.count; i < scene->bodies.count + scene->particles.count; i++) {
+        const ParticleEntry *entry = scene_particle_entry(scene, (int32_t)i);
+        scene->makes[i] = make_of(&entry->shape, entry->material, entry->unit_inertia, i);
+    }
+}
+
 void scene_complete(Scene *scene) {
+    derive_makes(scene);
     if (scene->output.every == FROM_SCENE)
         scene->output.every = DEFAULT_STEPS_BETWEEN_FRAMES * scene->time.step;
     size_t count = scene->materials.count;
@@ -46,6 +75,7 @@ void scene_set_grain_radius(Scene *scene, double radius) {
     scene->grain_radius = radius;
     if (scene->tiles.size == FROM_SCENE)
         scene->tiles.size = GRAINS_ACROSS_TILE * 2 * radius;
+    scene_choose_leads(scene);
     if (scene->solver.absolute_tolerance == FROM_SCENE)
         scene->solver.absolute_tolerance = DEFAULT_RMS_DRIFT * radius / scene->time.step;
     if (scene->solver.contact_tolerance == FROM_SCENE)
@@ -72,10 +102,10 @@ Body scene_named_body(const Scene *scene, size_t entry) {
     const BodyEntry *named = &scene->bodies.at[entry];
     return (Body){.entry = (int32_t)entry,
                   .id = (int64_t)entry,
-                  .position = named->position,
-                  .orientation = named->orientation,
+                  .position = pose_place(named->pose, named->shape.origin),
+                  .orientation = named->pose.orientation,
                   .velocity = named->velocity,
-                  .radius = shape_radius(&named->shape),
+                  .radius = named->shape.enclosing,
                   .mass = named->fixed ? 0 : named->mass};
 }
 
@@ -83,7 +113,20 @@ bool scene_entry_is_global(const Scene *scene, size_t entry) {
     if (entry >= scene->bodies.count)
         return false;
     const BodyEntry *named = &scene->bodies.at[entry];
-    return named->fixed || 2 * shape_radius(&named->shape) > TILES_ACROSS_GLOBAL_BODY * scene->tiles.size;
+    return named->fixed || 2 * named->shape.enclosing > TILES_ACROSS_GLOBAL_BODY * scene->tiles.size;
+}
+
+static bool make_ignores(const Make *make, int32_t entry, int32_t group) {
+    for (size_t i = 0; i < make->ignored.count; i++)
+        if (make->ignored.at[i] == entry || make->ignored.at[i] == group)
+            return true;
+    return false;
+}
+
+bool scene_ignores(const Scene *scene, int32_t entry, int32_t other) {
+    const Make *makes = scene->makes;
+    return make_ignores(&makes[entry], other, makes[other].group) ||
+           make_ignores(&makes[other], entry, makes[entry].group);
 }
 
 BodyLabel scene_label(const Scene *scene, const Body *body) {

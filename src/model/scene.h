@@ -1,13 +1,8 @@
 /* What a scene is. Every rank holds the same one; its size does not depend on the number of particles. */
 #pragma once
 
-#include "geometry/region.h"
-#include "geometry/shape.h"
-#include "model/body.h"
-#include "model/sizes.h"
-#include "model/solver_settings.h"
+#include "model/entries.h"
 
-/* The entries of the scene's lists all begin with their name. */
 typedef struct Material {
     Word name;
     double density, friction;
@@ -18,49 +13,6 @@ typedef struct MaterialPair {
     int between[2];
     double friction;
 } MaterialPair;
-
-/* A file that the scene takes bodies from. */
-typedef struct InputFile {
-    Word path;        /* absolute */
-    const char *hash; /* of the contents: as the scene demands, or else as found */
-} InputFile;
-
-typedef struct BodyEntry {
-    Word name;
-    Shape shape;
-    int material;
-    Vec3 position;
-    Quat orientation;
-    Twist velocity;
-    double mass;
-    bool fixed, log;
-    InputFile from; /* another run's checkpoint, which supplies the pose and the velocity */
-} BodyEntry;
-
-typedef struct ParticleShape {
-    ShapeType type;
-    Sizes radius;
-} ParticleShape;
-
-typedef enum ParticleSource { PARTICLES_PLACED, PARTICLES_FROM_FILE, PARTICLES_FROM_RUN } ParticleSource;
-
-typedef struct ParticleEntry {
-    Word name;
-    int material;
-    ParticleSource source;
-    InputFile file;
-    Word group; /* the one entry to take from another run, if not all */
-    ParticleShape shape;
-    int64_t count;
-    Region region;
-    Vec3 velocity; /* added to whatever a file gives */
-} ParticleEntry;
-
-#define LIST(Type)    \
-    struct {          \
-        Type *at;     \
-        size_t count; \
-    }
 
 typedef struct TimeSettings {
     double step, end;
@@ -89,7 +41,11 @@ typedef struct Scene {
     int64_t seed;
     LIST(Material) materials;
     LIST(MaterialPair) pairs;
-    LIST(BodyEntry) bodies;
+    BodyEntries bodies; /* the scene's own, and then those of the copies; likewise the joints */
+    JointEntries joints;
+    size_t own_bodies, own_joints;
+    LIST(Assembly) assemblies;
+    LIST(CopyEntry) copies;
     LIST(ParticleEntry) particles;
     SolverSettings solver;
     OutputSettings output;
@@ -97,14 +53,22 @@ typedef struct Scene {
     TileSettings tiles;
     double grain_radius; /* the scene's own length: the mean radius of the particles, or else of the bodies */
     double *friction;    /* by pair of materials */
+    Make *makes;         /* by entry */
+    LIST(Mechanism) mechanisms;
+    bool has_filters, has_moving_surfaces;
     Arena arena;
 } Scene;
 
 Scene scene_default(const char *path);
 void scene_free(Scene *scene);
 
-/* Derives what follows from the keys, once all are read. */
+/* These derive what follows from the keys, once all are read. Between the last two, names are resolved. */
+void scene_place_copies(Scene *scene, const CopyEntry *entry, const Assembly *assembly);
 void scene_complete(Scene *scene);
+void scene_find_mechanisms(Scene *scene);
+
+/* Once the tiles have a size. */
+void scene_choose_leads(Scene *scene);
 
 /* Fills in the settings whose defaults are relative to the size of the grains. */
 void scene_set_grain_radius(Scene *scene, double radius);
@@ -122,9 +86,6 @@ Body scene_named_body(const Scene *scene, size_t entry);
 /* Whether every rank keeps that body: a fixed one, or one so large that it spans many tiles. */
 bool scene_entry_is_global(const Scene *scene, size_t entry);
 
-/* A particle's own radius is in its Body, not in its Shape. */
-extern const Shape particle_sphere;
-
 static inline bool scene_entry_is_named(const Scene *scene, int32_t entry) {
     return (size_t)entry < scene->bodies.count;
 }
@@ -134,12 +95,11 @@ static inline ParticleEntry *scene_particle_entry(const Scene *scene, int32_t en
 }
 
 static inline const Shape *scene_shape(const Scene *scene, int32_t entry) {
-    return scene_entry_is_named(scene, entry) ? &scene->bodies.at[entry].shape : &particle_sphere;
+    return scene->makes[entry].shape;
 }
 
 static inline int scene_material(const Scene *scene, int32_t entry) {
-    return scene_entry_is_named(scene, entry) ? scene->bodies.at[entry].material
-                                              : scene_particle_entry(scene, entry)->material;
+    return scene->makes[entry].material;
 }
 
 static inline Word scene_entry_name(const Scene *scene, int32_t entry) {
@@ -151,6 +111,21 @@ static inline double scene_friction(const Scene *scene, int32_t entry, int32_t o
     return scene->friction[(size_t)scene_material(scene, entry) * scene->materials.count +
                            (size_t)scene_material(scene, other)];
 }
+
+/* A box around a body that is no plane. A particle's does not depend on how it is turned. */
+static inline Bounds scene_body_bounds(const Scene *scene, const Body *body) {
+    Bounds ball = bounds_around(body->position, vec3_all(body->radius));
+    if (!scene_entry_is_named(scene, body->entry) || scene_shape(scene, body->entry)->type == SHAPE_SPHERE)
+        return ball;
+    const Shape *shape = scene_shape(scene, body->entry);
+    Bounds box = bounds_placed(
+        (Bounds){vec3_sub(shape->bounds.low, shape->origin), vec3_sub(shape->bounds.high, shape->origin)},
+        body_pose(body));
+    return (Bounds){vec3_max(ball.low, box.low), vec3_min(ball.high, box.high)};
+}
+
+/* Whether the bodies of two entries pass through each other. */
+bool scene_ignores(const Scene *scene, int32_t entry, int32_t other);
 
 /* "body 'slab'" or "particle 17 of 'sand'", for messages. */
 typedef struct BodyLabel {

@@ -22,8 +22,8 @@ void domain_add_global(Domain *domain, Body body) {
     domain->global_end = domain->owned_end = domain->bodies.count;
 }
 
-void domain_add_body(Domain *domain, Body body) {
-    body.tile = tile_at(body.position, domain->tile_size);
+void domain_add_body(Domain *domain, Body body, Vec3 home) {
+    body.tile = tile_at(home, domain->tile_size);
     *array_push(&domain->loose_bodies) = body;
 }
 

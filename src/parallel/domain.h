@@ -16,6 +16,7 @@ typedef ARRAY(Tile) Tiles;
 typedef struct Domain {
     Team *team;
     double tile_size;
+    int64_t followers_end; /* a body with a lower id may lie in the tile of another that it is joined to */
     Directory directory;
 
     /* First the global bodies, which every rank has, by id. Then the owned ones, by tile and id. Then ghosts.
@@ -36,8 +37,9 @@ void domain_free(Domain *domain);
 /* Every rank adds the same global bodies, in order of id and before any other. */
 void domain_add_global(Domain *domain, Body body);
 
-/* Any one rank adds each other body. It takes its place at the next migration. */
-void domain_add_body(Domain *domain, Body body);
+/* Any one rank adds each other body. It takes its place, in the tile that holds `home`, at the next
+ * migration. */
+void domain_add_body(Domain *domain, Body body, Vec3 home);
 
 /* Collective. Drops the ghosts, and rehouses the loose records, the bodies whose `tile` has changed, and the
    tiles that have a new owner. */

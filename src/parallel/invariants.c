@@ -16,7 +16,8 @@ static void check_ids(void *error, const void *records, size_t count, int64_t fi
 static void check_placement(const Domain *domain, Error *error) {
     for (size_t i = domain->global_end; i < domain->owned_end; i++) {
         const Body *body = &domain->bodies.at[i];
-        if (!tile_equal(body->tile, tile_at(body->position, domain->tile_size)) ||
+        if ((body->id >= domain->followers_end &&
+             !tile_equal(body->tile, tile_at(body->position, domain->tile_size))) ||
             directory_owner(&domain->directory, body->tile) != domain->team->rank)
             broken(error, "body %" PRId64 " is not in the tile or on the rank that holds its centre",
                    body->id);

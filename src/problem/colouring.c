@@ -4,22 +4,27 @@
    then use up fewer than COLOURS between them. */
 enum { CONTACTS_ON_SLOT = 24 };
 
+static const Make *make_of(const ContactSystem *system, int32_t body) {
+    return &system->scene->makes[system->domain->bodies.at[body].entry];
+}
+
 static int32_t slot_for(ContactSystem *system, int32_t body, size_t first_slot) {
     if (body_is_fixed(&system->domain->bodies.at[body]))
         return 0;
     int32_t *slot = &system->latest_slot.at[body];
     if ((size_t)*slot < first_slot || system->origins.at[*slot].contacts == CONTACTS_ON_SLOT) {
         *slot = (int32_t)system->origins.count;
-        *array_push(&system->origins) = (SlotOrigin){body, (int32_t)system->tiles.count, 0};
+        *array_push(&system->origins) =
+            (SlotOrigin){body, (int32_t)system->tiles.count, 0,
+                         make_of(system, body)->mechanism == NO_MECHANISM ? COPY_PLAIN : COPY_BESIDE_JOINTS};
         *array_push(&system->colours_used) = 0;
     }
     system->origins.at[*slot].contacts++;
     return *slot;
 }
 
-static bool is_round(const ContactSystem *system, int32_t index) {
-    const Body *body = &system->domain->bodies.at[index];
-    return body_is_fixed(body) || scene_shape(system->scene, body->entry)->type == SHAPE_SPHERE;
+static BatchKind kind_of(const Make *make) {
+    return make->round ? BATCH_ROUND : make->locked & SLIDING_AXES ? BATCH_RESTRAINED : BATCH_GENERAL;
 }
 
 void colour_tile(ContactSystem *system, const NewContact *contacts, size_t count, size_t sizes[ALL_COLOURS]) {
@@ -38,8 +43,9 @@ void colour_tile(ContactSystem *system, const NewContact *contacts, size_t count
         int colour = __builtin_ctzll(~(*used[0] | *used[1]));
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;
-        bool round = is_round(system, contacts[i].host) && is_round(system, contacts[i].guest);
-        placing->colour = round ? colour : COLOURS + colour;
+        int host_kind = kind_of(make_of(system, contacts[i].host)),
+            guest_kind = kind_of(make_of(system, contacts[i].guest));
+        placing->colour = COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour;
         sizes[placing->colour]++;
     }
 }

@@ -1,9 +1,9 @@
 /* One step's contacts, stored tile by tile for the kernels. It is the source of the problems in a run. */
 #pragma once
 
-#include "collision/narrow_phase.h"
-#include "model/scene.h"
+#include "collision/collider.h"
 #include "problem/copies.h"
+#include "problem/joint_system.h"
 #include "problem/problem.h"
 
 /* A contact on its way in. The bodies are indices in the domain, and the host is the point's body a. */
@@ -19,9 +19,10 @@ typedef struct Contact {
     double gap;
 } Contact;
 
-/* A tile's part of each array. Its round batches come first. */
+/* A tile's part of each array. */
 typedef struct TileBlocks {
-    size_t first_general, first_levers;
+    size_t first_block[BATCH_KINDS + 1];
+    size_t first_levers, first_slides;
     size_t first_slot, end_slot;
     size_t first_contact, end_contact;
 } TileBlocks;
@@ -36,14 +37,16 @@ typedef struct ContactSystem {
     Domain *domain;
     const Kernels *kernels;
     FrictionLaw law;
-    int64_t total_contacts;
+    int64_t total_contacts, total_joint_rows;
 
-    ARRAY(TileBlocks) tiles; /* both are parallel to the domain's tiles */
-    ARRAY(Span) spans;
+    ARRAY(TileBlocks) tiles; /* parallel to the domain's tiles */
+    ARRAY(Span) spans;       /* of each tile, and then of each mechanism */
     ARRAY(Contact) contacts;
     ARRAY(Batch) batches;
     ARRAY(uint8_t) alike;
     ARRAY(Levers) levers;
+    ARRAY(Slides) slides;
+    JointSystem joints;
     Doubles friction, mobility, tangent_mobility, offset, impulse;
 
     SlotOrigins origins;
@@ -58,7 +61,7 @@ typedef struct ContactSystem {
 } ContactSystem;
 
 /* Assembly: begin, add each of the domain's tiles in order, and end, which is collective. The bodies have
-   their free velocities. */
+ * their free velocities, and the joints their blocks and rows. */
 void contact_system_begin(ContactSystem *system);
 void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count);
 void contact_system_end(ContactSystem *system, const Halo *halo);
@@ -66,6 +69,27 @@ void contact_system_free(ContactSystem *system);
 
 /* The problem on these contacts under any law, for an offset with that law's rows. */
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset);
+
+static inline BatchRun contact_system_run(const ContactSystem *system, size_t tile, BatchKind kind) {
+    const TileBlocks *blocks = &system->tiles.at[tile];
+    size_t first = blocks->first_block[kind];
+    return (BatchRun){{first, blocks->first_block[kind + 1]},
+                      system->batches.at,
+                      system->alike.at,
+                      kind == BATCH_ROUND ? NULL
+                                          : system->levers.at + blocks->first_levers +
+                                                (first - blocks->first_block[BATCH_GENERAL]),
+                      kind == BATCH_RESTRAINED ? system->slides.at + blocks->first_slides : NULL};
+}
+
+static inline Response contact_system_body_response(const ContactSystem *system, const Body *body) {
+    bool named = scene_entry_is_named(system->scene, body->entry);
+    return body_response(body, &system->scene->makes[body->entry],
+                         named ? system->joints.machinery->named[body->entry].least_moment : 0);
+}
+
+/* Copies the joints' impulses back to their rows. */
+void contact_system_keep_joint_impulses(ContactSystem *system);
 
 /* The change of an owned or global body's velocity, for the impulses that a problem saw last. */
 Twist contact_system_response(const ContactSystem *system, size_t body);

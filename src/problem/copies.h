@@ -5,10 +5,14 @@
 #include "parallel/halo.h"
 #include "problem/kernels.h"
 
+/* A body with joints has one copy for all of them. */
+typedef enum CopyRole { COPY_PLAIN, COPY_OF_JOINTS, COPY_BESIDE_JOINTS } CopyRole;
+
 /* Whose copy a slot is. */
 typedef struct SlotOrigin {
     int32_t body, tile; /* indices in the domain */
-    int32_t contacts;
+    int16_t contacts;
+    int16_t role;
 } SlotOrigin;
 
 typedef ARRAY(Slot) Slots;

@@ -21,11 +21,15 @@ static Copy describe(const Builder *builder, size_t slot, int32_t body) {
     return (Copy){builder->domain->tiles.at[origin.tile].key, address, body, 0};
 }
 
-/* The shares are equal. Weighting them by each copy's contacts saved no sweeps. */
+/* The shares are equal; weighting them by each copy's contacts saved no sweeps. But the joints get half, or a
+wheel on many contacts would starve its axle. */
 static void give_share(const Builder *builder, size_t slot, int64_t copy_count) {
-    double mass = builder->domain->bodies.at[builder->origins->at[slot].body].mass;
+    SlotOrigin origin = builder->origins->at[slot];
+    double parts = origin.role == COPY_PLAIN || copy_count == 1 ? (double)copy_count
+                   : origin.role == COPY_OF_JOINTS              ? 2
+                                                                : 2 * (double)(copy_count - 1);
     builder->slots->at[slot] =
-        (Slot){.inverse_mass = (double)copy_count / mass, .share = 1 / (double)copy_count};
+        (Slot){.inverse_mass = parts / builder->domain->bodies.at[origin.body].mass, .share = 1 / parts};
 }
 
 /* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */

@@ -2,8 +2,8 @@
 
 enum { BODY_ROWS = 6, ROW_ENTRIES = 2 * BODY_ROWS + 1 };
 
-static const Levers *levers_of(const ContactSystem *system, size_t block) {
-    size_t low = 0, high = system->spans.count - 1;
+static BatchRun run_of(const ContactSystem *system, size_t block) {
+    size_t low = 0, high = system->tiles.count - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (system->spans.at[middle].end <= block)
@@ -11,25 +11,27 @@ static const Levers *levers_of(const ContactSystem *system, size_t block) {
         else
             high = middle;
     }
-    const TileBlocks *tile = &system->tiles.at[low];
-    return block < tile->first_general ? NULL
-                                       : &system->levers.at[tile->first_levers + block - tile->first_general];
+    BatchKind kind = BATCH_ROUND;
+    while (block >= system->tiles.at[low].first_block[kind + 1])
+        kind++;
+    return contact_system_run(system, low, kind);
 }
 
-void contact_system_row(const ContactSystem *system, const Contact *contact, int row, Twist sides[2]) {
-    size_t lane = (size_t)contact->lane;
-    const Batch *batch = &system->batches.at[lane / LANES];
-    const Levers *levers = levers_of(system, lane / LANES);
-    Vec3 axis[3] = {lane_vector(batch->normal, lane)};
+void contact_system_levers(const ContactSystem *system, const Contact *contact, int row, Twist sides[2]) {
+    size_t lane = (size_t)contact->lane, block = lane / LANES;
+    BatchRun run = run_of(system, block);
+    Vec3 axis[3] = {lane_vector(run.batches[block].normal, lane)};
     vec3_tangents(axis[0], &axis[1], &axis[2]);
     for (int side = 0; side < 2; side++) {
-        const Body *body = &system->domain->bodies.at[side == 0 ? contact->host : contact->guest];
         double sign = side == 0 ? 1 : -1;
-        Vec3 lever = levers ? vec3_scale(sign, lane_vector(levers->arm[side][row], lane))
-                            : vec3_cross(axis[row], axis[0]);
-        sides[side] = body_is_fixed(body)
-                          ? (Twist){0}
-                          : (Twist){vec3_scale(sign, axis[row]), vec3_scale(body->radius, lever)};
+        Twist lever = {vec3_scale(sign, axis[row]), vec3_cross(axis[row], axis[0])};
+        if (run.levers)
+            lever.angular =
+                vec3_scale(sign, lane_vector(run.levers[block - run.blocks.first].arm[side][row], lane));
+        if (run.slides)
+            lever.linear =
+                vec3_times(lever.linear, lane_vector(run.slides[block - run.blocks.first].free[side], lane));
+        sides[side] = run.batches[block].slot[side][lane % LANES] ? lever : (Twist){0};
     }
 }
 
@@ -47,19 +49,39 @@ static void put_twist(Mat matrix, PetscInt row, const Body *body, Twist twist) {
         PETSC_MUST(MatSetValue(matrix, row, BODY_ROWS * (PetscInt)body->id + i, values[i], INSERT_VALUES));
 }
 
+static void put_lever(Mat factors[2], PetscInt index, const Body *body, Twist lever) {
+    put_twist(factors[0], index, body, lever);
+    put_twist(factors[1], index, body,
+              twist_scale(1 / body->mass, (Twist){lever.linear, vec3_scale(SPHERE_RESPONSE, lever.angular)}));
+}
+
 static void put_contact(const ContactSystem *system, const Contact *contact, int row, PetscInt index,
                         Mat factors[2]) {
     Twist sides[2];
-    contact_system_row(system, contact, row, sides);
+    contact_system_levers(system, contact, row, sides);
     for (int side = 0; side < 2; side++) {
         const Body *body = &system->domain->bodies.at[side == 0 ? contact->host : contact->guest];
-        if (body_is_fixed(body))
-            continue;
-        Symmetric3 inverse = body_unit_inverse_inertia(body, scene_shape(system->scene, body->entry));
-        Vec3 spin = vec3_scale(1 / (body->mass * body->radius * body->radius),
-                               symmetric_times(inverse, sides[side].angular));
-        put_twist(factors[0], index, body, sides[side]);
-        put_twist(factors[1], index, body, (Twist){vec3_scale(1 / body->mass, sides[side].linear), spin});
+        if (!body_is_fixed(body))
+            put_lever(factors, index, body, sides[side]);
+    }
+}
+
+/* A row's compliance goes in the column that is its own. */
+static void put_joints(const JointSystem *joints, int rows, PetscInt first, PetscInt body_columns,
+                       Mat factors[2]) {
+    for (const JointBlock *block = joints->blocks.at;
+         block && block < joints->blocks.at + joints->blocks.count; block++) {
+        for (size_t i = 0; i < block->mechanism->shape.rows; i++) {
+            const JointRow *row = &joints->rows.at[block->first_row + i];
+            PetscInt index = first + (PetscInt)vector_index(block->first_lane + i, rows);
+            for (int side = 0; side < 2; side++) {
+                if (row->entry[side] != WORLD)
+                    put_lever(factors, index, machinery_body(joints->machinery, row->entry[side]),
+                              row->lever[side]);
+                PETSC_MUST(MatSetValue(factors[side], index, body_columns + index, sqrt(row->compliance),
+                                       INSERT_VALUES));
+            }
+        }
     }
 }
 
@@ -84,6 +106,9 @@ Mat contact_system_matrix(Problem *problem) {
         /* A column of its own gives each row, also a spare one, a place on N's diagonal. */
         for (PetscInt row = first; row < first + length; row++)
             PETSC_MUST(MatSetValue(factors[i], row, body_columns + row, 0, INSERT_VALUES));
+    }
+    put_joints(&system->joints, rows, first, body_columns, factors);
+    for (int i = 0; i < 2; i++) {
         PETSC_MUST(MatAssemblyBegin(factors[i], MAT_FINAL_ASSEMBLY));
         PETSC_MUST(MatAssemblyEnd(factors[i], MAT_FINAL_ASSEMBLY));
     }

@@ -5,9 +5,8 @@
 #include "mechanics/rigid_motion.h"
 #include "problem/contact_system.h"
 
-/* A contact's row of D^T, by side: the velocity is the sum of linear . v + angular . w. Zero for a fixed
- * body. */
-void contact_system_row(const ContactSystem *system, const Contact *contact, int row, Twist sides[2]);
+/* A contact's row of D^T, by side, for the linear and the rim velocity. Zero for a fixed body. */
+void contact_system_levers(const ContactSystem *system, const Contact *contact, int row, Twist sides[2]);
 
 /* Collective. N, with the rows that `problem` has. */
 Mat contact_system_matrix(Problem *problem);

@@ -8,12 +8,11 @@
 #include <stdint.h>
 
 #include "base/memory.h"
-#include "base/vec3.h"
+#include "model/body.h"
+#include "model/make.h"
 #include "model/solver_settings.h"
 
 enum { LANES = 8, BLOCKS_AT_ONCE = 6 };
-
-typedef ARRAY(double) Doubles;
 
 /* Lengthens the array to `count`, with `value` in the new places. */
 static inline void doubles_extend(Doubles *array, size_t count, double value) {
@@ -42,23 +41,33 @@ typedef struct Span {
     size_t first, end;
 } Span;
 
+/* The blocks that hold the rows of joints. Each has one impulse, within bounds of its own. */
+typedef struct Bounded {
+    Span blocks;
+    double *low, *high;       /* by lane, from the first of these blocks */
+    const double *compliance; /* likewise; it adds to N's diagonal */
+} Bounded;
+
 /* What every method needs to know of each contact, by lane. */
 typedef struct Cones {
     FrictionLaw law;
     const double *friction;         /* the coefficient or, under a law with fixed bounds, the bound */
     const double *mobility;         /* the normal entry on N's diagonal */
     const double *tangent_mobility; /* the mean of the two tangential ones */
+    Bounded bounded;
 } Cones;
 
 /* One copy of a body: the change of velocity that the impulses cause. It fills one cache line. Slot 0 stands
    for all fixed bodies, and stays zero. */
 typedef struct Slot {
     double linear[3], inverse_mass; /* of this copy's share */
-    double rim[3], share;           /* the angular part, times the enclosing radius */
+    double rim[3], share; /* the angular part, as a Response has it; for a sphere, times the radius */
 } Slot;
 
-/* Of a solid sphere: the radius squared over the moment of inertia, at unit mass. */
-#define SPHERE_RESPONSE 2.5
+static inline Twist slot_velocity(const Slot *slot) {
+    return (Twist){{slot->linear[0], slot->linear[1], slot->linear[2]},
+                   {slot->rim[0], slot->rim[1], slot->rim[2]}};
+}
 
 /* The contacts of a block. No slot but 0 occurs twice in it. */
 typedef struct Batch {
@@ -66,16 +75,26 @@ typedef struct Batch {
     double normal[3][LANES];
 } Batch;
 
-/* The angular rows of a batch whose moving bodies are not all spheres, by side, row, axis and lane. */
+/* A batch is round if its moving bodies are all free spheres, and restrained if one has a locked sliding
+ * axis. */
+typedef enum BatchKind { BATCH_ROUND, BATCH_GENERAL, BATCH_RESTRAINED, BATCH_KINDS } BatchKind;
+
+/* What a batch that is not round has besides. */
 typedef struct Levers {
-    double arm[2][3][3][LANES];      /* the arm crossed with the row's direction, over the radius */
-    double response[2][3][3][LANES]; /* the same, times the inverse inertia at unit mass and radius */
+    double arm[2][3][3][LANES]; /* the rows for the rim velocities, by side, row and axis */
+    double block[6][LANES]; /* the lower triangle of each contact's own block of N, with the copies' masses */
 } Levers;
+
+/* And a restrained one: 1 for each free axis, by side. */
+typedef struct Slides {
+    double free[2][3][LANES];
+} Slides;
 
 /* Batches of one kind, in the order in which they are swept. */
 typedef struct BatchRun {
     Span blocks;
     const Batch *batches; /* of the whole rank */
     const uint8_t *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
-    const Levers *levers; /* of this run alone; null if it is made of spheres */
+    const Levers *levers; /* of this run alone, or null; likewise the slides */
+    const Slides *slides;
 } BatchRun;

@@ -1,8 +1,11 @@
 #include "problem/problem.h"
 
+#include "problem/bounded_rows.h"
+
 void problem_multiply(Problem *problem, const double *x, const double *add, double *result) {
     problem->operations->start_from(problem, x);
     problem->operations->velocities(problem, add, result);
+    bounded_add_compliance(&problem->cones, x, result);
     problem->sweeps += 1;
 }
 
@@ -23,8 +26,16 @@ SweepSums problem_sweep(Problem *problem, Sweep sweep) {
 
 void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
                      const double *velocity, double *result) {
-    problem->kernels->descend((Span){0, problem->blocks}, &problem->cones, metric, step, impulse, velocity,
-                              result);
+    Span joints = problem->cones.bounded.blocks;
+    problem->kernels->descend((Span){0, problem->blocks - (joints.end - joints.first)}, &problem->cones,
+                              metric, step, impulse, velocity, result);
+    bounded_descend(&problem->cones, step, impulse, velocity, result);
+}
+
+static ErrorSums span_error(const Problem *problem, Span span, const double *impulse,
+                            const double *velocity) {
+    return (lane_is_bounded(&problem->cones, span.first * LANES) ? bounded_error : problem->kernels->error)(
+        span, &problem->cones, impulse, velocity);
 }
 
 static void tally_error(Tally *squares, Tally *largest, ErrorSums error) {
@@ -35,8 +46,7 @@ static void tally_error(Tally *squares, Tally *largest, ErrorSums error) {
 ErrorSums problem_error(const Problem *problem, const double *impulse, const double *velocity) {
     Tally tallies[2] = {0};
     for (size_t i = 0; i < problem->span_count; i++)
-        tally_error(&tallies[0], &tallies[1],
-                    problem->kernels->error(problem->spans[i], &problem->cones, impulse, velocity));
+        tally_error(&tallies[0], &tallies[1], span_error(problem, problem->spans[i], impulse, velocity));
     team_tally(problem->team, tallies, COUNT_OF(tallies));
     return (ErrorSums){tally_sum(&tallies[0]), tallies[1].largest};
 }
@@ -49,9 +59,8 @@ TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error)
         tally_add(&tallies[CURVATURE], sums.curvature);
         tally_add(&tallies[LENGTH], sums.length);
         tally_add(&tallies[SLOPE], sums.slope);
-        tally_error(
-            &tallies[SQUARES], &tallies[LARGEST],
-            problem->kernels->error(problem->spans[i], &problem->cones, trial.trial, trial.trial_velocity));
+        tally_error(&tallies[SQUARES], &tallies[LARGEST],
+                    span_error(problem, problem->spans[i], trial.trial, trial.trial_velocity));
     }
     team_tally(problem->team, tallies, COUNT);
     *error = (ErrorSums){tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest};

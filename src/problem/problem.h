@@ -29,7 +29,7 @@ struct Problem {
     const Span
         *spans; /* sums are formed over each, and then added exactly; they do not depend on the ranks */
     size_t span_count;
-    int64_t contacts; /* on all ranks */
+    int64_t contacts; /* and rows of joints, on all ranks */
     double sweeps;    /* the work done so far */
 };
 

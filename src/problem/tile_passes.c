@@ -7,20 +7,14 @@ typedef struct Pass {
     Sweep sweep;
 } Pass;
 
-static BatchRun round_run(const ContactSystem *system, size_t tile) {
-    return (BatchRun){{system->spans.at[tile].first, system->tiles.at[tile].first_general},
-                      system->batches.at,
-                      system->alike.at,
-                      NULL};
-}
+#define FOR_RUNS(run, system, tile)                                                                         \
+    for (BatchKind kind = 0; kind < BATCH_KINDS; kind++)                                                    \
+        for (BatchRun(run) = contact_system_run(system, tile, kind); (run).blocks.first < (run).blocks.end; \
+             (run).blocks.end = 0)
 
-static BatchRun general_run(const ContactSystem *system, size_t tile) {
-    const TileBlocks *blocks = &system->tiles.at[tile];
-    return (BatchRun){{blocks->first_general, system->spans.at[tile].end},
-                      system->batches.at,
-                      system->alike.at,
-                      system->levers.at + blocks->first_levers};
-}
+#define FOR_MECHANISMS(block, system, tile)                    \
+    for (size_t(block) = (system)->joints.tile_start.at[tile]; \
+         (block) < (system)->joints.tile_start.at[(tile) + 1]; (block)++)
 
 /* Visits the tiles and averages the copies. The tiles that other ranks wait for go first, so that their
    messages travel during the rest. One reduction serves the visitor's tallies and the global bodies. */
@@ -31,7 +25,7 @@ static void run_pass(const Pass *pass, void (*visit)(const Pass *, size_t), size
     for (int shared = 1; shared >= 0; shared--) {
         for (size_t tile = 0; tile < system->tiles.count; tile++)
             if (copies->tile_is_shared.at[tile] == shared &&
-                system->spans.at[tile].first < system->spans.at[tile].end)
+                system->tiles.at[tile].first_slot < system->tiles.at[tile].end_slot)
                 visit(pass, tile);
         if (shared)
             copies_average_begin(copies, system->slots.at);
@@ -52,8 +46,10 @@ static void push_tile(const Pass *pass, size_t tile) {
         memset(slots[i].rim, 0, sizeof slots->rim);
     }
     int rows = law_rows(pass->problem->cones.law);
-    system->kernels->push(round_run(system, tile), rows, pass->sweep.impulse, slots);
-    system->kernels->push(general_run(system, tile), rows, pass->sweep.impulse, slots);
+    FOR_RUNS (run, system, tile)
+        system->kernels->push(run, rows, pass->sweep.impulse, slots);
+    FOR_MECHANISMS (block, system, tile)
+        joints_push(&system->joints, &system->joints.blocks.at[block], rows, pass->sweep.impulse, slots);
 }
 
 static void start_from(Problem *problem, const double *impulse) {
@@ -77,8 +73,11 @@ static void velocities(Problem *problem, const double *add, double *result) {
     const ContactSystem *system = problem->source;
     int rows = law_rows(problem->cones.law);
     for (size_t tile = 0; tile < system->tiles.count; tile++) {
-        system->kernels->pull(round_run(system, tile), rows, system->slots.at, add, result);
-        system->kernels->pull(general_run(system, tile), rows, system->slots.at, add, result);
+        FOR_RUNS (run, system, tile)
+            system->kernels->pull(run, rows, system->slots.at, add, result);
+        FOR_MECHANISMS (block, system, tile)
+            joints_pull(&system->joints, &system->joints.blocks.at[block], rows, system->slots.at, add,
+                        result);
     }
 }
 
@@ -105,11 +104,11 @@ static void sweep_tile(const Pass *pass, size_t tile) {
     if (keeps_history(pass->sweep))
         extrapolate_slots(system, &system->tiles.at[tile], pass->sweep.momentum);
     SweepSums sums = {0};
-    BatchRun runs[] = {round_run(system, tile), general_run(system, tile)};
-    for (size_t i = 0; i < COUNT_OF(runs); i++)
-        if (runs[i].blocks.first < runs[i].blocks.end)
-            system->kernels->sweep(runs[i], &problem->cones, problem->offset, pass->sweep, system->slots.at,
-                                   &sums);
+    FOR_RUNS (run, system, tile)
+        system->kernels->sweep(run, &problem->cones, problem->offset, pass->sweep, system->slots.at, &sums);
+    FOR_MECHANISMS (block, system, tile)
+        joints_sweep(&system->joints, &system->joints.blocks.at[block], &problem->cones, problem->offset,
+                     pass->sweep, system->slots.at, &sums);
     sweep_sums_tally(system->tallies.at, sums);
 }
 
@@ -128,10 +127,15 @@ Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const dou
                      .source = system,
                      .team = system->domain->team,
                      .kernels = system->kernels,
-                     .cones = {law, system->friction.at, system->mobility.at, system->tangent_mobility.at},
+                     .cones = {law,
+                               system->friction.at,
+                               system->mobility.at,
+                               system->tangent_mobility.at,
+                               {system->joints.lanes, system->joints.low.at, system->joints.high.at,
+                                system->joints.compliance.at}},
                      .offset = offset,
                      .blocks = system->batches.count,
                      .spans = system->spans.at,
                      .span_count = system->spans.count,
-                     .contacts = system->total_contacts};
+                     .contacts = system->total_contacts + system->total_joint_rows};
 }

@@ -12,6 +12,8 @@ static void print_needs(const Simulation *simulation, int64_t particles) {
     double bytes = footprint_bytes(scene, particles, simulation->team->size);
     printf("scene: %s is valid\n", scene->path);
     printf("bodies: %zu\nparticles: %" PRId64 "\n", scene->bodies.count, particles);
+    if (scene->joints.count > 0)
+        printf("joints: %zu\n", scene->joints.count);
     printf("steps: %" PRId64 "\n", scene_steps(scene, scene->time.end));
     printf("solver: %s, with friction %s\n", simulation->solver.method->name,
            friction_law_names[simulation->system.law]);

@@ -29,10 +29,30 @@ static bool find_entry(Checkpoint *checkpoint, Word name, bool named, int32_t *f
                   named ? "bodies" : "particles", text_advise(&checkpoint->arena, names, name.text));
 }
 
+static const Node *earlier_scene(Checkpoint *checkpoint) {
+    return document_parse(&checkpoint->arena, checkpoint->scene_text, strlen(checkpoint->scene_text),
+                          COMMAND_LINE, &(Error){0});
+}
+
+/* A checkpoint's particles have a size but no shape, so the new entry has to repeat that. */
+static bool check_shapes(Checkpoint *checkpoint, const ParticleEntry *entry, int32_t only, Error *error) {
+    int32_t number = (int32_t)checkpoint->entries.named;
+    for (const Node *earlier = node_child(earlier_scene(checkpoint), "particles")->first; earlier;
+         earlier = earlier->next, number++) {
+        const Node *type = node_child(node_child(earlier, "shape"), "type");
+        const char *shape = type ? type->text : "sphere";
+        if ((only < 0 || only == number) && strcmp(shape, shape_names[entry->shape.type]) != 0)
+            return refuse(error, entry->file.path.place,
+                          "the earlier run's entry '%s' has the shape %s; take each entry with 'from_entry', "
+                          "and repeat its 'shape'",
+                          checkpoint->entries.names[number], shape);
+    }
+    return true;
+}
+
 /* By entry of the earlier run. */
 static const double *density_ratios(Checkpoint *checkpoint, double density) {
-    const char *text = checkpoint->scene_text;
-    const Node *scene = document_parse(&checkpoint->arena, text, strlen(text), COMMAND_LINE, &(Error){0});
+    const Node *scene = earlier_scene(checkpoint);
     double *ratios = arena_zeroed(&checkpoint->arena, checkpoint->entries.count, sizeof(double));
     for (size_t i = 0; i < checkpoint->entries.count; i++) {
         const Node *material = node_child(node_child(scene, "materials"), checkpoint->entries.materials[i]);
@@ -63,9 +83,11 @@ bool earlier_run_particles(Team *team, const ParticleEntry *entry, double densit
     Checkpoint checkpoint;
     int32_t only = -1;
     size_t first = bodies->count;
-    bool read = earlier_run_open(&checkpoint, team, entry->file.path, error) &&
-                (!entry->group.text || find_entry(&checkpoint, entry->group, false, &only, error)) &&
-                checkpoint_share_bodies(&checkpoint, team, bodies, error);
+    bool read =
+        earlier_run_open(&checkpoint, team, entry->file.path, error) &&
+        (!entry->from_entry.text || find_entry(&checkpoint, entry->from_entry, false, &only, error)) &&
+        check_shapes(&checkpoint, entry, only, error) &&
+        checkpoint_share_bodies(&checkpoint, team, bodies, error);
     if (read)
         keep_particles(&checkpoint, team, only, density, bodies, first);
     checkpoint_close(&checkpoint);
@@ -82,8 +104,13 @@ bool earlier_run_body(Team *team, BodyEntry *entry, Error *error) {
     if (read) {
         Body *named = arena_zeroed(&checkpoint.arena, (size_t)found + 1, sizeof(Body));
         bodies_gather_first(team, share.at, share.count, named, (size_t)found + 1);
-        entry->position = named[found].position;
-        entry->orientation = named[found].orientation;
+        /* A body that moved was stored by its centre of mass. */
+        Vec3 centre = body_is_fixed(&named[found]) ? vec3_all(0)
+                      : entry->fixed && entry->shape.solid.volume > 0
+                          ? vec3_scale(1 / entry->shape.solid.volume, entry->shape.solid.first)
+                          : entry->shape.origin;
+        entry->pose =
+            (Pose){pose_place(body_pose(&named[found]), vec3_negated(centre)), named[found].orientation};
         entry->velocity = entry->fixed ? (Twist){0} : named[found].velocity;
     }
     array_free(&share);

@@ -8,6 +8,7 @@
 #define RANK_BYTES 48e6
 #define LOOSE_BODY_BYTES 550.0
 #define BEDDED_BODY_BYTES 1200.0
+#define SHAPED_BODY_BYTES 5000.0 /* more, for a particle that is no sphere */
 
 /* Balance needs about this many tiles on each rank. */
 #define TILES_FOR_RANK 10
@@ -21,17 +22,20 @@ static double loose_share(const Scene *scene, const ParticleEntry *entry) {
     double gravity = vec3_length(scene->gravity), fall = gravity * scene->time.end * scene->time.end / 2;
     double height = vec3_dot(bounds_size(region_bounds(&entry->region)),
                              vec3_abs(vec3_direction(scene->gravity, vec3_axis(2))));
-    double solid = (double)entry->count * sphere_volume(1) * sizes_moment(&entry->shape.radius, 3);
+    double solid = (double)entry->count * entry->shape.solid.volume * sizes_moment(&entry->scale, 3);
     double slack = height * (1 - solid / region_volume(&entry->region) / PACKING_FRACTION);
     return fall < slack ? 1 - fall / slack : 0;
 }
 
 double footprint_bytes(const Scene *scene, int64_t bodies, int ranks) {
-    double loose = 0;
-    for (size_t i = 0; i < scene->particles.count; i++)
-        if (scene->particles.at[i].count > 0)
-            loose += (double)scene->particles.at[i].count * loose_share(scene, &scene->particles.at[i]);
-    return RANK_BYTES * ranks + loose * LOOSE_BODY_BYTES + ((double)bodies - loose) * BEDDED_BODY_BYTES;
+    double loose = 0, shaped = 0;
+    for (size_t i = 0; i < scene->particles.count; i++) {
+        const ParticleEntry *entry = &scene->particles.at[i];
+        loose += entry->count > 0 ? (double)entry->count * loose_share(scene, entry) : 0;
+        shaped += entry->shape.type == SHAPE_SPHERE ? 0 : (double)entry->count;
+    }
+    return RANK_BYTES * ranks + shaped * SHAPED_BODY_BYTES + loose * LOOSE_BODY_BYTES +
+           ((double)bodies - loose) * BEDDED_BODY_BYTES;
 }
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies) {

@@ -9,11 +9,15 @@
     "converged,rounds,outrun,overlap_sweeps\n"
 #define BODIES_HEADER "time,name,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz,tx,ty,tz\n"
 
+#define JOINTS_HEADER "time,name,position,speed,fx,fy,fz,tx,ty,tz,error\n"
+
 bool logs_open(Logs *logs, const RunDirectory *directory, Simulation *simulation, Error *error) {
     double cutoff = simulation_cutoff(simulation);
     if (simulation->team->rank == 0 &&
-        csv_log_open(&logs->steps, directory->path[FILE_STEPS], STEPS_HEADER, cutoff, error))
-        csv_log_open(&logs->bodies, directory->path[FILE_BODIES], BODIES_HEADER, cutoff, error);
+        csv_log_open(&logs->steps, directory->path[FILE_STEPS], STEPS_HEADER, cutoff, error) &&
+        csv_log_open(&logs->bodies, directory->path[FILE_BODIES], BODIES_HEADER, cutoff, error) &&
+        simulation->scene->joints.count > 0)
+        csv_log_open(&logs->joints, directory->path[FILE_JOINTS], JOINTS_HEADER, cutoff, error);
     return team_agree(simulation->team, error);
 }
 
@@ -40,6 +44,15 @@ static void write_body_row(CsvLog *log, const Simulation *simulation, const Body
     csv_log_finish_row(log, numbers, COUNT_OF(numbers));
 }
 
+static void write_joint_row(CsvLog *log, const Simulation *simulation, size_t joint) {
+    const JointState *state = &simulation->machinery.joints[joint];
+    fprintf(log->file, TIME_FORMAT ",", simulation_time(simulation));
+    text_write_csv(log->file, simulation->scene->joints.at[joint].name.text);
+    Vec3 f = state->force, t = state->torque;
+    double numbers[] = {state->position, state->speed, f.x, f.y, f.z, t.x, t.y, t.z, state->error};
+    csv_log_finish_row(log, numbers, COUNT_OF(numbers));
+}
+
 void logs_write_step(Logs *logs, Simulation *simulation) {
     const Scene *scene = simulation->scene;
     Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
@@ -49,6 +62,9 @@ void logs_write_step(Logs *logs, Simulation *simulation) {
         for (size_t i = 0; i < scene->bodies.count; i++)
             if (scene->bodies.at[i].log)
                 write_body_row(&logs->bodies, simulation, &named[i]);
+        for (size_t i = 0; i < scene->joints.count; i++)
+            if (scene->joints.at[i].log)
+                write_joint_row(&logs->joints, simulation, i);
     }
     free(named);
 }
@@ -56,10 +72,12 @@ void logs_write_step(Logs *logs, Simulation *simulation) {
 bool logs_flush(Logs *logs, Team *team, bool durably, Error *error) {
     csv_log_flush(&logs->steps, durably, error);
     csv_log_flush(&logs->bodies, durably, error);
+    csv_log_flush(&logs->joints, durably, error);
     return team_agree(team, error);
 }
 
 void logs_close(Logs *logs) {
     csv_log_close(&logs->steps);
     csv_log_close(&logs->bodies);
+    csv_log_close(&logs->joints);
 }

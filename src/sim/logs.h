@@ -1,4 +1,4 @@
-/* steps.csv and bodies.csv. All is collective, although rank 0 alone writes. */
+/* steps.csv, bodies.csv and joints.csv. All is collective, although rank 0 alone writes. */
 #pragma once
 
 #include "io/csv_log.h"
@@ -6,7 +6,7 @@
 #include "sim/simulation.h"
 
 typedef struct Logs {
-    CsvLog steps, bodies;
+    CsvLog steps, bodies, joints;
 } Logs;
 
 /* Continues any logs that are there, from the simulation's time. */

@@ -29,18 +29,23 @@ void measure_wrenches(Simulation *simulation) {
     free(tallies);
 }
 
-/* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. */
-static double deepest_overlap(const Search *search) {
+/* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped
+pair need only be shown to be less deep than the tile's deepest so far. */
+static double deepest_overlap(Simulation *simulation, size_t tile, size_t *next_record) {
+    const Search *search = &simulation->search;
     double deepest = 0;
-    for (size_t i = 0; i < search->pairs.count; i++) {
+    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         Collider host = search_collider(search, search->pairs.at[i].host),
                  guest = search_collider(search, search->pairs.at[i].guest);
-        if (both_spheres(host, guest))
-            deepest = greater(host.body->radius + guest.body->radius -
-                                  vec3_length(vec3_sub(host.body->position, guest.body->position)),
-                              deepest);
-        else if (narrow_phase_supports(host.shape, guest.shape))
-            deepest = greater(-shapes_clearance(host, guest, 0), deepest);
+        const ShapedRecord *record = shaped_record_of(&simulation->shaped, next_record, i);
+        double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -
+                     (host.body->radius + guest.body->radius);
+        if (gap < -deepest && !both_spheres(host, guest))
+            gap = record ? shaped_nearness((ShapedPair){host, guest, 0, &simulation->shaped.room},
+                                           record->start.normal, -deepest)
+                               .gap
+                         : sphere_pair_clearance(host, guest, 0);
+        deepest = greater(-gap, deepest);
     }
     return deepest;
 }
@@ -49,14 +54,14 @@ void measure_state(Simulation *simulation) {
     enum { ENERGY, OVERLAP, COUNT };
     Tally tallies[COUNT] = {0};
     const Domain *domain = &simulation->domain;
-    for (size_t t = 0; t < domain->tiles.count; t++) {
+    for (size_t t = 0, next_record = 0; t < domain->tiles.count; t++) {
         double energy = 0;
         for (int32_t i = domain->tiles.at[t].first; i < domain->tiles.at[t].end; i++)
             energy += body_kinetic_energy(&domain->bodies.at[i],
-                                          scene_shape(simulation->scene, domain->bodies.at[i].entry));
+                                          &simulation->scene->makes[domain->bodies.at[i].entry]);
         tally_add(&tallies[ENERGY], energy);
+        tally_raise(&tallies[OVERLAP], deepest_overlap(simulation, t, &next_record));
     }
-    tally_raise(&tallies[OVERLAP], deepest_overlap(&simulation->search));
     team_tally(simulation->team, tallies, COUNT);
     simulation->report.kinetic_energy = tally_sum(&tallies[ENERGY]);
     simulation->report.max_overlap = tallies[OVERLAP].largest;

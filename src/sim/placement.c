@@ -2,6 +2,8 @@
    apart reaches nearly the densest random packing. Lengths here are in radii. */
 #include "sim/placement.h"
 
+#include "base/angle.h"
+
 #define TARGET_GAP 0.01 /* aiming beyond contact gets there in a finite number of pushes */
 #define TOUCHING 1e-12
 #define SEARCH_MARGIN 0.25
@@ -16,18 +18,29 @@
 enum { PATIENCE = 150 };
 #define PROGRESS 0.95
 
+/* Uniform over all rotations, by Shoemake's method. */
+static Quat draw_orientation(const ParticleEntry *entry, Random *random) {
+    if (entry->orientation || entry->shape.type == SHAPE_SPHERE)
+        return entry->orientation ? *entry->orientation : QUAT_IDENTITY;
+    double share = random_uniform(random);
+    Vec3 first = vec3_scale(sqrt(share), angle_direction(random_uniform(random)));
+    Vec3 second = vec3_scale(sqrt(1 - share), angle_direction(random_uniform(random)));
+    return quat_normalised((Quat){first.x, first.y, second.x, second.y});
+}
+
 void placement_draw(const Scene *scene, const Team *team, const ParticleEntry *entry, Bodies *bodies) {
     uint64_t key = hash_text(hash_word(0, (uint64_t)scene->seed), entry->name.text);
-    double density = scene->materials.at[entry->material].density;
+    double density = scene->materials.at[entry->material].density * particle_fill(entry);
     int64_t first = team_part_start(team, entry->count, team->rank),
             end = team_part_start(team, entry->count, team->rank + 1);
     array_reserve(bodies, bodies->count + (size_t)(end - first));
     for (int64_t index = first; index < end; index++) {
         Random random = {hash_word(key, (uint64_t)index), 0};
-        double radius = sizes_quantile(&entry->shape.radius, random_uniform(&random));
+        double radius = entry->shape.enclosing * sizes_quantile(&entry->scale, random_uniform(&random));
+        Vec3 position = region_draw(&entry->region, &random, radius);
         *array_push(bodies) = (Body){.id = index,
-                                     .position = region_draw(&entry->region, &random, radius),
-                                     .orientation = QUAT_IDENTITY,
+                                     .position = position,
+                                     .orientation = draw_orientation(entry, &random),
                                      .radius = radius,
                                      .mass = density * sphere_volume(radius)};
     }
@@ -37,6 +50,8 @@ typedef struct Relaxation {
     Search *search;
     ARRAY(Vec3) pushes; /* in quanta */
     double quantum;
+    MeetingRoom room;
+    ContactPoints points;
 } Relaxation;
 
 /* Null for a body that is not being placed. */
@@ -52,6 +67,38 @@ static void add_push(Relaxation *relaxation, int32_t body, double length, Vec3 d
     *push = vec3_add(*push, (Vec3){rint(quanta.x), rint(quanta.y), rint(quanta.z)});
 }
 
+/* A particle within a mesh that moves would be trapped there. A fixed one may be a container. */
+static bool is_swallowed(Collider inner, Collider outer) {
+    return outer.shape->pieces && !body_is_fixed(outer.body) && inner.body->radius <= outer.body->radius &&
+           pieces_enclose(outer.shape->pieces,
+                          vec3_add_scaled(outer.shape->origin, 1 / collider_scale(outer),
+                                          pose_localise(body_pose(outer.body), inner.body->position)));
+}
+
+/* Leaves the points to push at. Concave particles could hook into each other, so they part by their centres.
+ */
+static void find_pushes(Relaxation *relaxation, Collider host, Collider guest, bool both_placed) {
+    ContactPoints *points = &relaxation->points;
+    double size = pair_size(host, guest);
+    array_resize(points, MOST_SPHERE_POINTS);
+    if (is_sphere_pair(host, guest, 0)) {
+        points->count = (size_t)sphere_pair_contacts(host, guest, 0, points->at);
+        return;
+    }
+    points->count = 0;
+    shaped_contacts((ShapedPair){host, guest, 0, &relaxation->room}, TARGET_GAP * size, points);
+    ContactPoint deepest = {.gap = INFINITY};
+    for (size_t i = 0; i < points->count; i++)
+        deepest = points->at[i].gap < deepest.gap ? points->at[i] : deepest;
+    bool swallowed = is_swallowed(host, guest) || is_swallowed(guest, host);
+    if (swallowed)
+        deepest.gap = -size;
+    if (swallowed || (both_placed && (host.shape->pieces || guest.shape->pieces)))
+        deepest.normal = vec3_direction(vec3_sub(host.body->position, guest.body->position), vec3_axis(2));
+    points->count = isfinite(deepest.gap);
+    points->at[0] = deepest;
+}
+
 /* Returns the pair's overlap, in radii. */
 static double push_pair(Relaxation *relaxation, Pair pair) {
     const Search *search = relaxation->search;
@@ -59,10 +106,11 @@ static double push_pair(Relaxation *relaxation, Pair pair) {
     double host_yield = placed_entry(search->scene, host.body) ? 1 / sphere_volume(host.body->radius) : 0;
     double guest_yield = placed_entry(search->scene, guest.body) ? 1 / sphere_volume(guest.body->radius) : 0;
     double size = pair_size(host, guest), overlap = 0;
-    if (host_yield + guest_yield == 0 || pair_clearance(host, guest, 0) >= TARGET_GAP * size)
+    if (host_yield + guest_yield == 0 || spheres_clearance(host, guest, 0) >= TARGET_GAP * size)
         return 0;
-    ContactPoint points[MAX_CONTACT_POINTS];
-    for (int i = narrow_phase(host, guest, 0, points); i-- > 0;) {
+    find_pushes(relaxation, host, guest, host_yield > 0 && guest_yield > 0);
+    const ContactPoint *points = relaxation->points.at;
+    for (size_t i = 0; i < relaxation->points.count; i++) {
         double wanted = clamp(TARGET_GAP * size - points[i].gap, 0, 2 * size) / (host_yield + guest_yield);
         add_push(relaxation, pair.host, host_yield * wanted, points[i].normal);
         add_push(relaxation, pair.guest, -guest_yield * wanted, points[i].normal);
@@ -178,6 +226,8 @@ bool placement_relax(Search *search, Error *error) {
     Relaxation relaxation = {.search = search, .quantum = QUANTUM * search->scene->grain_radius};
     bool placed = push_until_clear(&relaxation, error);
     array_free(&relaxation.pushes);
+    array_free(&relaxation.points);
+    meeting_room_free(&relaxation.room);
     for (size_t i = domain->global_end; i < domain->owned_end; i++) {
         const ParticleEntry *entry = placed_entry(search->scene, &domain->bodies.at[i]);
         if (entry)

@@ -9,8 +9,10 @@
 static double named_mean_radius(const Scene *scene) {
     double sum = 0, count = 0;
     for (size_t i = 0; i < scene->bodies.count; i++) {
-        sum += scene->bodies.at[i].fixed ? 0 : shape_radius(&scene->bodies.at[i].shape);
-        count += !scene->bodies.at[i].fixed;
+        const BodyEntry *body = &scene->bodies.at[i];
+        bool counts = !body->fixed && body->shape.type != SHAPE_PLANE;
+        sum += counts ? body->shape.enclosing : 0;
+        count += counts;
     }
     /* If nothing moves, any length will do. */
     return count > 0 ? sum / count : 1;
@@ -29,7 +31,7 @@ double populate_grain_radius(const Scene *scene, Team *team, const Bodies *parti
     double sum = tally_sum(&radii), count = (double)team_sum(team, read);
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
-        sum += (double)entry->count * sizes_moment(&entry->shape.radius, 1);
+        sum += (double)entry->count * entry->shape.enclosing * sizes_moment(&entry->scale, 1);
         count += (double)entry->count;
     }
     return count > 0 ? sum / count : named_mean_radius(scene);
@@ -48,10 +50,13 @@ static void distribute(Simulation *simulation, const Body *named) {
     }
     domain->loose_bodies.count = kept;
     for (size_t i = 0; i < scene->bodies.count; i++) {
+        int32_t mechanism = scene->makes[i].mechanism;
         if (scene_entry_is_global(scene, i))
             domain_add_global(domain, named[i]);
         else if (simulation->team->rank == 0)
-            domain_add_body(domain, named[i]);
+            domain_add_body(
+                domain, named[i],
+                named[mechanism == NO_MECHANISM ? i : (size_t)scene->mechanisms.at[mechanism].lead].position);
     }
     domain_migrate(domain);
     memory_give_back();
@@ -78,8 +83,10 @@ bool populate_from_scene(Simulation *simulation, Error *error) {
         return false;
     simulation_set_scale(simulation, populate_grain_radius(scene, team, &domain->loose_bodies));
     Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
-    for (size_t i = 0; i < scene->bodies.count; i++)
+    for (size_t i = 0; i < scene->bodies.count; i++) {
         named[i] = scene_named_body(scene, i);
+        body_follow_signals(&named[i], &scene->bodies.at[i], &scene->makes[i], 0, 0, 0);
+    }
     distribute(simulation, named);
     if (places_particles(scene) && !placement_relax(&simulation->search, error))
         return false;
@@ -98,6 +105,9 @@ static bool restore(Simulation *simulation, Checkpoint *checkpoint, Error *error
         !footprint_check(scene, team, checkpoint->header.bodies, error) ||
         !checkpoint_share_bodies(checkpoint, team, &domain->loose_bodies, error) ||
         !checkpoint_share_loads(checkpoint, team, &domain->loose_loads, error))
+        return false;
+    checkpoint_read_joints(checkpoint, simulation->machinery.joints, error);
+    if (!team_agree(team, error))
         return false;
     Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
     bodies_gather_first(team, domain->loose_bodies.at, domain->loose_bodies.count, named,

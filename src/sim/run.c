@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "io/durable.h"
+#include "io/fclib_export.h"
 #include "io/frames.h"
 #include "sim/admission.h"
 #include "sim/logs.h"
@@ -44,7 +45,8 @@ static bool write_checkpoint(Run *run, Error *error) {
     double started = wall_clock();
     if (!logs_flush(&run->logs, simulation->team, true, error) ||
         !checkpoint_write(run->directory.folder, run->directory.path[FILE_CHECKPOINT], &simulation->domain,
-                          simulation->scene, run->scene_text, simulation->progress, error))
+                          simulation->scene, run->scene_text, simulation->progress,
+                          simulation->machinery.joints, error))
         return false;
     run->checkpointed_step = simulation->progress.step;
     schedule_note_checkpoint(&run->schedule, started);
@@ -69,6 +71,9 @@ static bool open_outputs(Run *run, Error *error) {
     return team_agree(team, error) && logs_open(&run->logs, directory, simulation, error) &&
            frames_continue(&run->frames, team, directory->folder, directory->path[FILE_FRAMES],
                            simulation_cutoff(simulation), error) &&
+           (simulation->scene->output.every == 0 ||
+            frames_write_scenery(directory->folder, directory->path[FILE_SCENERY], &simulation->domain,
+                                 simulation->scene, error)) &&
            (!fresh || write_frame_if_due(run, error));
 }
 
@@ -102,6 +107,10 @@ static const char *export_folder(const Run *run) {
 }
 
 static bool check_exports(const Run *run, Error *error) {
+    if (run->options->export_steps.count > 0 && !fclib_can_export(run->simulation.scene))
+        return refuse(
+            error, COMMAND_LINE,
+            "--export-problem writes contacts alone, and this scene has joints or locked axes; leave it out");
     for (size_t i = 0; i < run->options->export_steps.count; i++) {
         int64_t step = run->options->export_steps.at[i];
         if (step < 1 || step > run->last_step)

@@ -8,14 +8,43 @@ typedef struct TileSearch {
 } TileSearch;
 
 void search_plan(Search *search, size_t body, double step, double margin) {
-    Collider self = search_collider(search, (int32_t)body);
     Motion *motion = &search->motions.at[body];
-    Vec3 extent =
-        vec3_add(shape_half_extent(self.shape, self.body->radius, self.body->orientation), vec3_all(margin));
+    Bounds now = scene_body_bounds(search->scene, &search->domain->bodies.at[body]);
+    now = (Bounds){vec3_sub(now.low, vec3_all(margin)), vec3_add(now.high, vec3_all(margin))};
     motion->planned = vec3_scale(step, motion->next.linear);
     motion->margin = margin;
-    motion->bounds = bounds_union(bounds_around(self.body->position, extent),
-                                  bounds_around(vec3_add(self.body->position, motion->planned), extent));
+    motion->bounds =
+        bounds_union(now, (Bounds){vec3_add(now.low, motion->planned), vec3_add(now.high, motion->planned)});
+}
+
+double search_turning_travel(const Search *search, size_t body, double step) {
+    Collider self = search_collider(search, (int32_t)body);
+    if (!scene_entry_is_named(search->scene, self.body->entry) || self.shape->type == SHAPE_PLANE)
+        return 0;
+    return step * self.body->radius * vec3_length(visible_spin(self, self.next->angular));
+}
+
+/* A lower bound on the gap between a named body and a ball that moves by `travel`. */
+static double clearance_of_ball(Collider named, Vec3 centre, double radius, Vec3 travel, double step) {
+    Twist velocity = {named.next->linear, visible_spin(named, named.next->angular)};
+    Vec3 relative =
+        vec3_add_scaled(travel, -step, velocity_at(&velocity, vec3_sub(centre, named.body->position)));
+    return collider_nearest(named, centre).distance - radius -
+           (1 + step * vec3_length(velocity.angular)) * vec3_length(relative);
+}
+
+/* A particle counts as its enclosing sphere, so it may turn as it likes. */
+static double shapes_clearance(const Scene *scene, Collider a, Collider b, double step) {
+    if (a.body->radius > b.body->radius)
+        return shapes_clearance(scene, b, a, step);
+    if (!scene_entry_is_named(scene, b.body->entry))
+        return spheres_clearance(a, b, step);
+    /* A plane that moves is a piston, and passes through the walls around it. */
+    if (isinf(a.body->radius) || (isinf(b.body->radius) && body_is_fixed(a.body)))
+        return INFINITY;
+    if (is_sphere_pair(a, b, step) && a.shape->type == SHAPE_SPHERE)
+        return sphere_pair_clearance(a, b, step);
+    return clearance_of_ball(b, a.body->position, a.body->radius, vec3_scale(step, a.next->linear), step);
 }
 
 static bool is_own(const TileSearch *job, int32_t body) {
@@ -28,8 +57,11 @@ static void consider(const TileSearch *job, int32_t first, int32_t second) {
     Pair pair = body_hosts(&bodies[first], &bodies[second]) ? (Pair){first, second} : (Pair){second, first};
     if (!is_own(job, pair.host))
         return;
-    double clearance =
-        pair_clearance(search_collider(search, pair.host), search_collider(search, pair.guest), job->step);
+    if (search->scene->has_filters && scene_ignores(search->scene, bodies[first].entry, bodies[second].entry))
+        return;
+    Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
+    double clearance = both_spheres(host, guest) ? spheres_clearance(host, guest, job->step)
+                                                 : shapes_clearance(search->scene, host, guest, job->step);
     array_reserve(&search->found, search->found.count + 1);
     search->found.at[search->found.count] = pair;
     search->found.count += clearance < search->motions.at[first].margin + search->motions.at[second].margin;
@@ -56,9 +88,10 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
             add_item(search, i);
 }
 
-static bool wall_is_near(Collider wall, Bounds bounds) {
-    Vec3 local = quat_unrotate(wall.body->orientation, vec3_sub(bounds_centre(bounds), wall.body->position));
-    return shape_nearest(wall.shape, local).distance <= vec3_length(bounds_size(bounds)) / 2;
+static bool wall_is_near(const TileSearch *job, int32_t wall, const Bounds *bounds) {
+    return clearance_of_ball(search_collider(job->search, wall), bounds_centre(*bounds),
+                             vec3_length(bounds_size(*bounds)) / 2, vec3_all(0),
+                             job->step) <= job->search->motions.at[wall].margin;
 }
 
 /* Solid ones join the broad phase. A box around a plane or a tube would hold nearly everything. */
@@ -66,12 +99,12 @@ static void add_globals(const TileSearch *job) {
     Search *search = job->search;
     for (int32_t global = 0; (size_t)global < search->domain->global_end; global++) {
         Collider other = search_collider(search, global);
-        if (shape_volume(other.shape) > 0) {
+        if (other.shape->type != SHAPE_PLANE && other.shape->type != SHAPE_TUBE) {
             if (bounds_overlap(&job->reach->bounds, &search->motions.at[global].bounds))
                 add_item(search, global);
-        } else if (wall_is_near(other, job->reach->bounds)) {
+        } else if (wall_is_near(job, global, &job->reach->bounds)) {
             for (int32_t i = job->tile->first; i < job->tile->end; i++)
-                if (wall_is_near(other, search->motions.at[i].bounds))
+                if (wall_is_near(job, global, &search->motions.at[i].bounds))
                     consider(job, i, global);
         }
     }
@@ -79,9 +112,12 @@ static void add_globals(const TileSearch *job) {
 
 static void pair_globals(const TileSearch *job) {
     const Body *bodies = job->search->domain->bodies.at;
+    const Motion *motions = job->search->motions.at;
     for (int32_t mover = 0; mover < job->tile->end; mover++)
         for (int32_t other = 0; other < job->tile->end && !body_is_fixed(&bodies[mover]); other++)
-            if (other > mover || body_is_fixed(&bodies[other]))
+            if ((other > mover || body_is_fixed(&bodies[other])) &&
+                (isinf(bodies[mover].radius + bodies[other].radius) ||
+                 bounds_overlap(&motions[mover].bounds, &motions[other].bounds)))
                 consider(job, mover, other);
 }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "collision/broad_phase.h"
-#include "collision/narrow_phase.h"
+#include "collision/shaped_pair.h"
+#include "collision/sphere_pair.h"
 #include "model/scene.h"
 #include "parallel/halo.h"
 
@@ -28,6 +29,9 @@ typedef struct Search {
 
 /* Plans the path of an owned or global body from its motion's `next`, with `margin` to spare. */
 void search_plan(Search *search, size_t body, double step, double margin);
+
+/* How far a body's surface moves by turning, where that takes it out of its bounds. */
+double search_turning_travel(const Search *search, size_t body, double step);
 
 /* Collective. Rebuilds the ghosts, and lists the pairs that come within their margins. */
 void search_run(Search *search, double step);

@@ -40,10 +40,34 @@ static double set_offsets(Simulation *simulation, const double *velocity) {
     return deepest;
 }
 
+/* The shift keeps to the rigid rows and the limits. Springs and limited motors do not resist it. */
+static void bind_joints(Simulation *simulation, const double *velocity, Bounded *bounded) {
+    const JointSystem *joints = &simulation->system.joints;
+    array_reset_zeroed(&simulation->separation_low, joints->low.count);
+    array_reset_zeroed(&simulation->separation_high, joints->low.count);
+    bounded->low = simulation->separation_low.at;
+    bounded->high = simulation->separation_high.at;
+    for (size_t b = 0; b < joints->blocks.count; b++) {
+        const JointBlock *block = &joints->blocks.at[b];
+        for (size_t i = 0; i < block->mechanism->shape.rows; i++) {
+            const JointRow *row = &joints->rows.at[block->first_row + i];
+            size_t lane = block->first_lane + i, bound = lane - joints->lanes.first * LANES;
+            if (!row_is_rigid(row) && !row_is_limit(row))
+                continue;
+            bounded->low[bound] = row->low;
+            bounded->high[bound] = row->high;
+            simulation->separation_offset.at[lane] =
+                row_is_limit(row) ? greater(velocity[vector_index(lane, law_rows(simulation->system.law))], 0)
+                                  : 0;
+        }
+    }
+}
+
 bool solve_separation(Simulation *simulation, const double *velocity) {
     if (team_max(simulation->team, set_offsets(simulation, velocity)) < NOTICED_OVERLAP)
         return false;
     Problem problem = contact_system_problem(&simulation->system, LAW_NONE, simulation->separation_offset.at);
+    bind_joints(simulation, velocity, &problem.cones.bounded);
     array_reset_zeroed(&simulation->separation_impulse, problem_length(&problem));
     simulation->report.overlap_sweeps = solver_run(&simulation->separator, &simulation->workspace, &problem,
                                                    simulation->separation_impulse.at)
@@ -56,7 +80,8 @@ Twist separation_velocity(const Simulation *simulation, size_t body) {
     const Body *self = &simulation->domain.bodies.at[body];
     if (body_is_fixed(self))
         return shift;
-    double speed = vec3_length(shift.linear) + self->radius * vec3_length(shift.angular);
-    double scale = lesser(LARGEST_SHIFT * self->radius / (simulation->scene->time.step * speed), 1);
+    double radius = isinf(self->radius) ? simulation->scene->grain_radius : self->radius;
+    double speed = vec3_length(shift.linear) + radius * vec3_length(shift.angular);
+    double scale = lesser(LARGEST_SHIFT * radius / (simulation->scene->time.step * speed), 1);
     return (Twist){vec3_scale(scale, shift.linear), vec3_scale(scale, shift.angular)};
 }

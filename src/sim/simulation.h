@@ -3,7 +3,7 @@
 
 #include "io/checkpoint.h"
 #include "problem/contact_system.h"
-#include "sim/search.h"
+#include "sim/shaped_contacts.h"
 #include "sim/timers.h"
 #include "solver/solver.h"
 
@@ -28,12 +28,13 @@ typedef struct NamedTouch {
     Vec3 arm;
 } NamedTouch;
 
-/* A plane that an earlier round of this step found to be needed, to keep a body from crossing a curved wall.
- */
+/* A plane that an earlier round of this step found to be needed, because a wall curves or a body turns. */
 typedef struct Cut {
-    Load key;
+    Load key; /* its feature only orders the cuts of a pair */
     ContactPoint point;
 } Cut;
+
+enum { FIRST_CUT_FEATURE = 8 };
 
 typedef struct Simulation {
     Scene *scene;
@@ -44,6 +45,8 @@ typedef struct Simulation {
     Progress progress;
     Domain domain;
     Search search;
+    ShapedContacts shaped;
+    Machinery machinery;
     ContactSystem system;
     Solver solver, separator;
     Workspace workspace;
@@ -59,8 +62,9 @@ typedef struct Simulation {
     /* Scratch space. */
     ARRAY(NewContact) new_contacts;
     ARRAY(NamedTouch) named_touches;
-    ARRAY(Cut) cuts; /* by key */
-    Doubles separation_offset, separation_impulse;
+    ARRAY(Cut) cuts;
+    size_t sorted_cuts; /* those of the earlier rounds, which are in order of key */
+    Doubles separation_offset, separation_impulse, separation_low, separation_high;
 } Simulation;
 
 /* Checks the solver's settings. Close it whether or not this succeeds. */

@@ -11,19 +11,30 @@
 /* Each round can pass an impact on to one more body that was out of reach. */
 enum { MOST_ROUNDS = 24 };
 
-static Twist twist_add(Twist a, Twist b) {
-    return (Twist){vec3_add(a.linear, b.linear), vec3_add(a.angular, b.angular)};
+static void move_named_body(Simulation *simulation, size_t index) {
+    const Scene *scene = simulation->scene;
+    Body *body = &simulation->domain.bodies.at[index];
+    NamedState *state = &simulation->machinery.named[body->entry];
+    state->index = (int32_t)index;
+    state->before = body->velocity;
+    body_move_freely(body, &scene->makes[body->entry], scene->gravity, scene->time.step);
+    body_follow_signals(body, &scene->bodies.at[body->entry], &scene->makes[body->entry], state->least_moment,
+                        simulation_time(simulation), scene->time.step);
 }
 
 /* From here until the bodies advance, their velocity is the free one, and their motion has the latest. */
 static void move_freely(Simulation *simulation) {
     const Scene *scene = simulation->scene;
     Domain *domain = &simulation->domain;
+    machinery_begin_step(&simulation->machinery, simulation_time(simulation));
     simulation->search.motions.count = 0;
     array_resize(&simulation->search.motions, domain->owned_end);
     for (size_t i = 0; i < domain->owned_end; i++) {
         Body *body = &domain->bodies.at[i];
-        body_move_freely(body, scene_shape(scene, body->entry), scene->gravity, scene->time.step);
+        if (scene_entry_is_named(scene, body->entry))
+            move_named_body(simulation, i);
+        else
+            body_move_freely(body, &scene->makes[body->entry], scene->gravity, scene->time.step);
         simulation->search.motions.at[i].next = body->velocity;
     }
 }
@@ -43,6 +54,7 @@ static const double *solve_contacts(Simulation *simulation) {
     SolveReport solved =
         solver_run(&simulation->solver, &simulation->workspace, &problem, system->impulse.at);
     count_iteration_traffic(simulation, before);
+    contact_system_keep_joint_impulses(system);
 
     StepReport *report = &simulation->report;
     simulation->iterations += solved.iterations;
@@ -86,8 +98,8 @@ static const double *resolve_contacts(Simulation *simulation, Error *error) {
         const double *velocity = solve_contacts(simulation);
         timers_enter(timers, STAGE_NARROW);
         take_solved_velocities(simulation);
-        if (!judge_envelope(simulation, &verdict, error) ||
-            (simulation->check_invariants && !check_contacts(simulation, error)))
+        verdict = judge_envelope(simulation);
+        if (simulation->check_invariants && !check_contacts(simulation, error))
             return NULL;
         simulation->report.outrun = verdict != ENVELOPE_HELD;
         if (verdict == ENVELOPE_HELD || verdict == TURNED_TOO_FAR || simulation->report.rounds == MOST_ROUNDS)
@@ -126,8 +138,11 @@ static bool advance_bodies(Simulation *simulation, bool separating, Error *error
         else if (i >= domain->global_end)
             body->tile = tile_at(body->position, domain->tile_size);
     }
+    if (!team_agree(simulation->team, error))
+        return false;
+    close_joints(simulation);
     halo_update(&simulation->search.halo, domain, domain->bodies.at, sizeof(Body));
-    return team_agree(simulation->team, error);
+    return true;
 }
 
 static void record_progress(Simulation *simulation) {
@@ -156,15 +171,18 @@ static bool redistribute(Simulation *simulation, Error *error) {
 bool simulation_step(Simulation *simulation, Error *error) {
     Timers *timers = &simulation->timers;
     simulation->report = (StepReport){0};
-    simulation->cuts.count = 0;
+    simulation->cuts.count = simulation->sorted_cuts = 0;
     timers_enter(timers, STAGE_MOVE);
     move_freely(simulation);
+    timers_enter(timers, STAGE_ASSEMBLE);
+    write_joint_rows(simulation);
     const double *velocity = resolve_contacts(simulation, error);
     if (!velocity || !export_problem(simulation, error))
         return false;
     timers_enter(timers, STAGE_SEPARATE);
     bool separating = solve_separation(simulation, velocity);
     timers_enter(timers, STAGE_MOVE);
+    record_joints(simulation);
     if (!advance_bodies(simulation, separating, error))
         return false;
     measure_state(simulation);

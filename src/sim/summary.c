@@ -50,7 +50,9 @@ static void put_totals(FILE *out, Simulation *simulation) {
     put_count(out, "inserted", particles);
     put_count(out, "removed", 0);
     put_count(out, "contacts", progress->contacts);
-    fprintf(out, " \"state_hash\": \"%016" PRIx64 "\",\n", domain_hash(&simulation->domain));
+    fprintf(out, " \"state_hash\": \"%016" PRIx64 "\",\n",
+            domain_hash(&simulation->domain) +
+                joint_states_hash(simulation->machinery.joints, simulation->scene->joints.count));
     put_count(out, "unconverged_steps", progress->unconverged_steps);
     put_count(out, "outrun_steps", progress->outrun_steps);
     put_number(out, "max_overlap", progress->max_overlap);

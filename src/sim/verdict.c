@@ -4,46 +4,55 @@
 
 #define MISSED_OVERLAP 1e-3 /* at which a pair outside the envelope counts as missed */
 #define BEND_OVERLAP 0.02   /* the same, for a contact whose plane did not hold a body inside a curved wall */
-#define LARGEST_SAG 0.5     /* of a turning body's arc from the straight path that the search assumes */
+#define LARGEST_SAG 0.5     /* of a turning body's arc from the straight path that a sphere pair assumes */
+/* By how much turning shapes may overlap beyond what their contacts foresee, after the first round. It
+   doubles with each round up to BEND_OVERLAP, or else some pair of a large bed would always ask for one more.
+ */
+#define UNFORESEEN_OVERLAP 2.5e-4
+
+enum { STRAYED, MISSED, TURNED, FINDINGS };
 
 static bool has_strayed(const Simulation *simulation, size_t index) {
     const Motion *motion = &simulation->search.motions.at[index];
     double step = simulation->scene->time.step;
     double detour = vec3_length(vec3_sub(vec3_scale(step, motion->next.linear), motion->planned));
-    return !(detour + turning_travel(search_collider(&simulation->search, (int32_t)index), step) <=
-             motion->margin);
+    return !(detour + search_turning_travel(&simulation->search, index, step) <= motion->margin);
+}
+
+Span cuts_of(const Simulation *simulation, Collider host, Collider guest) {
+    const Cut *cuts = simulation->cuts.at;
+    Load key = {.host = host.body->id, .guest = guest.body->id};
+    Span span = {count_before(&key, cuts, simulation->sorted_cuts, sizeof(Cut), compare_load_ids), 0};
+    for (span.end = span.first; span.end < simulation->sorted_cuts && cuts[span.end].key.host == key.host &&
+                                cuts[span.end].key.guest == key.guest;)
+        span.end++;
+    return span;
 }
 
 /* Planes add up over the rounds. Replacing one by the next would let the body out through the first again. */
-static void add_cut(Simulation *simulation, Collider host, Collider guest) {
-    ContactPoint point = narrow_phase_cut(host, guest, simulation->scene->time.step);
-    point.feature = MAX_CONTACT_POINTS + (int32_t)simulation->report.rounds;
+static void add_cut(Simulation *simulation, Collider host, Collider guest, ContactPoint point,
+                    size_t number) {
+    point.held = true;
     *array_push(&simulation->cuts) =
-        (Cut){{host.body->tile, point.feature, host.body->id, guest.body->id, {0, 0, 0}}, point};
+        (Cut){{host.body->tile, (int32_t)number, host.body->id, guest.body->id, {0, 0, 0}}, point};
 }
 
-static bool pair_turns_too_far(const Simulation *simulation, Pair pair) {
-    Collider both[] = {search_collider(&simulation->search, pair.host),
-                       search_collider(&simulation->search, pair.guest)};
-    if (both_spheres(both[0], both[1]))
-        return false;
-    double sag = 0;
-    for (int side = 0; side < 2; side++) {
-        double travel = turning_travel(both[side], simulation->scene->time.step);
-        sag += travel * travel / (2 * both[side].body->radius);
-    }
-    return sag > LARGEST_SAG * pair_size(both[0], both[1]);
+static bool turns_too_far(Collider sphere, Collider other, double step) {
+    if (other.shape->type == SHAPE_SPHERE)
+        return sphere.shape->type != SHAPE_SPHERE && turns_too_far(other, sphere, step);
+    double turn = step * vec3_length(visible_spin(other, other.next->angular));
+    return turn * turn * vec3_length(vec3_sub(sphere.body->position, other.body->position)) / 2 >
+           LARGEST_SAG * pair_size(sphere, other);
 }
 
 /* `held` are the pair's contacts that the solver had, in order of feature. */
-static bool pair_was_missed(Simulation *simulation, Pair pair, const Contact *held, const Contact *held_end) {
-    Collider host = search_collider(&simulation->search, pair.host),
-             guest = search_collider(&simulation->search, pair.guest);
+static bool sphere_pair_was_missed(Simulation *simulation, Collider host, Collider guest, const Contact *held,
+                                   const Contact *held_end) {
     double step = simulation->scene->time.step, size = pair_size(host, guest);
     if (both_spheres(host, guest))
         return held == held_end && spheres_clearance(host, guest, step) < -MISSED_OVERLAP * size;
-    ContactPoint points[MAX_CONTACT_POINTS];
-    int count = narrow_phase(host, guest, step, points);
+    ContactPoint points[MOST_SPHERE_POINTS];
+    int count = sphere_pair_contacts(host, guest, step, points);
     for (const ContactPoint *point = points; point < points + count; point++) {
         while (held < held_end && held->feature < point->feature)
             held++;
@@ -52,53 +61,73 @@ static bool pair_was_missed(Simulation *simulation, Pair pair, const Contact *he
             return true;
         if (was_held && point->curved_wall &&
             point->clearance < lesser(point->gap, 0) - BEND_OVERLAP * size) {
-            add_cut(simulation, host, guest);
+            ContactPoint cut = sphere_pair_cut(host, guest, step);
+            cut.feature = FIRST_CUT_FEATURE + (int32_t)simulation->report.rounds;
+            add_cut(simulation, host, guest, cut, (size_t)cut.feature);
             return true;
         }
     }
     return false;
 }
 
-static void check_supported(const Simulation *simulation, Pair pair, Error *error) {
-    const Scene *scene = simulation->scene;
-    Collider host = search_collider(&simulation->search, pair.host),
-             guest = search_collider(&simulation->search, pair.guest);
-    if (!narrow_phase_supports(host.shape, guest.shape) &&
-        shapes_clearance(host, guest, scene->time.step) <= 0)
-        (void)fail(
-            error, scene->path,
-            "%s and %s come within reach at time %g, but contact between a %s and a %s is not built yet; "
-            "keep them apart",
-            scene_label(scene, host.body).text, scene_label(scene, guest.body).text,
-            simulation_time(simulation), shape_names[host.shape->type], shape_names[guest.shape->type]);
+static double end_gap(ShapedPair pair, const ContactPoint *point) {
+    return point->gap + contact_opening(pair.host, pair.guest, point, pair.step);
 }
 
-bool judge_envelope(Simulation *simulation, Verdict *verdict, Error *error) {
-    enum { STRAYED, MISSED, TURNED, UNSUPPORTED, COUNT };
-    int64_t counts[COUNT] = {0};
-    Error unsupported = {0};
+/* The overlap that the solver's own error leaves at its contacts is no fault of theirs. */
+static bool shaped_pair_was_missed(Simulation *simulation, ShapedPair pair, const ShapedRecord *record) {
+    ShapedContacts *shaped = &simulation->shaped;
+    double size = pair_size(pair.host, pair.guest), foreseen = lesser(record->start.gap, 0);
+    double allowed =
+        size * lesser(ldexp(UNFORESEEN_OVERLAP, (int)simulation->report.rounds - 1), BEND_OVERLAP);
+    for (size_t i = record->first; i < record->first + record->count; i++) {
+        const ContactPoint *point = &shaped->points.at[i];
+        if (point->held)
+            foreseen = lesser(foreseen, end_gap(pair, point));
+        else if (end_gap(pair, point) < -lesser(allowed, MISSED_OVERLAP * size))
+            return true;
+    }
+    Span cuts = cuts_of(simulation, pair.host, pair.guest);
+    for (size_t i = cuts.first; i < cuts.end; i++)
+        foreseen = lesser(foreseen, end_gap(pair, &simulation->cuts.at[i].point));
+    shaped->found.count = 0;
+    if (!shaped_strikes(pair, record->start, foreseen - allowed, &shaped->found))
+        return false;
+    for (size_t i = 0, number = cuts.end - cuts.first; i < shaped->found.count; i++)
+        if (end_gap(pair, &shaped->found.at[i]) < MISSED_OVERLAP * size)
+            add_cut(simulation, pair.host, pair.guest, shaped->found.at[i], number++);
+    return true;
+}
+
+Verdict judge_envelope(Simulation *simulation) {
+    const Search *search = &simulation->search;
+    double step = simulation->scene->time.step;
+    int64_t counts[FINDINGS] = {0};
     for (size_t i = 0; i < simulation->domain.owned_end; i++)
         counts[STRAYED] += has_strayed(simulation, i);
+
     const Contact *next = simulation->system.contacts.at, *last = next + simulation->system.contacts.count;
-    for (size_t i = 0; i < simulation->search.pairs.count; i++) {
-        Pair pair = simulation->search.pairs.at[i];
+    for (size_t i = 0, next_record = 0; i < search->pairs.count; i++) {
+        Pair pair = search->pairs.at[i];
+        Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
         const Contact *held = next;
         while (next < last && next->host == pair.host && next->guest == pair.guest)
             next++;
-        counts[MISSED] += pair_was_missed(simulation, pair, held, next);
-        counts[TURNED] += pair_turns_too_far(simulation, pair);
-        if (held == next)
-            check_supported(simulation, pair, &unsupported);
+        const ShapedRecord *record = shaped_record_of(&simulation->shaped, &next_record, i);
+        if (record) {
+            ShapedPair shaped = {host, guest, step, &simulation->shaped.room};
+            counts[MISSED] += shaped_pair_was_missed(simulation, shaped, record);
+            counts[TURNED] += record->count > 0 && shaped_is_too_fast(shaped);
+        } else {
+            counts[MISSED] += sphere_pair_was_missed(simulation, host, guest, held, next);
+            counts[TURNED] += turns_too_far(host, guest, step);
+        }
     }
     array_sort(&simulation->cuts, compare_load_ids);
-    counts[UNSUPPORTED] = unsupported.status != TALUS_OK;
-    team_sum_each(simulation->team, counts, COUNT);
-    *verdict = counts[STRAYED]  ? SEARCH_OUTRUN
-               : counts[MISSED] ? CONTACT_MISSED
-               : counts[TURNED] ? TURNED_TOO_FAR
-                                : ENVELOPE_HELD;
-    if (!counts[UNSUPPORTED])
-        return true;
-    *error = unsupported;
-    return team_agree(simulation->team, error);
+    simulation->sorted_cuts = simulation->cuts.count;
+    team_sum_each(simulation->team, counts, FINDINGS);
+    return counts[STRAYED]  ? SEARCH_OUTRUN
+           : counts[MISSED] ? CONTACT_MISSED
+           : counts[TURNED] ? TURNED_TOO_FAR
+                            : ENVELOPE_HELD;
 }

@@ -56,5 +56,6 @@ static void run(Solve *solve) {
 const Method accelerated_gs_method = {
     .name = "accelerated-gs",
     .laws = ALL_LAWS,
+    .takes_joints = true,
     .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300, NULL}},
     .run = run};

@@ -27,6 +27,7 @@ static void run(Solve *solve) {
 const Method gauss_seidel_method = {
     .name = "gauss-seidel",
     .laws = ALL_LAWS,
+    .takes_joints = true,
     .settings = {[OMEGA] = {"omega", 1, 0, 4, NULL},
                  [LAMBDA] = {"lambda", 1, 0, 1, NULL},
                  [CONTACT_SOLVE] = {"contact_solve",

@@ -54,6 +54,7 @@ static void run(Solve *solve) {
 const Method gpminres_method = {
     .name = "gpminres",
     .laws = BOX_LAWS | LAW_BIT(LAW_CYLINDER),
+    .takes_joints = true,
     .settings = {[INNER_TOLERANCE] = {"inner_tolerance", 0.1, 0, 0.99, NULL},
                  [INNER_ITERATIONS] = {"inner_iterations", 50, 0, 1e6, NULL},
                  [PROJECTION_PROGRESS] = {"projection_progress", 0.25, 0, 1, NULL},

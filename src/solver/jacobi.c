@@ -39,5 +39,6 @@ static void run(Solve *solve) {
 const Method jacobi_method = {
     .name = "jacobi",
     .laws = ALL_LAWS,
+    .takes_joints = true,
     .settings = {[OMEGA] = {"omega", USUAL_OMEGA, 0, 2, NULL}, [LAMBDA] = {"lambda", 1, 0, 1, NULL}},
     .run = run};

@@ -31,6 +31,7 @@ typedef struct MethodSetting {
 struct Method {
     const char *name;
     unsigned laws; /* those that it solves itself; fixed_point.h leads to others */
+    bool takes_joints;
     MethodSetting settings[MOST_METHOD_SETTINGS];
     /* It calls solve_count for each iteration, and ends with solve_verify on what it leaves in `impulse`. */
     void (*run)(Solve *solve);

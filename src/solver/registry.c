@@ -72,6 +72,20 @@ bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLa
     return valid;
 }
 
+bool solver_check_takes_joints(const Solver *solver, Error *error) {
+    if (solver->method->takes_joints)
+        return true;
+    Arena arena = {0};
+    const char *able = NULL;
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        if (methods[i]->takes_joints)
+            able = able ? text_format(&arena, "%s, %s", able, methods[i]->name) : methods[i]->name;
+    (void)refuse(error, solver->settings.method.place,
+                 "the solver '%s' cannot take joints; choose one that does: %s", solver->method->name, able);
+    arena_free(&arena);
+    return false;
+}
+
 MethodOptions solver_resolved_options(const Solver *solver, Arena *arena) {
     MethodOptions options = {arena_zeroed(arena, MOST_METHOD_SETTINGS, sizeof(MethodOption)), 0};
     for (; solver->method->settings[options.count].key; options.count++) {

@@ -45,6 +45,7 @@ typedef struct SolveReport {
 
 /* Checks the method's name and settings, and that it takes `law`, which is the law in force. */
 bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLaw law, Error *error);
+bool solver_check_takes_joints(const Solver *solver, Error *error);
 void workspace_free(Workspace *workspace);
 
 /* All of the method's settings, with defaults filled in. */

@@ -101,6 +101,7 @@ static void run(Solve *solve) {
 /* With the preconditioner, the step lengths have no units. */
 const Method spg_method = {.name = "spg",
                            .laws = CONVEX_LAWS,
+                           .takes_joints = true,
                            .settings = {[MEMORY] = {"memory", 10, 0, LONGEST_MEMORY, NULL},
                                         [SUFFICIENT_DECREASE] = {"sufficient_decrease", 1e-4, 0, 0.5, NULL},
                                         [LEAST_STEP] = {"least_step", 1e-9, 0, 1, NULL},

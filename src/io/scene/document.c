@@ -41,6 +41,18 @@ void node_append(Node *parent, const char *key, Node *child) {
     parent->count++;
 }
 
+Node *node_without(Node *map, const char *const *keys) {
+    Node *child = map->first;
+    *map = (Node){.kind = NODE_MAP};
+    for (Node *next = NULL; child; child = next) {
+        next = child->next;
+        child->next = NULL;
+        if (text_find(keys, child->key) < 0)
+            node_append(map, child->key, child);
+    }
+    return map;
+}
+
 Node *node_child(const Node *map, const char *key) {
     for (Node *child = map && map->kind == NODE_MAP ? map->first : NULL; child; child = child->next)
         if (strcmp(child->key, key) == 0)

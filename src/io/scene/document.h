@@ -23,6 +23,13 @@ Node *node_of_number(Arena *arena, double number);
 Node *node_of_numbers(Arena *arena, const double *numbers, size_t count);
 void node_append(Node *parent, const char *key, Node *child);
 
+/* Takes `keys`, which may be null, out of the map. */
+Node *node_without(Node *map, const char *const *keys);
+
+static inline Node *node_unless_empty(Node *node) {
+    return node->count > 0 ? node : NULL;
+}
+
 /* Null if there is none, or if `map` is null or no map. */
 Node *node_child(const Node *map, const char *key);
 

@@ -92,3 +92,36 @@ bool read_type(const SceneIo *io, const Node *map, const char *const *choices, c
                       text_advise(io->arena, choices, ""));
     return read_choice(io, type, choices, to_come, chosen);
 }
+
+typedef LIST(char) AnyList;
+
+bool list_read(const SceneIo *io, const Node *node, const ValueType *type, size_t size, const char *wanted,
+               void *list) {
+    if (node->kind != NODE_LIST)
+        return refuse_value(io, node, wanted);
+    AnyList items = {arena_zeroed(io->arena, node->count, size), 0};
+    for (const Node *item = node->first; item; item = item->next)
+        if (!type->read(io, item, items.at + size * items.count++))
+            return false;
+    memcpy(list, &items, sizeof items);
+    return true;
+}
+
+Node *list_show(const SceneIo *io, const ValueType *type, size_t size, WhenEmpty when_empty,
+                const void *list) {
+    AnyList items;
+    memcpy(&items, list, sizeof items);
+    Node *node = node_new(io->arena, NODE_LIST);
+    for (size_t i = 0; i < items.count; i++)
+        node_append(node, NULL, type->show(io, items.at + size * i));
+    return when_empty == SHOWN_EMPTY ? node : node_unless_empty(node);
+}
+
+bool check_absent(const SceneIo *io, const Node *node, const char *const *keys, const char *reason) {
+    for (; *keys; keys++) {
+        const Node *child = node_child(node, *keys);
+        if (child)
+            return refuse(io->error, child->key_place, "'%s' has no meaning %s; remove it", *keys, reason);
+    }
+    return true;
+}

@@ -3,11 +3,13 @@
 
 #include "io/scene/document.h"
 #include "model/scene.h"
+#include "parallel/team.h"
 
 typedef struct SceneIo {
     Scene *scene;
     Arena *arena;
     Error *error;
+    Team *team; /* for reading files */
 } SceneIo;
 
 typedef struct ValueType {
@@ -46,9 +48,37 @@ bool fields_read_values(const SceneIo *io, const Node *map, const Field *fields,
         return fields_read(io, node, fields, value);                            \
     }                                                                           \
     static Node *show_##name(const SceneIo *io, const void *value) {            \
-        return fields_show(io, fields, value);                                  \
+        return node_unless_empty(fields_show(io, fields, value));               \
     }                                                                           \
     static const ValueType name = {read_##name, show_##name}
+
+/* The same for a LIST of items of another type. */
+typedef enum WhenEmpty { SHOWN_EMPTY, HIDDEN_EMPTY } WhenEmpty;
+#define LIST_TYPE(storage, name, Item, item_type, wanted, when_empty)           \
+    static bool read_##name(const SceneIo *io, const Node *node, void *value) { \
+        return list_read(io, node, &(item_type), sizeof(Item), wanted, value);  \
+    }                                                                           \
+    static Node *show_##name(const SceneIo *io, const void *value) {            \
+        return list_show(io, &(item_type), sizeof(Item), when_empty, value);    \
+    }                                                                           \
+    storage const ValueType name = {read_##name, show_##name}
+bool list_read(const SceneIo *io, const Node *node, const ValueType *type, size_t size, const char *wanted,
+               void *list);
+Node *list_show(const SceneIo *io, const ValueType *type, size_t size, WhenEmpty when_empty,
+                const void *list);
+
+#define POSE_FIELDS(Struct)                                                            \
+    {"position", &vector_type, offsetof(Struct, pose.position), OPTIONAL}, {           \
+        "orientation", &orientation_type, offsetof(Struct, pose.orientation), OPTIONAL \
+    }
+#define FILTER_FIELDS(Struct)                                            \
+    {"group", &name_type, offsetof(Struct, filter.group), OPTIONAL}, {   \
+        "ignore", &names_type, offsetof(Struct, filter.ignore), OPTIONAL \
+    }
+
+/* Refuses any of `keys`, because they contradict the rest of the entry. */
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+bool check_absent(const SceneIo *io, const Node *node, const char *const *keys, const char *reason);
 
 /* Refuses `node`, saying what it is and that it must be `wanted`. */
 bool refuse_value(const SceneIo *io, const Node *node, const char *wanted);
@@ -66,12 +96,24 @@ Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const
 #define TYPE_FIELD \
     { "type", &ignored_type, 0, OPTIONAL }
 
-extern const ValueType positive_type, non_negative_type; /* double */
-extern const ValueType whole_type, counting_type;        /* int64_t, from 0 and from 1 */
+extern const ValueType number_type, positive_type, non_negative_type; /* double */
+extern const ValueType optional_positive_type, optional_amount_type;  /* the last two, but 0 is not shown */
+extern const ValueType whole_type, counting_type;                     /* int64_t, from 0 and from 1 */
 extern const ValueType flag_type, vector_type, direction_type, extent_type, orientation_type;
 extern const ValueType name_type, path_type; /* Word */
+extern const ValueType names_type;           /* Words */
 extern const ValueType hash_type, material_type, ignored_type;
 
 /* These have files of their own. */
-extern const ValueType shape_type, region_type, particle_shape_type, sizes_type, solver_type;
-extern const ValueType materials_type, pairs_type, bodies_type, particles_type;
+extern const ValueType shape_type, region_type, shape_file_type, shape_scale_type, sizes_type, solver_type;
+extern const ValueType materials_type, pairs_type, bodies_type, particles_type, joints_type, assemblies_type,
+    copies_type;
+extern const ValueType signal_type, signals_type; /* a pointer to one Signal, and to three */
+
+/* Collective. Gives a mesh its triangles, or a hull its polytope. */
+bool shape_load_file(const SceneIo *io, Place place, Shape *shape);
+Eigen unit_inertia_of(Mat3 over_mass, const Shape *shape);
+
+/* Once all keys are read. */
+bool scene_read_copies(const SceneIo *io);
+bool scene_resolve_names(const SceneIo *io);

@@ -1,11 +1,7 @@
 #include "io/scene/scene_file.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "io/scene/fields.h"
-
-enum { LARGEST_SCENE_BYTES = 1 << 28 };
+#include "io/whole_file.h"
 
 /* Beyond this, the logs could not tell one step's time from the next. */
 #define MOST_STEPS 1e13
@@ -35,39 +31,30 @@ static const Field scene_fields[] = {FIELD(Scene, time, time_type, REQUIRED),
                                      FIELD(Scene, materials, materials_type, OPTIONAL),
                                      FIELD(Scene, pairs, pairs_type, OPTIONAL),
                                      FIELD(Scene, bodies, bodies_type, OPTIONAL),
+                                     FIELD(Scene, joints, joints_type, OPTIONAL),
+                                     FIELD(Scene, assemblies, assemblies_type, OPTIONAL),
+                                     FIELD(Scene, copies, copies_type, OPTIONAL),
                                      FIELD(Scene, particles, particles_type, OPTIONAL),
                                      FIELD(Scene, solver, solver_type, OPTIONAL),
                                      FIELD(Scene, output, output_type, OPTIONAL),
                                      FIELD(Scene, checkpoint, checkpoint_type, OPTIONAL),
                                      FIELD(Scene, tiles, tiles_type, OPTIONAL),
                                      NOT_BUILT("sinks"),
-                                     NOT_BUILT("joints"),
+
                                      NOT_BUILT("domain"),
                                      NOT_BUILT("events"),
                                      END_OF_FIELDS};
 
-/* Rank 0 reads for all, which spares the file system, and gives every rank the same scene. */
-static char *fetch_text(Scene *scene, Team *team, size_t *length, Error *error) {
-    char *text = NULL;
-    FILE *file = team->rank == 0 ? fopen(scene->path, "rb") : NULL;
-    struct stat status = {0};
-    if (team->rank == 0 && (!file || fstat(fileno(file), &status) != 0))
-        (void)refuse(error, ((Place){scene->path, 0}), "cannot read the scene: %s; check its path",
-                     strerror(errno));
-    else if (file && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_SCENE_BYTES))
-        (void)refuse(error, ((Place){scene->path, 0}), "this is not a scene; give a YAML file");
-    else if (file)
-        *length = fread(text = arena_zeroed(&scene->arena, (size_t)status.st_size + 1, 1), 1,
-                        (size_t)status.st_size, file);
-    if (file)
-        fclose(file);
-    if (!team_agree(team, error))
-        return NULL;
-    team_share(team, length, sizeof *length);
-    if (!text)
-        text = arena_zeroed(&scene->arena, *length + 1, 1);
-    team_share(team, text, *length);
-    return text;
+static Node *read_document(const SceneIo *io, const char *path) {
+    WholeFile file = whole_file_read(io->team, path);
+    Node *root = NULL;
+    if (file.problem)
+        (void)refuse(io->error, ((Place){path, 0}), "cannot read the scene: %s; give the path of a YAML file",
+                     strerror(file.problem));
+    else
+        root = document_parse(io->arena, file.bytes, file.length, (Place){path, 1}, io->error);
+    free(file.bytes);
+    return root;
 }
 
 static const char *folder_of(Arena *arena, const char *path) {
@@ -81,10 +68,8 @@ static const char *folder_of(Arena *arena, const char *path) {
 
 bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error) {
     *scene = scene_default(path);
-    SceneIo io = {scene, &scene->arena, error};
-    size_t length = 0;
-    const char *text = fetch_text(scene, team, &length, error);
-    Node *root = text ? document_parse(io.arena, text, length, (Place){path, 1}, error) : NULL;
+    SceneIo io = {scene, &scene->arena, error, team};
+    Node *root = read_document(&io, path);
     if (!root)
         return false;
     scene->folder = folder_of(io.arena, path);
@@ -98,11 +83,19 @@ bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides,
                       "this is %g steps; lengthen time.step or shorten time.end",
                       scene->time.end / scene->time.step);
     scene->root = root;
+    if (!scene_read_copies(&io))
+        return false;
     scene_complete(scene);
+    if (!scene_resolve_names(&io))
+        return false;
+    scene_find_mechanisms(scene);
     return true;
 }
 
 const char *scene_resolved_text(Scene *scene) {
-    SceneIo io = {scene, &scene->arena, NULL};
-    return document_text(io.arena, fields_show(&io, scene_fields, scene));
+    SceneIo io = {scene, &scene->arena, NULL, NULL};
+    Scene written = *scene;
+    written.bodies.count = scene->own_bodies;
+    written.joints.count = scene->own_joints;
+    return document_text(io.arena, fields_show(&io, scene_fields, &written));
 }

@@ -10,7 +10,7 @@ typedef struct Overrides {
     size_t count;
 } Overrides;
 
-/* Collective. It checks the scene itself, and does not open the files that it names. */
+/* Collective. It reads the files of shapes too, but not those of particles. */
 bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error);
 
 /* YAML that gives the same run, with every default filled in. */

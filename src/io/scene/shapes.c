@@ -19,28 +19,77 @@ static Node *show_tube_radius(const SceneIo *io, const void *value) {
 
 static const ValueType tube_radius_type = {read_tube_radius, show_tube_radius};
 
-static const Field shape_fields[][4] = {
+LIST_TYPE(static, points_type, Vec3, vector_type, "a list of points", HIDDEN_EMPTY);
+
+static const Field part_fields[] = {FIELD(Part, shape, shape_type, REQUIRED), POSE_FIELDS(Part),
+                                    END_OF_FIELDS};
+
+static bool read_part(const SceneIo *io, const Node *node, void *value) {
+    Part *part = value;
+    part->pose = POSE_IDENTITY;
+    return fields_read(io, node, part_fields, part) &&
+           (part->shape.type != SHAPE_PLANE ||
+            refuse(io->error, node->place,
+                   "a plane cannot be a part; use a box, or make it a body of its own"));
+}
+
+static Node *show_part(const SceneIo *io, const void *value) {
+    return fields_show(io, part_fields, value);
+}
+
+static const ValueType part_type = {read_part, show_part};
+LIST_TYPE(static, parts_type, Part, part_type, "a list of parts, each with a shape", SHOWN_EMPTY);
+
+#define FILE_FIELDS(presence)                                             \
+    {"file", &shape_file_type, offsetof(Shape, file.path), presence},     \
+        {"hash", &hash_type, offsetof(Shape, file.hash), OPTIONAL}, {     \
+        "scale", &shape_scale_type, offsetof(Shape, file.scale), OPTIONAL \
+    }
+
+static const Field shape_fields[][6] = {
     [SHAPE_SPHERE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED)},
     [SHAPE_BOX] = {TYPE_FIELD, FIELD(Shape, size, extent_type, REQUIRED)},
+    [SHAPE_CYLINDER] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED),
+                        FIELD(Shape, height, positive_type, REQUIRED)},
+    [SHAPE_CAPSULE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED),
+                       FIELD(Shape, height, non_negative_type, REQUIRED)},
+    [SHAPE_ELLIPSOID] = {TYPE_FIELD, {"radii", &extent_type, offsetof(Shape, size), REQUIRED}},
+    [SHAPE_HULL] = {TYPE_FIELD, FIELD(Shape, points, points_type, OPTIONAL), FILE_FIELDS(OPTIONAL)},
     [SHAPE_PLANE] = {TYPE_FIELD, FIELD(Shape, normal, direction_type, REQUIRED)},
     [SHAPE_TUBE] = {TYPE_FIELD,
                     {"radius", &tube_radius_type, offsetof(Shape, tube_radius), REQUIRED},
-                    FIELD(Shape, height, non_negative_type, REQUIRED)}};
+                    FIELD(Shape, height, non_negative_type, REQUIRED)},
+    [SHAPE_MESH] = {TYPE_FIELD, FILE_FIELDS(REQUIRED)},
+    [SHAPE_COMPOUND] = {TYPE_FIELD, FIELD(Shape, parts, parts_type, REQUIRED)}};
 
-/* The first is built for bodies, but not for particles. */
-static const char *const shapes_to_come[] = {"box",  "cylinder", "capsule",  "ellipsoid",
-                                             "hull", "mesh",     "compound", NULL};
+static bool complete_hull(const SceneIo *io, const Node *node, Shape *hull) {
+    if (!hull->file.path && !node_child(node, "points"))
+        return refuse(io->error, node->place, "a hull needs 'points' or a 'file'; add one");
+    if (hull->file.path ? !check_absent(io, node, KEYS("points"), "beside 'file'")
+                        : !check_absent(io, node, KEYS("hash", "scale"), "without 'file'"))
+        return false;
+    if (!hull->file.path)
+        hull->polytope = polytope_of_points(hull->points.at, hull->points.count, io->arena);
+    return hull->polytope.faces.count > 0 ||
+           refuse(io->error, node->place,
+                  "this hull is flat; it needs four or more points that do not lie in one plane");
+}
 
 static bool read_shape(const SceneIo *io, const Node *node, void *value) {
     Shape *shape = value;
     int type = 0;
-    if (!read_type(io, node, shape_names, shapes_to_come, &type) ||
-        !fields_read(io, node, shape_fields[type], shape))
+    if (!read_type(io, node, shape_names, NULL, &type) || !fields_read(io, node, shape_fields[type], shape))
         return false;
     shape->type = (ShapeType)type;
     if (type == SHAPE_TUBE && shape->height == 0 && shape->tube_radius[0] == shape->tube_radius[1])
         return refuse(io->error, node->place,
                       "this tube is only a circle; give it a height, or two different radii");
+    if (type == SHAPE_COMPOUND && shape->parts.count == 0)
+        return refuse(io->error, node->place, "this compound is empty; give it a part");
+    if ((shape->file.path && !shape_load_file(io, node_child(node, "file")->place, shape)) ||
+        (type == SHAPE_HULL && !complete_hull(io, node, shape)))
+        return false;
+    shape_prepare(shape, io->arena);
     return true;
 }
 
@@ -50,21 +99,6 @@ static Node *show_shape(const SceneIo *io, const void *value) {
 }
 
 const ValueType shape_type = {read_shape, show_shape};
-
-static const Field particle_shape_fields[] = {TYPE_FIELD, FIELD(ParticleShape, radius, sizes_type, REQUIRED),
-                                              END_OF_FIELDS};
-
-static bool read_particle_shape(const SceneIo *io, const Node *node, void *value) {
-    int type = 0;
-    return read_type(io, node, (const char *const[]){"sphere", NULL}, shapes_to_come, &type) &&
-           fields_read(io, node, particle_shape_fields, value);
-}
-
-static Node *show_particle_shape(const SceneIo *io, const void *value) {
-    return show_typed(io, "sphere", particle_shape_fields, value);
-}
-
-const ValueType particle_shape_type = {read_particle_shape, show_particle_shape};
 
 static const Field region_fields[][5] = {
     [REGION_BOX] = {TYPE_FIELD, FIELD(Region, min, vector_type, REQUIRED),

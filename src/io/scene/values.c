@@ -31,7 +31,13 @@ static Node *show_number(const SceneIo *io, const void *value) {
     return node_of_number(io->arena, *(const double *)value);
 }
 
-static const ValueType number_type = {read_number, show_number};
+static Node *show_unless_zero(const SceneIo *io, const void *value) {
+    return *(const double *)value != 0 ? show_number(io, value) : NULL;
+}
+
+const ValueType optional_positive_type = {read_positive, show_unless_zero},
+                optional_amount_type = {read_non_negative, show_unless_zero};
+const ValueType number_type = {read_number, show_number};
 const ValueType positive_type = {read_positive, show_number},
                 non_negative_type = {read_non_negative, show_number};
 
@@ -177,6 +183,8 @@ static bool read_hash(const SceneIo *io, const Node *node, void *value) {
 /* A Word begins with its text. */
 const ValueType name_type = {read_name, show_text}, path_type = {read_path, show_text},
                 hash_type = {read_hash, show_text};
+
+LIST_TYPE(, names_type, Word, name_type, "a list of names", HIDDEN_EMPTY);
 
 static bool read_material(const SceneIo *io, const Node *node, void *value) {
     if (io->scene->materials.count == 0)

@@ -9,6 +9,7 @@ typedef struct Lanes {
     bool round;
     const Batch *batch;
     const Levers *levers;
+    const Slides *slides;
     size_t lane;
 } Lanes;
 
@@ -23,7 +24,11 @@ typedef struct Side {
 } Side;
 
 TEMPLATE Lanes lanes_at(BatchRun run, size_t block, size_t lane, int rows, bool round) {
-    return (Lanes){rows, round, &run.batches[block], round ? NULL : &run.levers[block - run.blocks.first],
+    return (Lanes){rows,
+                   round,
+                   &run.batches[block],
+                   round ? NULL : &run.levers[block - run.blocks.first],
+                   round || !run.slides ? NULL : &run.slides[block - run.blocks.first],
                    lane};
 }
 
@@ -56,10 +61,6 @@ TEMPLATE Triple lever_arm(Lanes lanes, int side, int row) {
     return triple_load(&lanes.levers->arm[side][row][0][lanes.lane], 3);
 }
 
-TEMPLATE Triple lever_response(Lanes lanes, int side, int row) {
-    return triple_load(&lanes.levers->response[side][row][0][lanes.lane], 3);
-}
-
 /* The host's velocity relative to the guest's, at the contact. */
 TEMPLATE Triple contact_velocity(Lanes lanes, const Frame *frame, Side host, Side guest) {
     Triple linear = triple_sub(host.linear, guest.linear), velocity = {0};
@@ -85,11 +86,20 @@ TEMPLATE Triple contact_spin(Lanes lanes, const Frame *frame, int side, Triple i
     if (lanes.round)
         return triple_sub(triple_scale(SPHERE_RESPONSE * impulse.at[2], frame->axis[1]),
                           triple_scale(SPHERE_RESPONSE * impulse.at[1], frame->axis[2]));
-    Triple spin = triple_scale(impulse.at[0], lever_response(lanes, side, 0));
+    impulse = triple_scale(real_all(side == 0 ? SPHERE_RESPONSE : -SPHERE_RESPONSE), impulse);
+    Triple spin = triple_scale(impulse.at[0], lever_arm(lanes, side, 0));
     UNROLLED
     for (int row = 1; row < lanes.rows; row++)
-        spin = triple_add(spin, triple_scale(impulse.at[row], lever_response(lanes, side, row)));
-    return side == 0 ? spin : triple_scale(real_all(-1), spin);
+        spin = triple_add(spin, triple_scale(impulse.at[row], lever_arm(lanes, side, row)));
+    return spin;
+}
+
+/* A slot never moves along a locked axis, so reading it needs no such care. */
+TEMPLATE Triple free_part(Lanes lanes, int side, Triple push) {
+    if (!lanes.slides)
+        return push;
+    Triple free = triple_load(&lanes.slides->free[side][0][lanes.lane], 3);
+    return (Triple){{free.at[0] * push.at[0], free.at[1] * push.at[1], free.at[2] * push.at[2]}};
 }
 
 TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Slot *slots) {
@@ -98,8 +108,9 @@ TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Slo
     for (int row = 1; row < lanes.rows; row++)
         push = triple_add(push, triple_scale(impulse.at[row], frame->axis[row]));
     Triple host = contact_spin(lanes, frame, 0, impulse), guest = contact_spin(lanes, frame, 1, impulse);
-    slots_add(slots, &lanes.batch->slot[0][lanes.lane], 1, push.at, lanes_turn(lanes) ? host.at : NULL);
-    slots_add(slots, &lanes.batch->slot[1][lanes.lane], -1, push.at, lanes_turn(lanes) ? guest.at : NULL);
+    Triple on_host = free_part(lanes, 0, push), on_guest = free_part(lanes, 1, push);
+    slots_add(slots, &lanes.batch->slot[0][lanes.lane], 1, on_host.at, lanes_turn(lanes) ? host.at : NULL);
+    slots_add(slots, &lanes.batch->slot[1][lanes.lane], -1, on_guest.at, lanes_turn(lanes) ? guest.at : NULL);
 }
 
 TEMPLATE void push_run(BatchRun run, int rows, bool round, const double *impulse, Slot *slots) {

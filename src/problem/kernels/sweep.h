@@ -5,15 +5,6 @@
 #include "problem/kernels/jacobian.h"
 #include "problem/kernels/update.h"
 
-/* Of the contact's own block of N, with the masses of the copies. */
-TEMPLATE Real block_entry(Lanes lanes, Side host, Side guest, int row, int column) {
-    double unit = row == column;
-    return host.inverse_mass *
-               (unit + triple_dot(lever_arm(lanes, 0, row), lever_response(lanes, 0, column))) +
-           guest.inverse_mass *
-               (unit + triple_dot(lever_arm(lanes, 1, row), lever_response(lanes, 1, column)));
-}
-
 TEMPLATE void update_begin(Update *update, Frame *frame, Lanes lanes, FrictionLaw law, Triple offset,
                            const Slot *slots) {
     Side host = side_load(lanes, 0, slots), guest = side_load(lanes, 1, slots);
@@ -29,7 +20,7 @@ TEMPLATE void update_begin(Update *update, Frame *frame, Lanes lanes, FrictionLa
         UNROLLED
     for (int column = 0; column <= row; column++)
         update->block[row][column] = update->block[column][row] =
-            block_entry(lanes, host, guest, row, column);
+            real_load(&lanes.levers->block[row * (row + 1) / 2 + column][lanes.lane]);
     update_bound_block(update, law);
 }
 

@@ -1,0 +1,105 @@
+/* Mass properties against formulas, and against counting the points of a lattice. */
+#include "base/angle.h"
+#include "check.h"
+#include "samples.h"
+
+
+static bool holds(const Shape *shape, Vec3 p) {
+    bool inside = false;
+    for (size_t i = 0; i < shape->parts.count; i++)
+        inside |= holds(&shape->parts.at[i].shape, pose_localise(shape->parts.at[i].pose, p));
+    switch (shape->type) {
+    case SHAPE_BOX:
+        return vec3_largest(vec3_add_scaled(vec3_abs(p), -0.5, shape->size)) < 0;
+    case SHAPE_CYLINDER:
+        return hypot(p.x, p.y) < shape->radius && fabs(p.z) < shape->height / 2;
+    case SHAPE_ELLIPSOID:
+        return vec3_length((Vec3){p.x / shape->size.x, p.y / shape->size.y, p.z / shape->size.z}) < 1;
+    case SHAPE_MESH:
+        return vec3_largest(vec3_abs(p)) < 0.5 && fabs(p.z) < 0.25 && (p.x < 0 || p.y < 0);
+    case SHAPE_COMPOUND:
+        return inside;
+    default:
+        return vec3_length((Vec3){p.x, p.y, greater(fabs(p.z) - shape->height / 2, 0)}) < shape->radius;
+    }
+}
+
+static void check_inertia(Mat3 found, Mat3 expected, double tolerance) {
+    for (int i = 0; i < 3; i++)
+        CHECK_NEAR(vec3_length(vec3_sub(found.column[i], expected.column[i])), 0, tolerance);
+}
+
+static void agrees_with_counting(Shape shape) {
+    enum { POINTS = 1000000 };
+    Vec3 sum = {0};
+    Mat3 inertia = {0}, found = shape_centre_on_mass(&shape);
+    double count = 0, farthest = 0;
+    for (int i = 0; i < POINTS; i++) {
+        /* A sequence that fills the cube evenly, from the root of x^4 = x + 1. */
+        Vec3 p = vec3_add_scaled(vec3_all(-1), 2, (Vec3){fmod(i * 0.8191725133961645, 1), fmod(i * 0.6710436067037893, 1), fmod(i * 0.5497004779019703, 1)});
+        if (!holds(&shape, p))
+            continue;
+        Vec3 arm = vec3_sub(p, shape.origin);
+        count++;
+        sum = vec3_add(sum, arm);
+        farthest = greater(farthest, vec3_length(arm));
+        inertia = mat3_add_scaled(mat3_add_scaled(inertia, vec3_dot(arm, arm), mat3_diagonal(vec3_all(1))), -1, mat3_outer(arm, arm));
+    }
+    CHECK_NEAR(shape.solid.volume / (8 * count / POINTS), 1, 2e-3);
+    CHECK_NEAR(vec3_length(sum) / count, 0, 1e-3);
+    CHECK(farthest <= shape.enclosing && farthest > 0.96 * shape.enclosing);
+    check_inertia(found, mat3_scale(1 / count, inertia), 5e-4);
+}
+
+static void two_spheres_count_their_lens_once(Arena *arena) {
+    Shape ball = sample_shape(SHAPE_SPHERE, arena);
+    Shape clump = {.type = SHAPE_COMPOUND, .parts = {(Part[]){{ball, POSE_IDENTITY}, {ball, {{0.3, 0.4, 0}, QUAT_IDENTITY}}, {ball, POSE_IDENTITY}}, 2}};
+    double volume = 2 * sphere_volume(0.5) - PI * 2.5 * 0.25 / 12;
+    for (; clump.parts.count <= 3; clump.parts.count++) {
+        shape_prepare(&clump, arena);
+        CHECK_NEAR(clump.solid.volume / volume, 1, 1e-4);
+    }
+}
+
+static void a_turned_hull_is_its_box(Arena *arena) {
+    Pose pose = {{30, -20, 10}, quat_from_turn((Vec3){0.3, -1, 2})};
+    Polytope box = polytope_of_box((Vec3){1, 2, 3}, arena);
+    for (int i = 0; i < 8; i++)
+        box.vertices.at[i] = pose_place(pose, box.vertices.at[i]);
+    Shape hull = {.type = SHAPE_HULL, .polytope = polytope_of_points(box.vertices.at, 8, arena)};
+    shape_prepare(&hull, arena);
+    Mat3 inertia = shape_centre_on_mass(&hull);
+    CHECK(hull.polytope.faces.count == 6);
+    CHECK_NEAR(hull.solid.volume, 6, 1e-12);
+    CHECK_NEAR(vec3_length(vec3_sub(hull.origin, pose.position)), 0, 1e-12);
+    check_inertia(inertia, mat3_turned(mat3_of_quat(pose.orientation), mat3_diagonal((Vec3){13.0 / 12, 10.0 / 12, 5.0 / 12})), 1e-11);
+    Eigen eigen = mat3_eigen(inertia);
+    check_inertia(inertia, mat3_turned(mat3_of_quat(eigen.axes), mat3_diagonal(eigen.values)), 1e-12);
+}
+
+static void a_tube_is_a_thin_shell(Arena *arena) {
+    Shape tube = {.type = SHAPE_TUBE, .tube_radius = {2, 2}, .height = 3};
+    shape_prepare(&tube, arena);
+    check_inertia(shape_centre_on_mass(&tube), mat3_diagonal((Vec3){2.75, 2.75, 4}), 2e-4);
+}
+
+static void angles_agree_with_the_c_library(void) {
+    for (int i = -500; i < 500; i++) {
+        Vec3 way = angle_direction(0.0137 * i);
+        CHECK_NEAR(way.y, sin(2 * PI * 0.0137 * i), 1e-13);
+        CHECK_NEAR(angle_of(3 * way.x, 3 * way.y), atan2(way.y, way.x), 1e-14);
+    }
+}
+
+int main(void) {
+    Arena arena = {0};
+    static const ShapeType counted[] = {SHAPE_SPHERE, SHAPE_BOX, SHAPE_CYLINDER, SHAPE_CAPSULE, SHAPE_ELLIPSOID, SHAPE_MESH, SHAPE_COMPOUND};
+    for (size_t i = 0; i < COUNT_OF(counted); i++)
+        agrees_with_counting(sample_shape(counted[i], &arena));
+    two_spheres_count_their_lens_once(&arena);
+    a_turned_hull_is_its_box(&arena);
+    a_tube_is_a_thin_shell(&arena);
+    angles_agree_with_the_c_library();
+    arena_free(&arena);
+    return check_status();
+}

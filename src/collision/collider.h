@@ -1,0 +1,67 @@
+/* A body as the narrow phase sees it, and the contacts that it finds.
+
+   A contact is a plane that two bodies may not cross. It is chosen where they are expected to meet, not where
+   they are nearest now, so that a fast body neither tunnels nor hits what it would have missed. */
+#pragma once
+
+#include "geometry/shape.h"
+#include "model/body.h"
+
+typedef struct Collider {
+    const Body
+        *body; /* with its free velocity, which aims the normals, so that they hold still over a step */
+    const Shape *shape;
+    const Twist *next; /* the latest estimate of its velocity, which gives the clearance */
+} Collider;
+
+typedef struct ContactPoint {
+    Vec3 normal;       /* from b to a */
+    Vec3 arm_a, arm_b; /* from each body's centre to its own surface */
+    double gap;        /* along the normal, at the start of the step */
+    double clearance;  /* the least gap during the step, at the latest velocities */
+    int32_t feature;   /* tells the points of one pair apart, from step to step */
+    bool curved_wall;  /* the wall bends round the body, so holding the plane may not be enough */
+    bool held;         /* whether the solver has been given it */
+} ContactPoint;
+
+static inline ContactPoint contact_point_swapped(ContactPoint point) {
+    Vec3 arm = point.arm_a;
+    point.arm_a = point.arm_b;
+    point.arm_b = arm;
+    point.normal = vec3_negated(point.normal);
+    return point;
+}
+
+/* The length that a pair's tolerances are relative to. */
+static inline double pair_size(Collider a, Collider b) {
+    return lesser(a.body->radius, b.body->radius);
+}
+
+/* By how much the body is larger than its shape. */
+static inline double collider_scale(Collider collider) {
+    return collider.shape->type == SHAPE_PLANE ? 1 : collider.body->radius / collider.shape->enclosing;
+}
+
+/* The part of a spin that moves the body's outline. */
+static inline Vec3 visible_spin(Collider collider, Vec3 spin) {
+    ShapeType type = collider.shape->type;
+    if (type != SHAPE_CYLINDER && type != SHAPE_CAPSULE && type != SHAPE_TUBE && type != SHAPE_PLANE)
+        return type == SHAPE_SPHERE ? vec3_all(0) : spin;
+    Vec3 axis = type == SHAPE_PLANE ? vec3_direction(collider.shape->normal, vec3_axis(2)) : vec3_axis(2);
+    return vec3_across(spin, quat_rotate(collider.body->orientation, axis));
+}
+
+/* The surface nearest to a point, both in the world frame. */
+static inline Nearest collider_nearest(Collider collider, Vec3 point) {
+    double scale = collider_scale(collider);
+    Vec3 local = quat_unrotate(collider.body->orientation, vec3_sub(point, collider.body->position));
+    Nearest nearest =
+        shape_nearest(collider.shape, vec3_add_scaled(collider.shape->origin, 1 / scale, local));
+    return (Nearest){quat_rotate(collider.body->orientation, nearest.normal), scale * nearest.distance};
+}
+
+/* How much a contact's gap opens in a step, at the latest velocities. */
+static inline double contact_opening(Collider a, Collider b, const ContactPoint *point, double step) {
+    return step * vec3_dot(point->normal,
+                           vec3_sub(velocity_at(a.next, point->arm_a), velocity_at(b.next, point->arm_b)));
+}

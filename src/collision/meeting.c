@@ -1,0 +1,37 @@
+#include "collision/meeting.h"
+
+static Separation meet_convex(const Meeting *meeting) {
+    Convex a, b;
+    convex_of_piece(&a, &meeting->a, 0);
+    convex_of_piece(&b, &meeting->b, 0);
+    Separation separation = convex_separation(&a, &b, meeting->guess, meeting->reach, meeting->size);
+    if (meeting->wants_touches && separation.gap < meeting->reach) {
+        Harvest harvest = meeting_harvest(meeting);
+        separation = patch_sharpen(&a, &b, separation, meeting->size);
+        patch_add(&harvest, &a, &b, separation);
+    }
+    return separation;
+}
+
+Separation meeting_measure(const Meeting *meeting) {
+    Touches *touches = &meeting->room->touches;
+    Separation least;
+    touches->count = 0;
+    if (!meet_wall(meeting, &least))
+        least = meeting->a.shape->pieces || meeting->b.shape->pieces ? meet_pieces(meeting)
+                                                                     : meet_convex(meeting);
+    if (meeting->wants_touches && touches->count > 1)
+        touches_reduce(touches, meeting->size);
+    /* Vertices are numbered within their piece. */
+    for (size_t i = 0;
+         i < touches->count && (meeting->a.shape->pieces || meeting->b.shape->type != SHAPE_PLANE); i++)
+        touches->at[i].feature = NO_FEATURE;
+    return least;
+}
+
+void meeting_room_free(MeetingRoom *room) {
+    array_free(&room->touches);
+    array_free(&room->queue);
+    array_free(&room->covers);
+    array_free(&room->hits);
+}

@@ -1,0 +1,41 @@
+/* The contacts of two moving bodies of any shapes. They are taken where the bodies are, or for a fast pair
+   where they would strike, and are then carried back to the start of the step. */
+#pragma once
+
+#include "collision/collider.h"
+#include "collision/meeting.h"
+
+typedef ARRAY(ContactPoint) ContactPoints;
+
+typedef struct ShapedPair {
+    Collider host, guest;
+    double step;
+    MeetingRoom *room;
+} ShapedPair;
+
+/* The signed distance, or a lower bound on it, and a direction that later searches can start from. */
+typedef struct Nearness {
+    Vec3 normal;
+    double gap;
+} Nearness;
+
+/* Appends the points that may come within `envelope` at the free velocities. Their clearance is not set. */
+Nearness shaped_contacts(ShapedPair pair, double envelope, ContactPoints *points);
+
+/* Whether the gap falls below `least_gap` during the step, at the latest velocities. If so, this appends the
+   points at which that happens. */
+bool shaped_strikes(ShapedPair pair, Nearness start, double least_gap, ContactPoints *points);
+
+/* The gap as the bodies are now, if that is below `reach`. */
+Nearness shaped_nearness(ShapedPair pair, Vec3 guess, double reach);
+
+/* How far the surfaces may move against each other, at the latest velocities. */
+double shaped_travel(ShapedPair pair);
+
+/* Whether the pair is too fast for its path to be followed. */
+bool shaped_is_too_fast(ShapedPair pair);
+
+/* The feature of a point is its place on the smaller body, unless it is a vertex on a plane. So the nearest
+   feature of the last step is the same contact, however the pieces that gave it have changed. This is the
+   square of the distance, in radii, and infinite for other features that differ. */
+double feature_distance(int32_t first, int32_t second);

@@ -1,0 +1,31 @@
+/* The contacts of a sphere with a sphere, box, cylinder, capsule, plane or tube, in closed form. */
+#pragma once
+
+#include "collision/collider.h"
+#include "collision/sphere_path.h"
+
+enum { MOST_SPHERE_POINTS = TUBE_APPROACHES };
+
+static inline bool both_spheres(Collider a, Collider b) {
+    return a.shape->type == SHAPE_SPHERE && b.shape->type == SHAPE_SPHERE;
+}
+
+/* Whether the functions here apply. They take the path as straight, so the other shape must turn slowly. */
+bool is_sphere_pair(Collider a, Collider b, double step);
+
+/* Returns the number of points, in order of feature. */
+int sphere_pair_contacts(Collider a, Collider b, double step, ContactPoint points[MOST_SPHERE_POINTS]);
+
+/* For a curved wall: a further plane, which stops the path at the latest velocities. */
+ContactPoint sphere_pair_cut(Collider a, Collider b, double step);
+
+/* The least clearance of any point. */
+double sphere_pair_clearance(Collider a, Collider b, double step);
+
+static inline double spheres_clearance(Collider a, Collider b, double step) {
+    Vec3 apart = vec3_sub(a.body->position, b.body->position);
+    Vec3 travel = vec3_scale(step, vec3_sub(a.next->linear, b.next->linear));
+    /* Without travel this is 0 / 0, which the clamp turns into 0. */
+    double nearest = clamp(-vec3_dot(apart, travel) / vec3_dot(travel, travel), 0, 1);
+    return vec3_length(vec3_add_scaled(apart, nearest, travel)) - (a.body->radius + b.body->radius);
+}

@@ -1,0 +1,110 @@
+#include "geometry/mesh.h"
+
+/* Corners are one vertex if they round to the same point of a grid with this many cells across the mesh.
+   Programs write a shared vertex with different rounding errors, such as 0 and 1e-17. */
+#define WELD_CELLS 0x1p26
+/* The sine of an angle that is as good as none. */
+#define NO_ANGLE 1e-12
+
+typedef struct Corner {
+    int32_t cell[3], index;
+} Corner;
+
+static int compare_triples(const int32_t *a, const int32_t *b) {
+    return a[0] != b[0] ? COMPARE(a[0], b[0]) : a[1] != b[1] ? COMPARE(a[1], b[1]) : COMPARE(a[2], b[2]);
+}
+
+static int compare_corners(const void *a, const void *b) {
+    return compare_triples(((const Corner *)a)->cell, ((const Corner *)b)->cell);
+}
+
+static Corner *sorted_corners(const Soup *soup) {
+    Bounds bounds = bounds_of_points(soup->at, soup->count);
+    double size = vec3_largest(bounds_size(bounds)), scale = isnormal(size) ? WELD_CELLS / size : 0;
+    Corner *corners = memory_zeroed(soup->count, sizeof(Corner));
+    for (size_t i = 0; i < soup->count; i++) {
+        Vec3 cell = scale > 0 ? vec3_scale(scale, vec3_sub(soup->at[i], bounds.low)) : vec3_all(0);
+        corners[i] =
+            (Corner){{(int32_t)rint(cell.x), (int32_t)rint(cell.y), (int32_t)rint(cell.z)}, (int32_t)i};
+    }
+    qsort(corners, soup->count, sizeof(Corner), compare_corners);
+    return corners;
+}
+
+static void join_corners(Mesh *mesh, const Soup *soup, Arena *arena) {
+    Corner *corners = sorted_corners(soup);
+    Soup vertices = {0};
+    for (size_t i = 0; i < soup->count; i++) {
+        /* Adding zero turns -0 into 0. */
+        Vec3 point = vec3_add(soup->at[corners[i].index], vec3_all(0));
+        if (i == 0 || compare_corners(&corners[i - 1], &corners[i]) != 0)
+            *array_push(&vertices) = point;
+        vertices.at[vertices.count - 1] = vec3_min(vertices.at[vertices.count - 1], point);
+        mesh->triangles.at[corners[i].index / 3].vertex[corners[i].index % 3] = (int32_t)vertices.count - 1;
+    }
+    mesh->vertices.at = arena_copy(arena, vertices.at, mesh->vertices.count = vertices.count, sizeof(Vec3));
+    array_free(&vertices);
+    free(corners);
+}
+
+/* For triangles that begin with their lowest vertex. It takes no notice of the way that they face. */
+static int compare_triangles(const void *a, const void *b) {
+    Triangle both[] = {*(const Triangle *)a, *(const Triangle *)b};
+    for (int i = 0; i < 2; i++)
+        if (both[i].vertex[1] > both[i].vertex[2])
+            triangle_flip(&both[i]);
+    return compare_triples(both[0].vertex, both[1].vertex);
+}
+
+static bool has_area(const Mesh *mesh, size_t triangle) {
+    Vec3 corners[3];
+    mesh_corners(mesh, triangle, corners);
+    return vec3_length(mesh_facing(mesh, triangle)) > NO_ANGLE *
+                                                          vec3_length(vec3_sub(corners[1], corners[0])) *
+                                                          vec3_length(vec3_sub(corners[2], corners[0]));
+}
+
+Mesh mesh_weld(const Soup *soup, Arena *arena) {
+    size_t count = soup->count / 3;
+    Mesh mesh = {.triangles = {arena_zeroed(arena, count, sizeof(Triangle)), 0}};
+    Triangle *triangles = mesh.triangles.at;
+    join_corners(&mesh, soup, arena);
+    for (int32_t *vertex = NULL, i = 0; (size_t)i < count; i++)
+        for (vertex = triangles[i].vertex; vertex[0] > vertex[1] || vertex[0] > vertex[2];)
+            triangles[i] = (Triangle){{vertex[1], vertex[2], vertex[0]}};
+    qsort(triangles, count, sizeof(Triangle), compare_triangles);
+    for (size_t i = 0; i < count; i++)
+        if (has_area(&mesh, i) &&
+            (mesh.triangles.count == 0 ||
+             compare_triangles(&triangles[mesh.triangles.count - 1], &triangles[i]) != 0))
+            triangles[mesh.triangles.count++] = triangles[i];
+
+    /* The corners of dropped triangles would still count for the size. */
+    Soup kept = {0};
+    if (mesh.triangles.count < count) {
+        array_resize(&kept, 3 * mesh.triangles.count);
+        for (size_t i = 0; i < mesh.triangles.count; i++)
+            mesh_corners(&mesh, i, kept.at + 3 * i);
+        mesh = mesh_weld(&kept, arena);
+    }
+    array_free(&kept);
+    return mesh;
+}
+
+double mesh_area(const Mesh *mesh) {
+    double area = 0;
+    for (size_t i = 0; i < mesh->triangles.count; i++)
+        area += vec3_length(mesh_facing(mesh, i)) / 2;
+    return area;
+}
+
+Moments mesh_moments(const Mesh *mesh) {
+    Moments moments = {0};
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        Vec3 corners[3];
+        mesh_corners(mesh, i, corners);
+        moments = moments_add(moments, 1,
+                              moments_of_cone(mesh->vertices.at[0], corners[0], corners[1], corners[2]));
+    }
+    return moments;
+}

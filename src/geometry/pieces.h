@@ -1,0 +1,52 @@
+/* A shape that is not convex, as convex pieces under a tree of bounding volumes. */
+#pragma once
+
+#include "geometry/shape.h"
+
+/* A box, cut by a slab. The slab lies along the surface, so a node of a flat region has no thickness, however
+   the region is tilted. */
+typedef struct TreeNode {
+    Bounds box;
+    Vec3 normal;
+    double low, high;     /* along the normal */
+    int32_t first, count; /* a leaf's items; or with no count, two children */
+} TreeNode;
+
+typedef struct SolidPiece {
+    const Shape *shape;
+    Pose pose;
+} SolidPiece;
+
+/* Pieces are numbered through the solids, and then through the triangles. Node 0 is the root. */
+typedef struct Pieces {
+    LIST(SolidPiece) solids;
+    Mesh surface;
+    TreeNode *nodes;
+    int32_t *items;
+} Pieces;
+
+Pieces *pieces_build(const Shape *shape, Arena *arena);
+
+/* For a mesh. If it encloses a volume, this turns its triangles outward and gives it `inward`. */
+void pieces_find_inside(Pieces *pieces, Arena *arena);
+
+/* Nothing in the node lies farther along `direction`. */
+static inline double node_extent(const TreeNode *node, Vec3 direction) {
+    double along = vec3_dot(direction, node->normal);
+    double by_slab = along * (along > 0 ? node->high : node->low) +
+                     bounds_extent(&node->box, vec3_add_scaled(direction, -along, node->normal));
+    return lesser(by_slab, bounds_extent(&node->box, direction));
+}
+
+/* The points start + t direction, for t between `from` and `to`. */
+typedef struct Ray {
+    Vec3 start, direction;
+    double from, to;
+} Ray;
+
+/* Lists the t at which the ray meets a triangle, in order. Where it meets several at once, that counts once.
+ */
+void pieces_cast(const Pieces *pieces, Ray ray, Crossings *hits);
+
+/* Whether a point lies within the closed surface. */
+bool pieces_enclose(const Pieces *pieces, Vec3 point);

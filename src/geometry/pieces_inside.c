@@ -1,0 +1,157 @@
+/* Rays through a mesh, and what they tell: whether it is closed, and which side is the inside. */
+#include "base/angle.h"
+#include "base/hash.h"
+#include "geometry/pieces.h"
+
+/* Of a triangle's size, so that a ray cannot slip between two; and of the mesh's, between two hits. */
+#define EDGE_SLACK 1e-10
+#define SAME_HIT 1e-9
+/* The share of the area that may fail to cancel in a closed surface. */
+#define LEAK 1e-6
+/* How far `inward` leads: a share of the way through the solid, and at most a share of its size. */
+#define DEPTH_IN_WALL 0.4
+#define DEPTH_IN_SIZE 0.1
+
+/* A direction that no edge of a real mesh has. */
+static const Vec3 skew = {0.5377397, 0.6830127, 0.4943012};
+
+static bool ray_meets_box(Ray ray, const Bounds *box, double slack) {
+    for (int axis = 0; axis < 3; axis++) {
+        double low = vec3_component(vec3_sub(box->low, ray.start), axis) - slack;
+        double high = vec3_component(vec3_sub(box->high, ray.start), axis) + slack,
+               rate = vec3_component(ray.direction, axis);
+        if (rate == 0 && (low > 0 || high < 0))
+            return false;
+        if (rate != 0) {
+            ray.from = greater(ray.from, lesser(low / rate, high / rate));
+            ray.to = lesser(ray.to, greater(low / rate, high / rate));
+        }
+    }
+    return ray.from <= ray.to;
+}
+
+static void cast_at_triangle(const Mesh *mesh, size_t triangle, const Ray *ray, Crossings *hits) {
+    Vec3 corners[3], facing = mesh_facing(mesh, triangle);
+    mesh_corners(mesh, triangle, corners);
+    double time = vec3_dot(facing, vec3_sub(corners[0], ray->start)) / vec3_dot(facing, ray->direction);
+    if (!(time > ray->from && time < ray->to))
+        return;
+    Vec3 point = vec3_add_scaled(ray->start, time, ray->direction);
+    for (int i = 0; i < 3; i++)
+        if (vec3_dot(facing, vec3_area(corners[i], corners[(i + 1) % 3], point)) <
+            -EDGE_SLACK * vec3_dot(facing, facing))
+            return;
+    *array_push(hits) = time;
+}
+
+static void cast_at_node(const Pieces *pieces, const TreeNode *node, const Ray *ray, double slack,
+                         Crossings *hits) {
+    if (!ray_meets_box(*ray, &node->box, slack))
+        return;
+    for (int child = 0; child < 2 && node->count == 0; child++)
+        cast_at_node(pieces, &pieces->nodes[node->first + child], ray, slack, hits);
+    for (int32_t i = node->first; i < node->first + node->count; i++)
+        if ((size_t)pieces->items[i] >= pieces->solids.count)
+            cast_at_triangle(&pieces->surface, (size_t)pieces->items[i] - pieces->solids.count, ray, hits);
+}
+
+static int compare_hits(const void *a, const void *b) {
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static double size_of(const Pieces *pieces) {
+    return vec3_largest(bounds_size(pieces->nodes->box));
+}
+
+void pieces_cast(const Pieces *pieces, Ray ray, Crossings *hits) {
+    double slack = SAME_HIT * size_of(pieces);
+    hits->count = 0;
+    cast_at_node(pieces, pieces->nodes, &ray, slack, hits);
+    array_sort(hits, compare_hits);
+    size_t kept = 0;
+    for (size_t i = 0; i < hits->count; i++)
+        if (kept == 0 || hits->at[i] > hits->at[kept - 1] + slack)
+            hits->at[kept++] = hits->at[i];
+    hits->count = kept;
+}
+
+static bool crosses_oddly(const Pieces *pieces, Vec3 start, Vec3 direction) {
+    Crossings hits = {0};
+    pieces_cast(pieces, (Ray){start, direction, SAME_HIT * size_of(pieces), INFINITY}, &hits);
+    bool odd = hits.count % 2;
+    array_free(&hits);
+    return odd;
+}
+
+bool pieces_enclose(const Pieces *pieces, Vec3 point) {
+    return pieces->surface.inward && crosses_oddly(pieces, point, skew);
+}
+
+/* Whether every edge is run through as often forward as backward, by a hash of each. */
+static bool edges_pair_up(const Mesh *mesh) {
+    uint64_t balance = 0;
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            uint64_t from = (uint64_t)mesh->triangles.at[i].vertex[corner],
+                     to = (uint64_t)mesh->triangles.at[i].vertex[(corner + 1) % 3];
+            balance += hash_word(0, from << 32 | to) - hash_word(0, to << 32 | from);
+        }
+    }
+    return balance == 0;
+}
+
+/* Needs no shared edges, so it also mends flipped faces and takes T-junctions. False for an open surface. */
+static bool orient_by_rays(Pieces *pieces) {
+    Mesh *mesh = &pieces->surface;
+    Vec3 total = {0};
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        Vec3 corners[3], normal = vec3_direction(mesh_facing(mesh, i), skew);
+        mesh_corners(mesh, i, corners);
+        Vec3 middle = vec3_scale(1.0 / 3, vec3_add(corners[0], vec3_add(corners[1], corners[2])));
+        Vec3 forward = vec3_add_scaled(normal, 0.3, skew);
+        bool faces_inside = crosses_oddly(pieces, middle, forward);
+        if (faces_inside == crosses_oddly(pieces, middle, vec3_scale(-1, forward)))
+            return false;
+        if (faces_inside)
+            triangle_flip(&mesh->triangles.at[i]);
+        total = vec3_add(total, mesh_facing(mesh, i));
+    }
+    return vec3_length(total) <= 2 * LEAK * mesh_area(mesh);
+}
+
+static Vec3 *inward_offsets(const Pieces *pieces, Arena *arena) {
+    const Mesh *mesh = &pieces->surface;
+    Vec3 *inward = arena_zeroed(arena, mesh->vertices.count, sizeof(Vec3));
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        Vec3 corners[3], facing = mesh_facing(mesh, i);
+        mesh_corners(mesh, i, corners);
+        for (int k = 0; k < 3; k++) {
+            /* Weighted by the angle, so that the way in which a face is cut up does not matter. */
+            double angle = angle_of(vec3_dot(vec3_sub(corners[(k + 1) % 3], corners[k]),
+                                             vec3_sub(corners[(k + 2) % 3], corners[k])),
+                                    vec3_length(facing));
+            Vec3 *sum = &inward[mesh->triangles.at[i].vertex[k]];
+            *sum = vec3_add_scaled(*sum, -angle / vec3_length(facing), facing);
+        }
+    }
+    Crossings hits = {0};
+    double longest = DEPTH_IN_SIZE / DEPTH_IN_WALL * size_of(pieces);
+    for (size_t i = 0; i < mesh->vertices.count; i++) {
+        Vec3 direction = vec3_direction(inward[i], skew);
+        pieces_cast(pieces, (Ray){mesh->vertices.at[i], direction, LEAK * longest, longest}, &hits);
+        inward[i] = vec3_scale(DEPTH_IN_WALL * (hits.count > 0 ? hits.at[0] : longest), direction);
+    }
+    array_free(&hits);
+    return inward;
+}
+
+void pieces_find_inside(Pieces *pieces, Arena *arena) {
+    Mesh *mesh = &pieces->surface;
+    if (!edges_pair_up(mesh) && !orient_by_rays(pieces))
+        return;
+    double volume = mesh_moments(mesh).volume;
+    for (size_t i = 0; i < mesh->triangles.count && volume < 0; i++)
+        triangle_flip(&mesh->triangles.at[i]);
+    if (fabs(volume) > SAME_HIT * size_of(pieces) * mesh_area(mesh))
+        mesh->inward = inward_offsets(pieces, arena);
+}

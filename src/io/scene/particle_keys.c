@@ -1,0 +1,129 @@
+/* The keys of an entry of `particles`. */
+#include "io/scene/fields.h"
+
+/* Equal spheres jam at random near 0.64, and reaching that takes for ever. */
+#define DENSEST_PLACEMENT 0.6
+
+static const Field sphere_fields[] = {
+    TYPE_FIELD, {"radius", &sizes_type, offsetof(ParticleEntry, scale), REQUIRED}, END_OF_FIELDS};
+
+/* Both work on the whole entry. A sphere's radius is a distribution, and serves as the scale. */
+static bool read_particle_shape(const SceneIo *io, const Node *node, void *value) {
+    ParticleEntry *entry = value;
+    int type = 0;
+    if (!read_type(io, node, shape_names, NULL, &type))
+        return false;
+    if (type == SHAPE_SPHERE)
+        return fields_read(io, node, sphere_fields, entry);
+    entry->shape = (Shape){0};
+    return shape_type.read(io, node, &entry->shape) &&
+           (entry->shape.solid.volume > 0 ||
+            refuse(io->error, node->place, "this %s %s, so it has no volume; a particle must be a solid",
+                   shape_names[type], type >= SHAPE_MESH ? "is open" : "is a wall"));
+}
+
+static Node *show_particle_shape(const SceneIo *io, const void *value) {
+    const ParticleEntry *entry = value;
+    if (entry->shape.type != SHAPE_SPHERE)
+        return shape_type.show(io, &entry->shape);
+    return entry->source == PARTICLES_PLACED ? show_typed(io, "sphere", sphere_fields, entry) : NULL;
+}
+
+static bool read_common_orientation(const SceneIo *io, const Node *node, void *value) {
+    if (node->kind == NODE_SCALAR)
+        return strcmp(node->text, "random") == 0 ||
+               refuse_value(io, node, "random, [w, x, y, z] or {axis, degrees}");
+    return orientation_type.read(io, node, *(Quat **)value = arena_zeroed(io->arena, 1, sizeof(Quat)));
+}
+
+static Node *show_common_orientation(const SceneIo *io, const void *value) {
+    const Quat *orientation = *(const Quat *const *)value;
+    return orientation ? orientation_type.show(io, orientation) : NULL;
+}
+
+static const ValueType particle_shape_type = {read_particle_shape, show_particle_shape},
+                       common_orientation_type = {read_common_orientation, show_common_orientation};
+
+static const Field particle_fields[] = {FIELD(ParticleEntry, name, name_type, REQUIRED),
+                                        FIELD(ParticleEntry, material, material_type, REQUIRED),
+                                        {"file", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL},
+                                        {"from", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL},
+                                        FIELD(ParticleEntry, from_entry, name_type, OPTIONAL),
+                                        {"hash", &hash_type, offsetof(ParticleEntry, file.hash), OPTIONAL},
+                                        {"shape", &particle_shape_type, 0, OPTIONAL},
+                                        FIELD(ParticleEntry, scale, sizes_type, OPTIONAL),
+                                        FIELD(ParticleEntry, orientation, common_orientation_type, OPTIONAL),
+                                        FIELD(ParticleEntry, count, whole_type, OPTIONAL),
+                                        FIELD(ParticleEntry, region, region_type, OPTIONAL),
+                                        FIELD(ParticleEntry, velocity, vector_type, OPTIONAL),
+                                        FILTER_FIELDS(ParticleEntry),
+                                        NOT_BUILT("rate"),
+                                        NOT_BUILT("start"),
+                                        NOT_BUILT("stop"),
+                                        END_OF_FIELDS};
+
+static const char *const foreign_keys[][7] = {
+    [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash"},
+    [PARTICLES_FROM_FILE] = {"from", "from_entry", "count", "region", "scale", "orientation"},
+    [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation"}};
+
+static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
+    const Node *region = node_child(node, "region"), *count = node_child(node, "count");
+    if (!region || !count || !node_child(node, "shape"))
+        return refuse(io->error, node->place,
+                      "'%s' needs a 'file', a 'from', or all of 'shape', 'count' and 'region'",
+                      entry->name.text);
+    const Sizes *scale = &entry->scale;
+    double mass = io->scene->materials.at[entry->material].density * entry->shape.solid.volume;
+    if (!mass_is_usable(mass * scale->min * scale->min * scale->min) ||
+        !mass_is_usable(mass * scale->max * scale->max * scale->max))
+        return refuse(io->error, node->place,
+                      "choose units in which these particles' masses are " USABLE_MASSES);
+    if (scale->max * entry->shape.enclosing > region_inner_radius(&entry->region))
+        return refuse(io->error, region->place,
+                      "the region is too small for a particle of radius %g; widen it",
+                      scale->max * entry->shape.enclosing);
+    double each = entry->shape.solid.volume * sizes_moment(scale, 3) / region_volume(&entry->region);
+    if (entry->count > 1 && each * (double)entry->count > DENSEST_PLACEMENT)
+        return refuse(io->error, count->place,
+                      "the region is too small: %s particles would fill %.3g%% of it; enlarge it, or place "
+                      "about %.0f at most",
+                      count->text, 100 * each * (double)entry->count, greater(1, 0.5 / each));
+    return true;
+}
+
+static bool read_particle_entry(const SceneIo *io, const Node *node, void *value) {
+    static const char *const reasons[] = {"for particles that are placed", "beside 'file'", "beside 'from'"};
+    ParticleEntry *entry = value;
+    entry->shape = (Shape){.type = SHAPE_SPHERE, .radius = 1};
+    shape_prepare(&entry->shape, io->arena);
+    if (!fields_read(io, node, particle_fields, entry))
+        return false;
+    entry->source = node_child(node, "file")   ? PARTICLES_FROM_FILE
+                    : node_child(node, "from") ? PARTICLES_FROM_RUN
+                                               : PARTICLES_PLACED;
+    if (entry->scale.max == 0) {
+        entry->scale.min = entry->scale.max = 1;
+        sizes_prepare(&entry->scale, io->arena);
+    }
+    Mat3 inertia = shape_centre_on_mass(&entry->shape);
+    entry->unit_inertia = unit_inertia_of(inertia, &entry->shape);
+    bool placed = entry->source == PARTICLES_PLACED;
+    if (entry->shape.type == SHAPE_SPHERE &&
+        !check_absent(io, node, KEYS(placed ? "scale" : "shape"),
+                      placed ? "for spheres, whose radius may be a distribution"
+                             : "for spheres that are read"))
+        return false;
+    return check_absent(io, node, foreign_keys[entry->source], reasons[entry->source]) &&
+           (!placed || check_room(io, node, entry));
+}
+
+static Node *show_particle_entry(const SceneIo *io, const void *value) {
+    const ParticleEntry *entry = value;
+    Node *map = node_without(fields_show(io, particle_fields, entry), foreign_keys[entry->source]);
+    return entry->shape.type == SHAPE_SPHERE ? node_without(map, KEYS("scale")) : map;
+}
+
+static const ValueType particle_entry_type = {read_particle_entry, show_particle_entry};
+LIST_TYPE(, particles_type, ParticleEntry, particle_entry_type,
+          "a list of entries, each with a name and a material", SHOWN_EMPTY);

@@ -1,0 +1,14 @@
+/* Files that every rank needs whole. Rank 0 reads for all, which spares the file system. */
+#pragma once
+
+#include "base/memory.h"
+#include "parallel/team.h"
+
+typedef struct WholeFile {
+    char *bytes; /* followed by a zero; the caller frees them */
+    size_t length;
+    int problem; /* an errno, or 0 */
+} WholeFile;
+
+/* Collective. */
+WholeFile whole_file_read(Team *team, const char *path);

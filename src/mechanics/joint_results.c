@@ -1,0 +1,123 @@
+/* After the solve: what the joints carried, and closing them again. */
+#include "mechanics/machinery.h"
+
+/* In sizes of a joint: an opening that is left, and the farthest that one pass moves a body. */
+#define CLOSED 1e-10
+#define LONGEST_MOVE 0.2
+
+enum { MOST_PASSES = 4 };
+
+static void record_reaction(JointState *state, const JointEntry *joint, const JointRow *rows, Vec3 arm,
+                            double step) {
+    Twist reaction = {0};
+    for (int i = 0; i < joint->row_count; i++) {
+        state->impulses[i] = rows[i].impulse;
+        reaction = twist_add(reaction, twist_scale(rows[i].impulse / step, rows[i].side[0]));
+    }
+    state->force = reaction.linear;
+    state->torque = vec3_sub(reaction.angular, vec3_cross(arm, reaction.linear));
+}
+
+static void record_joint(Machinery *machinery, const JointRow *rows, const Motion *motions) {
+    const JointEntry *joint = &machinery->scene->joints.at[rows->joint];
+    JointState *state = &machinery->joints[rows->joint];
+    double step = machinery->scene->time.step;
+    Pose poses[2];
+    Twist velocities[2];
+    machinery_poses(machinery, joint, poses);
+    JointFrames now = joint_frames(joint, poses);
+    for (int side = 0; side < 2; side++) {
+        velocities[side] =
+            joint->body[side] == WORLD ? (Twist){0} : motions[machinery->named[joint->body[side]].index].next;
+        poses[side] = pose_advanced(poses[side], velocities[side], step);
+    }
+    JointFrames ahead = joint_frames(joint, poses);
+    record_reaction(state, joint, rows, now.arm[0], step);
+
+    Coordinate coordinate = joint_main_coordinate(joint->type);
+    double value = joint_measure(&now, coordinate, state->angle).value;
+    Measure turn = joint_measure(&now, TURN, state->angle);
+    state->angle = turn.value + step * measure_rate(&turn, velocities);
+    state->speed = (joint_measure(&ahead, coordinate, state->angle).value - value) / step;
+    state->error = 0;
+    for (int i = 0; i < joint->row_count; i++) {
+        if (rows[i].role != ROW_LOCK && !row_is_limit(&rows[i]))
+            continue;
+        double room = row_room(joint, joint->rows[i],
+                               joint_measure(&ahead, joint->rows[i].coordinate, state->angle).value);
+        state->error = greater(state->error, rows[i].role == ROW_LOCK ? fabs(room) : -room);
+    }
+}
+
+void mechanism_record(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows,
+                      const Motion *motions) {
+    for (size_t i = 0; i < mechanism->shape.rows;
+         i += (size_t)machinery->scene->joints.at[rows[i].joint].row_count)
+        record_joint(machinery, rows + i, motions);
+}
+
+/* Writes the joint's part of a pass, from row `first`. Returns its widest opening, in sizes. */
+static double measure_openings(Machinery *machinery, const JointRow *solved, size_t first) {
+    const JointEntry *joint = &machinery->scene->joints.at[solved[first].joint];
+    JointState *state = &machinery->joints[solved[first].joint];
+    Pose poses[2];
+    machinery_poses(machinery, joint, poses);
+    JointFrames frames = joint_frames(joint, poses);
+    state->angle = joint_measure(&frames, TURN, state->angle).value;
+    state->position = joint_measure(&frames, joint_main_coordinate(joint->type), state->angle).value;
+    double widest = 0;
+    for (size_t i = first; i < first + (size_t)joint->row_count; i++) {
+        RowPlan plan = joint->rows[i - first];
+        Measure measure = joint_measure(&frames, plan.coordinate, state->angle);
+        double room =
+            plan.role == ROW_LOCK || row_is_limit(&solved[i]) ? row_room(joint, plan, measure.value) : 0;
+        bool included = row_is_limit(&solved[i])
+                            ? solved[i].high > 0 && (room < 0 || machinery->included.at[i])
+                            : row_is_rigid(&solved[i]);
+        machinery->included.at[i] = included;
+        machinery->vector.at[i] = included ? -room : 0;
+        machinery->trial_rows.at[i] = machinery_row(machinery, solved[i].joint, plan, &measure);
+        widest = greater(widest, fabs(machinery->vector.at[i]) / joint->size);
+    }
+    return widest;
+}
+
+/* Each body's move is gathered in its `before`, which this step no longer needs. */
+static void move_bodies(Machinery *machinery, const Mechanism *mechanism) {
+    NamedState *named = machinery->named;
+    const int32_t *first = mechanism->bodies.at, *end = first + mechanism->bodies.count;
+    for (const int32_t *entry = first; entry < end; entry++)
+        named[*entry].before = (Twist){0};
+    for (size_t i = 0; i < mechanism->shape.rows; i++) {
+        const JointRow *row = &machinery->trial_rows.at[i];
+        for (int side = 0; side < 2; side++)
+            if (row->entry[side] != WORLD)
+                named[row->entry[side]].before = twist_add(
+                    named[row->entry[side]].before, twist_scale(machinery->vector.at[i], row->lever[side]));
+    }
+    double farthest = LONGEST_MOVE;
+    for (const int32_t *entry = first; entry < end; entry++) {
+        Response response = machinery_response(machinery, *entry);
+        Twist move = named[*entry].before =
+            response_to(&response, named[*entry].before, machinery->weights[*entry]);
+        farthest = greater(farthest, vec3_length(move.linear) / machinery->scene->bodies.at[*entry].span +
+                                         vec3_length(move.angular));
+    }
+    for (const int32_t *entry = first; entry < end; entry++)
+        body_advance(machinery_body(machinery, *entry), named[*entry].before, LONGEST_MOVE / farthest);
+}
+
+void mechanism_close_joints(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows) {
+    memset(machinery->included.at, 0, mechanism->shape.rows * sizeof(bool));
+    for (int pass = 0;; pass++) {
+        double widest = 0;
+        for (size_t i = 0; i < mechanism->shape.rows;
+             i += (size_t)machinery->scene->joints.at[rows[i].joint].row_count)
+            widest = greater(widest, measure_openings(machinery, rows, i));
+        if (widest <= CLOSED || pass == MOST_PASSES)
+            return;
+        machinery_factor(machinery, mechanism, machinery->trial_rows.at);
+        skyline_solve(mechanism->shape, machinery->factor.at, machinery->vector.at);
+        move_bodies(machinery, mechanism);
+    }
+}

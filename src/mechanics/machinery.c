@@ -1,0 +1,102 @@
+#include "mechanics/machinery.h"
+
+/* Of a row's diagonal: a smaller pivot is rounding, even between very different masses. */
+#define LOST_PIVOT 1e-12
+
+void machinery_open(Machinery *machinery, const Scene *scene, Bodies *bodies) {
+    *machinery = (Machinery){.scene = scene,
+                             .bodies = bodies,
+                             .named = memory_zeroed(scene->bodies.count, sizeof(NamedState)),
+                             .joints = memory_zeroed(scene->joints.count, sizeof(JointState)),
+                             .weights = memory_zeroed(scene->bodies.count, sizeof(double))};
+}
+
+void machinery_close(Machinery *machinery) {
+    free(machinery->named);
+    free(machinery->joints);
+    free(machinery->weights);
+    array_free(&machinery->matrix);
+    array_free(&machinery->factor);
+    array_free(&machinery->vector);
+    array_free(&machinery->included);
+    array_free(&machinery->trial_rows);
+}
+
+/* A link under tension swings like a spring whose stiffness is the sum of force times lever. A step is stable
+   only if the link's moment of inertia is above a quarter of that times the step squared. */
+static void steady_links(Machinery *machinery) {
+    const Scene *scene = machinery->scene;
+    for (size_t i = 0; i < scene->joints.count; i++) {
+        const JointEntry *joint = &scene->joints.at[i];
+        double pull = vec3_length(machinery->joints[i].force) * scene->time.step * scene->time.step / 2;
+        for (int side = 0; side < 2; side++)
+            if (joint->body[side] != WORLD)
+                machinery->named[joint->body[side]].least_moment += pull * vec3_length(joint->anchor[side]);
+    }
+}
+
+void machinery_begin_step(Machinery *machinery, double time) {
+    const Scene *scene = machinery->scene;
+    machinery->time = time;
+    for (size_t i = 0; i < scene->bodies.count; i++) {
+        const BodyEntry *body = &scene->bodies.at[i];
+        machinery->named[i] =
+            (NamedState){.surface = scene->has_moving_surfaces
+                                        ? drive_velocity(body, body->surface, time, scene->time.step)
+                                        : (Twist){{0, 0, 0}, {0, 0, 0}}};
+    }
+    steady_links(machinery);
+}
+
+void machinery_poses(const Machinery *machinery, const JointEntry *joint, Pose poses[2]) {
+    for (int side = 0; side < 2; side++)
+        poses[side] = joint->body[side] == WORLD ? POSE_IDENTITY
+                                                 : body_pose(machinery_body(machinery, joint->body[side]));
+}
+
+Response machinery_response(const Machinery *machinery, int32_t entry) {
+    return body_response(machinery_body(machinery, entry), &machinery->scene->makes[entry],
+                         machinery->named[entry].least_moment);
+}
+
+JointRow machinery_row(const Machinery *machinery, int32_t joint, RowPlan plan, const Measure *measure) {
+    const JointEntry *entry = &machinery->scene->joints.at[joint];
+    JointRow row = {.joint = joint, .entry = {WORLD, WORLD}, .role = plan.role};
+    for (int side = 0; side < 2; side++) {
+        int32_t body = entry->body[side];
+        row.side[side] = twist_scale(row_scale(entry, plan), measure->side[side]);
+        if (body != WORLD && !body_is_fixed(machinery_body(machinery, body))) {
+            Response response = machinery_response(machinery, body);
+            row.entry[side] = body;
+            row.lever[side] = response_lever(&response, row.side[side]);
+        }
+    }
+    return row;
+}
+
+static double coupling(const JointRow *a, const JointRow *b, const double *weights) {
+    double sum = 0;
+    for (int i = 0; i < 2; i++)
+        for (int k = 0; k < 2; k++)
+            if (a->entry[i] == b->entry[k] && a->entry[i] != WORLD)
+                sum += weights[a->entry[i]] * lever_coupling(a->lever[i], b->lever[k]);
+    return sum;
+}
+
+void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const double *weights,
+                      double *matrix) {
+    for (size_t row = 0; row < mechanism->shape.rows; row++) {
+        for (size_t column = skyline_first_column(mechanism->shape, row); column < row; column++)
+            *matrix++ = coupling(&rows[row], &rows[column], weights);
+        *matrix++ = coupling(&rows[row], &rows[row], weights) + rows[row].compliance;
+    }
+}
+
+void machinery_factor(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows) {
+    for (size_t i = 0; i < mechanism->bodies.count; i++)
+        machinery->weights[mechanism->bodies.at[i]] =
+            1 / machinery_body(machinery, mechanism->bodies.at[i])->mass;
+    mechanism_matrix(mechanism, rows, machinery->weights, machinery->matrix.at);
+    skyline_factor(mechanism->shape, machinery->matrix.at, machinery->included.at, LOST_PIVOT,
+                   machinery->factor.at);
+}

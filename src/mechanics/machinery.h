@@ -1,0 +1,102 @@
+/* A mechanism during one step: its rows for the solver, and what is done with their impulses. */
+#pragma once
+
+#include "mechanics/joint_coordinates.h"
+#include "mechanics/rigid_motion.h"
+#include "model/motion.h"
+#include "model/scene.h"
+
+/* What is known of a named body in this step. */
+typedef struct NamedState {
+    int32_t index; /* in the bodies, if this rank has it */
+    Twist before;  /* its velocity in the last step */
+    Twist surface;
+    double least_moment;
+} NamedState;
+
+/* The impulse lies within its bounds, and is complementary to rate - wanted + compliance * impulse. Angles
+   are multiplied by the joint's size, so that all rates are speeds. */
+typedef struct JointRow {
+    int32_t joint, entry[2]; /* an entry is WORLD where impulses move nothing */
+    RowRole role;
+    Twist side[2], lever[2];
+    double free_rate, wanted;
+    double demand; /* the part of wanted - free_rate that motors and drives ask for */
+    double low, high, compliance, impulse;
+} JointRow;
+
+static inline bool row_is_rigid(const JointRow *row) {
+    return isinf(row->low) && isinf(row->high) && row->compliance == 0;
+}
+
+static inline bool row_is_limit(const JointRow *row) {
+    return row->role == ROW_LOW_LIMIT || row->role == ROW_HIGH_LIMIT;
+}
+
+typedef struct Machinery {
+    const Scene *scene;
+    Bodies *bodies;
+    NamedState *named;
+    JointState *joints;
+    double time;
+
+    /* Scratch space. */
+    double *weights; /* by named entry */
+    Doubles matrix, factor, vector;
+    ARRAY(bool) included;
+    ARRAY(JointRow) trial_rows;
+} Machinery;
+
+void machinery_open(Machinery *machinery, const Scene *scene, Bodies *bodies);
+void machinery_close(Machinery *machinery);
+
+/* Sets every named body's `surface`, and its `least_moment` from the joints' last forces. */
+void machinery_begin_step(Machinery *machinery, double time);
+
+/* The bodies have their free velocities. Rows that others make needless get no room for an impulse, and
+   joints that contradict each other are marked. */
+void mechanism_write_rows(Machinery *machinery, const Mechanism *mechanism, JointRow *rows);
+
+/* Before the bodies advance: keeps the impulses, and what the log shows. */
+void mechanism_record(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows,
+                      const Motion *motions);
+
+/* After they have: moves them the least way that closes the joints again, and leaves their velocities alone.
+ */
+void mechanism_close_joints(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows);
+
+/* The rows' couplings, with each body's `weights` as its inverse mass, and with the compliances. */
+void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const double *weights,
+                      double *matrix);
+
+/* For the files that implement the above. */
+static inline Body *machinery_body(const Machinery *machinery, int32_t entry) {
+    return &machinery->bodies->at[machinery->named[entry].index];
+}
+
+void machinery_poses(const Machinery *machinery, const JointEntry *joint, Pose poses[2]);
+Response machinery_response(const Machinery *machinery, int32_t entry);
+
+/* A row with the measure's directions, scaled, and with no room for an impulse. */
+JointRow machinery_row(const Machinery *machinery, int32_t joint, RowPlan plan, const Measure *measure);
+
+/* The factor of `included` rows, for the bodies' true masses. */
+void machinery_factor(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows);
+void mechanism_drop_redundant(Machinery *machinery, const Mechanism *mechanism, JointRow *rows);
+
+/* What turns a row's coordinate into a length. A high limit counts downward. */
+static inline double row_scale(const JointEntry *joint, RowPlan plan) {
+    return (coordinate_is_angle(plan.coordinate) ? joint->size : 1) * (plan.role == ROW_HIGH_LIMIT ? -1 : 1);
+}
+
+static inline const Freedom *row_freedom(const JointEntry *joint, RowPlan plan) {
+    return plan.coordinate == joint_main_coordinate(joint->type) ? &joint->main : &joint->turn;
+}
+
+/* How far a lock is from its place, or a limit from its stop, as a length. */
+static inline double row_room(const JointEntry *joint, RowPlan plan, double value) {
+    double place = plan.role != ROW_LOCK ? row_freedom(joint, plan)->limits[plan.role == ROW_HIGH_LIMIT]
+                   : plan.coordinate == LENGTH || plan.coordinate == CROSS ? joint->start
+                                                                           : 0;
+    return row_scale(joint, plan) * (value - place);
+}

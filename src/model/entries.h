@@ -1,0 +1,93 @@
+/* The entries of a scene's lists. Each begins with its name. */
+#pragma once
+
+#include "geometry/region.h"
+#include "model/body.h"
+#include "model/joint.h"
+#include "model/make.h"
+#include "model/sizes.h"
+
+typedef LIST(Word) Words;
+
+/* A file that the scene takes bodies from. */
+typedef struct InputFile {
+    Word path;        /* absolute */
+    const char *hash; /* of the contents: as the scene demands, or else as found */
+} InputFile;
+
+/* Which bodies pass through each other. */
+typedef struct Filter {
+    Word group;
+    Words ignore;
+} Filter;
+
+/* Three signals each, or null for zero. */
+typedef struct Drive {
+    const Signal *linear, *angular;
+} Drive;
+
+typedef struct BodyEntry {
+    Word name;
+    const char *scope; /* what the names of a copy's entries begin with; null for the scene's own */
+    Shape shape;
+    int material;
+    Pose pose; /* of the shape's frame */
+    Twist velocity;
+    double mass;
+    const Mat3 *inertia; /* as given, or null */
+    Eigen unit_inertia;  /* as Make has it */
+    bool fixed, log;     /* no force moves a fixed body, although a drive may */
+    unsigned locked;
+    const Signal *force, *torque; /* three each, or null */
+    Drive drive, surface;
+    Quat signal_frame; /* turns those four into the world frame */
+    Filter filter;
+    InputFile from; /* another run's checkpoint, which supplies the pose and the velocity */
+    double span;    /* of a body with joints */
+} BodyEntry;
+
+typedef enum ParticleSource { PARTICLES_PLACED, PARTICLES_FROM_FILE, PARTICLES_FROM_RUN } ParticleSource;
+
+typedef struct ParticleEntry {
+    Word name;
+    int material;
+    ParticleSource source;
+    InputFile file;
+    Word from_entry; /* the one entry to take from another run, if not all */
+    Shape shape;     /* a sphere has radius 1 */
+    Sizes scale;     /* of each placed particle, over that shape */
+    Eigen unit_inertia;
+    const Quat *orientation; /* null for a random one */
+    int64_t count;
+    Region region;
+    Vec3 velocity; /* added to whatever a file gives */
+    Filter filter;
+} ParticleEntry;
+
+/* The share of its enclosing sphere that a particle fills. */
+static inline double particle_fill(const ParticleEntry *entry) {
+    return entry->shape.solid.volume / sphere_volume(entry->shape.enclosing);
+}
+
+typedef LIST(BodyEntry) BodyEntries;
+typedef LIST(JointEntry) JointEntries;
+
+/* Bodies and joints that are defined once, and placed by `copies`. */
+typedef struct Assembly {
+    Word name;
+    BodyEntries bodies;
+    JointEntries joints;
+} Assembly;
+
+typedef struct CopyCount {
+    int64_t along[3];
+    bool is_grid;
+} CopyCount;
+
+typedef struct CopyEntry {
+    Word name, of;
+    Pose pose;
+    CopyCount count;
+    Vec3 spacing;
+    Quat turn; /* from each copy to the next, about the first one's position */
+} CopyEntry;

@@ -1,0 +1,19 @@
+/* Shared by the files that assemble a ContactSystem. */
+#pragma once
+
+#include "problem/contact_system.h"
+
+/* Lengthens every array to `end` blocks, with each new lane spare. */
+void assemble_spare_blocks(ContactSystem *system, size_t end);
+
+/* Fills a contact's lane. `levers` is null in a round batch, and `slides` in all but a restrained one.
+   Returns false, and leaves the lane spare, if nothing can move along the normal. */
+bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane, Levers *levers,
+                   Slides *slides);
+
+/* Once the slots have their masses: each general contact's own block of N. */
+void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers);
+
+/* For the tile that is being added; and then for all, after the last. */
+void assemble_joint_slots(ContactSystem *system);
+void assemble_joint_lanes(ContactSystem *system);

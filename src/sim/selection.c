@@ -1,0 +1,164 @@
+/* Chooses the contacts that the solver sees: those that bore load, and those within the envelope. */
+#include "sim/stages.h"
+
+/* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
+typedef struct Selection {
+    Simulation *simulation;
+    const Load *next, *end;
+    size_t next_record;
+    double jolt;
+    bool warm;
+} Selection;
+
+/* One pair's part of that. */
+typedef struct Offer {
+    Pair pair;
+    Collider host, guest;
+    const Load *loads;
+    size_t load_count;
+    double reach;
+} Offer;
+
+static Offer offer_of(Selection *selection, Pair pair) {
+    const Simulation *simulation = selection->simulation;
+    Collider host = search_collider(&simulation->search, pair.host),
+             guest = search_collider(&simulation->search, pair.guest);
+    int64_t host_id = host.body->id, guest_id = guest.body->id;
+    const Load *load = selection->next;
+    while (load < selection->end &&
+           (load->host < host_id || (load->host == host_id && load->guest < guest_id)))
+        load++;
+    const Load *first = load;
+    while (load < selection->end && load->host == host_id && load->guest == guest_id)
+        load++;
+    selection->next = load;
+    return (Offer){pair,
+                   host,
+                   guest,
+                   first,
+                   (size_t)(load - first),
+                   envelope_of(host, guest, selection->jolt, simulation->scene->time.step)};
+}
+
+static void note_touches(Simulation *simulation, const NewContact *contact, size_t index) {
+    const Scene *scene = simulation->scene;
+    for (int side = 0; side < 2; side++) {
+        int32_t entry = simulation->domain.bodies.at[side == 0 ? contact->host : contact->guest].entry;
+        if (scene_entry_is_named(scene, entry) && scene->bodies.at[entry].log)
+            *array_push(&simulation->named_touches) = (NamedTouch){
+                index, entry, side == 0 ? 1 : -1, side == 0 ? contact->point.arm_a : contact->point.arm_b};
+    }
+}
+
+static void take_point(const Selection *selection, Pair pair, ContactPoint *point, Vec3 impulse) {
+    Simulation *simulation = selection->simulation;
+    point->held = true;
+    NewContact *contact = array_push(&simulation->new_contacts);
+    *contact = (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0)};
+    note_touches(simulation, contact, simulation->system.contacts.count + simulation->new_contacts.count - 1);
+}
+
+static void offer_point(const Selection *selection, const Offer *offer, ContactPoint *point, double reach) {
+    const Load *load = offer->loads, *end = load + offer->load_count;
+    while (load < end && load->feature != point->feature)
+        load++;
+    if (load < end || point->clearance < reach)
+        take_point(selection, offer->pair, point, load < end ? load->impulse : vec3_all(0));
+}
+
+static void select_sphere_pair(const Selection *selection, const Offer *offer) {
+    Simulation *simulation = selection->simulation;
+    double step = simulation->scene->time.step;
+    if (both_spheres(offer->host, offer->guest) && offer->load_count == 0 &&
+        spheres_clearance(offer->host, offer->guest, step) >= offer->reach)
+        return;
+    ContactPoint points[MOST_SPHERE_POINTS];
+    int count = sphere_pair_contacts(offer->host, offer->guest, step, points);
+    for (int i = 0; i < count; i++)
+        offer_point(selection, offer, &points[i], offer->reach);
+    Span cuts = points[0].curved_wall ? cuts_of(simulation, offer->host, offer->guest) : (Span){0, 0};
+    for (size_t i = cuts.first; i < cuts.end; i++)
+        offer_point(selection, offer, &simulation->cuts.at[i].point, INFINITY);
+}
+
+static void select_shaped_pair(const Selection *selection, const Offer *offer, const ShapedRecord *record) {
+    Simulation *simulation = selection->simulation;
+    ShapedContacts *shaped = &simulation->shaped;
+    Span cuts = cuts_of(simulation, offer->host, offer->guest);
+    shaped->chosen.count = 0;
+    for (size_t i = record->first; i < record->first + record->count; i++)
+        *array_push(&shaped->chosen) = &shaped->points.at[i];
+    for (size_t i = cuts.first; i < cuts.end; i++)
+        *array_push(&shaped->chosen) = &simulation->cuts.at[i].point;
+    if (shaped->chosen.count == 0)
+        return;
+    shaped_inherit(shaped, offer->loads, offer->load_count, simulation->report.rounds > 0);
+    for (size_t i = 0; i < shaped->chosen.count; i++) {
+        ContactPoint *point = shaped->chosen.at[i];
+        Vec3 impulse = shaped->impulses.at[i];
+        if (point->held || vec3_dot(impulse, impulse) > 0 ||
+            point->gap +
+                    lesser(contact_opening(offer->host, offer->guest, point, simulation->scene->time.step),
+                           0) <
+                offer->reach)
+            take_point(selection, offer->pair, point, impulse);
+    }
+}
+
+static void select_pair(Selection *selection, size_t index) {
+    Simulation *simulation = selection->simulation;
+    ShapedContacts *shaped = &simulation->shaped;
+    Offer offer = offer_of(selection, simulation->search.pairs.at[index]);
+    double step = simulation->scene->time.step;
+    if (shaped->fresh && !both_spheres(offer.host, offer.guest) &&
+        !is_sphere_pair(offer.host, offer.guest, step))
+        shaped_record_add(shaped, index, (ShapedPair){offer.host, offer.guest, step, &shaped->room},
+                          offer.reach);
+    const ShapedRecord *record = shaped_record_of(shaped, &selection->next_record, index);
+    if (record)
+        select_shaped_pair(selection, &offer, record);
+    else
+        select_sphere_pair(selection, &offer);
+}
+
+static void select_tile(Selection *selection, size_t index) {
+    Simulation *simulation = selection->simulation;
+    const Domain *domain = &simulation->domain;
+    const Tile *tile = &domain->tiles.at[index];
+    selection->next = selection->end;
+    while (selection->end < domain->loads.at + domain->loads.count &&
+           tile_equal(selection->end->tile, tile->key))
+        selection->end++;
+
+    /* An impact runs through a whole bed in one step, so one jolted body widens the tile's envelope. */
+    selection->jolt = 0;
+    for (int32_t i = tile->first; i < tile->end; i++)
+        selection->jolt = greater(domain->bodies.at[i].jolt, selection->jolt);
+    simulation->new_contacts.count = 0;
+    for (size_t i = simulation->search.tile_start.at[index]; i < simulation->search.tile_start.at[index + 1];
+         i++)
+        select_pair(selection, i);
+}
+
+void assemble_contacts(Simulation *simulation) {
+    Domain *domain = &simulation->domain;
+    Selection selection = {.simulation = simulation,
+                           .end = domain->loads.at,
+                           .warm = simulation->scene->solver.warm_start || simulation->report.rounds > 0};
+    simulation->named_touches.count = 0;
+    contact_system_begin(&simulation->system);
+    for (size_t t = 0; t < domain->tiles.count; t++) {
+        timers_enter(&simulation->timers, STAGE_NARROW);
+        select_tile(&selection, t);
+        timers_enter(&simulation->timers, STAGE_ASSEMBLE);
+        contact_system_add_tile(&simulation->system, simulation->new_contacts.at,
+                                simulation->new_contacts.count);
+        domain->tiles.at[t].contacts = (int64_t)simulation->new_contacts.count;
+    }
+    for (size_t b = 0; b < simulation->system.joints.blocks.count; b++) {
+        const JointBlock *block = &simulation->system.joints.blocks.at[b];
+        domain->tiles.at[block->tile].contacts += (int64_t)block->mechanism->shape.rows;
+    }
+    simulation->shaped.fresh = false;
+    contact_system_end(&simulation->system, &simulation->search.halo);
+}

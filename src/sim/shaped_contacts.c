@@ -1,0 +1,62 @@
+#include "sim/shaped_contacts.h"
+
+/* How much the direction of an impulse counts beside its place, for points that lie together as in a corner.
+ */
+#define DIRECTION_WEIGHT 1e-3
+
+void shaped_record_add(ShapedContacts *shaped, size_t index, ShapedPair pair, double envelope) {
+    size_t first = shaped->points.count;
+    Nearness start = shaped_contacts(pair, envelope, &shaped->points);
+    *array_push(&shaped->records) =
+        (ShapedRecord){index, start, (uint32_t)first, (uint32_t)(shaped->points.count - first)};
+}
+
+static void order_by_feature(ContactPoint **points, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        ContactPoint *point = points[i];
+        size_t place = i;
+        for (; place > 0 && points[place - 1]->feature > point->feature; place--)
+            points[place] = points[place - 1];
+        points[place] = point;
+    }
+    for (size_t i = 1; i < count; i++)
+        if (points[i]->feature <= points[i - 1]->feature)
+            points[i]->feature = points[i - 1]->feature + 1;
+}
+
+/* Returns `count` if there is none. */
+static size_t heir_of(const Load *load, ContactPoint *const *points, size_t count, bool same_step) {
+    size_t heir = count;
+    double least = INFINITY, strength = vec3_length(load->impulse);
+    for (size_t i = 0; i < count && strength > 0; i++) {
+        if (same_step && points[i]->feature == load->feature)
+            return i;
+        double facing = vec3_dot(load->impulse, points[i]->normal) / strength;
+        double distance =
+            feature_distance(load->feature, points[i]->feature) + DIRECTION_WEIGHT * (1 - facing);
+        if (facing > 0 && distance < least) {
+            least = distance;
+            heir = i;
+        }
+    }
+    return heir;
+}
+
+void shaped_inherit(ShapedContacts *shaped, const Load *loads, size_t count, bool same_step) {
+    size_t points = shaped->chosen.count;
+    order_by_feature(shaped->chosen.at, points);
+    array_reset_zeroed(&shaped->impulses, points + 1);
+    for (const Load *load = loads; load < loads + count; load++) {
+        Vec3 *impulse = &shaped->impulses.at[heir_of(load, shaped->chosen.at, points, same_step)];
+        *impulse = vec3_add(*impulse, load->impulse);
+    }
+}
+
+void shaped_contacts_free(ShapedContacts *shaped) {
+    array_free(&shaped->records);
+    array_free(&shaped->points);
+    meeting_room_free(&shaped->room);
+    array_free(&shaped->found);
+    array_free(&shaped->chosen);
+    array_free(&shaped->impulses);
+}
