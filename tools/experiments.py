@@ -45,9 +45,7 @@ def krylov(bench: Bench) -> None:
         if count == 1000:
             gpminres_against_jacobi_and_lu(bench, problem)
         note_last(bench, f"problem-2-{count}", {solver: bench.history(problem, solver, "none", 1000) for solver in KRYLOV_RIVALS})
-    settled = bench.run("loaded", "pressure.yaml", {"particles.bed.count": 1000, "particles.bed.region.max": [1.5, 1.5, 4],
-                                                    "bodies.slab.position": [0, 0, 4.5], "time.end": 4,
-                                                    "materials.grain.friction": 0})
+    settled = bench.run("loaded", "papers/loaded_cylinder.yaml", {})
     for mass in 1000, 4000, 16000:
         problem = bench.problem(f"problem-3-{mass}", settled, mass)
         note_last(bench, f"problem-3-{mass}", {solver: bench.history(problem, solver, "none", 1000) for solver in KRYLOV_RIVALS})

@@ -18,6 +18,8 @@ particles:
     count: 20
     region: {type: box, min: [0, 0, 0], max: [2, 2, 2]}
 solver: {type: jacobi, omega: 0.3}
+joints:
+  - {name: pin, type: revolute, bodies: [ball, world], point: [0, 0, 9], axis: [0, 1, 0], motor: {speed: 1}}
 """
 
 SLIPS = [
@@ -35,12 +37,23 @@ SLIPS = [
     ("omega: 0.3", "strict: flase", 13, "true or false"), ("  rock:", "\trock:", 3, "not valid YAML"),
     ("solver:", "---\nsolver:", 14, "second YAML document"), ("solver:", "seed: &a [*a]\nsolver:", 13, "too deeply"),
     ("name: sand", "name: s\udcffand", 8, "UTF-8"), ("position: [0, 0, 9]", "fixed: true, velocity: [1, 0, 0]", 6, "fixed body"),
-    ("uniform: [0.1, 0.2]", "table: [[0.1, 0], [0.2, 0.7]]", 10, "sieve table")]
+    ("uniform: [0.1, 0.2]", "table: [[0.1, 0], [0.2, 0.7]]", 10, "sieve table"),
+    ("sphere, radius: 1", "hull, points: [[0, 0, 0], [1, 0, 1], [0, 1, 0], [1, 1, 1]]", 6, "is flat"),
+    ("sphere, radius: 1", "hull, points: []", 6, "is flat"), ("sphere, radius: 1", "mesh, file: gone.stl", 6, "cannot read"),
+    ("sphere, radius: 1", "tube, radius: 1, height: 1", 6, "give it a 'mass'"), ("sphere, radius: 1", "compound, parts: []", 6, "empty"),
+    ("sphere, radius: {uniform: [0.1, 0.2]}", "plane, normal: [0, 0, 1]", 10, "must be a solid"),
+    ("position:", "free: [x, w], position:", 6, "'w'"), ("position:", "ignore: [snad], position:", 6, "'snad'"),
+    ("position:", "inertia: [[1, 2, 0], [2, 1, 0], [0, 0, 1]], position:", 6, "positive definite"),
+    ("position:", "force: [0, 0, {table: [[1, 0], [0, 1]]}], position:", 6, "in order"),
+    ("[ball, world]", "[bal, world]", 15, "did you mean 'ball'"), ("[ball, world]", "[sand, world]", 15, "no body"),
+    ("[ball, world]", "[floor, world]", 15, "forces can move"), ("axis: [0, 1, 0]", "axis: [0, 0, 0]", 15, "no direction"),
+    (", axis: [0, 1, 0]", "", 15, "'axis' is missing"), ("speed: 1", "speed: 1, force: 2", 15, "exactly one"),
+    ("motor: {speed: 1}", "limits: [1, 2]", 15, "outside its limits"), ("revolute", "fixed", 15, "no meaning"),
+    ("joints:", "copies: [{name: a, of: b}]\njoints:", 14, "no assembly")]
 
-NOT_BUILT = [("solver:", "joints: []\nsolver:", "joints"), ("solver:", "domain: {}\nsolver:", "domain"),
-             ("0.5}", "0.5, restitution: 0.5}", "restitution"), ("position:", "drive: {}, position:", "drive"),
-             ("count: 20", "count: 20\n    rate: 5", "rate"), ("type: sphere, radius: 1", "type: capsule", "capsule"),
-             ("type: sphere, radius: 1", "type: tube, radius: 1, height: 1", "tube")]
+NOT_BUILT = [ ("solver:", "domain: {}\nsolver:", "domain"),
+             ("0.5}", "0.5, restitution: 0.5}", "restitution"), 
+             ("count: 20", "count: 20\n    rate: 5", "rate")]
 
 
 def changed(lab, old, new):
@@ -62,7 +75,7 @@ def test_what_is_not_built_is_refused_by_name(lab, old, new, name):
 
 
 @pytest.mark.parametrize("old, new, line", [
-    ("density", "densty", 3), ("position: [0, 0, 9]", "from: nowhere", 6),
+    ("density", "densty", 3), ("material: rock}", "material: rock, from: nowhere}", 5),
     ("particles:", "particles:\n  - {name: bed, material: rock, file: missing.csv}", 8),
     ("radius: 1}, position: [0, 0, 9]", "radius: 3}, position: [1, 1, 1]", 8),
     ("count: 20\n    region: {type: box, min: [0, 0, 0], max: [2, 2, 2]}",

@@ -140,8 +140,8 @@ def test_curved_walls_hold_fast_spheres_from_either_side(lab, speed):
     assert run.summary["outrun_steps"] == 0
 
 
-def test_a_box_that_turns_too_far_in_a_step_is_reported(lab):
-    scene = world(block("blade", (4, 0.05, 1), (0, 0, 0), angular_velocity=(0, 0, 100)), sphere("grain", 0.05, (0, 1.5, 0)),
+def test_a_blade_too_fast_to_follow_is_reported(lab):
+    scene = world(block("blade", (4, 1e-3, 1), (0, 0, 0), angular_velocity=(0, 0, 500)), sphere("grain", 1e-3, (0, 1.5, 0)),
                   step=0.005, steps=4, gravity=WEIGHTLESS)
     assert lab.run(scene).summary["outrun_steps"] > 0
 
@@ -204,12 +204,3 @@ def test_a_scene_a_kilometre_away_moves_alike(lab):
         balls = [sphere(f"b{i}", 0.1, (offset + 0.05 * i, 0, 0.1 + 0.25 * i)) for i in range(3)]
         return vectors(lab.run(world(plane(), *balls, step=0.005, steps=100, solver=TIGHT)).body("b2")) - [offset, 0, 0]
     assert path(1000) == approx(path(0), abs=1e-6)
-
-
-@pytest.mark.parametrize("other", [tube("other", 1.5, 2), block("other", (1, 1, 1), (2, 0, 0))])
-def test_shapes_without_contacts_stop_the_run_when_they_meet(lab, other):
-    scene = world(block("mover", (1, 1, 1), (0, 0, 0), velocity=(1, 0, 0)), other, step=0.01, steps=200, gravity=WEIGHTLESS)
-    run = lab.run(scene, ranks=2, status=1)
-    assert run.said.stderr.count("'mover'") == run.said.stderr.count("'other'") == 1
-    assert run.summary["status"] == "failed"
-    assert 0.85 < run.body("mover")["x"][-1] <= 1

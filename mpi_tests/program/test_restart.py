@@ -108,7 +108,7 @@ def set_attribute(name, value):
 @pytest.mark.parametrize("damage, reason", [
     (lambda path: path.write_bytes(path.read_bytes()[:-100]), "truncated"), (lambda path: path.write_bytes(b""), "truncated"),
     (change_value("bodies/velocity"), "checksum"), (change_value("contacts/tile"), "checksum"),
-    (set_attribute("step", 44), "checksum"), (set_attribute("format_version", 2), "newer than")])
+    (set_attribute("step", 44), "checksum"), (set_attribute("format_version", 99), "newer than")])
 def test_a_damaged_checkpoint_is_refused_with_the_reason(lab, copy, damage, reason):
     damage(copy.folder / "checkpoint.h5")
     logged = copy.text("steps.csv")

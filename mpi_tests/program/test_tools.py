@@ -3,11 +3,12 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import yaml
 from matplotlib.image import imread
 
-from program import ROOT, TALUS, Output, read_csv
+from program import ROOT, TALUS, Output, call, read_csv
 from scenes import pressed_bed
 
 
@@ -75,3 +76,26 @@ def test_only_missing_packages_are_installed_and_sudo_is_for_ordinary_users(lab,
 def test_without_sudo_the_command_for_an_administrator_is_printed(lab):
     said = install_with(lab, 1000, sudo_status=1)("there absent")
     assert said.returncode == 1 and said.stdout == "" and "--no-install-recommends absent" in said.stderr
+
+
+@pytest.mark.parametrize("scene", sorted((ROOT / "configs").rglob("*.yaml")), ids=lambda path: path.stem)
+def test_each_shipped_scene_is_valid(scene):
+    assert "is valid" in call("check", scene).stdout
+
+
+def test_the_forklift_carries_its_pallet(lab):
+    pallet = lab.run(ROOT / "configs/forklift.yaml", change={"output.every": 0}).body("fleet.0.pallet")
+    assert pallet["z"][-1] > 0.6 and pallet["y"][-1] > 2
+
+
+def test_the_arch_stands_and_falls_on_either_side_of_its_least_thickness(lab):
+    said = subprocess.check_output([sys.executable, ROOT / "tools/machines.py", "arch", "-o", lab.fresh(""), "--talus", TALUS], text=True)
+    sunk = [float(line.split()[-1]) for line in said.splitlines()]
+    assert max(sunk[:2]) < 1e-3 and min(sunk[2:]) > 1
+
+
+def test_a_drum_takes_the_torque_of_its_bed(lab):
+    change = {"particles.beads.count": 250, "particles.beads.shape.radius.uniform": [0.03, 0.04], "time.step": 0.01}
+    run = lab.run(ROOT / "configs/drum.yaml", change=change)
+    moments = [9.81 * np.sum(bed["mass"] * bed["x"]) for bed in (run.particles("--frame", frame) for frame in range(30, 81, 2))]
+    assert run.body("drum")["ty"][300:].mean() == pytest.approx(np.mean(moments), rel=0.03)

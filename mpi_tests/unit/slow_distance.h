@@ -1,5 +1,5 @@
-/* A distance between shapes that shares no method with the narrow phase. A shape is a heap of convex atoms, each
-   known by its width in any direction, and the best direction is found by trial. */
+/* A distance between shapes that shares no method with the narrow phase. A shape is a heap of convex atoms,
+   each known by its width in any direction, and the best direction is found by trial. */
 #pragma once
 
 #include "draw.h"
@@ -25,7 +25,8 @@ static inline double atom_reach(const Atom *atom, Vec3 way) {
     for (size_t i = 0; i < atom->count; i++)
         most = greater(most, vec3_dot(atom->points[i], way));
     Vec3 local = mat3_transposed_times(&atom->axes, way);
-    return most + atom->ball + atom->disc * sqrt(local.x * local.x + local.y * local.y) + vec3_length(vec3_times(atom->radii, local));
+    return most + atom->ball + atom->disc * sqrt(local.x * local.x + local.y * local.y) +
+           vec3_length(vec3_times(atom->radii, local));
 }
 
 static inline void add_atom(Atoms *atoms, Atom atom, Pose pose) {
@@ -39,8 +40,11 @@ static inline Atom solid_atom(const Shape *shape) {
     Atom atom = {.points = {{0, 0, -shape->height / 2}, {0, 0, shape->height / 2}}, .count = 2};
     if (shape->type == SHAPE_HULL)
         memcpy(atom.points, shape->points.at, (atom.count = shape->points.count) * sizeof(Vec3));
-    for (atom.count = shape->type == SHAPE_BOX ? 0 : atom.count; shape->type == SHAPE_BOX && atom.count < 8; atom.count++)
-        atom.points[atom.count] = vec3_times(shape->size, (Vec3){atom.count & 1 ? 0.5 : -0.5, atom.count & 2 ? 0.5 : -0.5, atom.count & 4 ? 0.5 : -0.5});
+    for (atom.count = shape->type == SHAPE_BOX ? 0 : atom.count; shape->type == SHAPE_BOX && atom.count < 8;
+         atom.count++)
+        atom.points[atom.count] =
+            vec3_times(shape->size, (Vec3){atom.count & 1 ? 0.5 : -0.5, atom.count & 2 ? 0.5 : -0.5,
+                                           atom.count & 4 ? 0.5 : -0.5});
     *(shape->type == SHAPE_CYLINDER ? &atom.disc : &atom.ball) = shape->radius;
     atom.radii = shape->type == SHAPE_ELLIPSOID ? shape->size : vec3_all(0);
     return atom;
@@ -73,46 +77,52 @@ static inline double atoms_gap(const Atom *a, const Atom *b, Vec3 way) {
 
 /* It gives up on a pair that is `enough` apart. `way` is the best direction so far. */
 static inline double climb(const Atom *a, const Atom *b, double enough, Random *random, Vec3 *way) {
-enum { ROUNDS = 24, TRIALS = 24 };
-double best = atoms_gap(a, b, *way);
-for (int i = 0; i < ROUNDS * TRIALS && best < enough; i++) {
-Vec3 trial = vec3_direction(vec3_add(*way, draw_vector(random, ldexp(1, -(i / TRIALS % 12)))), *way);
-double gap = atoms_gap(a, b, trial);
-if (gap > best) { best = gap; *way = trial; }
-}
-return best;
+    enum { ROUNDS = 24, TRIALS = 24 };
+    double best = atoms_gap(a, b, *way);
+    for (int i = 0; i < ROUNDS * TRIALS && best < enough; i++) {
+        Vec3 trial = vec3_direction(vec3_add(*way, draw_vector(random, ldexp(1, -(i / TRIALS % 12)))), *way);
+        double gap = atoms_gap(a, b, trial);
+        if (gap > best) {
+            best = gap;
+            *way = trial;
+        }
+    }
+    return best;
 }
 
 /* Where two atoms overlap, there are several hills to climb. */
 static inline double atoms_distance(const Atom *a, const Atom *b, double enough, Vec3 *way) {
-enum { STARTS = 6 };
-Random random = {7, 0};
-double best = climb(a, b, enough, &random, way);
-for (int start = 0; start < STARTS && best < lesser(enough, -1e-3); start++) {
-Vec3 other = vec3_direction(draw_vector(&random, 1), *way);
-best = greater(best, climb(a, b, enough, &random, &other));
-}
-return best;
+    enum { STARTS = 6 };
+    Random random = {7, 0};
+    double best = climb(a, b, enough, &random, way);
+    for (int start = 0; start < STARTS && best < lesser(enough, -1e-3); start++) {
+        Vec3 other = vec3_direction(draw_vector(&random, 1), *way);
+        best = greater(best, climb(a, b, enough, &random, &other));
+    }
+    return best;
 }
 
 /* Trials cannot follow a sharp ridge, so they may start from a `hint`. A wrong one does no harm.
- A plane must be b. The result is `enough` or more if the distance is, and the search ends at a deep overlap. */
-static inline double slow_distance(const Shape *a, Pose at_a, const Shape *b, Pose at_b, double enough, Vec3 hint) {
+ A plane must be b. The result is `enough` or more if the distance is, and the search ends at a deep overlap.
+ */
+static inline double slow_distance(const Shape *a, Pose at_a, const Shape *b, Pose at_b, double enough,
+                                   Vec3 hint) {
     Atoms of_a = {0}, of_b = {0};
     add_atoms(&of_a, a, at_a);
     add_atoms(&of_b, b, at_b);
     double least = enough;
-bool deep = false;
+    bool deep = false;
     Vec3 way = quat_rotate(at_b.orientation, vec3_direction(b->normal, vec3_axis(2)));
     for (size_t i = 0; i < of_a.count; i++) {
         if (b->type == SHAPE_PLANE)
             least = lesser(least, -atom_reach(&of_a.at[i], vec3_negated(way)) - vec3_dot(way, at_b.position));
         for (size_t k = 0; k < of_b.count && !deep; k++) {
-if (atoms_gap(&of_a.at[i], &of_b.at[k], hint) > atoms_gap(&of_a.at[i], &of_b.at[k], way)) way = hint;
-double distance = atoms_distance(&of_a.at[i], &of_b.at[k], least, &way);
-deep = distance < lesser(least, -DEEP);
-least = lesser(least, distance);
-}
+            if (atoms_gap(&of_a.at[i], &of_b.at[k], hint) > atoms_gap(&of_a.at[i], &of_b.at[k], way))
+                way = hint;
+            double distance = atoms_distance(&of_a.at[i], &of_b.at[k], least, &way);
+            deep = distance < lesser(least, -DEEP);
+            least = lesser(least, distance);
+        }
     }
     array_free(&of_a);
     array_free(&of_b);

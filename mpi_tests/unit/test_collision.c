@@ -41,8 +41,8 @@ static Body resting(Vec3 position, double radius) {
 
 static ContactPoint first_point(const Body *a, const Body *b, const Shape *shape) {
     ContactPoint points[MOST_SPHERE_POINTS];
-    CHECK(sphere_pair_contacts((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1, points) ==
-          1);
+    CHECK(sphere_pair_contacts((Collider){a, &sphere, &a->velocity}, (Collider){b, shape, &b->velocity}, 1,
+                               points) == 1);
     return points[0];
 }
 
@@ -80,6 +80,6 @@ int main(void) {
     }
     a_sphere_finds_the_edge_of_a_box_and_both_sides_of_a_tube();
     a_fast_sphere_gets_the_normal_of_its_impact();
-    
+
     return check_status();
 }

@@ -3,7 +3,6 @@
 #include "check.h"
 #include "samples.h"
 
-
 static bool holds(const Shape *shape, Vec3 p) {
     bool inside = false;
     for (size_t i = 0; i < shape->parts.count; i++)
@@ -36,14 +35,17 @@ static void agrees_with_counting(Shape shape) {
     double count = 0, farthest = 0;
     for (int i = 0; i < POINTS; i++) {
         /* A sequence that fills the cube evenly, from the root of x^4 = x + 1. */
-        Vec3 p = vec3_add_scaled(vec3_all(-1), 2, (Vec3){fmod(i * 0.8191725133961645, 1), fmod(i * 0.6710436067037893, 1), fmod(i * 0.5497004779019703, 1)});
+        Vec3 p = vec3_add_scaled(vec3_all(-1), 2,
+                                 (Vec3){fmod(i * 0.8191725133961645, 1), fmod(i * 0.6710436067037893, 1),
+                                        fmod(i * 0.5497004779019703, 1)});
         if (!holds(&shape, p))
             continue;
         Vec3 arm = vec3_sub(p, shape.origin);
         count++;
         sum = vec3_add(sum, arm);
         farthest = greater(farthest, vec3_length(arm));
-        inertia = mat3_add_scaled(mat3_add_scaled(inertia, vec3_dot(arm, arm), mat3_diagonal(vec3_all(1))), -1, mat3_outer(arm, arm));
+        inertia = mat3_add_scaled(mat3_add_scaled(inertia, vec3_dot(arm, arm), mat3_diagonal(vec3_all(1))),
+                                  -1, mat3_outer(arm, arm));
     }
     CHECK_NEAR(shape.solid.volume / (8 * count / POINTS), 1, 2e-3);
     CHECK_NEAR(vec3_length(sum) / count, 0, 1e-3);
@@ -53,7 +55,11 @@ static void agrees_with_counting(Shape shape) {
 
 static void two_spheres_count_their_lens_once(Arena *arena) {
     Shape ball = sample_shape(SHAPE_SPHERE, arena);
-    Shape clump = {.type = SHAPE_COMPOUND, .parts = {(Part[]){{ball, POSE_IDENTITY}, {ball, {{0.3, 0.4, 0}, QUAT_IDENTITY}}, {ball, POSE_IDENTITY}}, 2}};
+    Shape clump = {
+        .type = SHAPE_COMPOUND,
+        .parts = {
+            (Part[]){{ball, POSE_IDENTITY}, {ball, {{0.3, 0.4, 0}, QUAT_IDENTITY}}, {ball, POSE_IDENTITY}},
+            2}};
     double volume = 2 * sphere_volume(0.5) - PI * 2.5 * 0.25 / 12;
     for (; clump.parts.count <= 3; clump.parts.count++) {
         shape_prepare(&clump, arena);
@@ -72,7 +78,10 @@ static void a_turned_hull_is_its_box(Arena *arena) {
     CHECK(hull.polytope.faces.count == 6);
     CHECK_NEAR(hull.solid.volume, 6, 1e-12);
     CHECK_NEAR(vec3_length(vec3_sub(hull.origin, pose.position)), 0, 1e-12);
-    check_inertia(inertia, mat3_turned(mat3_of_quat(pose.orientation), mat3_diagonal((Vec3){13.0 / 12, 10.0 / 12, 5.0 / 12})), 1e-11);
+    check_inertia(
+        inertia,
+        mat3_turned(mat3_of_quat(pose.orientation), mat3_diagonal((Vec3){13.0 / 12, 10.0 / 12, 5.0 / 12})),
+        1e-11);
     Eigen eigen = mat3_eigen(inertia);
     check_inertia(inertia, mat3_turned(mat3_of_quat(eigen.axes), mat3_diagonal(eigen.values)), 1e-12);
 }
@@ -93,7 +102,8 @@ static void angles_agree_with_the_c_library(void) {
 
 int main(void) {
     Arena arena = {0};
-    static const ShapeType counted[] = {SHAPE_SPHERE, SHAPE_BOX, SHAPE_CYLINDER, SHAPE_CAPSULE, SHAPE_ELLIPSOID, SHAPE_MESH, SHAPE_COMPOUND};
+    static const ShapeType counted[] = {SHAPE_SPHERE,    SHAPE_BOX,  SHAPE_CYLINDER, SHAPE_CAPSULE,
+                                        SHAPE_ELLIPSOID, SHAPE_MESH, SHAPE_COMPOUND};
     for (size_t i = 0; i < COUNT_OF(counted); i++)
         agrees_with_counting(sample_shape(counted[i], &arena));
     two_spheres_count_their_lens_once(&arena);

@@ -182,52 +182,64 @@ static bool is_beyond_crease(const Meeting *meeting, const Candidate *candidate,
 
 /* Whether b has a triangle under a point, from `top` down to `bottom` below it. */
 static bool has_mesh_under(const Meeting *meeting, Vec3 point, Vec3 normal, double top, double bottom) {
-const Placed *b = &meeting->b;
-double slack = FACE_BIAS * meeting->size;
-Ray ray = {placed_localise(b, point), mat3_transposed_times(&b->rotation, vec3_negated(normal)), (top - slack) / b->scale, (bottom + slack) / b->scale};
-pieces_cast(b->shape->pieces, ray, &meeting->room->hits);
-return meeting->room->hits.count > 0;
+    const Placed *b = &meeting->b;
+    double slack = FACE_BIAS * meeting->size;
+    Ray ray = {placed_localise(b, point), mat3_transposed_times(&b->rotation, vec3_negated(normal)),
+               (top - slack) / b->scale, (bottom + slack) / b->scale};
+    pieces_cast(b->shape->pieces, ray, &meeting->room->hits);
+    return meeting->room->hits.count > 0;
 }
 
-/* Takes a's touches on a triangle's whole plane, if the mesh lies under each of them. It must lie in that plane,
-or else beyond a crease it may lie higher. */
+/* Takes a's touches on a triangle's whole plane, if the mesh lies under each of them. It must lie in that
+plane, or else beyond a crease it may lie higher. */
 static bool touch_whole_plane(const Meeting *meeting, const Convex *a, Separation face, bool beyond_crease) {
-Harvest harvest = meeting_harvest(meeting);
-Touches *touches = harvest.touches;
-size_t first = touches->count;
-patch_add_plane(&harvest, a, face.normal, level_of_b(face));
-bool whole = true;
-for (size_t i = first; i < touches->count && whole; i++) {
-double gap = touches->at[i].gap;
-whole = has_mesh_under(meeting, touches->at[i].point, face.normal, beyond_crease ? gap - meeting->size : gap, gap);
-}
-touches->count = whole ? touches->count : first;
-return whole;
+    Harvest harvest = meeting_harvest(meeting);
+    Touches *touches = harvest.touches;
+    size_t first = touches->count;
+    patch_add_plane(&harvest, a, face.normal, level_of_b(face));
+    bool whole = true;
+    for (size_t i = first; i < touches->count && whole; i++) {
+        double gap = touches->at[i].gap;
+        whole = has_mesh_under(meeting, touches->at[i].point, face.normal,
+                               beyond_crease ? gap - meeting->size : gap, gap);
+    }
+    touches->count = whole ? touches->count : first;
+    return whole;
 }
 
 /* Returns whether the touches have been added too. */
-static bool prefer_face(const Meeting *meeting, const Chunk both[2], const Candidate *candidate, Separation *separation) {
-const Convex *a = &both[0].piece, *b = &both[1].piece;
-Vec3 normal = convex_triangle_normal(b, a->count == 0 ? vec3_sub(a->centre, b->centre) : separation->normal);
-Separation face = {normal, gap_along(both, normal), vec3_add_scaled(convex_core_support(a, vec3_negated(normal)), -a->round, normal)};
-if (face.gap < separation->gap - FACE_BIAS * meeting->size) {
-bool whole = is_beyond_crease(meeting, candidate, face) && touch_whole_plane(meeting, a, face, true);
-*separation = whole ? face : *separation;
-return whole;
-}
-*separation = (Separation){normal, face.gap, vec3_add_scaled(separation->point, vec3_dot(normal, vec3_sub(face.point, separation->point)), normal)};
-/* This spares the search of all the triangles under a face. */
-return !convex_is_smooth(a) && meeting->b.shape->pieces->surface.triangles.count >= FINE_MESH && touch_whole_plane(meeting, a, face, false);
+static bool prefer_face(const Meeting *meeting, const Chunk both[2], const Candidate *candidate,
+                        Separation *separation) {
+    const Convex *a = &both[0].piece, *b = &both[1].piece;
+    Vec3 normal =
+        convex_triangle_normal(b, a->count == 0 ? vec3_sub(a->centre, b->centre) : separation->normal);
+    Separation face = {normal, gap_along(both, normal),
+                       vec3_add_scaled(convex_core_support(a, vec3_negated(normal)), -a->round, normal)};
+    if (face.gap < separation->gap - FACE_BIAS * meeting->size) {
+        bool whole = is_beyond_crease(meeting, candidate, face) && touch_whole_plane(meeting, a, face, true);
+        *separation = whole ? face : *separation;
+        return whole;
+    }
+    *separation =
+        (Separation){normal, face.gap,
+                     vec3_add_scaled(separation->point,
+                                     vec3_dot(normal, vec3_sub(face.point, separation->point)), normal)};
+    /* This spares the search of all the triangles under a face. */
+    return !convex_is_smooth(a) && meeting->b.shape->pieces->surface.triangles.count >= FINE_MESH &&
+           touch_whole_plane(meeting, a, face, false);
 }
 
 static void accept(const Meeting *meeting, const Chunk both[2], const Candidate *candidate) {
-const Convex *a = &both[0].piece, *b = &both[1].piece;
-Harvest harvest = meeting_harvest(meeting);
-Cover cover = {patch_sharpen(a, b, candidate->separation, meeting->size), {candidate->part[0], candidate->part[1]}, false};
-cover.whole = convex_is_triangle(b) && prefer_face(meeting, both, candidate, &cover.separation);
-if (!cover.whole) patch_add(&harvest, a, b, cover.separation);
-cover.whole |= convex_is_smooth(a);
-*array_push(&meeting->room->covers) = cover;
+    const Convex *a = &both[0].piece, *b = &both[1].piece;
+    Harvest harvest = meeting_harvest(meeting);
+    Cover cover = {patch_sharpen(a, b, candidate->separation, meeting->size),
+                   {candidate->part[0], candidate->part[1]},
+                   false};
+    cover.whole = convex_is_triangle(b) && prefer_face(meeting, both, candidate, &cover.separation);
+    if (!cover.whole)
+        patch_add(&harvest, a, b, cover.separation);
+    cover.whole |= convex_is_smooth(a);
+    *array_push(&meeting->room->covers) = cover;
 }
 
 static void examine(const Meeting *meeting, const Candidate *candidate) {

@@ -1,6 +1,8 @@
 /* Lengths are in radii of the smaller body, and times in steps. */
 #include "collision/shaped_pair.h"
 
+#include "collision/sphere_pair.h"
+
 #define SLOW 0.01       /* a travel so short that the normals at the start will do */
 #define TOUCHING 1e-4   /* a gap so small that they will */
 #define FORESIGHT 0.25  /* the travel up to which the points at the start can foresee a strike */
@@ -174,7 +176,7 @@ static Vec3 arm_of_b(const Touch *touch, Pose b) {
 }
 
 /* Turns the room's touches, which were taken at `time`, into contacts. Only a true overlap may show as a
-   negative gap, so `start_gap` bounds them. */
+   negative gap, so `start_gap` bounds them, and the rest is their lead. */
 static void carry_back(const Encounter *self, double time, double start_gap, ContactPoints *points) {
     Pose a = pose_at(self, 0, time), b = pose_at(self, 1, time);
     Quat frame = self->a.shape->type == SHAPE_SPHERE ? QUAT_IDENTITY : a.orientation;
@@ -189,6 +191,7 @@ static void carry_back(const Encounter *self, double time, double start_gap, Con
                               .arm_a = touch->point,
                               .arm_b = arm_b,
                               .gap = greater(gap, least),
+                              .lead = greater(least - gap, 0),
                               .feature = touch->feature};
         if (touch->feature == NO_FEATURE || time > 0)
             point.feature =
@@ -223,9 +226,13 @@ Nearness shaped_contacts(ShapedPair pair, double envelope, ContactPoints *points
     return start;
 }
 
+static void take_guess(Encounter *self, Vec3 guess) {
+    self->guess = vec3_dot(guess, guess) > 0 ? guess : self->guess;
+}
+
 bool shaped_strikes(ShapedPair pair, Nearness start, double least_gap, ContactPoints *points) {
     Encounter self = encounter_of(pair, true);
-    self.guess = start.normal;
+    take_guess(&self, start.normal);
     double time = strike_time(&self, start.gap, least_gap);
     if (time == 0)
         return false;
@@ -237,7 +244,7 @@ bool shaped_strikes(ShapedPair pair, Nearness start, double least_gap, ContactPo
 Nearness shaped_nearness(ShapedPair pair, Vec3 guess, double reach) {
     pair.step = 0;
     Encounter self = encounter_of(pair, true);
-    self.guess = vec3_dot(guess, guess) > 0 ? guess : self.guess;
+    take_guess(&self, guess);
     return meet_at(&self, 0, reach, false);
 }
 
@@ -246,6 +253,8 @@ double shaped_travel(ShapedPair pair) {
 }
 
 bool shaped_is_too_fast(ShapedPair pair) {
+    if (spheres_clearance(pair.host, pair.guest, pair.step) > 0)
+        return false;
     Encounter self = encounter_of(pair, true);
     return SHORTEST_STRIDE * self.travel > thickness_of(&self);
 }

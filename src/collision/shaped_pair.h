@@ -13,7 +13,7 @@ typedef struct ShapedPair {
     MeetingRoom *room;
 } ShapedPair;
 
-/* The signed distance, or a lower bound on it, and a direction that later searches can start from. */
+/* The signed distance, or a lower bound on it, and a direction, or zero, for later searches to start from. */
 typedef struct Nearness {
     Vec3 normal;
     double gap;

@@ -83,7 +83,7 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
         system->impulse.at[index + (size_t)row * LANES] = vec3_dot(self.axis[row], contact->impulse);
     }
     /* A gap may close, but an overlap is not pushed open here: that would throw the bodies apart. */
-    system->offset.at[index] += greater(point->gap, 0) / system->scene->time.step;
+    system->offset.at[index] += (greater(point->gap, 0) - point->lead) / system->scene->time.step;
     return true;
 }
 

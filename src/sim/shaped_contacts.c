@@ -6,7 +6,9 @@
 
 void shaped_record_add(ShapedContacts *shaped, size_t index, ShapedPair pair, double envelope) {
     size_t first = shaped->points.count;
-    Nearness start = shaped_contacts(pair, envelope, &shaped->points);
+    Nearness start = {.gap = spheres_clearance(pair.host, pair.guest, 0)};
+    if (spheres_clearance(pair.host, pair.guest, pair.step) < envelope)
+        start = shaped_contacts(pair, envelope, &shaped->points);
     *array_push(&shaped->records) =
         (ShapedRecord){index, start, (uint32_t)first, (uint32_t)(shaped->points.count - first)};
 }

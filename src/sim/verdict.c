@@ -77,6 +77,8 @@ static double end_gap(ShapedPair pair, const ContactPoint *point) {
 /* The overlap that the solver's own error leaves at its contacts is no fault of theirs. */
 static bool shaped_pair_was_missed(Simulation *simulation, ShapedPair pair, const ShapedRecord *record) {
     ShapedContacts *shaped = &simulation->shaped;
+    if (record->count == 0 && spheres_clearance(pair.host, pair.guest, pair.step) > 0)
+        return false;
     double size = pair_size(pair.host, pair.guest), foreseen = lesser(record->start.gap, 0);
     double allowed =
         size * lesser(ldexp(UNFORESEEN_OVERLAP, (int)simulation->report.rounds - 1), BEND_OVERLAP);
@@ -117,7 +119,7 @@ Verdict judge_envelope(Simulation *simulation) {
         if (record) {
             ShapedPair shaped = {host, guest, step, &simulation->shaped.room};
             counts[MISSED] += shaped_pair_was_missed(simulation, shaped, record);
-            counts[TURNED] += record->count > 0 && shaped_is_too_fast(shaped);
+            counts[TURNED] += shaped_is_too_fast(shaped);
         } else {
             counts[MISSED] += sphere_pair_was_missed(simulation, host, guest, held, next);
             counts[TURNED] += turns_too_far(host, guest, step);
