@@ -1,4 +1,5 @@
 # A motor turns a blade through five kinds of grain, each about 0.05 m across. joints.csv has its torque.
+# For a sticky mix: --set materials.grain.cohesion=200 --set joints.shaft.motor.max_force=1e5
 time: {step: 0.004, end: 3}
 materials:
   grain: {density: 1000, friction: 0.5}

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from experiments_bench import CONFIGS as CONFIGS
 from experiments_bench import Settings, as_options
 
-Table = dict[str, NDArray[np.float64]]
+Array = NDArray[np.float64]
+Table = dict[str, Array]
 WORDS = ("name", "group", "material")
 
 
@@ -66,6 +68,16 @@ class Study:
         words = ["run", str(CONFIGS / scene), "-o", str(folder), "--force", *as_options(settings or {})]
         subprocess.run([*launcher, self.talus, *words], check=True, stdout=subprocess.DEVNULL)
         return Run(self.talus, folder)
+
+    def plot(self, name: str, x_label: str, y_label: str, lines: dict[str, tuple[Any, Any]]) -> None:
+        """Lines whose label begins with "measured" are drawn as points."""
+        figure = Figure(figsize=(4.2, 3), layout="constrained")
+        axes = figure.subplots()
+        for label, (x, y) in lines.items():
+            axes.plot(x, y, ("o" if len(x) < 30 else ".") if label.startswith("measured") else "-", label=label)
+        axes.set(title=name, xlabel=x_label, ylabel=y_label)
+        axes.legend(fontsize="small")
+        figure.savefig(self.folder / f"{name}.png", dpi=80)
 
     def note(self, finding: str) -> None:
         print(finding, flush=True)

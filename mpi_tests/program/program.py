@@ -88,6 +88,9 @@ class Output:
     def particles(self, *options):
         return read_csv(self.dump(*options))
 
+    def table(self, log):
+        return read_csv(self.text(log))
+
     def joint(self, name):
         return self.body(name, "joints.csv")
 
@@ -122,3 +125,11 @@ class Lab:
     def start(self, path, output, *options, ranks=1):
         line = launch_line(["run", path, "-o", output.folder, *options], ranks)
         return subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def run_and_restart(self, scene, cut):
+        """The whole run, once it has been shown to equal one that is cut at time `cut` and changes its ranks."""
+        path = self.write(scene)
+        whole, part = self.run(path), self.run(path, "--check-invariants", ranks=3, change={"time.end": cut})
+        self.run(part.folder / "scene.yaml", "--resume", into=part, ranks=2, change={"time.end": scene["time"]["end"]})
+        assert part.record == whole.record
+        return whole

@@ -48,9 +48,9 @@ def grains(count, radius, region, name="grains", **keys):
     return {"name": name, "material": "rock", "count": count, "shape": shape, "region": region, **keys}
 
 
-def world(*bodies, step, steps, friction=0.5, **keys):
+def world(*bodies, step, steps, friction=0.5, laws=None, **keys):
     return {"time": {"step": step, "end": step * steps}, "output": {"every": 0}, "bodies": list(bodies),
-            "materials": {"rock": {"density": DENSITY, "friction": friction}}, **keys}
+            "materials": {"rock": {"density": DENSITY, "friction": friction, **(laws or {})}}, **keys}
 
 
 def pen(half_width):

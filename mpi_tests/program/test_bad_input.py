@@ -49,11 +49,17 @@ SLIPS = [
     ("[ball, world]", "[floor, world]", 15, "forces can move"), ("axis: [0, 1, 0]", "axis: [0, 0, 0]", 15, "no direction"),
     (", axis: [0, 1, 0]", "", 15, "'axis' is missing"), ("speed: 1", "speed: 1, force: 2", 15, "exactly one"),
     ("motor: {speed: 1}", "limits: [1, 2]", 15, "outside its limits"), ("revolute", "fixed", 15, "no meaning"),
-    ("joints:", "copies: [{name: a, of: b}]\njoints:", 14, "no assembly")]
-
-NOT_BUILT = [ ("solver:", "domain: {}\nsolver:", "domain"),
-             ("0.5}", "0.5, restitution: 0.5}", "restitution"), 
-             ("count: 20", "count: 20\n    rate: 5", "rate")]
+    ("joints:", "copies: [{name: a, of: b}]\njoints:", 14, "no assembly"),
+    ("0.5}", "0.5, restitution: 1.1}", 3, "add energy"), ("count: 20", "rate: 1e7", 11, "so fast"),
+    ("solver:", "domain: {min: [0, 0, 0], max: [0.7, 9, 9], periodic: [x]}\nsolver:", 13, "wider than two"),
+    ("solver:", "domain: {min: [0, 0, 0], max: [9, 9, 9], stress: {x: 1}}\nsolver:", 13, "not periodic"),
+    ("solver:", "events: [{at: 1, remove: bal}]\nsolver:", 13, "'bal' to remove"), ("solver:", "events: [{at: 1}]\nsolver:", 13, "does nothing"),
+    ("solver:", "events: [{after: x, stop: true}]\nsolver:", 13, "no earlier event"),
+    ("solver:", "events: [{at: 1, set: {time.step: 1}}]\nsolver:", 13, "cannot set"),
+    ("solver:", "events: [{at: 1, set: {materials.rock.fricton: 1}}]\nsolver:", 13, "did you mean 'friction'"),
+    ("solver:", "events: [{at: 1, set: {bodies.bal.force: [0, 0, 1]}}]\nsolver:", 13, "no entry 'bal'"),
+    ("solver:", "events: [{when: {measure: bed, quantity: packing, above: 1}, stop: true}]\nsolver:", 13, "no measure"),
+    ("solver:", "measures: [{name: bed, type: region}]\nsolver:", 13, "needs a 'region'")]
 
 
 def changed(lab, old, new):
@@ -66,12 +72,6 @@ def test_a_slip_is_named_with_its_line(lab, old, new, line, words):
     path = changed(lab, old, new)
     said = call("check", path, status=2).stderr
     assert said.startswith(f"{path}:{line}: ") and said.count("\n") == 1 and words in said
-
-
-@pytest.mark.parametrize("old, new, name", NOT_BUILT)
-def test_what_is_not_built_is_refused_by_name(lab, old, new, name):
-    said = call("check", changed(lab, old, new), status=2).stderr
-    assert name in said and "not built yet" in said
 
 
 @pytest.mark.parametrize("old, new, line", [

@@ -68,3 +68,9 @@ def test_a_piston_presses_a_stirred_bed_the_same_on_any_ranks_and_after_a_restar
     whole, cut = lab.run(scene), lab.run(scene, ranks=3, change={"time.end": 0.37})
     assert lab.run(scene, "--resume", into=cut, ranks=2).record == whole.record
     assert whole.body("piston")["fz"][-50:].mean() == pytest.approx(500 * GRAVITY + 1000, rel=0.02)
+
+
+def test_a_block_stays_where_it_is_on_a_turntable(lab):
+    rider = block("it", (0.05, 0.05, 0.02), (0.3, 0, 0.01), velocity=(0, 0.9, 0), angular_velocity=(0, 0, 3))
+    path = lab.run(world(plane(drive={"angular_velocity": (0, 0, 3)}), rider, step=0.005, steps=2000, solver=TIGHT)).body("it")
+    assert np.hypot(path["x"], path["y"]) == pytest.approx(0.3, abs=1e-3)

@@ -220,3 +220,9 @@ def test_a_heavy_cart_on_light_grains_is_the_same_on_any_ranks_and_after_a_resta
     assert lab.run(cut.folder / "scene.yaml", "--resume", into=cut, ranks=2, change={"time.end": 0.4}).record == whole.record
     assert whole.summary["unconverged_steps"] == 0 and whole.summary["max_overlap"] < 2e-3
     assert np.linalg.norm(vectors(whole.body("one.0.wheel0")) - vectors(whole.body("one.0.frame")), axis=1) == pytest.approx(0.32 ** 0.5)
+
+
+def test_a_rotor_that_is_out_of_balance_keeps_its_speed(lab):
+    rotor = block("rotor", (1, 0.3, 0.1), ORIGIN, orientation=turned(Y, 30), angular_velocity=(0, 0, 20))
+    run = lab.run(world(rotor, step=0.005, steps=1000, joints=[hinge("bearing", "rotor", "world", ORIGIN, Z)], **WEIGHTLESS))
+    assert run.joint("bearing")["speed"][-1] == pytest.approx(20, rel=0.01)

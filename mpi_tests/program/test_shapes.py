@@ -172,3 +172,12 @@ def test_shaped_particles_come_back_from_a_dump_and_from_a_run(lab, solids):
         assert lab.run(world(plane(), step=0.01, steps=0, particles=[again])).dump() == first.dump()
     del again["shape"]
     assert "repeat its 'shape'" in lab.run(world(step=1, steps=0, particles=[again]), status=2).said.stderr
+
+
+def test_a_hoop_rolls_on_and_a_cylinder_rocks_on_in_a_drum(lab):
+    lying = {"orientation": turned((1, 0, 0), 90)}
+    hoop = solid("hoop", "tube", (0, 9, 0.2), {"mass": 1, "velocity": (1, 0, 0), "angular_velocity": (0, 5, 0), **lying}, radius=0.2, height=0.3)
+    roller = solid("roller", "cylinder", (0.8 * np.sin(0.25), 0, 2 - 0.8 * np.cos(0.25)), lying, radius=0.2, height=0.3)
+    run = lab.run(world(plane(), {**tube("drum", 1, 4, (0, 0, 2)), **lying}, hoop, roller, step=0.005, steps=900, solver=TIGHT))
+    assert run.body("hoop")["vx"][-1] == pytest.approx(1, rel=1e-3)
+    assert run.body("roller")["x"][-450:].max() == pytest.approx(roller["position"][0], rel=0.02)

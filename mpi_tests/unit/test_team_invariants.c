@@ -4,7 +4,8 @@
 #include "sim/stages.h"
 
 static bool domain_holds(Simulation *simulation) {
-    return invariants_of_domain(&simulation->domain, simulation->progress.next_id, &(Error){0});
+    return invariants_of_domain(&simulation->domain, simulation->progress.next_id,
+                                simulation->progress.next_id, &(Error){0});
 }
 
 static void damage_to_bodies_is_found(Simulation *simulation) {

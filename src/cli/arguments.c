@@ -188,7 +188,7 @@ static bool check_complete(Arguments *arguments, Error *error) {
                       "--resume continues a run and --force replaces it; give one of them");
     if (arguments->contacts && arguments->frame >= 0)
         return refuse(error, COMMAND_LINE,
-                      "frames hold no contacts yet; leave out --frame for the last state's");
+                      "only the last state's contacts can be printed; leave out --frame");
     if (arguments->solve.reference_path && !arguments->solve.history_path)
         return refuse(error, COMMAND_LINE, "--reference adds a column to the history; give --history too");
     arguments->run.scene_path = arguments->solve.problem_path = arguments->operand;

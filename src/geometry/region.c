@@ -41,6 +41,15 @@ static double radial_excess(const Region *region, Vec3 centre, double radius) {
     return vec3_length(radial_offset(region, centre)) - greater(region->radius - radius, 0);
 }
 
+double region_radius_at(const Region *region, Vec3 point) {
+    return vec3_length(radial_offset(region, point));
+}
+
+bool region_holds(const Region *region, Vec3 point) {
+    Bounds bounds = region_bounds(region);
+    return bounds_overlap(&bounds, &(Bounds){point, point}) && radial_excess(region, point, 0) <= 0;
+}
+
 Vec3 region_confine(const Region *region, Vec3 centre, double radius) {
     double excess = radial_excess(region, centre, radius);
     if (excess > 0)

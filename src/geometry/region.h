@@ -18,6 +18,10 @@ typedef struct Region {
 Bounds region_bounds(const Region *region);
 double region_volume(const Region *region);
 
+/* From the axis of a cylinder, or from the middle of a sphere. */
+double region_radius_at(const Region *region, Vec3 point);
+bool region_holds(const Region *region, Vec3 point);
+
 /* The radius of the largest sphere that fits. */
 double region_inner_radius(const Region *region);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/entry_names.h"
+#include "model/ledger.h"
 #include "parallel/domain.h"
 
 enum { CHECKPOINT_FORMAT = 2 };
@@ -19,12 +20,13 @@ typedef struct CheckpointHeader {
     int64_t bodies, loads;
     uint64_t body_sum, load_sum;
     int64_t joints;
-    uint64_t joint_sum;
+    uint64_t joint_sum, ledger_sum;
 } CheckpointHeader;
 
 /* Collective. Writes beside `path`, and renames when all is on the disk. */
 bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene,
-                      const char *scene_text, Progress progress, const JointState *joints, Error *error);
+                      const char *scene_text, Progress progress, const JointState *joints,
+                      const Ledger *ledger, Error *error);
 
 /* A checkpoint is read by each rank for itself, so that damage cannot leave some ranks waiting. */
 typedef struct Checkpoint {
@@ -46,6 +48,7 @@ uint64_t checkpoint_read_loads(Checkpoint *checkpoint, int64_t first, size_t cou
 
 /* Reads all of them, and confirms their checksum. */
 bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, Error *error);
+bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
 
 /* Refuses the file if a read failed, or if a table's checksum is not the one in its header. */
 bool checkpoint_confirm(const Checkpoint *checkpoint, uint64_t found, uint64_t expected, Error *error);

@@ -23,7 +23,10 @@ static const Column joint_columns[] = {
     {"joints/impulses", REAL, MOST_JOINT_ROWS, offsetof(JointState, impulses)},
     {"joints/angle", REAL, 1, offsetof(JointState, angle)},
     {"joints/conflict", REAL, 1, offsetof(JointState, conflict)},
-    {"joints/force", REAL, 3, offsetof(JointState, force)}};
+    {"joints/force", REAL, 3, offsetof(JointState, force)},
+    {"joints/moments", REAL, 6, offsetof(JointState, moments)}};
+
+static const Column ledger_column = {"ledger", REAL, 1, 0};
 
 #define HEADER_WORD(name, number, member) \
     { name, number, 1, offsetof(CheckpointHeader, member) }
@@ -45,7 +48,8 @@ static const Column header_words[] = {HEADER_WORD("step", INT64, progress.step),
                                       HEADER_WORD("body_checksum", INT64, body_sum),
                                       HEADER_WORD("contact_checksum", INT64, load_sum),
                                       HEADER_WORD("joint_count", INT64, joints),
-                                      HEADER_WORD("joint_checksum", INT64, joint_sum)};
+                                      HEADER_WORD("joint_checksum", INT64, joint_sum),
+                                      HEADER_WORD("ledger_checksum", INT64, ledger_sum)};
 
 /* Each format has added words at the end. */
 static inline size_t header_word_count(int64_t format) {

@@ -70,6 +70,14 @@ bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, Error *e
                               error);
 }
 
+bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error) {
+    if (checkpoint->format > 1)
+        store_read(&checkpoint->store, &ledger_column,
+                   (Rows){ledger->words, sizeof(double), ledger->count, 0});
+    return checkpoint_confirm(checkpoint, ledger_hash(ledger->words, ledger->count),
+                              checkpoint->header.ledger_sum, error);
+}
+
 static size_t share_size(const Team *team, int64_t total) {
     return (size_t)(team_part_start(team, total, team->rank + 1) - team_part_start(team, total, team->rank));
 }

@@ -50,6 +50,13 @@ static void write_joints(Writer *writer, const JointState *joints, size_t count)
     }
 }
 
+static void write_ledger(Writer *writer, const Ledger *ledger) {
+    writer->header.ledger_sum = ledger_hash(ledger->words, ledger->count);
+    store_add_column(&writer->store, &ledger_column, (int64_t)ledger->count, 0);
+    store_write(&writer->store, &ledger_column,
+                (Rows){ledger->words, sizeof(double), writer->store.team->rank == 0 ? ledger->count : 0, 0});
+}
+
 static void write_header(Writer *writer, const Scene *scene, const char *scene_text) {
     Store *store = &writer->store;
     store_put_word(store, "/", "talus_version", TALUS_VERSION);
@@ -64,7 +71,8 @@ static void write_header(Writer *writer, const Scene *scene, const char *scene_t
 }
 
 bool checkpoint_write(const char *folder, const char *path, Domain *domain, const Scene *scene,
-                      const char *scene_text, Progress progress, const JointState *joints, Error *error) {
+                      const char *scene_text, Progress progress, const JointState *joints,
+                      const Ledger *ledger, Error *error) {
     Team *team = domain->team;
     Writer writer = {
         .header = {.progress = progress,
@@ -83,6 +91,7 @@ bool checkpoint_write(const char *folder, const char *path, Domain *domain, cons
         writer.store = store_open(draft, STORE_CREATE_CHECKED, team);
         write_tables(&writer, domain);
         write_joints(&writer, joints, scene->joints.count);
+        write_ledger(&writer, ledger);
         write_header(&writer, scene, scene_text);
         store_flush(&writer.store);
         store_close(&writer.store);

@@ -45,15 +45,46 @@ static bool pass_over_bodies(Checkpoint *checkpoint, FILE *out, Error *error) {
     return checkpoint_confirm(checkpoint, sum, checkpoint->header.body_sum, error);
 }
 
+typedef struct Whereabouts {
+    int64_t id;
+    Vec3 position;
+} Whereabouts;
+
+static const Whereabouts *read_places(Checkpoint *checkpoint) {
+    Whereabouts *places =
+        arena_zeroed(&checkpoint->arena, (size_t)checkpoint->header.bodies + 1, sizeof(Whereabouts));
+    Body *bodies = arena_zeroed(&checkpoint->arena, ROWS_AT_ONCE, sizeof(Body));
+    for (int64_t first = 0, end = checkpoint->header.bodies; first < end; first += ROWS_AT_ONCE) {
+        checkpoint_read_bodies(checkpoint, first, next_rows(first, end), bodies);
+        for (size_t i = 0; i < next_rows(first, end); i++)
+            places[(size_t)first + i] = (Whereabouts){bodies[i].id, bodies[i].position};
+    }
+    return places;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static Vec3 place_of(const Checkpoint *checkpoint, const Whereabouts *places, int64_t id) {
+    return places[count_before(&id, places, (size_t)checkpoint->header.bodies, sizeof *places, compare_ids)]
+        .position;
+}
+
 static bool pass_over_loads(Checkpoint *checkpoint, FILE *out, Error *error) {
+    const Whereabouts *places = out ? read_places(checkpoint) : NULL;
     Load *loads = arena_zeroed(&checkpoint->arena, ROWS_AT_ONCE, sizeof(Load));
     uint64_t sum = 0;
     for (int64_t first = 0, end = checkpoint->header.loads; first < end; first += ROWS_AT_ONCE) {
         sum += checkpoint_read_loads(checkpoint, first, next_rows(first, end), loads);
         for (const Load *load = loads; out && load < loads + next_rows(first, end); load++) {
-            Vec3 force = vec3_scale(1 / checkpoint->header.time_step, load->impulse);
-            fprintf(out, "%" PRId64 ",%" PRId64 ",%d,%.17g,%.17g,%.17g\n", load->host, load->guest,
-                    (int)load->feature, force.x, force.y, force.z);
+            if (load->feature < 0)
+                continue;
+            Vec3 force = vec3_scale(1 / checkpoint->header.time_step, load->impulse),
+                 a = place_of(checkpoint, places, load->host), b = place_of(checkpoint, places, load->guest);
+            fprintf(out, "%" PRId64 ",%" PRId64 ",%d,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g\n",
+                    load->host, load->guest, (int)load->feature, force.x, force.y, force.z, a.x, a.y, a.z,
+                    b.x, b.y, b.z);
         }
     }
     return checkpoint_confirm(checkpoint, sum, checkpoint->header.load_sum, error);
@@ -78,7 +109,8 @@ bool dump_last_particles(const char *checkpoint_path, FILE *out, Error *error) {
 }
 
 bool dump_last_contacts(const char *checkpoint_path, FILE *out, Error *error) {
-    return dump_table(checkpoint_path, "a,b,feature,fx,fy,fz\n", pass_over_loads, out, error);
+    return dump_table(checkpoint_path, "a,b,feature,fx,fy,fz,ax,ay,az,bx,by,bz\n", pass_over_loads, out,
+                      error);
 }
 
 static bool print_frame(Store *store, int64_t format, int64_t number, FILE *out, Error *error) {

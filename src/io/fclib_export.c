@@ -219,5 +219,11 @@ bool fclib_can_export(const Scene *scene) {
     for (size_t i = 0; i < scene->bodies.count; i++)
         if (!scene->bodies.at[i].fixed && scene->bodies.at[i].locked)
             return false;
-    return scene->joints.count == 0;
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].rate > 0)
+            return false;
+    const Uses *uses = &scene->uses;
+    return scene->joints.count + scene->sinks.count + scene->events.count == 0 && !scene->domain.given &&
+           !uses->resistance && !uses->pull && !uses->compliance &&
+           scene->solver.stabilisation == STABILISE_POST;
 }

@@ -8,5 +8,5 @@
 bool fclib_export(const char *folder, const char *path, const ContactSystem *system, int64_t id_end,
                   Error *error);
 
-/* Joints and locked axes are not written. */
+/* Only plain contacts are written, between free bodies whose ids have no gaps. */
 bool fclib_can_export(const Scene *scene);

@@ -49,9 +49,7 @@ static Bounds view_of(const Scene *scene, const Domain *domain, const HalfSpaces
     for (size_t i = 0; i < domain->owned_end; i++)
         if (isfinite(domain->bodies.at[i].radius))
             view = bounds_union(view, scene_body_bounds(scene, &domain->bodies.at[i]));
-    double limits[] = {-view.low.x, -view.low.y, -view.low.z, view.high.x, view.high.y, view.high.z};
-    team_max_each(domain->team, limits, COUNT_OF(limits));
-    view = (Bounds){{-limits[0], -limits[1], -limits[2]}, {limits[3], limits[4], limits[5]}};
+    view = team_bounds(domain->team, view);
     if (!vec3_is_finite(view.low))
         view = bounds_around(vec3_all(0), vec3_all(1));
     Vec3 centre = bounds_centre(view);
@@ -71,7 +69,7 @@ void figures_cut_planes(Figures *figures, const Domain *domain) {
     const Body *end = domain->bodies.at + domain->global_end;
     HalfSpaces planes = {0};
     for (const Body *body = domain->bodies.at; body < end; body++)
-        if (scene_shape(scene, body->entry)->type == SHAPE_PLANE)
+        if (scene_shape(scene, body->entry)->type == SHAPE_PLANE && !scene->makes[body->entry].removed)
             *array_push(&planes) = plane_of(body, scene_shape(scene, body->entry));
     Bounds view = view_of(scene, domain, &planes);
     for (const Body *body = domain->bodies.at; body < end; body++) {
@@ -85,10 +83,15 @@ void figures_cut_planes(Figures *figures, const Domain *domain) {
     array_free(&planes);
 }
 
+static const Figure *figure_of(const Figures *figures, const Body *body) {
+    static const Figure nothing;
+    return figures->scene->makes[body->entry].removed ? &nothing : &figures->by_entry[body->entry];
+}
+
 FigureCounts figures_count(const Figures *figures, const Body *bodies, size_t count) {
     FigureCounts counts = {0};
     for (size_t i = 0; i < count; i++) {
-        const Figure *figure = &figures->by_entry[bodies[i].entry];
+        const Figure *figure = figure_of(figures, &bodies[i]);
         counts.points += (int64_t)figure->outline.points.count + figure->centred;
         counts.vertices += (int64_t)figure->balls + figure->centred;
         counts.polygons += (int64_t)figure->outline.ends.count;
@@ -110,7 +113,7 @@ static void draw_outline(Drawn *drawn, const Outline *outline, const Body *body,
                 scale * point.radius};
         }
         FramePoint *added = array_push(&drawn->points);
-        *added = (FramePoint){*body, 0};
+        *added = (FramePoint){.body = *body};
         added->body.position = point.position;
         added->body.radius = point.radius;
         if (point.radius > 0)
@@ -125,12 +128,12 @@ static void draw_outline(Drawn *drawn, const Outline *outline, const Body *body,
 Drawn figures_draw(const Figures *figures, const Body *bodies, size_t count, FigureCounts before) {
     Drawn drawn = {0};
     for (const Body *body = bodies; body < bodies + count; body++) {
-        const Figure *figure = &figures->by_entry[body->entry];
+        const Figure *figure = figure_of(figures, body);
         const Shape *shape = scene_shape(figures->scene, body->entry);
         if (figure->centred) {
             *array_push(&drawn.vertices) = before.points + (int64_t)drawn.points.count;
             FramePoint *centre = array_push(&drawn.points);
-            *centre = (FramePoint){*body, body->radius};
+            *centre = (FramePoint){.body = *body, .enclosing = body->radius};
             centre->body.radius = shape->type == SHAPE_SPHERE ? body->radius : 0;
         }
         draw_outline(&drawn, &figure->outline, body, shape, before);

@@ -14,7 +14,16 @@ typedef enum FigureSet { FIGURES_OF_FRAME, FIGURES_OF_SCENERY } FigureSet;
 typedef struct FramePoint {
     Body body;
     double enclosing; /* the body's own radius at its centre, and elsewhere 0 */
+    Vec3 force;       /* at both ends of a contact's line */
 } FramePoint;
+
+/* A contact as a line. The load holds its force. */
+typedef struct Chain {
+    Load load;
+    Vec3 ends[2];
+} Chain;
+
+typedef ARRAY(Chain) Chains;
 
 typedef struct Figure {
     Outline outline; /* in the shape's frame, or for a plane in the world's */

@@ -4,7 +4,8 @@
 #include "io/entry_names.h"
 #include "io/figures.h"
 
-/* The second format adds one column, and is used only where some particles are not spheres. */
+/* The second format adds two columns, and is used only for contacts, or where some particles are not spheres.
+ */
 enum { FORMAT_OF_SPHERES = 1, FRAMES_FORMAT = 2 };
 enum { VERTICES, LINES, POLYGONS, STRIPS, TOPOLOGIES };
 
@@ -19,15 +20,16 @@ typedef struct Frames {
     const char *folder, *path;
     Store store; /* open from the first frame that this job writes */
     FrameIndex next;
+    int64_t format; /* of the file; 0 before its first frame */
     FigureSet set;
     Figures figures;
 } Frames;
 
 /* Collective. Continues any file at `path`, less its frames after `time`. */
-bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time,
-                     Error *error);
-bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end,
-                  Error *error);
+bool frames_continue(Frames *frames, Team *team, const Scene *scene, const char *folder, const char *path,
+                     double time, Error *error);
+bool frames_write(Frames *frames, Domain *domain, const Scene *scene, const Chains *chains, double time,
+                  int64_t id_end, Error *error);
 void frames_close(Frames *frames);
 
 /* Collective. Writes the large fixed bodies that the frames leave out, if there are any. */

@@ -15,7 +15,8 @@ static const Column point_columns[] = {
     POINT_DATA("velocity", REAL, 3, velocity.linear),
     POINT_DATA("angular_velocity", REAL, 3, velocity.angular),
     POINT_DATA("orientation", REAL, 4, orientation),
-    {"VTKHDF/PointData/enclosing_radius", REAL, 1, offsetof(FramePoint, enclosing)}};
+    {"VTKHDF/PointData/enclosing_radius", REAL, 1, offsetof(FramePoint, enclosing)},
+    {"VTKHDF/PointData/force", REAL, 3, offsetof(FramePoint, force)}};
 
 #define FRAME_WORD(name, member) \
     { "VTKHDF/" name, INT64, 1, offsetof(FrameIndex, member) }
@@ -43,10 +44,11 @@ static const Column index_columns[] = {
     CELL_COUNTS("Lines", LINES),
     CELL_COUNTS("Polygons", POLYGONS),
     CELL_COUNTS("Strips", STRIPS),
-    POINT_OFFSET("enclosing_radius")};
+    POINT_OFFSET("enclosing_radius"),
+    POINT_OFFSET("force")};
 
 /* How many of either list of columns a format has. */
-#define COLUMNS_IN(format, columns) (COUNT_OF(columns) - ((format) == FORMAT_OF_SPHERES))
+#define COLUMNS_IN(format, columns) (COUNT_OF(columns) - ((format) == FORMAT_OF_SPHERES ? 2 : 0))
 
 typedef struct CellColumns {
     Column ids, offsets;

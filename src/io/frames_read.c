@@ -34,7 +34,7 @@ void frames_read_points(Store *store, int64_t format, int64_t first, size_t coun
         points[i].enclosing = points[i].body.radius;
 }
 
-static FrameIndex cut_back(const char *path, double time, Error *error) {
+static FrameIndex cut_back(const char *path, double time, int64_t *kept_format, Error *error) {
     Store store = store_open(path, STORE_UPDATE, NULL);
     FrameIndex next = {0};
     int64_t format = 0, count = 0;
@@ -54,14 +54,20 @@ static FrameIndex cut_back(const char *path, double time, Error *error) {
     store_close(&store);
     if (store.failed)
         refuse_damaged(&store, error);
+    *kept_format = count > 0 ? format : 0;
     return next;
 }
 
-bool frames_continue(Frames *frames, Team *team, const char *folder, const char *path, double time,
-                     Error *error) {
+bool frames_continue(Frames *frames, Team *team, const Scene *scene, const char *folder, const char *path,
+                     double time, Error *error) {
     *frames = (Frames){.folder = folder, .path = path};
     if (team->rank == 0 && access(path, F_OK) == 0)
-        frames->next = cut_back(path, time, error);
+        frames->next = cut_back(path, time, &frames->format, error);
+    if (frames->format == FORMAT_OF_SPHERES && scene->output.contacts)
+        (void)refuse(
+            error, ((Place){path, 0}),
+            "these frames have no place for contacts; move the file away, or leave out output.contacts");
+    team_share(team, &frames->format, sizeof frames->format);
     team_share(team, &frames->next, sizeof frames->next);
     return team_agree(team, error);
 }

@@ -19,13 +19,13 @@ static int64_t format_for(const Scene *scene) {
     for (size_t i = 0; i < scene->particles.count; i++)
         if (scene->particles.at[i].shape.type != SHAPE_SPHERE)
             return FRAMES_FORMAT;
-    return FORMAT_OF_SPHERES;
+    return scene->output.contacts ? FRAMES_FORMAT : FORMAT_OF_SPHERES;
 }
 
 /* Made under another name, so that a file with the true name always opens. */
 static bool create(const Frames *frames, const Scene *scene, FrameIndex first, Error *error) {
     Arena arena = {0};
-    int64_t format = format_for(scene);
+    int64_t format = frames->format;
     const char *draft = durable_draft_path(&arena, frames->path);
     Store store = store_open(draft, STORE_CREATE, NULL);
     for (size_t i = 0; i < COLUMNS_IN(format, index_columns); i++)
@@ -102,12 +102,46 @@ static void write_figures(void *context, const void *records, size_t count, int6
     drawn_free(&drawn);
 }
 
-static void append(FrameWriter *writer, IdOrder bodies, double bytes) {
+/* The lines' points follow those of the bodies. */
+static void write_chains(void *context, const void *records, size_t count, int64_t first_row) {
+    FrameWriter *writer = context;
+    const FrameIndex *frame = &writer->frame;
+    const Chain *chains = records;
+    FramePoint *points = memory_zeroed(2 * count, sizeof(FramePoint));
+    int64_t *numbers = memory_zeroed(2 * count, sizeof(int64_t)),
+            first_point = writer->done.points + 2 * first_row;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const Load *load = &chains[i / 2].load;
+        points[i] = (FramePoint){.body = {.entry = -1,
+                                          .id = i % 2 ? load->guest : load->host,
+                                          .position = chains[i / 2].ends[i % 2]},
+                                 .force = load->impulse};
+        numbers[i] = first_point + (int64_t)i;
+    }
+    for (size_t i = 0; i < COUNT_OF(point_columns); i++)
+        store_write(writer->store, &point_columns[i],
+                    (Rows){points, sizeof(FramePoint), 2 * count, frame->first_point + first_point});
+    write_numbers(writer->store, &cell_columns[LINES].ids, numbers, 2 * count,
+                  frame->first_id[LINES] + 2 * first_row);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = 2 * (first_row + 1 + (int64_t)i);
+    write_numbers(writer->store, &cell_columns[LINES].offsets, numbers, count,
+                  frame->first_cell[LINES] + frame->number + 1 + first_row);
+    free(points);
+    free(numbers);
+}
+
+static void append(FrameWriter *writer, IdOrder bodies, const Chains *chains, double bytes) {
     Store *store = writer->store;
     FrameIndex frame = writer->frame;
     bool leader = store->team->rank == 0;
     frames_resize(store, writer->format, frame_after(frame));
     id_order_visit(store->team, bodies, write_figures, writer);
+    if (frame.cells[LINES] > 0)
+        id_order_visit(store->team,
+                       (IdOrder){chains->at, chains->count, sizeof(Chain), offsetof(Load, host), 0,
+                                 bodies.id_end, compare_load_ids},
+                       write_chains, writer);
     for (int i = 0; i < TOPOLOGIES; i++)
         write_numbers(store, &cell_columns[i].offsets, &(int64_t){0}, leader,
                       frame.first_cell[i] + frame.number);
@@ -131,28 +165,33 @@ static bool open_once(Frames *frames, Team *team, const Scene *scene, FrameIndex
     return true;
 }
 
-static FrameIndex measure_frame(const Frames *frames, Team *team, IdOrder bodies, double time) {
+static FrameIndex measure_frame(const Frames *frames, Team *team, IdOrder bodies, size_t chains,
+                                double time) {
     FigureCounts own = figures_count(&frames->figures, bodies.records, bodies.count);
-    int64_t all[] = {own.points, own.vertices, own.polygons, own.corners};
+    int64_t all[] = {own.points, own.vertices, own.polygons, own.corners, (int64_t)chains};
     team_sum_each(team, all, COUNT_OF(all));
     FrameIndex frame = frames->next;
     frame.time = time;
     frame.parts = 1;
-    frame.points = all[0];
+    frame.points = all[0] + 2 * all[4];
+    frame.cells[LINES] = all[4];
+    frame.ids[LINES] = 2 * all[4];
     frame.cells[VERTICES] = frame.ids[VERTICES] = all[1];
     frame.cells[POLYGONS] = all[2];
     frame.ids[POLYGONS] = all[3];
     return frame;
 }
 
-bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double time, int64_t id_end,
-                  Error *error) {
+bool frames_write(Frames *frames, Domain *domain, const Scene *scene, const Chains *chains, double time,
+                  int64_t id_end, Error *error) {
+    if (frames->format == 0)
+        frames->format = format_for(scene);
     if (!frames->figures.by_entry)
         frames->figures = figures_open(scene, frames->set);
     if (frames->set == FIGURES_OF_FRAME)
         figures_cut_planes(&frames->figures, domain);
     IdOrder bodies = id_order_of_bodies(domain, id_end);
-    FrameIndex frame = measure_frame(frames, domain->team, bodies, time);
+    FrameIndex frame = measure_frame(frames, domain->team, bodies, chains->count, time);
     if (frames->set == FIGURES_OF_SCENERY && frame.points == 0)
         return true;
     double cells = 2 * sizeof(int64_t) * (double)(frame.cells[POLYGONS] + frame.ids[POLYGONS]);
@@ -161,8 +200,8 @@ bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double tim
     if (!store_check_room(domain->team, frames->folder, frames->path, bytes, error) ||
         !open_once(frames, domain->team, scene, frame, error))
         return false;
-    append(&(FrameWriter){&frames->store, &frames->figures, format_for(scene), frame, {0, 0, 0, 0}}, bodies,
-           bytes);
+    append(&(FrameWriter){&frames->store, &frames->figures, frames->format, frame, {0, 0, 0, 0}}, bodies,
+           chains, bytes);
     frames->next = frame_after(frame);
     return true;
 }
@@ -170,7 +209,8 @@ bool frames_write(Frames *frames, Domain *domain, const Scene *scene, double tim
 bool frames_write_scenery(const char *folder, const char *path, Domain *domain, const Scene *scene,
                           Error *error) {
     Frames scenery = {.folder = folder, .path = path, .set = FIGURES_OF_SCENERY};
-    bool written = frames_write(&scenery, domain, scene, 0, (int64_t)scene->bodies.count, error);
+    bool written =
+        frames_write(&scenery, domain, scene, &(Chains){0}, 0, (int64_t)scene->bodies.count, error);
     frames_close(&scenery);
     return written;
 }

@@ -1,18 +1,23 @@
 #include "io/run_directory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/durable.h"
+#include "io/field_file.h"
 #include "io/scene/document.h"
 
 const char *const run_state_names[] = {"running", "stopped", "finished", "failed", NULL};
 
 RunDirectory run_directory_at(const char *folder) {
     static const char *const names[] = {"checkpoint.h5", "summary.json",  "scene.yaml", "steps.csv",
-                                        "bodies.csv",    "frames.vtkhdf", "joints.csv", "scenery.vtkhdf"};
+                                        "bodies.csv",    "frames.vtkhdf", "joints.csv", "scenery.vtkhdf",
+                                        "regions.csv",   "profiles.csv",  "flows.csv",  "energy.csv",
+                                        "cell.csv",      "events.csv"};
     RunDirectory directory = {.folder = folder, .lock = -1};
     for (int file = 0; file < RUN_FILES; file++)
         directory.path[file] = text_format(&directory.arena, "%s/%s", folder, names[file]);
@@ -67,6 +72,16 @@ bool run_directory_claim(RunDirectory *directory, Error *error) {
     return true;
 }
 
+static bool remove_fields(const RunDirectory *directory, Error *error) {
+    DIR *folder = opendir(directory->folder);
+    bool removed = folder;
+    for (const struct dirent *file = NULL; removed && (file = readdir(folder));)
+        removed = fnmatch(FIELD_FILES, file->d_name, 0) != 0 || unlinkat(dirfd(folder), file->d_name, 0) == 0;
+    if (folder)
+        closedir(folder);
+    return removed || fail_to_write(error, directory->folder);
+}
+
 bool run_directory_clear(const RunDirectory *directory, Error *error) {
     /* The summary goes first, so that a kill in between cannot leave a finished run without its files. */
     if (unlink(directory->path[FILE_SUMMARY]) != 0 && errno != ENOENT)
@@ -74,7 +89,7 @@ bool run_directory_clear(const RunDirectory *directory, Error *error) {
     for (int file = 0; file < RUN_FILES; file++)
         if (unlink(directory->path[file]) != 0 && errno != ENOENT)
             return fail_to_write(error, directory->path[file]);
-    return true;
+    return remove_fields(directory, error);
 }
 
 RunState run_directory_recorded_state(const RunDirectory *directory) {

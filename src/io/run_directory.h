@@ -13,6 +13,12 @@ typedef enum RunFile {
     FILE_FRAMES,
     FILE_JOINTS,
     FILE_SCENERY,
+    FILE_REGIONS,
+    FILE_PROFILES,
+    FILE_FLOWS,
+    FILE_ENERGY,
+    FILE_CELL,
+    FILE_EVENTS,
     RUN_FILES
 } RunFile;
 

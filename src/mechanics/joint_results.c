@@ -10,10 +10,14 @@ enum { MOST_PASSES = 4 };
 static void record_reaction(JointState *state, const JointEntry *joint, const JointRow *rows, Vec3 arm,
                             double step) {
     Twist reaction = {0};
+    state->moments[1] = vec3_all(0);
     for (int i = 0; i < joint->row_count; i++) {
         state->impulses[i] = rows[i].impulse;
         reaction = twist_add(reaction, twist_scale(rows[i].impulse / step, rows[i].side[0]));
+        state->moments[1] =
+            vec3_add_scaled(state->moments[1], rows[i].impulse / step, rows[i].side[1].angular);
     }
+    state->moments[0] = reaction.angular;
     state->force = reaction.linear;
     state->torque = vec3_sub(reaction.angular, vec3_cross(arm, reaction.linear));
 }
@@ -41,7 +45,7 @@ static void record_joint(Machinery *machinery, const JointRow *rows, const Motio
     state->speed = (joint_measure(&ahead, coordinate, state->angle).value - value) / step;
     state->error = 0;
     for (int i = 0; i < joint->row_count; i++) {
-        if (rows[i].role != ROW_LOCK && !row_is_limit(&rows[i]))
+        if ((rows[i].role != ROW_LOCK && !row_is_limit(&rows[i])) || rows[i].compliance > 0)
             continue;
         double room = row_room(joint, joint->rows[i],
                                joint_measure(&ahead, joint->rows[i].coordinate, state->angle).value);

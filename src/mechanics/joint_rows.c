@@ -71,6 +71,17 @@ static void aim_spring(JointRow *row, const Course *course) {
     row->wanted = -scale * softness * step * spring->stiffness * stretch;
 }
 
+static void aim_soft_lock(JointRow *row, const Course *course) {
+    const JointEntry *joint = course->joint;
+    double scale = row_scale(joint, course->plan);
+    Yield yield = law_yield(scale * scale * joint->compliance[coordinate_is_angle(course->plan.coordinate)],
+                            joint->damping_time, row_room(joint, course->plan, course->value),
+                            scale * course->last_rate, course->step);
+    make_rigid(row);
+    row->compliance = yield.compliance;
+    row->wanted = yield.wanted - scale * course->bend / course->step;
+}
+
 /* A taut distance joint pulls its ends into line. Where that would swing them faster than a step can follow,
    the excess is taken implicitly, which damps it. */
 static void aim_sway(JointRow *row, const Machinery *machinery, double length) {
@@ -140,7 +151,11 @@ static JointRow write_row(const Machinery *machinery, int32_t number, int index,
     row.free_rate = scale * measure_rate(&measure, ends->now);
     row.demand = -scale * measure_rate(&measure, ends->driven);
     row.impulse = machinery->joints[number].impulses[index];
-    if (plan.role == ROW_MOTOR) {
+    if (joint->removed)
+        return row;
+    if (plan.role == ROW_LOCK && joint->compliance[coordinate_is_angle(plan.coordinate)] > 0) {
+        aim_soft_lock(&row, &course);
+    } else if (plan.role == ROW_MOTOR) {
         aim_motor(&row, &course, braking);
     } else if (plan.role == ROW_SPRING) {
         aim_spring(&row, &course);
@@ -179,7 +194,7 @@ static void plan_braking(Machinery *machinery, const Mechanism *mechanism, Joint
         const JointEntry *joint = &machinery->scene->joints.at[rows[i].joint];
         RowPlan plan = joint->rows[i - first];
         const Motor *motor = &row_freedom(joint, plan)->motor;
-        if (plan.role != ROW_MOTOR || !motor->position || motor->max_force == 0)
+        if (plan.role != ROW_MOTOR || !motor->position || motor->max_force == 0 || joint->removed)
             continue;
         for (size_t k = 0; k < mechanism->shape.rows && !factored; k++)
             machinery->included.at[k] = row_is_rigid(&rows[k]);

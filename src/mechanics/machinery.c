@@ -29,9 +29,13 @@ static void steady_links(Machinery *machinery) {
     for (size_t i = 0; i < scene->joints.count; i++) {
         const JointEntry *joint = &scene->joints.at[i];
         double pull = vec3_length(machinery->joints[i].force) * scene->time.step * scene->time.step / 2;
-        for (int side = 0; side < 2; side++)
-            if (joint->body[side] != WORLD)
-                machinery->named[joint->body[side]].least_moment += pull * vec3_length(joint->anchor[side]);
+        for (int side = 0; side < 2; side++) {
+            if (joint->body[side] == WORLD)
+                continue;
+            NamedState *state = &machinery->named[joint->body[side]];
+            state->least_moment += pull * vec3_length(joint->anchor[side]);
+            state->joint_torque = vec3_add(state->joint_torque, machinery->joints[i].moments[side]);
+        }
     }
 }
 
@@ -46,6 +50,20 @@ void machinery_begin_step(Machinery *machinery, double time) {
                                         : (Twist){{0, 0, 0}, {0, 0, 0}}};
     }
     steady_links(machinery);
+}
+
+Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
+    const Scene *scene = machinery->scene;
+    Vec3 kick = vec3_scale(scene->time.step, scene->gravity);
+    if (!scene_entry_is_named(scene, body->entry))
+        return kick;
+    const BodyEntry *entry = &scene->bodies.at[body->entry];
+    if (entry->force)
+        kick = vec3_add_scaled(
+            kick, scene->time.step / body->mass,
+            drive_velocity(entry, (Drive){entry->force, NULL}, machinery->time, scene->time.step).linear);
+    return vec3_times(free_axes(scene->makes[body->entry].locked),
+                      vec3_add(kick, machinery->named[body->entry].servo_kick));
 }
 
 void machinery_poses(const Machinery *machinery, const JointEntry *joint, Pose poses[2]) {

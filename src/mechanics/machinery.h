@@ -11,6 +11,8 @@ typedef struct NamedState {
     int32_t index; /* in the bodies, if this rank has it */
     Twist before;  /* its velocity in the last step */
     Twist surface;
+    Vec3 servo_kick;   /* what a stress adds to its velocity in this step */
+    Vec3 joint_torque; /* in the last step */
     double least_moment;
 } NamedState;
 
@@ -68,6 +70,9 @@ void mechanism_close_joints(Machinery *machinery, const Mechanism *mechanism, co
 /* The rows' couplings, with each body's `weights` as its inverse mass, and with the compliances. */
 void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const double *weights,
                       double *matrix);
+
+/* What free motion adds to a body's velocity along its free axes, on any rank that has it. */
+Vec3 machinery_kick(const Machinery *machinery, const Body *body);
 
 /* For the files that implement the above. */
 static inline Body *machinery_body(const Machinery *machinery, int32_t entry) {

@@ -46,6 +46,10 @@ typedef struct Load {
     Vec3 impulse; /* on the host, in the world frame */
 } Load;
 
+/* Two more kinds of Load belong to a pair as a whole: its resisting torque, and its bond's opening and slip.
+ */
+enum { TORQUE_FEATURE = -2, BOND_FEATURE = -1 };
+
 typedef ARRAY(Body) Bodies;
 typedef ARRAY(Load) Loads;
 

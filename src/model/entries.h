@@ -39,6 +39,8 @@ typedef struct BodyEntry {
     bool fixed, log;     /* no force moves a fixed body, although a drive may */
     unsigned locked;
     const Signal *force, *torque; /* three each, or null */
+    const Signal *stress;         /* of a servo wall */
+    double area;                  /* that it acts on; 0 if that follows from the shapes */
     Drive drive, surface;
     Quat signal_frame; /* turns those four into the world frame */
     Filter filter;
@@ -57,8 +59,10 @@ typedef struct ParticleEntry {
     Shape shape;     /* a sphere has radius 1 */
     Sizes scale;     /* of each placed particle, over that shape */
     Eigen unit_inertia;
-    const Quat *orientation; /* null for a random one */
-    int64_t count;
+    const Quat *orientation;  /* null for a random one */
+    int64_t count;            /* placed at time 0 */
+    double rate, start, stop; /* of a pour; a stop of 0 is never */
+    int64_t most_poured;      /* 0 for no limit */
     Region region;
     Vec3 velocity; /* added to whatever a file gives */
     Filter filter;
@@ -67,6 +71,11 @@ typedef struct ParticleEntry {
 /* The share of its enclosing sphere that a particle fills. */
 static inline double particle_fill(const ParticleEntry *entry) {
     return entry->shape.solid.volume / sphere_volume(entry->shape.enclosing);
+}
+
+/* How many of them have the volume of their region. */
+static inline double particle_capacity(const ParticleEntry *entry) {
+    return region_volume(&entry->region) / (entry->shape.solid.volume * sizes_moment(&entry->scale, 3));
 }
 
 typedef LIST(BodyEntry) BodyEntries;

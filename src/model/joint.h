@@ -70,10 +70,11 @@ typedef struct JointEntry {
     const char *scope; /* what the names of a copy's entries begin with; null for the scene's own */
     JointType type;
     Word between[2];
-    Vec3 points[2], axes[2]; /* on each body, in the world frame at time 0 */
-    bool has_point[2];       /* whether the scene gives it */
-    Freedom main, turn;      /* `turn` is for the angle of a cylindrical joint */
-    bool collide, log;
+    Vec3 points[2], axes[2];            /* on each body, in the world frame at time 0 */
+    bool has_point[2];                  /* whether the scene gives it */
+    Freedom main, turn;                 /* `turn` is for the angle of a cylindrical joint */
+    double compliance[2], damping_time; /* of its locks: sliding, and turning */
+    bool collide, log, removed;
 
     int32_t body[2];
     Vec3 anchor[2]; /* in the bodies' frames, from their centres */
@@ -99,6 +100,7 @@ typedef struct JointState {
     double angle;    /* TURN, with its whole turns */
     double conflict; /* 0, unless it has been found to contradict others */
     Vec3 force;      /* on the first body */
+    Vec3 moments[2]; /* on each body, about its centre */
     Vec3 torque;     /* about the joint's point */
     double position, speed, error;
 } JointState;

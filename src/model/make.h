@@ -14,7 +14,8 @@ enum { NO_MECHANISM = -1 };
 typedef struct Make {
     const Shape *shape;
     int material;
-    bool round; /* whether contacts feel it as a free, uniform sphere, or as a body that they cannot move */
+    bool round;   /* whether contacts feel it as a free, uniform sphere, or as a body that they cannot move */
+    bool removed; /* by an event */
     unsigned locked; /* the axes that forces do not move */
     Eigen inertia;   /* over the mass and the square of the enclosing radius */
     Mat3 turn;       /* Response.turn, at unit radius and in the body's frame */

@@ -15,6 +15,7 @@ Scene scene_default(const char *path) {
     return (Scene){.path = path,
                    .gravity = {0, 0, -9.81},
                    .seed = 1,
+                   .domain = {.shear_axes = {0, 2}},
                    .solver = solver_settings_default(),
                    .output = {.every = FROM_SCENE, .log_every = 1},
                    .checkpoint = {.every_wall_seconds = 900},
@@ -59,16 +60,8 @@ void scene_complete(Scene *scene) {
     derive_makes(scene);
     if (scene->output.every == FROM_SCENE)
         scene->output.every = DEFAULT_STEPS_BETWEEN_FRAMES * scene->time.step;
-    size_t count = scene->materials.count;
-    scene->friction = arena_zeroed(&scene->arena, count * count, sizeof(double));
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count; j++)
-            scene->friction[i * count + j] =
-                lesser(scene->materials.at[i].friction, scene->materials.at[j].friction);
-    for (size_t k = 0; k < scene->pairs.count; k++) {
-        size_t i = (size_t)scene->pairs.at[k].between[0], j = (size_t)scene->pairs.at[k].between[1];
-        scene->friction[i * count + j] = scene->friction[j * count + i] = scene->pairs.at[k].friction;
-    }
+    for (size_t i = 0; i < scene->measures.count; i++)
+        scene->uses.energy |= scene->measures.at[i].type == MEASURE_ENERGY;
 }
 
 void scene_set_grain_radius(Scene *scene, double radius) {
@@ -76,6 +69,11 @@ void scene_set_grain_radius(Scene *scene, double radius) {
     if (scene->tiles.size == FROM_SCENE)
         scene->tiles.size = GRAINS_ACROSS_TILE * 2 * radius;
     scene_choose_leads(scene);
+    /* A servo plane without a mass weighs as much as a plate one grain thick and ten wide. */
+    for (size_t i = 0; i < scene->bodies.count; i++)
+        if (scene->bodies.at[i].stress && scene->bodies.at[i].mass == 0)
+            scene->bodies.at[i].mass =
+                scene->materials.at[scene->bodies.at[i].material].density * 800 * radius * radius * radius;
     if (scene->solver.absolute_tolerance == FROM_SCENE)
         scene->solver.absolute_tolerance = DEFAULT_RMS_DRIFT * radius / scene->time.step;
     if (scene->solver.contact_tolerance == FROM_SCENE)
@@ -92,10 +90,16 @@ int64_t scene_interval_steps(const Scene *scene, double interval) {
 }
 
 FrictionLaw scene_law(const Scene *scene) {
-    for (size_t i = 0; i < scene->materials.count * scene->materials.count; i++)
-        if (scene->friction[i] > 0)
-            return scene->solver.law;
-    return LAW_NONE;
+    return scene->uses.friction || scene->uses.resistance ? scene->solver.law : LAW_NONE;
+}
+
+double scene_pour_due(const Scene *scene, const ParticleEntry *entry, int64_t step) {
+    int64_t last =
+        entry->stop > 0 && scene_steps(scene, entry->stop) < step ? scene_steps(scene, entry->stop) : step;
+    /* A count that is whole but for rounding is due. */
+    double due = floor(entry->rate * scene->time.step * (double)(last - scene_steps(scene, entry->start)) *
+                       (1 + 1e-12));
+    return entry->most_poured > 0 ? lesser(due, (double)entry->most_poured) : due;
 }
 
 Body scene_named_body(const Scene *scene, size_t entry) {
@@ -113,7 +117,16 @@ bool scene_entry_is_global(const Scene *scene, size_t entry) {
     if (entry >= scene->bodies.count)
         return false;
     const BodyEntry *named = &scene->bodies.at[entry];
-    return named->fixed || 2 * named->shape.enclosing > TILES_ACROSS_GLOBAL_BODY * scene->tiles.size;
+    double widest = TILES_ACROSS_GLOBAL_BODY * scene->tiles.size;
+    /* A global body has no periodic images, so only one that is too wide to have them is global there. */
+    for (int axis = 0, first = 1; axis < 3; axis++) {
+        if (!(scene->domain.periodic & 1U << axis))
+            continue;
+        widest = lesser(first ? INFINITY : widest,
+                        0.499 * vec3_component(vec3_sub(scene->domain.max, scene->domain.min), axis));
+        first = 0;
+    }
+    return named->fixed || named->stress || 2 * named->shape.enclosing > widest;
 }
 
 static bool make_ignores(const Make *make, int32_t entry, int32_t group) {
@@ -125,7 +138,8 @@ static bool make_ignores(const Make *make, int32_t entry, int32_t group) {
 
 bool scene_ignores(const Scene *scene, int32_t entry, int32_t other) {
     const Make *makes = scene->makes;
-    return make_ignores(&makes[entry], other, makes[other].group) ||
+    return makes[entry].removed || makes[other].removed ||
+           make_ignores(&makes[entry], other, makes[other].group) ||
            make_ignores(&makes[other], entry, makes[entry].group);
 }
 

@@ -1,17 +1,19 @@
 /* What a scene is. Every rank holds the same one; its size does not depend on the number of particles. */
 #pragma once
 
-#include "model/entries.h"
+#include "model/laws.h"
+#include "model/protocol.h"
 
 typedef struct Material {
     Word name;
-    double density, friction;
+    double density;
+    Laws laws;
 } Material;
 
 typedef struct MaterialPair {
     Word name;
     int between[2];
-    double friction;
+    Laws laws;
 } MaterialPair;
 
 typedef struct TimeSettings {
@@ -21,6 +23,7 @@ typedef struct TimeSettings {
 typedef struct OutputSettings {
     double every;
     int64_t log_every;
+    bool contacts;
 } OutputSettings;
 
 typedef struct CheckpointSettings {
@@ -31,6 +34,12 @@ typedef struct TileSettings {
     double size, max_imbalance;
     int64_t rebalance_every;
 } TileSettings;
+
+/* What a scene has any of, so that others do not pay for it. */
+typedef struct Uses {
+    bool friction, restitution, resistance, pull, compliance, energy;
+    double longest_range; /* that is given for a pull */
+} Uses;
 
 typedef struct Scene {
     const char *path;        /* as the user gave it, for messages */
@@ -47,13 +56,19 @@ typedef struct Scene {
     LIST(Assembly) assemblies;
     LIST(CopyEntry) copies;
     LIST(ParticleEntry) particles;
+    DomainSettings domain;
+    Place domain_place;
+    LIST(SinkEntry) sinks;
+    LIST(MeasureEntry) measures;
+    LIST(EventEntry) events;
     SolverSettings solver;
     OutputSettings output;
     CheckpointSettings checkpoint;
     TileSettings tiles;
     double grain_radius; /* the scene's own length: the mean radius of the particles, or else of the bodies */
-    double *friction;    /* by pair of materials */
-    Make *makes;         /* by entry */
+    Laws *laws;          /* by pair of materials */
+    Uses uses;
+    Make *makes; /* by entry */
     LIST(Mechanism) mechanisms;
     bool has_filters, has_moving_surfaces;
     Arena arena;
@@ -62,8 +77,9 @@ typedef struct Scene {
 Scene scene_default(const char *path);
 void scene_free(Scene *scene);
 
-/* These derive what follows from the keys, once all are read. Between the last two, names are resolved. */
+/* These derive what follows from the keys, once all are read. Before the last, names are resolved. */
 void scene_place_copies(Scene *scene, const CopyEntry *entry, const Assembly *assembly);
+void scene_derive_laws(Scene *scene);
 void scene_complete(Scene *scene);
 void scene_find_mechanisms(Scene *scene);
 
@@ -79,6 +95,12 @@ int64_t scene_interval_steps(const Scene *scene, double interval);
 
 /* The law in force: without any friction, all laws are the same as none. */
 FrictionLaw scene_law(const Scene *scene);
+
+/* How many particles an entry should have poured after so many steps. */
+double scene_pour_due(const Scene *scene, const ParticleEntry *entry, int64_t step);
+
+/* Removes every entry, joint and sink of that name, if `really`. Returns whether there is one. */
+bool scene_remove(Scene *scene, const char *name, bool really);
 
 /* The body of an entry of `bodies`, at time 0. */
 Body scene_named_body(const Scene *scene, size_t entry);
@@ -107,9 +129,9 @@ static inline Word scene_entry_name(const Scene *scene, int32_t entry) {
                                               : scene_particle_entry(scene, entry)->name;
 }
 
-static inline double scene_friction(const Scene *scene, int32_t entry, int32_t other) {
-    return scene->friction[(size_t)scene_material(scene, entry) * scene->materials.count +
-                           (size_t)scene_material(scene, other)];
+static inline const Laws *scene_laws(const Scene *scene, int32_t entry, int32_t other) {
+    return &scene->laws[(size_t)scene_material(scene, entry) * scene->materials.count +
+                        (size_t)scene_material(scene, other)];
 }
 
 /* A box around a body that is no plane. A particle's does not depend on how it is turned. */

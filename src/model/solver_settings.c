@@ -15,6 +15,10 @@ const char *const solver_setting_keys[] = {"type",
                                            "bounds",
                                            "strict",
                                            "warm_start",
+                                           "stabilisation",
+                                           "recovery_share",
+                                           "recovery_speed",
+                                           "position_iterations",
                                            NULL};
 
 SolverSettings solver_settings_default(void) {

@@ -10,6 +10,9 @@
 /* Where the normal impulses come from that set fixed friction bounds. */
 typedef enum BoundSource { BOUNDS_FRICTIONLESS, BOUNDS_PREVIOUS } BoundSource;
 
+/* How overlap is removed: by a shift after the step, or by a velocity that is scaled or clamped. */
+typedef enum Stabilisation { STABILISE_POST, STABILISE_SCALED, STABILISE_CLAMPED } Stabilisation;
+
 /* A word of the input that is checked later, by the layer that knows the choices. */
 typedef struct Word {
     const char *text;
@@ -42,6 +45,9 @@ typedef struct SolverSettings {
     double
         outer_tolerance; /* in a fixed-point iteration: the share of its error that an inner solve leaves, */
     int64_t outer_iterations; /* and the most iterations that it takes */
+    int stabilisation;        /* a Stabilisation. The next three are 0 for their defaults */
+    double recovery_share, recovery_speed;
+    int64_t position_iterations;
     bool strict, warm_start;
     MethodOptions options;
 } SolverSettings;

@@ -12,6 +12,9 @@ typedef struct TileKey {
 /* The nominal tile of the bodies that every rank knows, and of the contacts among them. It sorts first. */
 #define GLOBAL_TILE ((TileKey){0, 0, INT32_MIN})
 
+/* Marks a body that the next migration is to drop. */
+#define NO_TILE ((TileKey){1, 0, INT32_MIN})
+
 /* Beyond a billion tiles from the origin, bodies share the outermost tile, which is slow but correct. */
 static inline int32_t tile_index(double coordinate, double tile_size) {
     double tiles = clamp(coordinate / tile_size, -0x1p30, 0x1p30);

@@ -1,7 +1,7 @@
 /* One rank's part of the system: its tiles, with their bodies and remembered contacts. */
 #pragma once
 
-#include "model/body.h"
+#include "model/cell.h"
 #include "parallel/directory.h"
 
 /* A run of bodies with one tile key. */
@@ -17,6 +17,7 @@ typedef struct Domain {
     Team *team;
     double tile_size;
     int64_t followers_end; /* a body with a lower id may lie in the tile of another that it is joined to */
+    Cell cell;
     Directory directory;
 
     /* First the global bodies, which every rank has, by id. Then the owned ones, by tile and id. Then ghosts.
@@ -41,8 +42,8 @@ void domain_add_global(Domain *domain, Body body);
  * migration. */
 void domain_add_body(Domain *domain, Body body, Vec3 home);
 
-/* Collective. Drops the ghosts, and rehouses the loose records, the bodies whose `tile` has changed, and the
-   tiles that have a new owner. */
+/* Collective. Drops the ghosts and the bodies with NO_TILE, and rehouses the loose records, the bodies whose
+   `tile` has changed, and the tiles that have a new owner. */
 void domain_migrate(Domain *domain);
 
 /* Where the bodies begin that this rank answers for in sums and files: rank 0 speaks for the global ones. */

@@ -1,44 +1,86 @@
 #include "parallel/halo.h"
 
-/* Offers each body of one tile, once, to the rank that owns all these neighbours. */
-static void offer_ghosts(Mail *offers, const Domain *domain, const Motion *motions, const Neighbour *first,
-                         const Neighbour *end) {
-    const Tile *tile = tiles_find(&domain->tiles, first->own);
+typedef struct Offer {
+    Address origin;
+    Shift shift;
+    int32_t unused;
+} Offer;
+
+/* Offers each body of one tile or of its image, once, to the rank that owns all these neighbours. */
+static void offer_ghosts(Mail *offers, const Domain *domain, const Motion *motions, double step,
+                         const Neighbour *first, const Neighbour *end) {
+    Shift shift = cell_shift_of(&domain->cell, first->own);
+    if (shift_is_zero(shift) && first->other.rank == domain->team->rank)
+        return;
+    const Tile *tile = tiles_find(&domain->tiles, tile_shifted(first->own, shift, -1));
     for (int32_t i = tile->first; i < tile->end; i++) {
+        Bounds bounds = shift_is_zero(shift) ? motions[i].bounds
+                                             : cell_sweep(&domain->cell, motions[i].bounds, shift, step);
         const Neighbour *host = first;
-        while (host < end && !reach_may_host(&host->other, &domain->bodies.at[i], &motions[i]))
+        while (host < end &&
+               !(shift_is_zero(cell_shift_of(&domain->cell, host->other.tile)) &&
+                 reach_may_host(&host->other, first->own, domain->bodies.at[i].radius, &bounds)))
             host++;
         if (host < end)
-            mail_post(offers, first->other.rank, &(Address){domain->team->rank, i});
+            mail_post(offers, first->other.rank, &(Offer){{domain->team->rank, i}, shift, 0});
     }
 }
 
-static Delivery exchange_offers(const Neighbours *neighbours, Domain *domain, const Motion *motions) {
-    Mail offers = MAIL_OF(Address);
-    const Neighbour *last = neighbours->at + neighbours->count;
-    for (const Neighbour *first = neighbours->at, *end = first; first < last; first = end) {
+static size_t exchange_offers(Halo *halo, Domain *domain, const Motion *motions, double step) {
+    Mail mail = MAIL_OF(Offer);
+    const Neighbour *last = halo->neighbours.at + halo->neighbours.count;
+    for (const Neighbour *first = halo->neighbours.at, *end = first; first < last; first = end) {
         while (end < last && tile_equal(end->own, first->own) && end->other.rank == first->other.rank)
             end++;
-        if (first->other.rank != domain->team->rank)
-            offer_ghosts(&offers, domain, motions, first, end);
+        offer_ghosts(&mail, domain, motions, step, first, end);
     }
-    return mail_deliver(domain->team, &offers);
+    Delivery delivery = mail_deliver(domain->team, &mail);
+    const Offer *offers = delivery.records;
+    free(halo->origins);
+    halo->origins = memory_zeroed(delivery.count, sizeof(Address));
+    array_resize(&halo->shifts, delivery.count);
+    for (size_t i = 0; i < delivery.count; i++) {
+        halo->origins[i] = offers[i].origin;
+        halo->shifts.at[i] = offers[i].shift;
+    }
+    free(delivery.records);
+    return delivery.count;
 }
 
-void halo_build(Halo *halo, Domain *domain, Motions *motions) {
-    neighbours_find(&halo->neighbours, domain, motions->at);
-    Delivery offers = exchange_offers(&halo->neighbours, domain, motions->at);
-    free(halo->origins);
-    halo->origins = offers.records;
-    star_connect(&halo->star, domain->team, domain->owned_end, halo->origins, offers.count);
-
-    array_resize(&domain->bodies, domain->owned_end + offers.count);
+void halo_build(Halo *halo, Domain *domain, Motions *motions, double step) {
+    neighbours_find(&halo->neighbours, domain, motions->at, step);
+    size_t ghosts = exchange_offers(halo, domain, motions->at, step);
+    star_connect(&halo->star, domain->team, domain->owned_end, halo->origins, ghosts);
+    array_resize(&domain->bodies, domain->owned_end + ghosts);
     array_resize(motions, domain->bodies.count);
-    halo_update(halo, domain, domain->bodies.at, sizeof(Body));
-    halo_update(halo, domain, motions->at, sizeof(Motion));
+    halo_update_bodies(halo, domain);
+    halo_update_motions(halo, domain, motions->at);
+    for (size_t i = 0; i < ghosts && domain->cell.periodic; i++) {
+        Motion *motion = &motions->at[domain->owned_end + i];
+        motion->bounds = cell_sweep(&domain->cell, motion->bounds, halo->shifts.at[i], step);
+    }
     halo->tiles.count = 0;
     tiles_append_runs(&halo->tiles, domain->bodies.at, domain->owned_end, domain->bodies.count);
     array_sort(&halo->tiles, compare_by_tile);
+}
+
+void halo_update_bodies(Halo *halo, Domain *domain) {
+    halo_update(halo, domain, domain->bodies.at, sizeof(Body));
+    for (size_t i = 0; i < halo->shifts.count && domain->cell.periodic; i++) {
+        Body *ghost = &domain->bodies.at[domain->owned_end + i];
+        cell_move(&domain->cell, ghost, halo->shifts.at[i]);
+        ghost->tile = tile_shifted(ghost->tile, halo->shifts.at[i], 1);
+    }
+}
+
+void halo_update_motions(Halo *halo, const Domain *domain, Motion *motions) {
+    halo_update(halo, domain, motions, sizeof(Motion));
+    for (size_t i = 0; i < halo->shifts.count && domain->cell.periodic; i++) {
+        Vec3 *velocity = &motions[domain->owned_end + i].next.linear;
+        if (!shift_is_zero(halo->shifts.at[i]))
+            *velocity =
+                vec3_add(*velocity, cell_image(&domain->cell, halo->shifts.at[i], domain->cell.next_rate));
+    }
 }
 
 void halo_update(Halo *halo, const Domain *domain, void *records, size_t record_size) {
@@ -50,4 +92,5 @@ void halo_free(Halo *halo) {
     star_free(&halo->star);
     free(halo->origins);
     array_free(&halo->tiles);
+    array_free(&halo->shifts);
 }

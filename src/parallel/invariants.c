@@ -7,10 +7,11 @@
 #define broken(error, ...) error_set(error, TALUS_FAILED, (Place){"talus: broken invariant", 0}, __VA_ARGS__)
 
 static void check_ids(void *error, const void *records, size_t count, int64_t first_row) {
+    (void)first_row;
     const Body *bodies = records;
     for (size_t i = 0; i < count; i++)
-        if (bodies[i].id != first_row + (int64_t)i)
-            broken(error, "a body near id %" PRId64 " has no owner, or several", bodies[i].id);
+        if (i > 0 && bodies[i].id == bodies[i - 1].id)
+            broken(error, "body %" PRId64 " has several owners", bodies[i].id);
 }
 
 static void check_placement(const Domain *domain, Error *error) {
@@ -57,11 +58,11 @@ static void check_globals(Domain *domain, Error *error) {
         broken(error, "ranks 0 and %d disagree on a global body", domain->team->rank);
 }
 
-bool invariants_of_domain(Domain *domain, int64_t id_end, Error *error) {
+bool invariants_of_domain(Domain *domain, int64_t id_end, int64_t count, Error *error) {
     IdOrder order = id_order_of_bodies(domain, id_end);
     int64_t total = team_sum(domain->team, (int64_t)order.count);
-    if (total != id_end)
-        broken(error, "there are %" PRId64 " bodies instead of %" PRId64, total, id_end);
+    if (total != count)
+        broken(error, "there are %" PRId64 " bodies instead of %" PRId64, total, count);
     id_order_visit(domain->team, order, check_ids, error);
     check_placement(domain, error);
     check_tile_owners(domain, error);
@@ -77,7 +78,8 @@ bool invariants_of_halo(const Halo *halo, Domain *domain, Error *error) {
     Mail mail = MAIL_OF(Claim);
     for (size_t i = domain->owned_end; i < domain->bodies.count; i++) {
         Address origin = halo->origins[i - domain->owned_end];
-        mail_post(&mail, origin.rank, &(Claim){origin.index, body_hash(&domain->bodies.at[i])});
+        if (shift_is_zero(halo->shifts.at[i - domain->owned_end]))
+            mail_post(&mail, origin.rank, &(Claim){origin.index, body_hash(&domain->bodies.at[i])});
     }
     Delivery delivery = mail_deliver(domain->team, &mail);
     const Claim *claims = delivery.records;

@@ -5,7 +5,7 @@
 
 /* Each of the ids in [0, id_end) has one owner, in the right tile; records are in order; all ranks agree on
    the global bodies. */
-bool invariants_of_domain(Domain *domain, int64_t id_end, Error *error);
+bool invariants_of_domain(Domain *domain, int64_t id_end, int64_t count, Error *error);
 
 /* Every ghost equals its owner's body. It asks by mail, so it does not rely on the star that it checks. */
 bool invariants_of_halo(const Halo *halo, Domain *domain, Error *error);

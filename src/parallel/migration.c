@@ -15,6 +15,8 @@ static void loosen_bodies(Domain *domain) {
             continue;
         bool stays = is_mine(domain, tile->key);
         for (size_t i = (size_t)tile->first; i < (size_t)tile->end; i++) {
+            if (tile_equal(bodies[i].tile, NO_TILE))
+                continue;
             if (!stays || !tile_equal(bodies[i].tile, tile->key))
                 *array_push(&domain->loose_bodies) = bodies[i];
             else if (kept++ != i)

@@ -34,10 +34,46 @@ static void list_visits(Visits *visits, const Reach *reach, double tile_size) {
                 *array_push(visits) = (Visit){{x, y, z}, *reach};
 }
 
-static Delivery send_visits(const Neighbours *neighbours, Domain *domain) {
+static Bounds reach_of_all(const Neighbours *neighbours, Team *team) {
+    Bounds all = bounds_empty();
+    for (size_t t = 0; t < neighbours->reaches.count; t++)
+        all = bounds_union(all, neighbours->reaches.at[t].bounds);
+    return team_bounds(team, all);
+}
+
+/* The images that may come within reach of a real tile. */
+static void list_image_visits(Visits *visits, const Neighbours *neighbours, Domain *domain, double step) {
+    const Cell *cell = &domain->cell;
+    Bounds all = reach_of_all(neighbours, domain->team);
+    double drift = 0;
+    for (int k = 0; k < CELL_FREEDOMS; k++)
+        drift += 2 * step * fabs(cell->next_rate[k]);
+    Bounds near = {vec3_sub(all.low, vec3_all(drift)), vec3_add(all.high, vec3_all(drift))};
+    Shifts shifts = {0};
+    for (const Reach *reach = neighbours->reaches.at;
+         reach < neighbours->reaches.at + neighbours->reaches.count; reach++) {
+        if (tile_is_global(reach->tile))
+            continue;
+        cell_shifts_into(cell, reach->bounds, near, &shifts);
+        for (size_t i = 0; i < shifts.count; i++) {
+            Bounds swept = cell_sweep(cell, reach->bounds, shifts.at[i], step);
+            Reach image = {tile_shifted(reach->tile, shifts.at[i], 1),
+                           reach->rank,
+                           {vec3_max(swept.low, all.low), vec3_min(swept.high, all.high)},
+                           reach->least_radius};
+            if (!shift_is_zero(shifts.at[i]) && bounds_overlap(&swept, &all))
+                list_visits(visits, &image, domain->tile_size);
+        }
+    }
+    array_free(&shifts);
+}
+
+static Delivery send_visits(const Neighbours *neighbours, Domain *domain, double step) {
     Visits visits = {0};
     for (size_t t = 0; t < neighbours->reaches.count; t++)
         list_visits(&visits, &neighbours->reaches.at[t], domain->tile_size);
+    if (domain->cell.periodic)
+        list_image_visits(&visits, neighbours, domain, step);
     for (size_t i = 0; i < visits.count; i++)
         directory_ask(&domain->directory, visits.at[i].cell);
     directory_resolve(&domain->directory);
@@ -49,11 +85,14 @@ static Delivery send_visits(const Neighbours *neighbours, Domain *domain) {
 }
 
 /* Of all the cells that two tiles share, the one at the low corner of their overlap reports them. */
-static void introduce(Mail *mail, const Visit *visits, size_t count, double tile_size) {
+static void introduce(Mail *mail, const Visit *visits, size_t count, const Domain *domain) {
+    double tile_size = domain->tile_size;
     for (size_t i = 0; i < count; i++) {
+        bool image = !shift_is_zero(cell_shift_of(&domain->cell, visits[i].reach.tile));
         for (size_t j = i + 1; j < count && tile_equal(visits[j].cell, visits[i].cell); j++) {
             const Reach *a = &visits[i].reach, *b = &visits[j].reach;
-            if (bounds_overlap(&a->bounds, &b->bounds) &&
+            if (!(image && !shift_is_zero(cell_shift_of(&domain->cell, b->tile))) &&
+                bounds_overlap(&a->bounds, &b->bounds) &&
                 tile_equal(tile_at(vec3_max(a->bounds.low, b->bounds.low), tile_size), visits[i].cell)) {
                 mail_post(mail, a->rank, &(Neighbour){a->tile, *b});
                 mail_post(mail, b->rank, &(Neighbour){b->tile, *a});
@@ -70,15 +109,15 @@ static int compare_neighbours(const void *a, const void *b) {
     return order ? order : tile_compare(first->other.tile, second->other.tile);
 }
 
-void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions) {
+void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions, double step) {
     array_resize(&neighbours->reaches, domain->tiles.count);
     for (size_t t = 0; t < domain->tiles.count; t++)
         neighbours->reaches.at[t] = reach_of(domain, &domain->tiles.at[t], motions);
 
-    Delivery visits = send_visits(neighbours, domain);
+    Delivery visits = send_visits(neighbours, domain, step);
     qsort(visits.records, visits.count, sizeof(Visit), compare_by_tile);
     Mail mail = MAIL_OF(Neighbour);
-    introduce(&mail, visits.records, visits.count, domain->tile_size);
+    introduce(&mail, visits.records, visits.count, domain);
     free(visits.records);
 
     Delivery found = mail_deliver(domain->team, &mail);

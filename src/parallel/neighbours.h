@@ -29,13 +29,12 @@ typedef struct Neighbours {
 /* Whether the bounds are finite, and cover so few tiles that a search ends soon. */
 bool reach_is_searchable(Bounds bounds, double tile_size);
 
-/* Collective. */
-void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions);
+/* Collective. In a periodic cell, either tile of a Neighbour may be an image. */
+void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions, double step);
 void neighbours_free(Neighbours *neighbours);
 
 /* Whether a body of another tile could be the guest in one of this tile's contacts. */
-static inline bool reach_may_host(const Reach *reach, const Body *body, const Motion *motion) {
-    return bounds_overlap(&reach->bounds, &motion->bounds) &&
-           (tile_compare(reach->tile, body->tile) < 0 ||
-            HOST_SIZE_RATIO * reach->least_radius < body->radius);
+static inline bool reach_may_host(const Reach *reach, TileKey tile, double radius, const Bounds *bounds) {
+    return bounds_overlap(&reach->bounds, bounds) &&
+           (tile_compare(reach->tile, tile) < 0 || HOST_SIZE_RATIO * reach->least_radius < radius);
 }

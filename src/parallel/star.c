@@ -53,8 +53,10 @@ void star_spread(Star *star, size_t record_size, const void *roots, void *leaves
     star_spread_end(star, record_size, roots, leaves);
 }
 
+/* PETSc cannot add a derived type of one double. */
 void star_add_up(Star *star, size_t record_size, const void *leaves, void *roots) {
-    MPI_Datatype type = team_record_type(star->team, record_size);
+    MPI_Datatype type =
+        record_size == sizeof(double) ? MPI_DOUBLE : team_record_type(star->team, record_size);
     PETSC_MUST(PetscSFReduceBegin(star->forest, type, leaves, roots, MPI_SUM));
     PETSC_MUST(PetscSFReduceEnd(star->forest, type, leaves, roots, MPI_SUM));
 }

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include "base/memory.h"
+
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 static void merge_tallies(void *in, void *in_out, int *count, MPI_Datatype *type) {
     (void)type;
@@ -62,6 +64,12 @@ double team_max(Team *team, double value) {
     return value;
 }
 
+Bounds team_bounds(Team *team, Bounds own) {
+    double limits[] = {-own.low.x, -own.low.y, -own.low.z, own.high.x, own.high.y, own.high.z};
+    team_max_each(team, limits, COUNT_OF(limits));
+    return (Bounds){{-limits[0], -limits[1], -limits[2]}, {limits[3], limits[4], limits[5]}};
+}
+
 bool team_any(Team *team, bool condition) {
     return team_sum(team, condition) > 0;
 }
@@ -72,6 +80,20 @@ void team_tally(Team *team, Tally *tallies, size_t count) {
 
 void team_share(Team *team, void *data, size_t bytes) {
     MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, team->comm);
+}
+
+void *team_gather_all(Team *team, const void *records, size_t *count, size_t size) {
+    int own = (int)*count, *counts = memory_zeroed(2 * (size_t)team->size, sizeof(int)),
+        *starts = counts + team->size;
+    MPI_Allgather(&own, 1, MPI_INT, counts, 1, MPI_INT, team->comm);
+    *count = 0;
+    for (int rank = 0; rank < team->size; *count += (size_t)counts[rank++])
+        starts[rank] = (int)*count;
+    void *all = memory_zeroed(*count, size);
+    MPI_Allgatherv(records, own, team_record_type(team, size), all, counts, starts,
+                   team_record_type(team, size), team->comm);
+    free(counts);
+    return all;
 }
 
 bool team_agree(Team *team, Error *error) {

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/tally.h"
+#include "base/vec3.h"
 
 /* A failure inside PETSc is a bug or a broken machine, and may strike one rank only, so it ends the job. */
 #define PETSC_MUST(call) PetscCallAbort(PETSC_COMM_SELF, call)
@@ -36,11 +37,15 @@ void team_sum_each(Team *team, int64_t *values, size_t count);
 int64_t team_sum_before(Team *team, int64_t value);
 void team_max_each(Team *team, double *values, size_t count);
 double team_max(Team *team, double value);
+Bounds team_bounds(Team *team, Bounds own);
 bool team_any(Team *team, bool condition);
 void team_tally(Team *team, Tally *tallies, size_t count);
 
 /* Gives every rank the bytes of rank 0. */
 void team_share(Team *team, void *data, size_t bytes);
+
+/* Gives every rank all ranks' records, in order of rank, and their count. The caller frees them. */
+void *team_gather_all(Team *team, const void *records, size_t *count, size_t size);
 
 /* Gives every rank the error of the lowest rank that has one. True if there is none. */
 bool team_agree(Team *team, Error *error);

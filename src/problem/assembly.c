@@ -7,13 +7,19 @@ void contact_system_begin(ContactSystem *system) {
     system->tiles.count = system->spans.count = system->contacts.count = 0;
     system->batches.count = system->alike.count = system->levers.count = system->slides.count = 0;
     system->friction.count = system->mobility.count = system->tangent_mobility.count = 0;
-    system->offset.count = system->impulse.count = 0;
+    system->offset.count = system->impulse.count = system->pull.count = system->compliance.count = 0;
+    system->impacts.count = system->coupling.crossings.count = 0;
+    system->resistance_of.count = system->resistances.count = system->resistance_starts.count = 0;
     array_reset_zeroed(&system->origins, 1);
     array_reset_zeroed(&system->latest_slot, system->domain->bodies.count);
 }
 
 void assemble_spare_blocks(ContactSystem *system, size_t end) {
     array_extend_zeroed(&system->batches, end);
+    if (system->scene->uses.pull)
+        doubles_extend(&system->pull, end * LANES * (size_t)law_rows(system->law), 0);
+    if (system->scene->uses.compliance)
+        doubles_extend(&system->compliance, end * LANES, 0);
     doubles_extend(&system->friction, end * LANES, 0);
     doubles_extend(&system->mobility, end * LANES, 1);
     doubles_extend(&system->tangent_mobility, end * LANES, 1);
@@ -44,14 +50,17 @@ static void add_contact(ContactSystem *system, const TileBlocks *tile, const New
                         Placing placing, size_t lane) {
     size_t block = lane / LANES, general = tile->first_block[BATCH_GENERAL],
            restrained = tile->first_block[BATCH_RESTRAINED];
+    if (system->scene->uses.restitution)
+        *array_push(&system->impacts) = (Impact){0};
     bool acts = assemble_lane(
         system, contact, lane,
         block < general ? NULL : &system->levers.at[tile->first_levers + block - general],
         block < restrained ? NULL : &system->slides.at[tile->first_slides + block - restrained]);
     for (int side = 0; side < 2 && acts; side++)
         system->batches.at[block].slot[side][lane % LANES] = placing.slot[side];
-    *array_push(&system->contacts) = (Contact){contact->host, contact->guest, contact->point.feature,
-                                               (int32_t)lane, acts ? contact->point.gap : 0};
+    *array_push(&system->contacts) =
+        (Contact){contact->host, contact->guest, contact->point.feature, (int32_t)lane,
+                  acts && contact->give == 0 ? contact->point.gap : 0};
 }
 
 void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
@@ -66,11 +75,14 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
     for (size_t i = 0; i < count; i++)
         add_contact(system, &tile, &contacts[i], system->placings.at[i],
                     next_lane[system->placings.at[i].colour]++);
+    if (system->scene->uses.resistance)
+        assemble_tile_resistances(system, &tile, contacts);
     *array_push(&system->tiles) = tile;
     *array_push(&system->spans) = (Span){tile.first_block[0], tile.first_block[BATCH_KINDS]};
 }
 
 void contact_system_end(ContactSystem *system, const Halo *halo) {
+    assemble_resistance_lanes(system);
     assemble_joint_lanes(system);
     copies_connect(&system->copies, system->domain, halo, &system->origins, &system->slots);
     for (size_t tile = 0; tile < system->tiles.count; tile++) {
@@ -79,6 +91,8 @@ void contact_system_end(ContactSystem *system, const Halo *halo) {
             assemble_own_blocks(system, run, system->levers.at + (run.levers - system->levers.at));
         }
     }
+    for (size_t i = 0; i < system->resistances.count; i++)
+        resistance_weigh(&system->resistances.at[i], system->slots.at);
     joint_system_weigh(&system->joints, system->slots.at);
     system->earlier_slots.count = 0;
     array_resize(&system->earlier_slots, system->slots.count);
@@ -101,23 +115,53 @@ Twist contact_system_response(const ContactSystem *system, size_t body) {
 
 Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact) {
     size_t lane = (size_t)contact->lane;
-    const Batch *batch = &system->batches.at[lane / LANES];
-    Vec3 normal = lane_vector(batch->normal, lane);
-    const double *rows = &system->impulse.at[vector_index(lane, law_rows(system->law))];
-    Vec3 impulse = vec3_scale(rows[0], normal), first, second;
+    size_t at = vector_index(lane, law_rows(system->law));
+    Vec3 normal = contact_system_normal(system, contact);
+    const double *rows = &system->impulse.at[at];
+    Vec3 impulse = vec3_scale(rows[0] - (system->pull.count > 0 ? system->pull.at[at] : 0), normal), first,
+         second;
     if (system->law == LAW_NONE)
         return impulse;
     vec3_tangents(normal, &first, &second);
     return vec3_add_scaled(vec3_add_scaled(impulse, rows[LANES], first), rows[LANES + LANES], second);
 }
 
+bool contact_system_slides(const ContactSystem *system, const Contact *contact) {
+    if (system->law == LAW_NONE)
+        return true;
+    const double *rows = &system->impulse.at[vector_index((size_t)contact->lane, 3)];
+    return vec3_length((Vec3){rows[LANES], rows[LANES + LANES], 0}) >=
+           0.999 * system->friction.at[contact->lane] * rows[0];
+}
+
 void contact_system_free(ContactSystem *system) {
-    void *arrays[] = {
-        system->tiles.at,    system->spans.at,         system->contacts.at,    system->batches.at,
-        system->levers.at,   system->friction.at,      system->mobility.at,    system->tangent_mobility.at,
-        system->offset.at,   system->impulse.at,       system->origins.at,     system->slots.at,
-        system->placings.at, system->earlier_slots.at, system->latest_slot.at, system->colours_used.at,
-        system->tallies.at,  system->alike.at,         system->slides.at};
+    void *arrays[] = {system->tiles.at,
+                      system->spans.at,
+                      system->contacts.at,
+                      system->batches.at,
+                      system->levers.at,
+                      system->friction.at,
+                      system->mobility.at,
+                      system->tangent_mobility.at,
+                      system->offset.at,
+                      system->impulse.at,
+                      system->origins.at,
+                      system->slots.at,
+                      system->placings.at,
+                      system->earlier_slots.at,
+                      system->latest_slot.at,
+                      system->colours_used.at,
+                      system->tallies.at,
+                      system->alike.at,
+                      system->slides.at,
+                      system->pull.at,
+                      system->compliance.at,
+                      system->impacts.at,
+                      system->resistance_of.at,
+                      system->resistances.at,
+                      system->resistance_starts.at,
+                      system->coupling.crossings.at,
+                      system->coupling.offset.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     copies_free(&system->copies);

@@ -15,5 +15,7 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
 void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers);
 
 /* For the tile that is being added; and then for all, after the last. */
+void assemble_tile_resistances(ContactSystem *system, TileBlocks *tile, const NewContact *contacts);
+void assemble_resistance_lanes(ContactSystem *system);
 void assemble_joint_slots(ContactSystem *system);
 void assemble_joint_lanes(ContactSystem *system);

@@ -5,6 +5,12 @@
 #define IMMOBILE 1e-12
 #define LEAST_TANGENT_MOBILITY 1e-6
 
+/* The defaults: of an overlap, what a step recovers; in grain radii, the most that it does; and the speed of
+the slowest bounce, in what gravity adds in a step. */
+#define RECOVERY_SHARE 0.2
+#define RECOVERY_DRIFT 0.01
+#define THRESHOLD_FALLS 3
+
 static void put_vector(double rows[3][LANES], size_t lane, Vec3 vector) {
     rows[0][lane % LANES] = vector.x;
     rows[1][lane % LANES] = vector.y;
@@ -58,6 +64,49 @@ static Vec3 surface_velocity(const ContactSystem *system, const Body *body, Vec3
                : vec3_all(0);
 }
 
+/* A gap may close. By default an overlap is not pushed open here, which would throw the bodies apart. */
+static double gap_speed(const Scene *scene, double gap) {
+    const SolverSettings *settings = &scene->solver;
+    if (gap >= 0 || settings->stabilisation == STABILISE_POST)
+        return greater(gap, 0) / scene->time.step;
+    if (settings->stabilisation == STABILISE_SCALED)
+        return (settings->recovery_share > 0 ? settings->recovery_share : RECOVERY_SHARE) * gap /
+               scene->time.step;
+    return greater(gap / scene->time.step,
+                   -(settings->recovery_speed > 0 ? settings->recovery_speed
+                                                  : RECOVERY_DRIFT * scene->grain_radius / scene->time.step));
+}
+
+/* Returns what the laws add to the normal offset. An open contact is not damped, or it would brake a body
+steps before it lands. One that is about to bounce is rigid, so that its coefficient alone decides the
+rebound. */
+static double put_normal_laws(ContactSystem *system, const NewContact *contact, const Laws *laws, size_t lane,
+                              double rate) {
+    const Scene *scene = system->scene;
+    const Body *bodies = system->domain->bodies.at;
+    const Machinery *machinery = system->joints.machinery;
+    double step = scene->time.step, gap = contact->point.gap;
+    double before =
+        rate - vec3_dot(contact->point.normal, vec3_sub(machinery_kick(machinery, &bodies[contact->host]),
+                                                        machinery_kick(machinery, &bodies[contact->guest])));
+    double threshold = laws->restitution_threshold > 0 ? laws->restitution_threshold
+                                                       : THRESHOLD_FALLS * step * vec3_length(scene->gravity);
+    bool fast = laws->restitution > 0 && fabs(before) > threshold,
+         soft = contact->give > 0 && !(fast && before < 0 && gap >= 0);
+    if (laws->restitution > 0 && !soft)
+        system->impacts.at[system->impacts.count - 1] =
+            (Impact){rate, fast ? laws->restitution * before : 0, fast};
+    else if (system->impacts.count > 0)
+        system->impacts.at[system->impacts.count - 1].free_rate = rate;
+    if (!soft)
+        return gap_speed(scene, gap);
+    Yield yield = gap <= 0 ? law_yield(contact->give, laws->damping_time, gap, before, step)
+                           : (Yield){contact->give / (step * step), -gap / step};
+    system->compliance.at[lane] = yield.compliance;
+    system->mobility.at[lane] += yield.compliance;
+    return -yield.wanted;
+}
+
 bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane, Levers *levers,
                    Slides *slides) {
     const Body *host = &system->domain->bodies.at[contact->host],
@@ -68,10 +117,18 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
     put_vector(system->batches.at[lane / LANES].normal, lane, point->normal);
     if (!put_mobility(system, contact, &self))
         return false;
-    system->friction.at[lane] = scene_friction(system->scene, host->entry, guest->entry);
+    const Laws *laws = scene_laws(system->scene, host->entry, guest->entry);
+    system->friction.at[lane] = laws->friction;
 
     Vec3 velocity =
         vec3_sub(velocity_at(&host->velocity, point->arm_a), velocity_at(&guest->velocity, point->arm_b));
+    if (body_is_fixed(guest) && vec3_dot(guest->velocity.angular, guest->velocity.angular) > 0) {
+        /* A turning wall's surface moves along the chord. Along the tangent, what it carries would spiral
+         * outward. */
+        Vec3 inward = vec3_cross(guest->velocity.angular, vec3_cross(guest->velocity.angular, point->arm_b));
+        velocity =
+            vec3_add_scaled(velocity, -system->scene->time.step / 2, vec3_across(inward, point->normal));
+    }
     if (system->scene->has_moving_surfaces)
         velocity = vec3_add(velocity, vec3_across(vec3_sub(surface_velocity(system, host, point->arm_a),
                                                            surface_velocity(system, guest, point->arm_b)),
@@ -82,8 +139,18 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
         system->offset.at[index + (size_t)row * LANES] = vec3_dot(self.axis[row], velocity);
         system->impulse.at[index + (size_t)row * LANES] = vec3_dot(self.axis[row], contact->impulse);
     }
-    /* A gap may close, but an overlap is not pushed open here: that would throw the bodies apart. */
-    system->offset.at[index] += (greater(point->gap, 0) - point->lead) / system->scene->time.step;
+    const Scene *scene = system->scene;
+    double *offset = &system->offset.at[index];
+    *offset += (scene->uses.restitution || scene->uses.compliance
+                    ? put_normal_laws(system, contact, laws, lane, *offset)
+                    : gap_speed(scene, point->gap)) -
+               point->lead / scene->time.step;
+    if (contact->pull > 0)
+        system->impulse.at[index] += system->pull.at[index] = contact->pull;
+    if (system->coupling.inverse_mass > 0 &&
+        !shift_is_zero(cell_shift_of(&system->domain->cell, guest->tile)))
+        cell_coupling_add(&system->coupling, &system->domain->cell,
+                          cell_shift_of(&system->domain->cell, guest->tile), lane, point->normal);
     return true;
 }
 

@@ -5,12 +5,14 @@
 #include "problem/copies.h"
 #include "problem/joint_system.h"
 #include "problem/problem.h"
+#include "problem/resistances.h"
 
 /* A contact on its way in. The bodies are indices in the domain, and the host is the point's body a. */
 typedef struct NewContact {
     int32_t host, guest;
     ContactPoint point;
-    Vec3 impulse; /* to start from */
+    Vec3 impulse, torque; /* to start from */
+    double pull, give;    /* its shares of the pair's pull, as an impulse, and of its compliance */
 } NewContact;
 
 /* What is kept of it, in the order in which it came. */
@@ -23,6 +25,7 @@ typedef struct Contact {
 typedef struct TileBlocks {
     size_t first_block[BATCH_KINDS + 1];
     size_t first_levers, first_slides;
+    Span resisted;
     size_t first_slot, end_slot;
     size_t first_contact, end_contact;
 } TileBlocks;
@@ -32,6 +35,18 @@ typedef struct Placing {
     int32_t slot[2], colour;
 } Placing;
 
+/* What restitution needs to know of a contact. */
+typedef struct Impact {
+    double free_rate; /* along the normal */
+    double rebound;   /* the coefficient times the rate before the step, if that is above the threshold */
+    bool elastic;
+} Impact;
+
+typedef struct ResistanceStart {
+    Vec3 rate, impulse;
+    double mobility;
+} ResistanceStart;
+
 typedef struct ContactSystem {
     const Scene *scene;
     Domain *domain;
@@ -40,13 +55,24 @@ typedef struct ContactSystem {
     int64_t total_contacts, total_joint_rows;
 
     ARRAY(TileBlocks) tiles; /* parallel to the domain's tiles */
-    ARRAY(Span) spans;       /* of each tile, and then of each mechanism */
+    ARRAY(Span) spans;       /* of each tile, then of their resistances, and then of each mechanism */
     ARRAY(Contact) contacts;
     ARRAY(Batch) batches;
     ARRAY(uint8_t) alike;
     ARRAY(Levers) levers;
     ARRAY(Slides) slides;
     JointSystem joints;
+    CellCoupling coupling;
+
+    /* These are empty unless the scene uses their laws. */
+    Doubles pull;          /* a vector; `impulse` includes it */
+    Doubles compliance;    /* by lane */
+    ARRAY(Impact) impacts; /* by contact */
+    Indices resistance_of; /* by contact; counted from 1 */
+    ARRAY(Resistance) resistances;
+    ARRAY(ResistanceStart) resistance_starts;
+    Span resisted;
+
     Doubles friction, mobility, tangent_mobility, offset, impulse;
 
     SlotOrigins origins;
@@ -94,5 +120,34 @@ void contact_system_keep_joint_impulses(ContactSystem *system);
 /* The change of an owned or global body's velocity, for the impulses that a problem saw last. */
 Twist contact_system_response(const ContactSystem *system, size_t body);
 
-/* A contact's entry of `impulse`, in the world frame. */
+/* The impulse on a contact's host, and the resisting torque's, in the world frame. */
 Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact);
+Vec3 contact_system_torque(const ContactSystem *system, const Contact *contact);
+
+static inline Vec3 contact_system_normal(const ContactSystem *system, const Contact *contact) {
+    const Batch *batch = &system->batches.at[contact->lane / LANES];
+    return lane_vector(batch->normal, (size_t)contact->lane);
+}
+
+/* Whether its surfaces press on each other; and whether that, or a pull, gives it any force. */
+static inline bool contact_system_presses(const ContactSystem *system, const Contact *contact) {
+    return system->impulse.at[vector_index((size_t)contact->lane, law_rows(system->law))] > 0;
+}
+
+static inline bool contact_system_bears(const ContactSystem *system, const Contact *contact) {
+    size_t at = vector_index((size_t)contact->lane, law_rows(system->law));
+    return system->impulse.at[at] != 0 || (system->pull.count > 0 && system->pull.at[at] > 0);
+}
+
+/* Whether its friction is used up. */
+bool contact_system_slides(const ContactSystem *system, const Contact *contact);
+
+/* Where the contacts of the pair that begins at `first` end. */
+static inline size_t contact_system_pair_end(const ContactSystem *system, size_t first) {
+    const Contact *contacts = system->contacts.at;
+    size_t end = first + 1;
+    while (end < system->contacts.count && contacts[end].host == contacts[first].host &&
+           contacts[end].guest == contacts[first].guest)
+        end++;
+    return end;
+}

@@ -73,12 +73,17 @@ static Delivery report_ghost_copies(const Builder *builder, const Halo *halo) {
     return mail_deliver(builder->domain->team, &mail);
 }
 
-/* Copies in one tile come from one rank, in order of slot, and stay so. */
+/* Copies in one tile are on one rank, and the order of their slots does not depend on which. */
+static bool comes_before(const Copy *a, const Copy *b) {
+    int order = tile_compare(a->tile, b->tile);
+    return order ? order < 0 : a->slot.index < b->slot.index;
+}
+
 static void sort_by_tile(Copy *members, size_t count) {
     for (size_t i = 1; i < count; i++) {
         Copy copy = members[i];
         size_t place = i;
-        for (; place > 0 && tile_compare(copy.tile, members[place - 1].tile) < 0; place--)
+        for (; place > 0 && comes_before(&copy, &members[place - 1]); place--)
             members[place] = members[place - 1];
         members[place] = copy;
     }

@@ -1,6 +1,7 @@
 #include "problem/face.h"
 
 #include "problem/bounded_rows.h"
+#include "problem/resistances.h"
 
 #define FOR_ENTRIES(problem, lane, row, index)                                              \
     for (size_t lane = 0; (lane) < (problem)->blocks * LANES; (lane)++)                     \
@@ -26,6 +27,8 @@ void face_free(const Problem *problem, const double *impulse, double *free) {
         const double *rows = impulse + index - row * LANES;
         double bound = problem->cones.friction[lane] * (law_has_fixed_bounds(law) ? 1 : rows[0]);
         free[index] = row == 0 ? rows[0] > 0 : !is_at_bound(section_size(law_section(law), rows, row), bound);
+        if (law != LAW_NONE && lane_is_resisted(&problem->cones, lane))
+            free[index] = resistance_is_free(&problem->cones, lane, row, impulse);
         if (row == 0 && lane_is_bounded(&problem->cones, lane)) {
             size_t at = bounded_index(&problem->cones, lane);
             free[index] =

@@ -85,6 +85,13 @@ static void put_joints(const JointSystem *joints, int rows, PetscInt first, Pets
     }
 }
 
+static double own_entry(const Problem *problem, size_t index) {
+    size_t block = LANES * (size_t)law_rows(problem->cones.law);
+    return problem->cones.compliance && index % block < LANES
+               ? sqrt(problem->cones.compliance[index / block * LANES + index % block])
+               : 0;
+}
+
 Mat contact_system_matrix(Problem *problem) {
     const ContactSystem *system = problem->source;
     double last_id = 0;
@@ -105,7 +112,8 @@ Mat contact_system_matrix(Problem *problem) {
     for (int i = 0; i < 2; i++) {
         /* A column of its own gives each row, also a spare one, a place on N's diagonal. */
         for (PetscInt row = first; row < first + length; row++)
-            PETSC_MUST(MatSetValue(factors[i], row, body_columns + row, 0, INSERT_VALUES));
+            PETSC_MUST(MatSetValue(factors[i], row, body_columns + row,
+                                   own_entry(problem, (size_t)(row - first)), INSERT_VALUES));
     }
     put_joints(&system->joints, rows, first, body_columns, factors);
     for (int i = 0; i < 2; i++) {

@@ -11,12 +11,13 @@ typedef struct Sweep {
     double *earlier;
     double momentum;
     bool whole_cone; /* for exact friction: project on the cone, instead of taking the normal impulse first */
-    bool solves_blocks;   /* solve each contact exactly, where the law allows */
-    double omega, lambda; /* scale the step before and after the projection */
+    bool solves_blocks;       /* solve each contact exactly, where the law allows */
+    double omega, lambda;     /* scale the step before and after the projection */
+    const double *compliance; /* the kernel takes it from the cones */
 } Sweep;
 
 static inline Sweep sweep_onward(const double *impulse, double *earlier, double momentum, bool whole_cone) {
-    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1};
+    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1, NULL};
 }
 
 static inline Sweep sweep_in_place(double *impulse) {

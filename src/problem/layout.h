@@ -48,12 +48,24 @@ typedef struct Bounded {
     const double *compliance; /* likewise; it adds to N's diagonal */
 } Bounded;
 
+typedef struct Resistance Resistance;
+
+/* The blocks that hold resisting torques. */
+typedef struct Resisted {
+    Span blocks;
+    const Resistance *at; /* by lane, from the first of these blocks */
+    const double *frozen; /* the impulses that set their bounds; null for those in hand */
+    bool present;         /* on any rank */
+} Resisted;
+
 /* What every method needs to know of each contact, by lane. */
 typedef struct Cones {
     FrictionLaw law;
     const double *friction;         /* the coefficient or, under a law with fixed bounds, the bound */
     const double *mobility;         /* the normal entry on N's diagonal */
     const double *tangent_mobility; /* the mean of the two tangential ones */
+    const double *compliance;       /* what the contacts add to that normal entry, or null */
+    Resisted resisted;
     Bounded bounded;
 } Cones;
 

@@ -1,11 +1,23 @@
 #include "problem/problem.h"
 
 #include "problem/bounded_rows.h"
+#include "problem/resistances.h"
+
+static void add_cell(const Problem *problem, Sweep start, double *velocity) {
+    double rates[CELL_FREEDOMS];
+    cell_coupling_rates(problem->coupling, problem->team, law_rows(problem->cones.law), start, rates);
+    cell_coupling_apply(problem->coupling, law_rows(problem->cones.law), rates, velocity);
+}
 
 void problem_multiply(Problem *problem, const double *x, const double *add, double *result) {
     problem->operations->start_from(problem, x);
     problem->operations->velocities(problem, add, result);
     bounded_add_compliance(&problem->cones, x, result);
+    int rows = law_rows(problem->cones.law);
+    for (size_t lane = 0; problem->cones.compliance && lane < problem->blocks * LANES; lane++)
+        result[vector_index(lane, rows)] += problem->cones.compliance[lane] * x[vector_index(lane, rows)];
+    if (problem->coupling)
+        add_cell(problem, (Sweep){.impulse = x}, result);
     problem->sweeps += 1;
 }
 
@@ -21,19 +33,30 @@ void problem_recall_earlier(Problem *problem, const double *earlier) {
 
 SweepSums problem_sweep(Problem *problem, Sweep sweep) {
     problem->sweeps += 1;
-    return problem->operations->sweep(problem, sweep);
+    if (!problem->coupling)
+        return problem->operations->sweep(problem, sweep);
+    Problem moved = *problem;
+    Doubles *offset = &problem->coupling->offset;
+    array_resize(offset, problem_length(problem));
+    moved.offset = memcpy(offset->at, problem->offset, offset->count * sizeof(double));
+    add_cell(problem, sweep, offset->at);
+    return problem->operations->sweep(&moved, sweep);
 }
 
 void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
                      const double *velocity, double *result) {
-    Span joints = problem->cones.bounded.blocks;
-    problem->kernels->descend((Span){0, problem->blocks - (joints.end - joints.first)}, &problem->cones,
-                              metric, step, impulse, velocity, result);
+    Span joints = problem->cones.bounded.blocks, torques = problem->cones.resisted.blocks;
+    problem->kernels->descend(
+        (Span){0, problem->blocks - (joints.end - joints.first) - (torques.end - torques.first)},
+        &problem->cones, metric, step, impulse, velocity, result);
+    resistances_descend(&problem->cones, step, impulse, velocity, result);
     bounded_descend(&problem->cones, step, impulse, velocity, result);
 }
 
 static ErrorSums span_error(const Problem *problem, Span span, const double *impulse,
                             const double *velocity) {
+    if (lane_is_resisted(&problem->cones, span.first * LANES))
+        return resistances_error(span, &problem->cones, impulse, velocity);
     return (lane_is_bounded(&problem->cones, span.first * LANES) ? bounded_error : problem->kernels->error)(
         span, &problem->cones, impulse, velocity);
 }

@@ -4,8 +4,7 @@
 
 #include <petscmat.h>
 
-#include "parallel/team.h"
-#include "problem/kernels.h"
+#include "problem/cell_coupling.h"
 
 typedef struct Problem Problem;
 
@@ -24,7 +23,8 @@ struct Problem {
     Team *team;
     const Kernels *kernels;
     Cones cones;
-    const double *offset; /* r */
+    CellCoupling *coupling; /* null unless a cell is under stress */
+    const double *offset;   /* r */
     size_t blocks;
     const Span
         *spans; /* sums are formed over each, and then added exactly; they do not depend on the ranks */

@@ -1,5 +1,6 @@
 /* The operations of a problem, as passes over the tiles of a ContactSystem. */
 #include "problem/jacobian_rows.h"
+#include "problem/resistances.h"
 
 typedef struct Pass {
     Problem *problem;
@@ -48,6 +49,7 @@ static void push_tile(const Pass *pass, size_t tile) {
     int rows = law_rows(pass->problem->cones.law);
     FOR_RUNS (run, system, tile)
         system->kernels->push(run, rows, pass->sweep.impulse, slots);
+    resistances_push(system->tiles.at[tile].resisted, &pass->problem->cones, pass->sweep.impulse, slots);
     FOR_MECHANISMS (block, system, tile)
         joints_push(&system->joints, &system->joints.blocks.at[block], rows, pass->sweep.impulse, slots);
 }
@@ -75,6 +77,7 @@ static void velocities(Problem *problem, const double *add, double *result) {
     for (size_t tile = 0; tile < system->tiles.count; tile++) {
         FOR_RUNS (run, system, tile)
             system->kernels->pull(run, rows, system->slots.at, add, result);
+        resistances_pull(system->tiles.at[tile].resisted, &problem->cones, system->slots.at, add, result);
         FOR_MECHANISMS (block, system, tile)
             joints_pull(&system->joints, &system->joints.blocks.at[block], rows, system->slots.at, add,
                         result);
@@ -106,6 +109,8 @@ static void sweep_tile(const Pass *pass, size_t tile) {
     SweepSums sums = {0};
     FOR_RUNS (run, system, tile)
         system->kernels->sweep(run, &problem->cones, problem->offset, pass->sweep, system->slots.at, &sums);
+    resistances_sweep(system->tiles.at[tile].resisted, &problem->cones, problem->offset, pass->sweep,
+                      system->slots.at, &sums);
     FOR_MECHANISMS (block, system, tile)
         joints_sweep(&system->joints, &system->joints.blocks.at[block], &problem->cones, problem->offset,
                      pass->sweep, system->slots.at, &sums);
@@ -131,8 +136,12 @@ Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const dou
                                system->friction.at,
                                system->mobility.at,
                                system->tangent_mobility.at,
+                               system->scene->uses.compliance ? system->compliance.at : NULL,
+                               {system->resisted, system->resistances.at, NULL,
+                                system->scene->uses.resistance && law != LAW_NONE},
                                {system->joints.lanes, system->joints.low.at, system->joints.high.at,
                                 system->joints.compliance.at}},
+                     .coupling = system->coupling.inverse_mass > 0 ? &system->coupling : NULL,
                      .offset = offset,
                      .blocks = system->batches.count,
                      .spans = system->spans.at,

@@ -4,6 +4,7 @@
 #include "sim/inputs.h"
 #include "sim/populate.h"
 #include "sim/run.h"
+#include "sim/stages.h"
 #include "solver/method.h"
 
 static void print_needs(const Simulation *simulation, int64_t particles) {
@@ -36,6 +37,8 @@ static bool check_inputs(Simulation *simulation, Error *error) {
         placed += scene->particles.at[i].count;
     int64_t particles = next_id - (int64_t)scene->bodies.count + placed;
     simulation_set_scale(simulation, populate_grain_radius(scene, team, &simulation->domain.loose_bodies));
+    if (!check_events(simulation, error) || !check_cell(simulation, error))
+        return false;
     Error too_large = {0};
     footprint_check(scene, team, particles, &too_large);
     if (team->rank == 0)

@@ -12,7 +12,8 @@ static double margin_of(const Simulation *simulation, size_t index, double faste
         return turning;
     double size = lesser(body->radius, simulation->scene->grain_radius);
     return SKIN * (isinf(body->radius) ? size : body->radius) +
-           lesser(MARGIN_TRAVELS * fastest_travel, WIDEST * size) + turning;
+           lesser(MARGIN_TRAVELS * fastest_travel, WIDEST * size) + turning +
+           simulation->scene->uses.longest_range;
 }
 
 static bool check_searchable(const Simulation *simulation, size_t index, Error *error) {

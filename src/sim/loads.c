@@ -1,40 +1,93 @@
+/* What is remembered of the contacts. */
 #include "sim/stages.h"
 
-static Load load_of(const Simulation *simulation, const Contact *contact) {
-    const Body *host = &simulation->domain.bodies.at[contact->host],
-               *guest = &simulation->domain.bodies.at[contact->guest];
-    return (Load){host->tile, contact->feature, host->id, guest->id,
-                  contact_system_impulse(&simulation->system, contact)};
+typedef struct Keeper {
+    Simulation *simulation;
+    bool moved; /* whether the step is over, so that only what bears load is kept, in the new tiles */
+    size_t next_bond;
+    /* Of the pair in hand. */
+    Load key;
+    double sign;
+    Loads *into;
+} Keeper;
+
+static void keep(const Keeper *keeper, int32_t feature, Vec3 impulse) {
+    *array_push(keeper->into) = (Load){keeper->key.tile, feature, keeper->key.host, keeper->key.guest,
+                                       vec3_scale(keeper->sign, impulse)};
+}
+
+/* False if one of the two is about to leave. */
+static bool address_pair(Keeper *keeper, const Contact *contact, TileKey old_tile) {
+    Domain *domain = &keeper->simulation->domain;
+    const Body *host = &domain->bodies.at[contact->host], *guest = &domain->bodies.at[contact->guest];
+    bool swapped = false;
+    if (keeper->moved && keeper->simulation->loses_bodies &&
+        (body_leaves(keeper->simulation, host) || body_leaves(keeper->simulation, guest)))
+        return false;
+    if (keeper->moved && domain->cell.periodic) {
+        Body image = cell_image_near(&domain->cell, guest, host->position);
+        swapped = body_hosts(&image, host);
+    } else if (keeper->moved) {
+        swapped = body_hosts(guest, host);
+    }
+    keeper->key = swapped ? (Load){.tile = guest->tile, .host = guest->id, .guest = host->id}
+                          : (Load){.tile = host->tile, .host = host->id, .guest = guest->id};
+    keeper->sign = swapped ? -1 : 1;
+    keeper->into = swapped || !tile_equal(host->tile, old_tile) ? &domain->loose_loads : &domain->loads;
+    return true;
+}
+
+static void keep_pair(Keeper *keeper, const Contact *first, const Contact *end, TileKey old_tile) {
+    Simulation *simulation = keeper->simulation;
+    const ContactSystem *system = &simulation->system;
+    bool bonded = keeper->next_bond < simulation->bonds.count &&
+                  simulation->bonds.at[keeper->next_bond].contact == (size_t)(first - system->contacts.at);
+    const Bond *bond = bonded ? &simulation->bonds.at[keeper->next_bond++] : NULL;
+    bool loaded = bonded || !keeper->moved;
+    for (const Contact *contact = first; contact < end; contact++)
+        loaded |= contact_system_bears(system, contact);
+    if (!loaded || !address_pair(keeper, first, old_tile))
+        return;
+    Vec3 torque = {0};
+    for (const Contact *contact = first; contact < end && system->resistances.count > 0; contact++)
+        torque = vec3_add(torque, contact_system_torque(system, contact));
+    if (vec3_dot(torque, torque) > 0)
+        keep(keeper, TORQUE_FEATURE, torque);
+    if (bond && isfinite(bond->opening))
+        keep(keeper, BOND_FEATURE, (Vec3){bond->opening, bond->slip, 0});
+    for (const Contact *contact = first; contact < end; contact++)
+        if (!keeper->moved || contact_system_bears(system, contact))
+            keep(keeper, contact->feature, contact_system_impulse(system, contact));
+}
+
+static void keep_contacts(Simulation *simulation, bool moved) {
+    const ContactSystem *system = &simulation->system;
+    Keeper keeper = {.simulation = simulation, .moved = moved};
+    simulation->domain.loads.count = 0;
+    for (size_t t = 0; t < system->tiles.count; t++) {
+        for (size_t i = system->tiles.at[t].first_contact, end = 0; i < system->tiles.at[t].end_contact;
+             i = end) {
+            end = contact_system_pair_end(system, i);
+            keep_pair(&keeper, system->contacts.at + i, system->contacts.at + end,
+                      simulation->domain.tiles.at[t].key);
+        }
+    }
 }
 
 void keep_all_contacts(Simulation *simulation) {
-    Loads *loads = &simulation->domain.loads;
-    loads->count = 0;
-    array_resize(loads, simulation->system.contacts.count);
-    for (size_t i = 0; i < loads->count; i++)
-        loads->at[i] = load_of(simulation, &simulation->system.contacts.at[i]);
-}
-
-static void keep_loaded_contact(Simulation *simulation, const Contact *contact, TileKey old_tile) {
-    Domain *domain = &simulation->domain;
-    const ContactSystem *system = &simulation->system;
-    if (system->impulse.at[vector_index((size_t)contact->lane, law_rows(system->law))] == 0)
-        return;
-    Load load = load_of(simulation, contact);
-    const Body *guest = &domain->bodies.at[contact->guest];
-    if (body_hosts(guest, &domain->bodies.at[contact->host]))
-        *array_push(&domain->loose_loads) =
-            (Load){guest->tile, load.feature, load.guest, load.host, vec3_scale(-1, load.impulse)};
-    else if (!tile_equal(load.tile, old_tile))
-        *array_push(&domain->loose_loads) = load;
-    else
-        *array_push(&domain->loads) = load;
+    keep_contacts(simulation, false);
 }
 
 void keep_loaded_contacts(Simulation *simulation) {
+    keep_contacts(simulation, true);
+}
+
+void wear_bonds(Simulation *simulation, const double *velocity) {
     const ContactSystem *system = &simulation->system;
-    simulation->domain.loads.count = 0;
-    for (size_t t = 0; t < system->tiles.count; t++)
-        for (size_t i = system->tiles.at[t].first_contact; i < system->tiles.at[t].end_contact; i++)
-            keep_loaded_contact(simulation, &system->contacts.at[i], simulation->domain.tiles.at[t].key);
+    for (size_t i = 0; i < simulation->bonds.count; i++) {
+        Bond *bond = &simulation->bonds.at[i];
+        if (!bond_lasts(simulation, bond, system->contacts.at + bond->contact,
+                        contact_system_pair_end(system, bond->contact) - bond->contact, velocity))
+            bond->opening = INFINITY;
+    }
 }

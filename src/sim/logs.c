@@ -18,6 +18,8 @@ bool logs_open(Logs *logs, const RunDirectory *directory, Simulation *simulation
         csv_log_open(&logs->bodies, directory->path[FILE_BODIES], BODIES_HEADER, cutoff, error) &&
         simulation->scene->joints.count > 0)
         csv_log_open(&logs->joints, directory->path[FILE_JOINTS], JOINTS_HEADER, cutoff, error);
+    if (simulation->team->rank == 0)
+        measure_logs_open(&logs->measures, directory, simulation, cutoff, error);
     return team_agree(simulation->team, error);
 }
 
@@ -25,8 +27,8 @@ static void write_step_row(CsvLog *log, const Simulation *simulation) {
     const Progress *progress = &simulation->progress;
     const StepReport *report = &simulation->report;
     fprintf(log->file, "%" PRId64 "," TIME_FORMAT ",%" PRId64 ",%" PRId64 ",%" PRId64, progress->step,
-            simulation_time(simulation), progress->next_id - (int64_t)simulation->scene->bodies.count,
-            progress->contacts, report->iterations);
+            simulation_time(simulation), simulation_particles(simulation), progress->contacts,
+            report->iterations);
     double numbers[] = {report->sweeps,         report->residual,       report->largest_error,
                         report->max_overlap,    report->kinetic_energy, report->converged,
                         (double)report->rounds, report->outrun,         report->overlap_sweeps};
@@ -63,7 +65,7 @@ void logs_write_step(Logs *logs, Simulation *simulation) {
             if (scene->bodies.at[i].log)
                 write_body_row(&logs->bodies, simulation, &named[i]);
         for (size_t i = 0; i < scene->joints.count; i++)
-            if (scene->joints.at[i].log)
+            if (scene->joints.at[i].log && !scene->joints.at[i].removed)
                 write_joint_row(&logs->joints, simulation, i);
     }
     free(named);
@@ -73,6 +75,8 @@ bool logs_flush(Logs *logs, Team *team, bool durably, Error *error) {
     csv_log_flush(&logs->steps, durably, error);
     csv_log_flush(&logs->bodies, durably, error);
     csv_log_flush(&logs->joints, durably, error);
+    for (int i = 0; i < MEASURE_LOGS; i++)
+        csv_log_flush(&logs->measures.of[i], durably, error);
     return team_agree(team, error);
 }
 
@@ -80,4 +84,6 @@ void logs_close(Logs *logs) {
     csv_log_close(&logs->steps);
     csv_log_close(&logs->bodies);
     csv_log_close(&logs->joints);
+    for (int i = 0; i < MEASURE_LOGS; i++)
+        csv_log_close(&logs->measures.of[i]);
 }

@@ -1,12 +1,11 @@
 /* steps.csv, bodies.csv and joints.csv. All is collective, although rank 0 alone writes. */
 #pragma once
 
-#include "io/csv_log.h"
-#include "io/run_directory.h"
-#include "sim/simulation.h"
+#include "sim/measure_logs.h"
 
 typedef struct Logs {
     CsvLog steps, bodies, joints;
+    MeasureLogs measures;
 } Logs;
 
 /* Continues any logs that are there, from the simulation's time. */

@@ -20,7 +20,11 @@ void measure_wrenches(Simulation *simulation) {
             contact_system_impulse(&simulation->system, &simulation->system.contacts.at[touch->contact]);
         Vec3 force = vec3_scale(touch->sign / simulation->scene->time.step, impulse);
         tally_vector(tallies + 6 * (size_t)touch->entry, force);
-        tally_vector(tallies + 6 * (size_t)touch->entry + 3, vec3_cross(touch->arm, force));
+        tally_vector(tallies + 6 * (size_t)touch->entry + 3,
+                     vec3_add_scaled(vec3_cross(touch->arm, force),
+                                     touch->sign / simulation->scene->time.step,
+                                     contact_system_torque(&simulation->system,
+                                                           &simulation->system.contacts.at[touch->contact])));
     }
     team_tally(simulation->team, tallies, 6 * named);
     for (size_t entry = 0; entry < named; entry++)
@@ -37,6 +41,11 @@ static double deepest_overlap(Simulation *simulation, size_t tile, size_t *next_
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         Collider host = search_collider(search, search->pairs.at[i].host),
                  guest = search_collider(search, search->pairs.at[i].guest);
+        Body image;
+        if (simulation->domain.cell.periodic) {
+            image = cell_image_near(&simulation->domain.cell, guest.body, host.body->position);
+            guest.body = &image;
+        }
         const ShapedRecord *record = shaped_record_of(&simulation->shaped, next_record, i);
         double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -
                      (host.body->radius + guest.body->radius);
@@ -65,4 +74,23 @@ void measure_state(Simulation *simulation) {
     team_tally(simulation->team, tallies, COUNT);
     simulation->report.kinetic_energy = tally_sum(&tallies[ENERGY]);
     simulation->report.max_overlap = tallies[OVERLAP].largest;
+}
+
+/* Each runs between the two centres, or to the point of contact with a named body. */
+void list_chains(Simulation *simulation) {
+    const ContactSystem *system = &simulation->system;
+    const Domain *domain = &simulation->domain;
+    simulation->chains.count = 0;
+    for (size_t i = 0; i < system->contacts.count; i++) {
+        const Contact *contact = &system->contacts.at[i];
+        if (!contact_system_bears(system, contact))
+            continue;
+        Body host = domain->bodies.at[contact->host],
+             guest = cell_image_near(&domain->cell, &domain->bodies.at[contact->guest], host.position);
+        Vec3 point = vec3_add(host.position, simulation->arms.at[2 * i]),
+             force = vec3_scale(1 / simulation->scene->time.step, contact_system_impulse(system, contact));
+        *array_push(&simulation->chains) = (Chain){
+            {host.tile, contact->feature, host.id, guest.id, force},
+            {host.position, scene_entry_is_named(simulation->scene, guest.entry) ? point : guest.position}};
+    }
 }

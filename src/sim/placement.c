@@ -28,22 +28,25 @@ static Quat draw_orientation(const ParticleEntry *entry, Random *random) {
     return quat_normalised((Quat){first.x, first.y, second.x, second.y});
 }
 
+Body placement_draw_one(const Scene *scene, const ParticleEntry *entry, int64_t index) {
+    Random random = {
+        hash_word(hash_text(hash_word(0, (uint64_t)scene->seed), entry->name.text), (uint64_t)index), 0};
+    double radius = entry->shape.enclosing * sizes_quantile(&entry->scale, random_uniform(&random));
+    Vec3 position = region_draw(&entry->region, &random, radius);
+    return (Body){.id = index,
+                  .position = position,
+                  .orientation = draw_orientation(entry, &random),
+                  .radius = radius,
+                  .mass = scene->materials.at[entry->material].density * particle_fill(entry) *
+                          sphere_volume(radius)};
+}
+
 void placement_draw(const Scene *scene, const Team *team, const ParticleEntry *entry, Bodies *bodies) {
-    uint64_t key = hash_text(hash_word(0, (uint64_t)scene->seed), entry->name.text);
-    double density = scene->materials.at[entry->material].density * particle_fill(entry);
     int64_t first = team_part_start(team, entry->count, team->rank),
             end = team_part_start(team, entry->count, team->rank + 1);
     array_reserve(bodies, bodies->count + (size_t)(end - first));
-    for (int64_t index = first; index < end; index++) {
-        Random random = {hash_word(key, (uint64_t)index), 0};
-        double radius = entry->shape.enclosing * sizes_quantile(&entry->scale, random_uniform(&random));
-        Vec3 position = region_draw(&entry->region, &random, radius);
-        *array_push(bodies) = (Body){.id = index,
-                                     .position = position,
-                                     .orientation = draw_orientation(entry, &random),
-                                     .radius = radius,
-                                     .mass = density * sphere_volume(radius)};
-    }
+    for (int64_t index = first; index < end; index++)
+        *array_push(bodies) = placement_draw_one(scene, entry, index);
 }
 
 typedef struct Relaxation {
@@ -203,7 +206,7 @@ static bool push_until_clear(Relaxation *relaxation, Error *error) {
     bool stale = true;
     for (int fruitless = 0; fruitless < PATIENCE; fruitless++) {
         if (!stale)
-            halo_update(&search->halo, search->domain, search->domain->bodies.at, sizeof(Body));
+            halo_update_bodies(&search->halo, search->domain);
         else if (!search_again(search, error))
             return false;
         double overlap = push_once(relaxation, &worst);

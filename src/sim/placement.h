@@ -3,6 +3,8 @@
 
 #include "sim/search.h"
 
+Body placement_draw_one(const Scene *scene, const ParticleEntry *entry, int64_t index);
+
 /* Appends this rank's share of an entry, drawn at random and still overlapping. Ids count from 0. */
 void placement_draw(const Scene *scene, const Team *team, const ParticleEntry *entry, Bodies *bodies);
 

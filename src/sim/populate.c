@@ -5,6 +5,7 @@
 #include "sim/footprint.h"
 #include "sim/inputs.h"
 #include "sim/placement.h"
+#include "sim/stages.h"
 
 static double named_mean_radius(const Scene *scene) {
     double sum = 0, count = 0;
@@ -31,8 +32,10 @@ double populate_grain_radius(const Scene *scene, Team *team, const Bodies *parti
     double sum = tally_sum(&radii), count = (double)team_sum(team, read);
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
-        sum += (double)entry->count * entry->shape.enclosing * sizes_moment(&entry->scale, 1);
-        count += (double)entry->count;
+        /* A pour counts by what its region holds, which does not depend on how long the run is. */
+        double share = entry->rate > 0 ? particle_capacity(entry) : (double)entry->count;
+        sum += share * entry->shape.enclosing * sizes_moment(&entry->scale, 1);
+        count += share;
     }
     return count > 0 ? sum / count : named_mean_radius(scene);
 }
@@ -72,6 +75,13 @@ static bool places_particles(const Scene *scene) {
     return false;
 }
 
+static bool place_particles(Simulation *simulation, Error *error) {
+    if (!placement_relax(&simulation->search, error))
+        return false;
+    wrap_bodies(simulation);
+    return true;
+}
+
 bool populate_from_scene(Simulation *simulation, Error *error) {
     Scene *scene = simulation->scene;
     Team *team = simulation->team;
@@ -88,9 +98,15 @@ bool populate_from_scene(Simulation *simulation, Error *error) {
         body_follow_signals(&named[i], &scene->bodies.at[i], &scene->makes[i], 0, 0, 0);
     }
     distribute(simulation, named);
-    if (places_particles(scene) && !placement_relax(&simulation->search, error))
+    if (!check_cell(simulation, error) || !check_events(simulation, error) || !push_servos(simulation, error))
         return false;
-    domain_migrate(domain);
+    if (!places_particles(scene))
+        wrap_bodies(simulation);
+    else if (!place_particles(simulation, error))
+        return false;
+    if (!fire_events(simulation, error) || !exchange_particles(simulation, error))
+        return false;
+    energy_charge(simulation, &simulation->ledger.energy->start);
     return true;
 }
 
@@ -106,14 +122,15 @@ static bool restore(Simulation *simulation, Checkpoint *checkpoint, Error *error
         !checkpoint_share_bodies(checkpoint, team, &domain->loose_bodies, error) ||
         !checkpoint_share_loads(checkpoint, team, &domain->loose_loads, error))
         return false;
-    checkpoint_read_joints(checkpoint, simulation->machinery.joints, error);
+    if (checkpoint_read_joints(checkpoint, simulation->machinery.joints, error))
+        checkpoint_read_ledger(checkpoint, &simulation->ledger, error);
     if (!team_agree(team, error))
         return false;
     Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
     bodies_gather_first(team, domain->loose_bodies.at, domain->loose_bodies.count, named,
                         scene->bodies.count);
     distribute(simulation, named);
-    return true;
+    return check_events(simulation, error) && replay_events(simulation, error);
 }
 
 bool populate_from_checkpoint(Simulation *simulation, const char *path, Error *error) {

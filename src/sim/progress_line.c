@@ -72,8 +72,9 @@ void progress_line_finish(ProgressLine *line, const Simulation *simulation, RunS
     if (progress->unconverged_steps > 0 && simulation->scene->solver.tolerance > 0)
         fprintf(stderr,
                 "warning: %" PRId64 " of %" PRId64 " steps missed the tolerance; steps.csv shows which. "
-                "Raise solver.max_iterations, or shorten time.step\n",
-                progress->unconverged_steps, progress->step);
+                "Raise solver.max_iterations, or shorten time.step%s\n",
+                progress->unconverged_steps, progress->step,
+                simulation->scene->joints.count > 0 ? ". A motor that is blocked needs a max_force" : "");
     if (progress->outrun_steps > 0)
         fprintf(stderr,
                 "warning: in %" PRId64

@@ -29,12 +29,16 @@ static bool write_summary(Run *run, RunState state, Error *error) {
     return summary_write(&run->simulation, &run->directory, state, run->first_step, error);
 }
 
+static bool is_frame_due(const Scene *scene, int64_t step) {
+    int64_t interval = scene_interval_steps(scene, scene->output.every);
+    return interval > 0 && step % interval == 0;
+}
+
 static bool write_frame_if_due(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
-    int64_t interval = scene_interval_steps(simulation->scene, simulation->scene->output.every);
-    return interval == 0 || simulation->progress.step % interval != 0 ||
-           frames_write(&run->frames, &simulation->domain, simulation->scene, simulation_time(simulation),
-                        simulation->progress.next_id, error);
+    return !is_frame_due(simulation->scene, simulation->progress.step) ||
+           frames_write(&run->frames, &simulation->domain, simulation->scene, &simulation->chains,
+                        simulation_time(simulation), simulation->progress.next_id, error);
 }
 
 /* The logs reach the disk first, so that a checkpoint never stands for rows that were lost. */
@@ -46,7 +50,7 @@ static bool write_checkpoint(Run *run, Error *error) {
     if (!logs_flush(&run->logs, simulation->team, true, error) ||
         !checkpoint_write(run->directory.folder, run->directory.path[FILE_CHECKPOINT], &simulation->domain,
                           simulation->scene, run->scene_text, simulation->progress,
-                          simulation->machinery.joints, error))
+                          simulation->machinery.joints, &simulation->ledger, error))
         return false;
     run->checkpointed_step = simulation->progress.step;
     schedule_note_checkpoint(&run->schedule, started);
@@ -69,12 +73,13 @@ static bool open_outputs(Run *run, Error *error) {
     if (team->rank == 0)
         durable_write_text(directory->folder, directory->path[FILE_SCENE], run->scene_text, error);
     return team_agree(team, error) && logs_open(&run->logs, directory, simulation, error) &&
-           frames_continue(&run->frames, team, directory->folder, directory->path[FILE_FRAMES],
-                           simulation_cutoff(simulation), error) &&
+           frames_continue(&run->frames, team, simulation->scene, directory->folder,
+                           directory->path[FILE_FRAMES], simulation_cutoff(simulation), error) &&
            (simulation->scene->output.every == 0 ||
             frames_write_scenery(directory->folder, directory->path[FILE_SCENERY], &simulation->domain,
                                  simulation->scene, error)) &&
-           (!fresh || write_frame_if_due(run, error));
+           (!fresh ||
+            (write_frame_if_due(run, error) && measure_logs_write(&run->logs.measures, simulation, error)));
 }
 
 /* A strict run keeps the step that fell short, so that the user can look at it, or go on. */
@@ -108,9 +113,9 @@ static const char *export_folder(const Run *run) {
 
 static bool check_exports(const Run *run, Error *error) {
     if (run->options->export_steps.count > 0 && !fclib_can_export(run->simulation.scene))
-        return refuse(
-            error, COMMAND_LINE,
-            "--export-problem writes contacts alone, and this scene has joints or locked axes; leave it out");
+        return refuse(error, COMMAND_LINE,
+                      "--export-problem writes plain contacts between a fixed set of free bodies, and this "
+                      "scene has more; leave it out");
     for (size_t i = 0; i < run->options->export_steps.count; i++) {
         int64_t step = run->options->export_steps.at[i];
         if (step < 1 || step > run->last_step)
@@ -127,13 +132,18 @@ static RunState advance(Run *run, ProgressLine *line, Error *error) {
     Due due = {0};
     while (simulation->progress.step < run->last_step && !due.stop) {
         simulation->export_folder = export_folder(run);
+        simulation->draws_chains = simulation->scene->output.contacts &&
+                                   is_frame_due(simulation->scene, simulation->progress.step + 1);
         if (!simulation_step(simulation, error))
             return RUN_FAILED;
         timers_enter(&simulation->timers, STAGE_OUTPUT);
         if (simulation_logs_step(simulation, simulation->progress.step))
             logs_write_step(&run->logs, simulation);
         progress_line_update(line, simulation);
-        if (!write_frame_if_due(run, error) || !check_strictness(run, error))
+        if (simulation->stopped)
+            run->last_step = simulation->progress.step;
+        if (!measure_logs_write(&run->logs.measures, simulation, error) || !write_frame_if_due(run, error) ||
+            !check_strictness(run, error))
             return RUN_FAILED;
         due = schedule_after_step(&run->schedule, simulation);
         if ((due.flush && !logs_flush(&run->logs, simulation->team, false, error)) ||
@@ -191,7 +201,9 @@ static bool run_simulation(Run *run, Error *error) {
     run->last_step = scene_steps(simulation->scene, simulation->scene->time.end);
     if (!check_exports(run, error) || !prepare(run, error))
         return false;
-    run->scene_text = scene_resolved_text(simulation->scene);
+    run->scene_text = simulation->first_scene_text;
+    if (simulation->stopped)
+        run->last_step = simulation->progress.step;
     run->first_step = simulation->progress.step;
 
     run->checkpointed_step = run->admission.from_checkpoint ? run->first_step : -1;

@@ -51,6 +51,12 @@ static bool is_own(const TileSearch *job, int32_t body) {
     return body >= job->tile->first && body < job->tile->end;
 }
 
+/* A cell is over two bodies wide, so they can touch through one image only. */
+static bool is_nearest_image(const Cell *cell, const Body *host, const Body *guest) {
+    return tile_is_global(guest->tile) ||
+           shift_is_zero(cell_nearest(cell, vec3_scale(1 + 1e-9, vec3_sub(guest->position, host->position))));
+}
+
 static void consider(const TileSearch *job, int32_t first, int32_t second) {
     Search *search = job->search;
     const Body *bodies = search->domain->bodies.at;
@@ -58,6 +64,9 @@ static void consider(const TileSearch *job, int32_t first, int32_t second) {
     if (!is_own(job, pair.host))
         return;
     if (search->scene->has_filters && scene_ignores(search->scene, bodies[first].entry, bodies[second].entry))
+        return;
+    if (search->domain->cell.periodic &&
+        !is_nearest_image(&search->domain->cell, &bodies[pair.host], &bodies[pair.guest]))
         return;
     Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
     double clearance = both_spheres(host, guest) ? spheres_clearance(host, guest, job->step)
@@ -81,10 +90,14 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
     Search *search = job->search;
     const Domain *domain = search->domain;
     /* A remote tile is absent if none of its bodies can be a guest here. */
-    const Tile *tile =
-        tiles_find(other->rank == domain->team->rank ? &domain->tiles : &search->halo.tiles, other->tile);
+    const Tile *tile = tiles_find(other->rank == domain->team->rank &&
+                                          shift_is_zero(cell_shift_of(&domain->cell, other->tile))
+                                      ? &domain->tiles
+                                      : &search->halo.tiles,
+                                  other->tile);
     for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++)
-        if (reach_may_host(job->reach, &domain->bodies.at[i], &search->motions.at[i]))
+        if (reach_may_host(job->reach, other->tile, domain->bodies.at[i].radius,
+                           &search->motions.at[i].bounds))
             add_item(search, i);
 }
 
@@ -147,7 +160,7 @@ static void append_sorted(Search *search, const Tile *tile) {
 
 void search_run(Search *search, double step) {
     Domain *domain = search->domain;
-    halo_build(&search->halo, domain, &search->motions);
+    halo_build(&search->halo, domain, &search->motions, step);
     const Neighbours *neighbours = &search->halo.neighbours;
     search->pairs.count = 0;
     array_reset_zeroed(&search->tile_start, domain->tiles.count + 1);
@@ -159,8 +172,10 @@ void search_run(Search *search, double step) {
         } else {
             for (int32_t i = job.tile->first; i < job.tile->end; i++)
                 add_item(search, i);
-            for (; next < neighbours->count && tile_equal(neighbours->at[next].own, job.tile->key); next++)
-                add_visitors(&job, &neighbours->at[next].other);
+            for (; next < neighbours->count && tile_compare(neighbours->at[next].own, job.tile->key) <= 0;
+                 next++)
+                if (tile_equal(neighbours->at[next].own, job.tile->key))
+                    add_visitors(&job, &neighbours->at[next].other);
             add_globals(&job);
             broad_phase_run(&search->broad_phase, consider_all, &job);
         }

@@ -17,6 +17,7 @@ typedef struct Offer {
     const Load *loads;
     size_t load_count;
     double reach;
+    PairMemory memory;
 } Offer;
 
 static Offer offer_of(Selection *selection, Pair pair) {
@@ -28,16 +29,20 @@ static Offer offer_of(Selection *selection, Pair pair) {
     while (load < selection->end &&
            (load->host < host_id || (load->host == host_id && load->guest < guest_id)))
         load++;
+    PairMemory memory = {0};
+    for (; load < selection->end && load->host == host_id && load->guest == guest_id && load->feature < 0;
+         load++)
+        *(load->feature == BOND_FEATURE ? &memory.bond : &memory.torque) = load;
     const Load *first = load;
     while (load < selection->end && load->host == host_id && load->guest == guest_id)
         load++;
     selection->next = load;
-    return (Offer){pair,
-                   host,
-                   guest,
-                   first,
-                   (size_t)(load - first),
-                   envelope_of(host, guest, selection->jolt, simulation->scene->time.step)};
+    double reach = envelope_of(host, guest, selection->jolt, simulation->scene->time.step);
+    if (simulation->scene->uses.pull)
+        reach = greater(
+            reach, 1.001 * pair_law_reach(scene_laws(simulation->scene, host.body->entry, guest.body->entry),
+                                          pair_size(host, guest)));
+    return (Offer){pair, host, guest, first, (size_t)(load - first), reach, memory};
 }
 
 static void note_touches(Simulation *simulation, const NewContact *contact, size_t index) {
@@ -54,7 +59,12 @@ static void take_point(const Selection *selection, Pair pair, ContactPoint *poin
     Simulation *simulation = selection->simulation;
     point->held = true;
     NewContact *contact = array_push(&simulation->new_contacts);
-    *contact = (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0)};
+    *contact =
+        (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0), {0, 0, 0}, 0, 0};
+    if (simulation->keeps_arms) {
+        *array_push(&simulation->arms) = point->arm_a;
+        *array_push(&simulation->arms) = point->arm_b;
+    }
     note_touches(simulation, contact, simulation->system.contacts.count + simulation->new_contacts.count - 1);
 }
 
@@ -115,10 +125,15 @@ static void select_pair(Selection *selection, size_t index) {
         shaped_record_add(shaped, index, (ShapedPair){offer.host, offer.guest, step, &shaped->room},
                           offer.reach);
     const ShapedRecord *record = shaped_record_of(shaped, &selection->next_record, index);
+    size_t first = simulation->new_contacts.count;
     if (record)
         select_shaped_pair(selection, &offer, record);
     else
         select_sphere_pair(selection, &offer);
+    const Uses *uses = &simulation->scene->uses;
+    if ((uses->pull || uses->compliance || uses->resistance) && simulation->new_contacts.count > first)
+        apply_pair_laws(simulation, offer.memory, simulation->new_contacts.at + first,
+                        simulation->new_contacts.count - first);
 }
 
 static void select_tile(Selection *selection, size_t index) {
@@ -145,7 +160,7 @@ void assemble_contacts(Simulation *simulation) {
     Selection selection = {.simulation = simulation,
                            .end = domain->loads.at,
                            .warm = simulation->scene->solver.warm_start || simulation->report.rounds > 0};
-    simulation->named_touches.count = 0;
+    simulation->named_touches.count = simulation->arms.count = simulation->bonds.count = 0;
     contact_system_begin(&simulation->system);
     for (size_t t = 0; t < domain->tiles.count; t++) {
         timers_enter(&simulation->timers, STAGE_NARROW);

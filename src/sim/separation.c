@@ -18,6 +18,10 @@ void configure_separator(Simulation *simulation) {
     settings.contact_tolerance = ALLOWED_OVERLAP * scene->grain_radius / scene->time.step;
     settings.min_iterations = 0;
     settings.max_iterations = SEPARATION_SWEEPS;
+    if (scene->solver.position_iterations > 0) {
+        settings.max_iterations = scene->solver.position_iterations;
+        settings.tolerance = 0;
+    }
     solver_configure(&simulation->separator, &settings, LAW_NONE, &(Error){0});
 }
 
@@ -41,12 +45,11 @@ static double set_offsets(Simulation *simulation, const double *velocity) {
 }
 
 /* The shift keeps to the rigid rows and the limits. Springs and limited motors do not resist it. */
-static void bind_joints(Simulation *simulation, const double *velocity, Bounded *bounded) {
+static void bind_joints(Simulation *simulation, const double *velocity) {
     const JointSystem *joints = &simulation->system.joints;
     array_reset_zeroed(&simulation->separation_low, joints->low.count);
     array_reset_zeroed(&simulation->separation_high, joints->low.count);
-    bounded->low = simulation->separation_low.at;
-    bounded->high = simulation->separation_high.at;
+
     for (size_t b = 0; b < joints->blocks.count; b++) {
         const JointBlock *block = &joints->blocks.at[b];
         for (size_t i = 0; i < block->mechanism->shape.rows; i++) {
@@ -54,8 +57,8 @@ static void bind_joints(Simulation *simulation, const double *velocity, Bounded 
             size_t lane = block->first_lane + i, bound = lane - joints->lanes.first * LANES;
             if (!row_is_rigid(row) && !row_is_limit(row))
                 continue;
-            bounded->low[bound] = row->low;
-            bounded->high[bound] = row->high;
+            simulation->separation_low.at[bound] = row->low;
+            simulation->separation_high.at[bound] = row->high;
             simulation->separation_offset.at[lane] =
                 row_is_limit(row) ? greater(velocity[vector_index(lane, law_rows(simulation->system.law))], 0)
                                   : 0;
@@ -63,16 +66,28 @@ static void bind_joints(Simulation *simulation, const double *velocity, Bounded 
     }
 }
 
-bool solve_separation(Simulation *simulation, const double *velocity) {
-    if (team_max(simulation->team, set_offsets(simulation, velocity)) < NOTICED_OVERLAP)
+bool plan_separation(Simulation *simulation, const double *velocity) {
+    if (simulation->scene->solver.stabilisation != STABILISE_POST ||
+        team_max(simulation->team, set_offsets(simulation, velocity)) < NOTICED_OVERLAP)
         return false;
+    bind_joints(simulation, velocity);
+    return true;
+}
+
+void solve_separation(Simulation *simulation, double cell_rates[CELL_FREEDOMS]) {
     Problem problem = contact_system_problem(&simulation->system, LAW_NONE, simulation->separation_offset.at);
-    bind_joints(simulation, velocity, &problem.cones.bounded);
+    problem.cones.bounded.low = simulation->separation_low.at;
+    problem.cones.bounded.high = simulation->separation_high.at;
     array_reset_zeroed(&simulation->separation_impulse, problem_length(&problem));
     simulation->report.overlap_sweeps = solver_run(&simulation->separator, &simulation->workspace, &problem,
                                                    simulation->separation_impulse.at)
                                             .sweeps;
-    return true;
+    double changes[CELL_FREEDOMS] = {0};
+    if (problem.coupling)
+        cell_coupling_rates(problem.coupling, simulation->team, 1,
+                            sweep_in_place(simulation->separation_impulse.at), changes);
+    for (int k = 0; k < CELL_FREEDOMS; k++)
+        cell_rates[k] += changes[k];
 }
 
 Twist separation_velocity(const Simulation *simulation, size_t body) {

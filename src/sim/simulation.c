@@ -2,6 +2,47 @@
 
 #include "sim/stages.h"
 
+bool simulation_check_solver(const Scene *scene, Solver *solver, Error *error) {
+    const Signal *const *stress = scene->domain.stress;
+    const char *beyond = scene->joints.count > 0  ? "joints"
+                         : scene->uses.resistance ? "rolling or spinning friction"
+                         : stress[0] || stress[1] || stress[2] || stress[CELL_SHEAR] ? "a cell under stress"
+                                                                                     : NULL;
+    if (scene->uses.resistance && scene->solver.law == LAW_NONE)
+        return refuse(error, ((Place){scene->path, 0}),
+                      "the friction law 'none' has no rolling or spinning friction; remove those, or choose "
+                      "another law");
+    return solver_configure(solver, &scene->solver, scene_law(scene), error) &&
+           (!beyond || solver_check_takes_joints(solver, beyond, error));
+}
+
+bool simulation_follow_scene(Simulation *simulation, Error *error) {
+    const Scene *scene = simulation->scene;
+    simulation->loses_bodies =
+        scene->sinks.count > 0 || (scene->domain.given && scene->domain.periodic != SLIDING_AXES);
+    for (size_t i = 0; i < scene->particles.count; i++)
+        simulation->loses_bodies |= scene->makes[scene->bodies.count + i].removed;
+    configure_separator(simulation);
+    return simulation_check_solver(scene, &simulation->solver, error);
+}
+
+static void open_protocol(Simulation *simulation) {
+    const Scene *scene = simulation->scene;
+    const DomainSettings *domain = &scene->domain;
+    simulation->ledger = ledger_open(scene);
+    simulation->domain.cell = (Cell){.periodic = domain->periodic,
+                                     .flow = domain->shear_axes[0],
+                                     .gradient = domain->shear_axes[1],
+                                     .centre = bounds_centre((Bounds){domain->min, domain->max}),
+                                     .state = simulation->ledger.cell};
+    for (int axis = 0; axis < 3; axis++)
+        simulation->ledger.cell->length[axis] = vec3_component(vec3_sub(domain->max, domain->min), axis);
+    simulation->samples = memory_zeroed(scene->measures.count, sizeof(Sample));
+    for (size_t i = 0; i < scene->measures.count; i++)
+        simulation->samples[i].values =
+            memory_zeroed(measure_bins(&scene->measures.at[i]) * QUANTITIES, sizeof(double));
+}
+
 bool simulation_open(Simulation *simulation, Scene *scene, Team *team, double start_time, Error *error) {
     *simulation = (Simulation){.scene = scene, .team = team};
     timers_open(&simulation->timers, start_time);
@@ -16,8 +57,8 @@ bool simulation_open(Simulation *simulation, Scene *scene, Team *team, double st
                                               .slot_of = memory_zeroed(scene->bodies.count, sizeof(int32_t))};
     simulation->domain.followers_end = scene->joints.count > 0 ? (int64_t)scene->bodies.count : 0;
     simulation->wrenches = memory_zeroed(scene->bodies.count, sizeof(Wrench));
-    if (!solver_configure(&simulation->solver, &scene->solver, simulation->system.law, error) ||
-        (scene->joints.count > 0 && !solver_check_takes_joints(&simulation->solver, error)))
+    open_protocol(simulation);
+    if (!simulation_follow_scene(simulation, error))
         return false;
     scene->solver.options = solver_resolved_options(&simulation->solver, &scene->arena);
     return true;
@@ -38,6 +79,14 @@ void simulation_close(Simulation *simulation) {
     workspace_free(&simulation->workspace);
     shaped_contacts_free(&simulation->shaped);
     machinery_close(&simulation->machinery);
+    for (size_t i = 0; i < simulation->scene->measures.count; i++)
+        free(simulation->samples[i].values);
+    void *blocks[] = {simulation->samples,     simulation->ledger.words,    simulation->chains.at,
+                      simulation->arms.at,     simulation->origins.at,      simulation->travel.at,
+                      simulation->bonds.at,    simulation->coordination.at, simulation->pulled.at,
+                      simulation->inelastic.at};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
     free(simulation->wrenches);
     array_free(&simulation->new_contacts);
     array_free(&simulation->named_touches);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/checkpoint.h"
+#include "io/figures.h"
 #include "problem/contact_system.h"
 #include "sim/shaped_contacts.h"
 #include "sim/timers.h"
@@ -36,6 +37,23 @@ typedef struct Cut {
 
 enum { FIRST_CUT_FEATURE = 8 };
 
+typedef struct Bond {
+    size_t contact;       /* the first of its pair */
+    double opening, slip; /* the opening is infinite once it has broken */
+} Bond;
+
+/* A measure's latest values: QUANTITIES for each bin. */
+typedef struct Sample {
+    bool taken; /* in this step */
+    double *values;
+} Sample;
+
+/* A body's neighbours that press on it: all, and those that are not rattlers. A rattler has none of the
+ * second. */
+typedef struct Coordination {
+    double all, held;
+} Coordination;
+
 typedef struct Simulation {
     Scene *scene;
     Team *team;
@@ -43,6 +61,14 @@ typedef struct Simulation {
     const char *export_folder; /* set for a step whose problem is to be written there */
     Timers timers;
     Progress progress;
+    Ledger ledger;
+    const char *first_scene_text; /* as resolved, before any event */
+    bool stopped;                 /* by an event */
+    bool bonding;                 /* whether the next step makes bonds */
+    bool loses_bodies;            /* whether any particle can leave */
+    bool draws_chains;            /* whether the next step lists its `chains`, for a frame */
+    Chains chains;
+    Sample *samples; /* by measure */
     Domain domain;
     Search search;
     ShapedContacts shaped;
@@ -62,6 +88,14 @@ typedef struct Simulation {
     /* Scratch space. */
     ARRAY(NewContact) new_contacts;
     ARRAY(NamedTouch) named_touches;
+    bool keeps_arms;
+    ARRAY(Vec3) arms;    /* two for each contact, in the steps that measure them */
+    ARRAY(Vec3) origins; /* of the bodies, at the start of the step, if there are measures */
+    ARRAY(Twist) travel; /* their inelastic velocities, in a step with rebounds */
+    ARRAY(Bond) bonds;
+    ARRAY(Coordination) coordination;
+    Doubles pulled, inelastic;
+    double charged_energy;
     ARRAY(Cut) cuts;
     size_t sorted_cuts; /* those of the earlier rounds, which are in order of key */
     Doubles separation_offset, separation_impulse, separation_low, separation_high;
@@ -74,7 +108,18 @@ void simulation_close(Simulation *simulation);
 /* Fixes all that depends on the size of the grains, once that is known, and readies the empty domain. */
 void simulation_set_scale(Simulation *simulation, double grain_radius);
 
+/* Whether the scene's solver can take the scene. It configures `solver` for that. Not collective. */
+bool simulation_check_solver(const Scene *scene, Solver *solver, Error *error);
+
+/* Brings all that follows from the scene up to date, after an event. */
+bool simulation_follow_scene(Simulation *simulation, Error *error);
+
 bool simulation_step(Simulation *simulation, Error *error);
+
+static inline int64_t simulation_particles(const Simulation *simulation) {
+    return simulation->progress.next_id - (int64_t)simulation->scene->bodies.count -
+           (int64_t)simulation->ledger.tolls->removed;
+}
 
 static inline double simulation_time(const Simulation *simulation) {
     return (double)simulation->progress.step * simulation->scene->time.step;

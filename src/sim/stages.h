@@ -19,6 +19,26 @@ static inline double envelope_of(Collider host, Collider guest, double jolt, dou
     return SKIN * size + lesser(step * speed, WIDEST * size);
 }
 
+/* What is remembered of a pair as a whole. Either may be null. */
+typedef struct PairMemory {
+    const Load *torque, *bond;
+} PairMemory;
+
+/* pair_laws.c. None is collective. The first gives the gap within which a pair can pull. */
+double pair_law_reach(const Laws *laws, double size);
+void apply_pair_laws(Simulation *simulation, PairMemory memory, NewContact *contacts, size_t count);
+bool bond_lasts(const Simulation *simulation, Bond *bond, const Contact *contacts, size_t count,
+                const double *velocity);
+
+/* impulses.c. The first returns the contacts' velocities; the second, whether any body bounces. */
+const double *solve_contacts(Simulation *simulation);
+bool solve_rebounds(Simulation *simulation, const double *velocity);
+
+/* movement.c */
+void move_freely(Simulation *simulation);
+void take_solved_velocities(Simulation *simulation);
+bool move_on(Simulation *simulation, const double *velocity, Error *error);
+
 /* selection.c */
 void assemble_contacts(Simulation *simulation);
 
@@ -39,13 +59,50 @@ void close_joints(Simulation *simulation);
    contact, for another round; the second those that bear load, for where the bodies have moved to. */
 void keep_all_contacts(Simulation *simulation);
 void keep_loaded_contacts(Simulation *simulation);
+void wear_bonds(Simulation *simulation, const double *velocity);
 
-/* separation.c: leaves the velocity that removes overlap as the system's response, or returns false if there
-   is too little to remove. `velocity` is the solved one of each contact. */
+/* separation.c: the plan is false if there is too little overlap to remove. The solve leaves the velocity
+ * that removes it as the system's response, and adds the cell's to `cell_rates`. */
 void configure_separator(Simulation *simulation);
-bool solve_separation(Simulation *simulation, const double *velocity);
+bool plan_separation(Simulation *simulation, const double *velocity);
+void solve_separation(Simulation *simulation, double cell_rates[CELL_FREEDOMS]);
 Twist separation_velocity(const Simulation *simulation, size_t body);
 
 /* measure.c */
 void measure_wrenches(Simulation *simulation);
 void measure_state(Simulation *simulation);
+void list_chains(Simulation *simulation);
+
+/* boundaries.c */
+bool check_cell(Simulation *simulation, Error *error);
+void strain_cell(Simulation *simulation);
+void press_cell(Simulation *simulation);
+void advance_cell(Simulation *simulation, const double travel_rates[CELL_FREEDOMS]);
+void wrap_bodies(Simulation *simulation);
+bool push_servos(Simulation *simulation, Error *error);
+
+/* exchange.c. Only the last is collective; it ends with the migration. */
+bool body_leaves(const Simulation *simulation, const Body *body);
+void warn_of_stray(const Simulation *simulation, const Body *body, Vec3 was_at);
+bool exchange_particles(Simulation *simulation, Error *error);
+
+/* events.c. The first tries each event's settings beforehand, and the last applies all that have fired. */
+bool check_events(Simulation *simulation, Error *error);
+bool fire_events(Simulation *simulation, Error *error);
+bool replay_events(Simulation *simulation, Error *error);
+
+/* energy.c. A charge adds the change of energy since the last one to `account`, unless that is null. */
+typedef struct Energy {
+    double kinetic, potential;
+} Energy;
+Energy energy_now(Simulation *simulation);
+void energy_charge(Simulation *simulation, double *account);
+void energy_book_impulses(Simulation *simulation);
+void energy_book_lift(Simulation *simulation);
+
+/* samples.c and coordination.c. The schedule says whether that step's samples need the contacts. */
+bool schedule_samples(Simulation *simulation, int64_t step);
+void take_samples(Simulation *simulation);
+void count_flows(Simulation *simulation);
+void count_coordination(Simulation *simulation);
+Region measure_region(const Simulation *simulation, const MeasureEntry *measure);

@@ -43,15 +43,19 @@ static void put_traffic(FILE *out, Team *team, const char *key, Traffic traffic)
 /* These are the same on any ranks, and across restarts. */
 static void put_totals(FILE *out, Simulation *simulation) {
     const Progress *progress = &simulation->progress;
-    int64_t particles = progress->next_id - (int64_t)simulation->scene->bodies.count;
+    int64_t particles = simulation_particles(simulation);
+    const Tolls *tolls = simulation->ledger.tolls;
     put_count(out, "steps", progress->step);
     fprintf(out, " \"time\": " TIME_FORMAT ",\n", simulation_time(simulation));
     put_count(out, "particles", particles);
-    put_count(out, "inserted", particles);
-    put_count(out, "removed", 0);
+    put_count(out, "inserted", particles + (int64_t)tolls->removed);
+    put_count(out, "removed", (int64_t)tolls->removed);
+    put_count(out, "escaped", (int64_t)tolls->escaped);
+    put_count(out, "reinserted", (int64_t)tolls->reinserted);
     put_count(out, "contacts", progress->contacts);
     fprintf(out, " \"state_hash\": \"%016" PRIx64 "\",\n",
             domain_hash(&simulation->domain) +
+                ledger_hash(simulation->ledger.words, simulation->ledger.count) +
                 joint_states_hash(simulation->machinery.joints, simulation->scene->joints.count));
     put_count(out, "unconverged_steps", progress->unconverged_steps);
     put_count(out, "outrun_steps", progress->outrun_steps);

@@ -59,9 +59,15 @@ static void iterate_fixed_point(Solve *solve, FrictionLaw inner_law) {
     double *frozen = solve_vector(solve);
     Problem inner = *outer;
     inner.cones.law = inner_law;
-    *(inner_law == LAW_RELAXED ? &inner.offset : &inner.cones.friction) = frozen;
+    bool same_law = inner_law == outer->cones.law;
+    double *pressures = outer->cones.resisted.present ? solve_vector(solve) : NULL;
+    inner.cones.resisted.frozen = pressures;
+    if (!same_law)
+        *(inner_law == LAW_RELAXED ? &inner.offset : &inner.cones.friction) = frozen;
     for (ErrorSums error = solve_verify(solve, solve->impulse); solve_goes_on(solve, error);
          error = solve_verify(solve, solve->impulse)) {
+        if (pressures)
+            solve_copy(solve, pressures, solve->impulse);
         if (inner_law == LAW_RELAXED)
             freeze_slip(solve, frozen);
         else
@@ -79,7 +85,8 @@ static void iterate_fixed_point(Solve *solve, FrictionLaw inner_law) {
 
 void run_by_route(Solve *solve) {
     FrictionLaw law = solve->problem->cones.law, route = method_route(solve->solver->method, law);
-    if (route == law)
+    /* Resisting torques are bounded as exact friction is. */
+    if (route == law && (!solve->problem->cones.resisted.present || solve->solver->method->laws == ALL_LAWS))
         solve->solver->method->run(solve);
     else
         iterate_fixed_point(solve, route);

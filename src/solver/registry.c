@@ -33,7 +33,7 @@ static bool check_law(const Solver *solver, FrictionLaw law, Arena *arena, Error
 }
 
 static bool read_option(Solver *solver, const MethodOption *option, Arena *arena, Error *error) {
-    const char *keys[MOST_METHOD_SETTINGS + 16] = {0};
+    const char *keys[MOST_METHOD_SETTINGS + 24] = {0};
     size_t own = 0;
     for (; solver->method->settings[own].key; own++)
         keys[own] = solver->method->settings[own].key;
@@ -72,7 +72,7 @@ bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLa
     return valid;
 }
 
-bool solver_check_takes_joints(const Solver *solver, Error *error) {
+bool solver_check_takes_joints(const Solver *solver, const char *what, Error *error) {
     if (solver->method->takes_joints)
         return true;
     Arena arena = {0};
@@ -81,7 +81,8 @@ bool solver_check_takes_joints(const Solver *solver, Error *error) {
         if (methods[i]->takes_joints)
             able = able ? text_format(&arena, "%s, %s", able, methods[i]->name) : methods[i]->name;
     (void)refuse(error, solver->settings.method.place,
-                 "the solver '%s' cannot take joints; choose one that does: %s", solver->method->name, able);
+                 "the solver '%s' cannot take %s; choose one that does: %s", solver->method->name, what,
+                 able);
     arena_free(&arena);
     return false;
 }

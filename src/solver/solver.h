@@ -45,7 +45,9 @@ typedef struct SolveReport {
 
 /* Checks the method's name and settings, and that it takes `law`, which is the law in force. */
 bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLaw law, Error *error);
-bool solver_check_takes_joints(const Solver *solver, Error *error);
+
+/* Those that take joints also take resistances, and a cell under stress. */
+bool solver_check_takes_joints(const Solver *solver, const char *what, Error *error);
 void workspace_free(Workspace *workspace);
 
 /* All of the method's settings, with defaults filled in. */

@@ -42,7 +42,12 @@ static const Field copy_fields[] = {FIELD(CopyEntry, name, name_type, REQUIRED),
 static bool read_copy(const SceneIo *io, const Node *node, void *value) {
     *(CopyEntry *)value =
         (CopyEntry){.pose = POSE_IDENTITY, .count = {{1, 1, 1}, false}, .turn = QUAT_IDENTITY};
-    return fields_read(io, node, copy_fields, value);
+    const int64_t *along = ((const CopyEntry *)value)->count.along;
+    return fields_read(io, node, copy_fields, value) &&
+           ((along[0] <= 1 && along[1] <= 1 && along[2] <= 1) || node_child(node, "spacing") ||
+            node_child(node, "turn") ||
+            refuse(io->error, node->place,
+                   "these copies would all be in one place; give them a 'spacing' or a 'turn'"));
 }
 
 static Node *show_copy(const SceneIo *io, const void *value) {

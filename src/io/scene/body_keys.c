@@ -10,7 +10,7 @@ static bool read_free(const SceneIo *io, const Node *node, void *value) {
     *locked = ALL_AXES;
     for (const Node *item = node->first; item; item = item->next) {
         int axis = 0;
-        if (!read_choice(io, item, axis_names, NULL, &axis))
+        if (!read_choice(io, item, axis_names, &axis))
             return false;
         *locked &= ~(1U << axis);
     }
@@ -69,7 +69,7 @@ static const Field body_fields[] = {
     {"angular_velocity", &vector_type, offsetof(BodyEntry, velocity.angular), OPTIONAL},
     {"from", &path_type, offsetof(BodyEntry, from.path), OPTIONAL},
     {"hash", &hash_type, offsetof(BodyEntry, from.hash), OPTIONAL},
-    FIELD(BodyEntry, mass, positive_type, OPTIONAL),
+    FIELD(BodyEntry, mass, optional_positive_type, OPTIONAL),
     FIELD(BodyEntry, inertia, inertia_type, OPTIONAL),
     FIELD(BodyEntry, fixed, flag_type, OPTIONAL),
     {"free", &free_type, offsetof(BodyEntry, locked), OPTIONAL},
@@ -79,7 +79,8 @@ static const Field body_fields[] = {
     FIELD(BodyEntry, surface, drive_type, OPTIONAL),
     FILTER_FIELDS(BodyEntry),
     FIELD(BodyEntry, log, flag_type, OPTIONAL),
-    NOT_BUILT("stress"),
+    FIELD(BodyEntry, stress, signal_type, OPTIONAL),
+    FIELD(BodyEntry, area, optional_positive_type, OPTIONAL),
     END_OF_FIELDS};
 
 static const char *const state_keys[] = {"position", "orientation", "velocity", "angular_velocity", NULL};
@@ -90,6 +91,8 @@ Eigen unit_inertia_of(Mat3 over_mass, const Shape *shape) {
 
 static bool weigh(const SceneIo *io, const Node *node, BodyEntry *body) {
     Shape *shape = &body->shape;
+    if (body->mass == 0 && body->stress && shape->type == SHAPE_PLANE)
+        return true;
     if (body->mass == 0 && shape->solid.volume == 0)
         return refuse(io->error, node->place,
                       "the %s of '%s' %s, so it has no volume to give it a mass; give it a 'mass', a "
@@ -112,7 +115,28 @@ static bool weigh(const SceneIo *io, const Node *node, BodyEntry *body) {
     return true;
 }
 
+/* A servo wall presses along a plane's normal, or else along its own -z. */
+static bool complete_servo(const SceneIo *io, const Node *node, BodyEntry *body) {
+    ShapeType type = body->shape.type;
+    Vec3 inward =
+        vec3_abs(quat_rotate(body->pose.orientation, vec3_direction(body->shape.normal, vec3_axis(2))));
+    if (body->fixed ||
+        (type != SHAPE_PLANE && type != SHAPE_BOX && type != SHAPE_CYLINDER && body->area == 0))
+        return refuse(io->error, node->place,
+                      "a stress needs a plane, a box or a cylinder that is not fixed, or else an 'area'");
+    if (vec3_largest(inward) < 1 - 1e-12)
+        return refuse(io->error, node->place, "'%s' is a servo wall, so it must face along x, y or z",
+                      body->name.text);
+    if (!node_child(node, "free"))
+        body->locked = ALL_AXES & ~(inward.x > 0.5 ? 1U : inward.y > 0.5 ? 2U : 4U);
+    return weigh(io, node, body);
+}
+
 static bool complete_body(const SceneIo *io, const Node *node, BodyEntry *body) {
+    if (body->stress)
+        return complete_servo(io, node, body);
+    if (!check_absent(io, node, KEYS("area"), "without 'stress'"))
+        return false;
     bool prescribed = node_child(node, "drive") || body->shape.type == SHAPE_PLANE;
     if (body->fixed && !check_absent(io, node, KEYS("free"), "for a fixed body"))
         return false;

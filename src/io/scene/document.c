@@ -41,6 +41,19 @@ void node_append(Node *parent, const char *key, Node *child) {
     parent->count++;
 }
 
+Node *node_copy(Arena *arena, const Node *node) {
+    Node *copy = node_new(arena, node->kind);
+    *copy = (Node){.kind = node->kind,
+                   .place = node->place,
+                   .text = node->text,
+                   .key = node->key,
+                   .key_place = node->key_place,
+                   .quoted = node->quoted};
+    for (const Node *child = node->first; child; child = child->next)
+        node_append(copy, child->key, node_copy(arena, child));
+    return copy;
+}
+
 Node *node_without(Node *map, const char *const *keys) {
     Node *child = map->first;
     *map = (Node){.kind = NODE_MAP};
@@ -95,10 +108,14 @@ bool document_set(Arena *arena, Node *root, const char *assignment, Error *error
     const char *equals = strchr(assignment, '=');
     if (!equals || equals == assignment)
         return refuse(error, place, "write KEY=VALUE, as in time.end=5");
-    Node *value = document_parse(arena, equals + 1, strlen(equals + 1), place, error), *node = root;
-    if (!value)
-        return false;
-    const char *path = text_format(arena, "%.*s", (int)(equals - assignment), assignment);
+    Node *value = document_parse(arena, equals + 1, strlen(equals + 1), place, error);
+    return value &&
+           document_put(arena, root, text_format(arena, "%.*s", (int)(equals - assignment), assignment),
+                        value, place, error);
+}
+
+bool document_put(Arena *arena, Node *root, const char *path, Node *value, Place place, Error *error) {
+    Node *node = root;
     while (path) {
         size_t length = strcspn(path, ".");
         Node *child = child_on_path(node, path, &length);

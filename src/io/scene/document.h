@@ -23,6 +23,8 @@ Node *node_of_number(Arena *arena, double number);
 Node *node_of_numbers(Arena *arena, const double *numbers, size_t count);
 void node_append(Node *parent, const char *key, Node *child);
 
+Node *node_copy(Arena *arena, const Node *node);
+
 /* Takes `keys`, which may be null, out of the map. */
 Node *node_without(Node *map, const char *const *keys);
 
@@ -41,5 +43,8 @@ Node *document_parse(Arena *arena, const char *text, size_t length, Place source
 
 /* Applies one KEY=VALUE of the command line. */
 bool document_set(Arena *arena, Node *root, const char *assignment, Error *error);
+
+/* Puts `value` at a dotted path. */
+bool document_put(Arena *arena, Node *root, const char *path, Node *value, Place place, Error *error);
 
 const char *document_text(Arena *arena, const Node *root);

@@ -13,14 +13,11 @@ bool refuse_value(const SceneIo *io, const Node *node, const char *wanted) {
 
 static bool check_key(const SceneIo *io, const Node *map, const Node *child, const Field *fields) {
     const char *keys[MOST_FIELDS] = {0};
-    size_t built = 0;
+    size_t count = 0;
     for (const Field *field = fields; field->key; field++) {
         if (strcmp(field->key, child->key) == 0)
-            return field->type ||
-                   refuse(io->error, child->key_place,
-                          "the key '%s' is not built yet in this version; remove it", child->key);
-        if (field->type)
-            keys[built++] = field->key;
+            return true;
+        keys[count++] = field->key;
     }
     return refuse(io->error, child->key_place, "unknown key '%s' in %s; %s", child->key,
                   map->key ? map->key : "the scene", text_advise(io->arena, keys, child->key));
@@ -53,7 +50,7 @@ bool fields_read(const SceneIo *io, const Node *map, const Field *fields, void *
 
 static Node *show_into(Node *map, const SceneIo *io, const Field *fields, const void *source) {
     for (const Field *field = fields; field->key; field++) {
-        Node *child = field->type ? field->type->show(io, (const char *)source + field->offset) : NULL;
+        Node *child = field->type->show(io, (const char *)source + field->offset);
         if (child)
             node_append(map, field->key, child);
     }
@@ -70,27 +67,23 @@ Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const
     return show_into(map, io, fields, source);
 }
 
-bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, const char *const *to_come,
-                 int *chosen) {
+bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, int *chosen) {
     if (node->kind != NODE_SCALAR)
         return refuse_value(io, node,
                             text_format(io->arena, "a word; %s", text_advise(io->arena, choices, "")));
     *chosen = text_find(choices, node->text);
-    return *chosen >= 0 ||
-           refuse(io->error, node->place, "the %s '%s' %s; %s", node->key, node->text,
-                  text_find(to_come, node->text) >= 0 ? "is not built yet here" : "is unknown",
-                  text_advise(io->arena, choices, node->text));
+    return *chosen >= 0 || refuse(io->error, node->place, "the %s '%s' is unknown; %s", node->key, node->text,
+                                  text_advise(io->arena, choices, node->text));
 }
 
-bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come,
-               int *chosen) {
+bool read_type(const SceneIo *io, const Node *map, const char *const *choices, int *chosen) {
     if (map->kind != NODE_MAP)
         return refuse_value(io, map, text_format(io->arena, "a map, such as {type: %s, ...}", choices[0]));
     const Node *type = node_child(map, "type");
     if (!type)
         return refuse(io->error, map->place, "the key 'type' is missing from %s; %s", map->key,
                       text_advise(io->arena, choices, ""));
-    return read_choice(io, type, choices, to_come, chosen);
+    return read_choice(io, type, choices, chosen);
 }
 
 typedef LIST(char) AnyList;

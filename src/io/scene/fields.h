@@ -22,15 +22,13 @@ typedef enum Presence { OPTIONAL, REQUIRED } Presence;
 /* Tables end with a null key. */
 typedef struct Field {
     const char *key;
-    const ValueType *type; /* null for a key of the interface that is not built yet */
+    const ValueType *type;
     size_t offset;
     Presence presence;
 } Field;
 
 #define FIELD(Struct, member, type, presence) \
     { #member, &(type), offsetof(Struct, member), presence }
-#define NOT_BUILT(key) \
-    { key, NULL, 0, OPTIONAL }
 #define END_OF_FIELDS \
     { NULL, NULL, 0, OPTIONAL }
 
@@ -85,20 +83,18 @@ bool refuse_value(const SceneIo *io, const Node *node, const char *wanted);
 
 bool read_numbers(const SceneIo *io, const Node *node, double *numbers, size_t count);
 
-/* Finds a word among `choices`, and tells the ones `to_come` from slips. */
-bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, const char *const *to_come,
-                 int *chosen);
+bool read_choice(const SceneIo *io, const Node *node, const char *const *choices, int *chosen);
 
 /* Reads `type` from a map, so that the caller can choose the table for the rest. That lists TYPE_FIELD. */
-bool read_type(const SceneIo *io, const Node *map, const char *const *choices, const char *const *to_come,
-               int *chosen);
+bool read_type(const SceneIo *io, const Node *map, const char *const *choices, int *chosen);
 Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const void *source);
 #define TYPE_FIELD \
     { "type", &ignored_type, 0, OPTIONAL }
 
 extern const ValueType number_type, positive_type, non_negative_type; /* double */
 extern const ValueType optional_positive_type, optional_amount_type;  /* the last two, but 0 is not shown */
-extern const ValueType whole_type, counting_type;                     /* int64_t, from 0 and from 1 */
+extern const ValueType optional_counting_type, optional_flag_type;
+extern const ValueType whole_type, counting_type; /* int64_t, from 0 and from 1 */
 extern const ValueType flag_type, vector_type, direction_type, extent_type, orientation_type;
 extern const ValueType name_type, path_type; /* Word */
 extern const ValueType names_type;           /* Words */
@@ -108,6 +104,7 @@ extern const ValueType hash_type, material_type, ignored_type;
 extern const ValueType shape_type, region_type, shape_file_type, shape_scale_type, sizes_type, solver_type;
 extern const ValueType materials_type, pairs_type, bodies_type, particles_type, joints_type, assemblies_type,
     copies_type;
+extern const ValueType domain_type, sinks_type, measures_type, events_type, optional_region_type;
 extern const ValueType signal_type, signals_type; /* a pointer to one Signal, and to three */
 
 /* Collective. Gives a mesh its triangles, or a hull its polytope. */
@@ -117,3 +114,4 @@ Eigen unit_inertia_of(Mat3 over_mass, const Shape *shape);
 /* Once all keys are read. */
 bool scene_read_copies(const SceneIo *io);
 bool scene_resolve_names(const SceneIo *io);
+bool scene_resolve_events(const SceneIo *io);

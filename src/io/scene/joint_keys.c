@@ -87,7 +87,7 @@ MAP_TYPE(turn_type, turn_fields);
 
 static bool read_joint_type(const SceneIo *io, const Node *node, void *value) {
     int type = 0;
-    bool valid = read_choice(io, node, joint_names, NULL, &type);
+    bool valid = read_choice(io, node, joint_names, &type);
     *(JointType *)value = (JointType)type;
     return valid;
 }
@@ -109,6 +109,9 @@ static const Field joint_fields[] = {
     {"second_axis", &direction_type, offsetof(JointEntry, axes[1]), OPTIONAL},
     FREEDOM_FIELDS(offsetof(JointEntry, main)),
     FIELD(JointEntry, turn, turn_type, OPTIONAL),
+    {"compliance", &optional_amount_type, offsetof(JointEntry, compliance[0]), OPTIONAL},
+    {"angular_compliance", &optional_amount_type, offsetof(JointEntry, compliance[1]), OPTIONAL},
+    FIELD(JointEntry, damping_time, optional_amount_type, OPTIONAL),
     FIELD(JointEntry, collide, flag_type, OPTIONAL),
     FIELD(JointEntry, log, flag_type, OPTIONAL),
     END_OF_FIELDS};

@@ -1,14 +1,45 @@
 /* The keys of `materials` and `pairs`. */
 #include "io/scene/fields.h"
 
-#define LAWS_TO_COME                                                                         \
-    NOT_BUILT("restitution"), NOT_BUILT("rolling_friction"), NOT_BUILT("spinning_friction"), \
-        NOT_BUILT("cohesion"), NOT_BUILT("cohesion_range"), NOT_BUILT("compliance"),         \
-        NOT_BUILT("damping_time")
+static bool read_restitution(const SceneIo *io, const Node *node, void *value) {
+    return non_negative_type.read(io, node, value) &&
+           (*(double *)value <= 1 || refuse_value(io, node, "from 0 to 1, or an impact would add energy"));
+}
+
+/* A law that is not given is not a number, until scene_complete. */
+static Node *show_law(const SceneIo *io, const void *value) {
+    return isnan(*(const double *)value) ? NULL : number_type.show(io, value);
+}
+
+static bool read_amount(const SceneIo *io, const Node *node, void *value) {
+    return non_negative_type.read(io, node, value);
+}
+
+static const ValueType restitution_type = {read_restitution, show_law}, amount_type = {read_amount, show_law};
+
+#define LAW(Struct, member, type, presence) \
+    { #member, &(type), offsetof(Struct, laws) + offsetof(Laws, member), presence }
+#define LAW_FIELDS(Struct, friction_presence)                                                                \
+    LAW(Struct, friction, amount_type, friction_presence),                                                   \
+        LAW(Struct, restitution, restitution_type, OPTIONAL),                                                \
+        LAW(Struct, restitution_threshold, amount_type, OPTIONAL),                                           \
+        LAW(Struct, rolling_friction, amount_type, OPTIONAL),                                                \
+        LAW(Struct, spinning_friction, amount_type, OPTIONAL), LAW(Struct, cohesion, amount_type, OPTIONAL), \
+        LAW(Struct, cohesion_range, amount_type, OPTIONAL),                                                  \
+        LAW(Struct, bond_strength, amount_type, OPTIONAL), LAW(Struct, bond_range, amount_type, OPTIONAL),   \
+        LAW(Struct, compliance, amount_type, OPTIONAL), LAW(Struct, damping_time, amount_type, OPTIONAL)
+
+static Laws no_laws(void) {
+    double numbers[LAW_NUMBERS];
+    Laws laws;
+    for (int i = 0; i < LAW_NUMBERS; i++)
+        numbers[i] = NAN;
+    memcpy(&laws, numbers, sizeof laws);
+    return laws;
+}
 
 static const Field material_fields[] = {FIELD(Material, density, positive_type, REQUIRED),
-                                        FIELD(Material, friction, non_negative_type, REQUIRED), LAWS_TO_COME,
-                                        END_OF_FIELDS};
+                                        LAW_FIELDS(Material, REQUIRED), END_OF_FIELDS};
 
 static bool read_materials(const SceneIo *io, const Node *node, void *value) {
     (void)value;
@@ -18,6 +49,7 @@ static bool read_materials(const SceneIo *io, const Node *node, void *value) {
     scene->materials.at = arena_zeroed(io->arena, node->count, sizeof(Material));
     for (const Node *child = node->first; child; child = child->next) {
         Material *material = &scene->materials.at[scene->materials.count++];
+        material->laws = no_laws();
         Node name = {.kind = NODE_SCALAR, .place = child->key_place, .text = child->key, .key = node->key};
         if (!name_type.read(io, &name, &material->name) || !fields_read(io, child, material_fields, material))
             return false;
@@ -54,9 +86,9 @@ static Node *show_between(const SceneIo *io, const void *value) {
 
 static const ValueType between_type = {read_between, show_between};
 
-static const Field pair_fields[] = {
-    FIELD(MaterialPair, name, name_type, OPTIONAL), FIELD(MaterialPair, between, between_type, REQUIRED),
-    FIELD(MaterialPair, friction, non_negative_type, REQUIRED), LAWS_TO_COME, END_OF_FIELDS};
+static const Field pair_fields[] = {FIELD(MaterialPair, name, name_type, OPTIONAL),
+                                    FIELD(MaterialPair, between, between_type, REQUIRED),
+                                    LAW_FIELDS(MaterialPair, OPTIONAL), END_OF_FIELDS};
 
 static bool pairs_clash(const MaterialPair *a, const MaterialPair *b) {
     return (a->between[0] == b->between[0] && a->between[1] == b->between[1]) ||
@@ -72,6 +104,7 @@ static bool read_pairs(const SceneIo *io, const Node *node, void *value) {
     scene->pairs.at = arena_zeroed(io->arena, node->count, sizeof(MaterialPair));
     for (const Node *item = node->first; item; item = item->next) {
         MaterialPair *pair = &scene->pairs.at[scene->pairs.count++];
+        pair->laws = no_laws();
         if (!fields_read(io, item, pair_fields, pair))
             return false;
         for (const MaterialPair *earlier = scene->pairs.at; earlier < pair; earlier++)

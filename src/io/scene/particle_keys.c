@@ -11,7 +11,7 @@ static const Field sphere_fields[] = {
 static bool read_particle_shape(const SceneIo *io, const Node *node, void *value) {
     ParticleEntry *entry = value;
     int type = 0;
-    if (!read_type(io, node, shape_names, NULL, &type))
+    if (!read_type(io, node, shape_names, &type))
         return false;
     if (type == SHAPE_SPHERE)
         return fields_read(io, node, sphere_fields, entry);
@@ -57,21 +57,40 @@ static const Field particle_fields[] = {FIELD(ParticleEntry, name, name_type, RE
                                         FIELD(ParticleEntry, region, region_type, OPTIONAL),
                                         FIELD(ParticleEntry, velocity, vector_type, OPTIONAL),
                                         FILTER_FIELDS(ParticleEntry),
-                                        NOT_BUILT("rate"),
-                                        NOT_BUILT("start"),
-                                        NOT_BUILT("stop"),
+                                        FIELD(ParticleEntry, rate, optional_positive_type, OPTIONAL),
+                                        FIELD(ParticleEntry, start, optional_amount_type, OPTIONAL),
+                                        FIELD(ParticleEntry, stop, optional_positive_type, OPTIONAL),
                                         END_OF_FIELDS};
 
-static const char *const foreign_keys[][7] = {
+static const char *const foreign_keys[][8] = {
     [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash"},
-    [PARTICLES_FROM_FILE] = {"from", "from_entry", "count", "region", "scale", "orientation"},
-    [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation"}};
+    [PARTICLES_FROM_FILE] = {"from", "from_entry", "count", "region", "scale", "orientation", "rate"},
+    [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation", "rate"}};
+
+/* No more can leave the region than fall through it, densely packed. */
+static bool check_pour(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
+    const Scene *scene = io->scene;
+    Vec3 size = bounds_size(region_bounds(&entry->region));
+    double depth = vec3_dot(size, vec3_abs(vec3_direction(scene->gravity, vec3_axis(2)))),
+           capacity = DENSEST_PLACEMENT * particle_capacity(entry);
+    double emptyings = sqrt(2 * vec3_length(scene->gravity) / depth) +
+                       vec3_length(entry->velocity) / (2 * region_inner_radius(&entry->region));
+    if (entry->stop > 0 && entry->stop <= entry->start)
+        return refuse(io->error, node->place, "the pour '%s' stops before it starts; raise 'stop'",
+                      entry->name.text);
+    double total = scene_pour_due(scene, entry, scene_steps(scene, scene->time.end));
+    return total <= capacity * (1 + emptyings * total / entry->rate) ||
+           refuse(io->error, node_child(node, "rate")->place,
+                  "the region cannot take '%s' so fast; lower the rate to well under %.3g, widen the region, "
+                  "or give them a velocity",
+                  entry->name.text, capacity * emptyings);
+}
 
 static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
     const Node *region = node_child(node, "region"), *count = node_child(node, "count");
-    if (!region || !count || !node_child(node, "shape"))
+    if (!region || !(count || entry->rate > 0) || !node_child(node, "shape"))
         return refuse(io->error, node->place,
-                      "'%s' needs a 'file', a 'from', or all of 'shape', 'count' and 'region'",
+                      "'%s' needs a 'file', a 'from', or all of 'shape', 'region' and 'count' or 'rate'",
                       entry->name.text);
     const Sizes *scale = &entry->scale;
     double mass = io->scene->materials.at[entry->material].density * entry->shape.solid.volume;
@@ -83,7 +102,9 @@ static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry 
         return refuse(io->error, region->place,
                       "the region is too small for a particle of radius %g; widen it",
                       scale->max * entry->shape.enclosing);
-    double each = entry->shape.solid.volume * sizes_moment(scale, 3) / region_volume(&entry->region);
+    if (entry->rate > 0)
+        return check_pour(io, node, entry);
+    double each = 1 / particle_capacity(entry);
     if (entry->count > 1 && each * (double)entry->count > DENSEST_PLACEMENT)
         return refuse(io->error, count->place,
                       "the region is too small: %s particles would fill %.3g%% of it; enlarge it, or place "
@@ -109,6 +130,12 @@ static bool read_particle_entry(const SceneIo *io, const Node *node, void *value
     Mat3 inertia = shape_centre_on_mass(&entry->shape);
     entry->unit_inertia = unit_inertia_of(inertia, &entry->shape);
     bool placed = entry->source == PARTICLES_PLACED;
+    if (entry->rate == 0 && !check_absent(io, node, KEYS("start", "stop"), "without 'rate'"))
+        return false;
+    if (entry->rate > 0) {
+        entry->most_poured = entry->count;
+        entry->count = 0;
+    }
     if (entry->shape.type == SHAPE_SPHERE &&
         !check_absent(io, node, KEYS(placed ? "scale" : "shape"),
                       placed ? "for spheres, whose radius may be a distribution"
@@ -119,8 +146,10 @@ static bool read_particle_entry(const SceneIo *io, const Node *node, void *value
 }
 
 static Node *show_particle_entry(const SceneIo *io, const void *value) {
-    const ParticleEntry *entry = value;
+    ParticleEntry written = *(const ParticleEntry *)value, *entry = &written;
+    written.count += written.most_poured;
     Node *map = node_without(fields_show(io, particle_fields, entry), foreign_keys[entry->source]);
+    map = node_without(map, entry->rate > 0 && entry->count == 0 ? KEYS("count") : NULL);
     return entry->shape.type == SHAPE_SPHERE ? node_without(map, KEYS("scale")) : map;
 }
 

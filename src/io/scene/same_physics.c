@@ -22,12 +22,14 @@ static bool may_change(const char *path, const char *key) {
     static const char *const paths[] = {
         "time.end", "output", "checkpoint", "tiles.max_imbalance", "tiles.rebalance_every", NULL};
     /* Files are known by their hash, so that they can move. */
+    static const char *const solver_physics[] = {"friction",       "bounds",         "stabilisation",
+                                                 "recovery_share", "recovery_speed", NULL};
     static const char *const entry_keys[] = {"log", "file", "from", NULL};
     if (starts_with(path, "bodies.") || starts_with(path, "particles.") || starts_with(path, "joints.") ||
         starts_with(path, "assemblies."))
         return text_find(entry_keys, key) >= 0;
     return text_find(paths, path) >= 0 ||
-           (starts_with(path, "solver.") && strcmp(key, "friction") != 0 && strcmp(key, "bounds") != 0);
+           (starts_with(path, "solver.") && text_find(solver_physics, key) < 0);
 }
 
 static const char *describe(const Comparison *comparison, const Node *node) {

@@ -10,6 +10,7 @@ static const Field time_fields[] = {FIELD(TimeSettings, step, positive_type, REQ
                                     FIELD(TimeSettings, end, non_negative_type, REQUIRED), END_OF_FIELDS};
 static const Field output_fields[] = {FIELD(OutputSettings, every, non_negative_type, OPTIONAL),
                                       FIELD(OutputSettings, log_every, counting_type, OPTIONAL),
+                                      FIELD(OutputSettings, contacts, optional_flag_type, OPTIONAL),
                                       END_OF_FIELDS};
 static const Field checkpoint_fields[] = {
     FIELD(CheckpointSettings, every, non_negative_type, OPTIONAL),
@@ -39,10 +40,10 @@ static const Field scene_fields[] = {FIELD(Scene, time, time_type, REQUIRED),
                                      FIELD(Scene, output, output_type, OPTIONAL),
                                      FIELD(Scene, checkpoint, checkpoint_type, OPTIONAL),
                                      FIELD(Scene, tiles, tiles_type, OPTIONAL),
-                                     NOT_BUILT("sinks"),
-
-                                     NOT_BUILT("domain"),
-                                     NOT_BUILT("events"),
+                                     FIELD(Scene, domain, domain_type, OPTIONAL),
+                                     FIELD(Scene, sinks, sinks_type, OPTIONAL),
+                                     FIELD(Scene, measures, measures_type, OPTIONAL),
+                                     FIELD(Scene, events, events_type, OPTIONAL),
                                      END_OF_FIELDS};
 
 static Node *read_document(const SceneIo *io, const char *path) {
@@ -66,6 +67,26 @@ static const char *folder_of(Arena *arena, const char *path) {
     return folder;
 }
 
+static bool read_root(const SceneIo *io, const Node *root) {
+    Scene *scene = io->scene;
+    if (!fields_read(io, root, scene_fields, scene))
+        return false;
+    if (scene->time.end / scene->time.step > MOST_STEPS)
+        return refuse(io->error, node_child(root, "time")->place,
+                      "this is %g steps; lengthen time.step or shorten time.end",
+                      scene->time.end / scene->time.step);
+    scene->root = root;
+    scene->domain_place = scene->domain.given ? node_child(root, "domain")->place : root->place;
+    if (!scene_read_copies(io))
+        return false;
+    scene_derive_laws(scene);
+    scene_complete(scene);
+    if (!scene_resolve_names(io) || !scene_resolve_events(io))
+        return false;
+    scene_find_mechanisms(scene);
+    return true;
+}
+
 bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error) {
     *scene = scene_default(path);
     SceneIo io = {scene, &scene->arena, error, team};
@@ -76,19 +97,37 @@ bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides,
     for (size_t i = 0; i < overrides.count; i++)
         if (!document_set(io.arena, root, overrides.at[i], error))
             return false;
-    if (!fields_read(&io, root, scene_fields, scene))
+    return read_root(&io, root);
+}
+
+/* A resolved scene has no lines of the user's, so the event takes the blame for all of it. */
+static void place_at(Node *node, Place place) {
+    node->place = node->key_place = place;
+    for (Node *child = node->first; child; child = child->next)
+        place_at(child, place);
+}
+
+bool scene_read_staged(Scene *staged, Team *team, const Scene *scene, const char *text, const int *events,
+                       size_t count, Error *error) {
+    *staged = scene_default(scene->path);
+    staged->folder = scene->folder;
+    SceneIo io = {staged, &staged->arena, error, team};
+    Node *root = document_parse(io.arena, text, strlen(text), (Place){scene->path, 0}, error);
+    if (!root)
         return false;
-    if (scene->time.end / scene->time.step > MOST_STEPS)
-        return refuse(error, node_child(root, "time")->place,
-                      "this is %g steps; lengthen time.step or shorten time.end",
-                      scene->time.end / scene->time.step);
-    scene->root = root;
-    if (!scene_read_copies(&io))
+    place_at(root, scene->events.at[events[count - 1]].place);
+    for (size_t i = 0; i < count; i++) {
+        const Node *set = scene->events.at[events[i]].set;
+        for (const Node *value = set ? set->first : NULL; value; value = value->next)
+            if (!document_put(io.arena, root, value->key, node_copy(io.arena, value), value->key_place,
+                              error))
+                return false;
+    }
+    if (!read_root(&io, root))
         return false;
-    scene_complete(scene);
-    if (!scene_resolve_names(&io))
-        return false;
-    scene_find_mechanisms(scene);
+    staged->events = scene->events;
+    staged->domain_place = scene->domain_place;
+    scene_set_grain_radius(staged, scene->grain_radius);
     return true;
 }
 

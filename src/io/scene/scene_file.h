@@ -13,6 +13,11 @@ typedef struct Overrides {
 /* Collective. It reads the files of shapes too, but not those of particles. */
 bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error);
 
+/* Collective. The resolved `text` of the first scene, with the settings of some of its events, in that order.
+ */
+bool scene_read_staged(Scene *staged, Team *team, const Scene *scene, const char *text, const int *events,
+                       size_t count, Error *error);
+
 /* YAML that gives the same run, with every default filled in. */
 const char *scene_resolved_text(Scene *scene);
 

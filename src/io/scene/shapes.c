@@ -78,7 +78,7 @@ static bool complete_hull(const SceneIo *io, const Node *node, Shape *hull) {
 static bool read_shape(const SceneIo *io, const Node *node, void *value) {
     Shape *shape = value;
     int type = 0;
-    if (!read_type(io, node, shape_names, NULL, &type) || !fields_read(io, node, shape_fields[type], shape))
+    if (!read_type(io, node, shape_names, &type) || !fields_read(io, node, shape_fields[type], shape))
         return false;
     shape->type = (ShapeType)type;
     if (type == SHAPE_TUBE && shape->height == 0 && shape->tube_radius[0] == shape->tube_radius[1])
@@ -112,8 +112,7 @@ static const Field region_fields[][5] = {
 static bool read_region(const SceneIo *io, const Node *node, void *value) {
     Region *region = value;
     int type = 0;
-    if (!read_type(io, node, region_names, NULL, &type) ||
-        !fields_read(io, node, region_fields[type], region))
+    if (!read_type(io, node, region_names, &type) || !fields_read(io, node, region_fields[type], region))
         return false;
     region->type = (RegionType)type;
     return region_inner_radius(region) > 0 ||

@@ -85,7 +85,7 @@ static Node *show_table(const SceneIo *io, const void *value) {
 }
 
 static bool read_weighting(const SceneIo *io, const Node *node, void *value) {
-    return read_choice(io, node, weighting_names, NULL, value);
+    return read_choice(io, node, weighting_names, value);
 }
 
 static const ValueType uniform_type = {read_uniform, show_uniform}, bell_type = {read_bell, show_bell},

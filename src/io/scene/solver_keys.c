@@ -4,7 +4,7 @@
 
 static bool read_law(const SceneIo *io, const Node *node, void *value) {
     int law = 0;
-    if (!read_choice(io, node, friction_law_names, NULL, &law))
+    if (!read_choice(io, node, friction_law_names, &law))
         return false;
     *(FrictionLaw *)value = (FrictionLaw)law;
     return true;
@@ -18,7 +18,7 @@ static const char *const bound_names[] = {"frictionless", "previous", NULL};
 
 static bool read_bounds(const SceneIo *io, const Node *node, void *value) {
     int source = 0;
-    if (!read_choice(io, node, bound_names, NULL, &source))
+    if (!read_choice(io, node, bound_names, &source))
         return false;
     ((SolverSettings *)value)->bounds = (BoundSource)source;
     return true;
@@ -30,21 +30,39 @@ static Node *show_bounds(const SceneIo *io, const void *value) {
                                                : NULL;
 }
 
+static const char *const stabilisation_names[] = {"post", "scaled", "clamped", NULL};
+
+static bool read_stabilisation(const SceneIo *io, const Node *node, void *value) {
+    return read_choice(io, node, stabilisation_names, value);
+}
+
+static Node *show_stabilisation(const SceneIo *io, const void *value) {
+    return *(const int *)value == STABILISE_POST
+               ? NULL
+               : node_of_word(io->arena, stabilisation_names[*(const int *)value]);
+}
+
+static const ValueType stabilisation_type = {read_stabilisation, show_stabilisation};
 static const ValueType law_type = {read_law, show_law}, bounds_type = {read_bounds, show_bounds};
 
-static const Field solver_fields[] = {{"type", &name_type, offsetof(SolverSettings, method), OPTIONAL},
-                                      {"friction", &law_type, offsetof(SolverSettings, law), OPTIONAL},
-                                      FIELD(SolverSettings, tolerance, non_negative_type, OPTIONAL),
-                                      FIELD(SolverSettings, absolute_tolerance, non_negative_type, OPTIONAL),
-                                      FIELD(SolverSettings, contact_tolerance, non_negative_type, OPTIONAL),
-                                      FIELD(SolverSettings, min_iterations, whole_type, OPTIONAL),
-                                      FIELD(SolverSettings, max_iterations, counting_type, OPTIONAL),
-                                      FIELD(SolverSettings, outer_tolerance, positive_type, OPTIONAL),
-                                      FIELD(SolverSettings, outer_iterations, counting_type, OPTIONAL),
-                                      {"bounds", &bounds_type, 0, OPTIONAL},
-                                      FIELD(SolverSettings, strict, flag_type, OPTIONAL),
-                                      FIELD(SolverSettings, warm_start, flag_type, OPTIONAL),
-                                      END_OF_FIELDS};
+static const Field solver_fields[] = {
+    {"type", &name_type, offsetof(SolverSettings, method), OPTIONAL},
+    {"friction", &law_type, offsetof(SolverSettings, law), OPTIONAL},
+    FIELD(SolverSettings, tolerance, non_negative_type, OPTIONAL),
+    FIELD(SolverSettings, absolute_tolerance, non_negative_type, OPTIONAL),
+    FIELD(SolverSettings, contact_tolerance, non_negative_type, OPTIONAL),
+    FIELD(SolverSettings, min_iterations, whole_type, OPTIONAL),
+    FIELD(SolverSettings, max_iterations, counting_type, OPTIONAL),
+    FIELD(SolverSettings, outer_tolerance, positive_type, OPTIONAL),
+    FIELD(SolverSettings, outer_iterations, counting_type, OPTIONAL),
+    {"bounds", &bounds_type, 0, OPTIONAL},
+    FIELD(SolverSettings, stabilisation, stabilisation_type, OPTIONAL),
+    FIELD(SolverSettings, recovery_share, optional_positive_type, OPTIONAL),
+    FIELD(SolverSettings, recovery_speed, optional_positive_type, OPTIONAL),
+    FIELD(SolverSettings, position_iterations, optional_counting_type, OPTIONAL),
+    FIELD(SolverSettings, strict, flag_type, OPTIONAL),
+    FIELD(SolverSettings, warm_start, flag_type, OPTIONAL),
+    END_OF_FIELDS};
 
 static bool read_solver(const SceneIo *io, const Node *node, void *value) {
     SolverSettings *settings = value;
@@ -62,6 +80,15 @@ static bool read_solver(const SceneIo *io, const Node *node, void *value) {
                 child->key, {child->text ? child->text : "not a single value", child->key_place}};
     if (!fields_read_values(io, node, solver_fields, settings))
         return false;
+    static const char *const foreign[][3] = {{"recovery_share", "recovery_speed"},
+                                             {"recovery_speed", "position_iterations"},
+                                             {"recovery_share", "position_iterations"}};
+    if (!check_absent(io, node, foreign[settings->stabilisation],
+                      text_format(io->arena, "for the stabilisation '%s'",
+                                  stabilisation_names[settings->stabilisation])))
+        return false;
+    if (settings->recovery_share > 1)
+        return refuse_value(io, node_child(node, "recovery_share"), "at most 1");
     if (settings->outer_tolerance >= 1)
         return refuse_value(io, node_child(node, "outer_tolerance"), "below 1");
     return settings->bounds != BOUNDS_PREVIOUS || settings->warm_start ||

@@ -63,6 +63,12 @@ static Node *show_whole(const SceneIo *io, const void *value) {
 
 const ValueType whole_type = {read_whole, show_whole}, counting_type = {read_counting, show_whole};
 
+static Node *show_count_unless_zero(const SceneIo *io, const void *value) {
+    return *(const int64_t *)value ? show_whole(io, value) : NULL;
+}
+
+const ValueType optional_counting_type = {read_counting, show_count_unless_zero};
+
 static bool read_flag(const SceneIo *io, const Node *node, void *value) {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
     for (size_t i = 0; node->kind == NODE_SCALAR && i < COUNT_OF(words); i++) {
@@ -78,7 +84,11 @@ static Node *show_flag(const SceneIo *io, const void *value) {
     return node_of_word(io->arena, *(const bool *)value ? "true" : "false");
 }
 
-const ValueType flag_type = {read_flag, show_flag};
+static Node *show_flag_if_set(const SceneIo *io, const void *value) {
+    return *(const bool *)value ? show_flag(io, value) : NULL;
+}
+
+const ValueType flag_type = {read_flag, show_flag}, optional_flag_type = {read_flag, show_flag_if_set};
 
 bool read_numbers(const SceneIo *io, const Node *node, double *numbers, size_t count) {
     if (node->kind != NODE_LIST || node->count != count)
@@ -195,7 +205,7 @@ static bool read_material(const SceneIo *io, const Node *node, void *value) {
         names[i] = io->scene->materials.at[i].name.text;
     Node called_material = *node;
     called_material.key = "material";
-    return read_choice(io, &called_material, names, NULL, value);
+    return read_choice(io, &called_material, names, value);
 }
 
 static Node *show_material(const SceneIo *io, const void *value) {

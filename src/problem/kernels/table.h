@@ -8,6 +8,7 @@
 static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, Slot *slots,
                   SweepSums *sums) {
     FrictionLaw update_law = sweep_law(cones->law, &job);
+    job.compliance = cones->compliance;
     if (run.levers) {
         WITH_LAW(update_law, sweep_run(run, law, false, cones->friction, offset, job, slots, sums))
     } else {

@@ -43,10 +43,10 @@ TEMPLATE void update_bound_block(Update *update, FrictionLaw law) {
 }
 
 /* All laws but the relaxed one take the normal impulse first, and then the tangential pair. */
-TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round, Real friction,
+TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round, bool rigid, Real friction,
                                Triple impulse) {
     Real normal_step = 1.0 / update->normal;
-    Real tangent_step = round ? normal_step * (1 / (1 + SPHERE_RESPONSE)) : 1.0 / update->tangent;
+    Real tangent_step = round && rigid ? normal_step * (1 / (1 + SPHERE_RESPONSE)) : 1.0 / update->tangent;
     Triple wish = triple_sub(impulse, rows_scale(normal_step, tangent_step, update->velocity));
     Real normal = real_max(wish.at[0], real_all(0));
     if (law == LAW_NONE)
@@ -96,11 +96,18 @@ TEMPLATE Figures update_solve(Update *update, FrictionLaw law, bool round, const
     const int rows = law_rows(law);
     Triple last = rows_load(sweep.impulse, block, lane, rows), start = sweep_start(sweep, block, lane, rows);
     friction += block * LANES + lane;
+    if (sweep.compliance) {
+        Real compliance = real_load(sweep.compliance + block * LANES + lane);
+        update->velocity.at[0] += compliance * start.at[0];
+        update->normal += compliance;
+        if (!round)
+            update->block[0][0] += compliance;
+    }
     if (sweep.omega != 1)
         update->velocity = triple_scale(real_all(sweep.omega), update->velocity);
     if (law == LAW_RELAXED && sweep.whole_cone)
         update->velocity.at[0] += real_load(friction) * tangent_length(update->velocity);
-    Triple result = projected_step(update, law, round, real_load(friction), start);
+    Triple result = projected_step(update, law, round, !sweep.compliance, real_load(friction), start);
     if (!round && sweep.solves_blocks && law_has_block_solve(law))
         result = solve_blocks(update, law, friction, start, result);
     if (sweep.lambda != 1)

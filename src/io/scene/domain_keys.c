@@ -1,0 +1,106 @@
+/* The keys of `domain` and `sinks`. */
+#include "io/scene/fields.h"
+
+static const char *const axis_names[] = {"x", "y", "z", NULL};
+
+static bool read_periodic(const SceneIo *io, const Node *node, void *value) {
+    if (node->kind != NODE_LIST)
+        return refuse_value(io, node, "a list of axes, such as [x, y]");
+    for (const Node *item = node->first; item; item = item->next) {
+        int axis = 0;
+        if (!read_choice(io, item, axis_names, &axis))
+            return false;
+        *(unsigned *)value |= 1U << axis;
+    }
+    return true;
+}
+
+static Node *show_periodic(const SceneIo *io, const void *value) {
+    Node *list = node_new(io->arena, NODE_LIST);
+    for (int axis = 0; axis < 3; axis++)
+        if (*(const unsigned *)value & 1U << axis)
+            node_append(list, NULL, node_of_name(io->arena, axis_names[axis]));
+    return list;
+}
+
+static bool read_shear_axes(const SceneIo *io, const Node *node, void *value) {
+    int *axes = value;
+    bool listed = node->kind == NODE_LIST && node->count == 2;
+    if (listed && !(read_choice(io, node->first, axis_names, axes) &&
+                    read_choice(io, node->last, axis_names, axes + 1)))
+        return false;
+    return (listed && axes[0] != axes[1]) ||
+           refuse_value(io, node, "two different axes: of the flow, and of its gradient");
+}
+
+static Node *show_shear_axes(const SceneIo *io, const void *value) {
+    Node *list = node_new(io->arena, NODE_LIST);
+    for (int i = 0; i < 2; i++)
+        node_append(list, NULL, node_of_name(io->arena, axis_names[((const int *)value)[i]]));
+    return list;
+}
+
+static const ValueType periodic_type = {read_periodic, show_periodic},
+                       shear_axes_type = {read_shear_axes, show_shear_axes};
+
+static const Field control_fields[] = {{"x", &signal_type, 0, OPTIONAL},
+                                       {"y", &signal_type, sizeof(Signal *), OPTIONAL},
+                                       {"z", &signal_type, 2 * sizeof(Signal *), OPTIONAL},
+                                       {"shear", &signal_type, 3 * sizeof(Signal *), OPTIONAL},
+                                       END_OF_FIELDS};
+MAP_TYPE(control_type, control_fields);
+
+static const Field domain_fields[] = {FIELD(DomainSettings, min, vector_type, REQUIRED),
+                                      FIELD(DomainSettings, max, vector_type, REQUIRED),
+                                      FIELD(DomainSettings, periodic, periodic_type, OPTIONAL),
+                                      FIELD(DomainSettings, shear_axes, shear_axes_type, OPTIONAL),
+                                      FIELD(DomainSettings, strain_rate, control_type, OPTIONAL),
+                                      FIELD(DomainSettings, stress, control_type, OPTIONAL),
+                                      END_OF_FIELDS};
+
+static bool read_domain(const SceneIo *io, const Node *node, void *value) {
+    DomainSettings *domain = value;
+    domain->given = true;
+    if (!fields_read(io, node, domain_fields, domain))
+        return false;
+    if (vec3_largest(vec3_sub(domain->min, domain->max)) >= 0)
+        return refuse(io->error, node->place,
+                      "this domain is empty; each coordinate of max must be above that of min");
+    for (int k = 0; k < CELL_FREEDOMS; k++) {
+        unsigned needed =
+            k == CELL_SHEAR ? 1U << domain->shear_axes[0] | 1U << domain->shear_axes[1] : 1U << k;
+        if (domain->strain_rate[k] && domain->stress[k])
+            return refuse(io->error, node->place, "'%s' has both a strain rate and a stress; give it one",
+                          control_fields[k].key);
+        if ((domain->strain_rate[k] || domain->stress[k]) && (domain->periodic & needed) != needed)
+            return refuse(io->error, node->place,
+                          "'%s' is controlled, but %s not periodic; add that, or use a wall",
+                          control_fields[k].key, k == CELL_SHEAR ? "one of the shear_axes is" : "is");
+    }
+    return true;
+}
+
+static Node *show_domain(const SceneIo *io, const void *value) {
+    return ((const DomainSettings *)value)->given ? fields_show(io, domain_fields, value) : NULL;
+}
+
+const ValueType domain_type = {read_domain, show_domain};
+
+static bool read_optional_region(const SceneIo *io, const Node *node, void *value) {
+    return region_type.read(io, node, *(Region **)value = arena_zeroed(io->arena, 1, sizeof(Region)));
+}
+
+static Node *show_optional_region(const SceneIo *io, const void *value) {
+    const Region *region = *(const Region *const *)value;
+    return region ? region_type.show(io, region) : NULL;
+}
+
+const ValueType optional_region_type = {read_optional_region, show_optional_region};
+
+static const Field sink_fields[] = {FIELD(SinkEntry, name, name_type, REQUIRED),
+                                    FIELD(SinkEntry, region, region_type, REQUIRED),
+                                    FIELD(SinkEntry, reinsert, optional_region_type, OPTIONAL),
+                                    FIELD(SinkEntry, only, name_type, OPTIONAL), END_OF_FIELDS};
+MAP_TYPE(sink_type, sink_fields);
+LIST_TYPE(, sinks_type, SinkEntry, sink_type, "a list of entries, each with a name and a region",
+          HIDDEN_EMPTY);

@@ -1,0 +1,79 @@
+/* A periodic cell. It stays a box about a fixed centre. In shear, the images along the gradient axis slide
+   along the flow axis, as Lees and Edwards had it. */
+#pragma once
+
+#include "model/body.h"
+
+/* The cell's three edges, and then the offset of the sliding images. */
+enum { CELL_SHEAR = 3, CELL_FREEDOMS };
+
+/* What lasts from step to step. */
+typedef struct CellState {
+    double length[CELL_FREEDOMS], rate[CELL_FREEDOMS];
+    double shear_strain;
+} CellState;
+
+typedef struct Cell {
+    unsigned periodic; /* a bit for each axis */
+    int flow, gradient;
+    Vec3 centre;
+    CellState *state;
+    double next_rate[CELL_FREEDOMS]; /* the latest estimate; during a step the state has the free one */
+} Cell;
+
+/* How many cells away an image is, along each axis. */
+typedef struct Shift {
+    int32_t along[3];
+} Shift;
+
+static inline bool shift_is_zero(Shift shift) {
+    return !(shift.along[0] | shift.along[1] | shift.along[2]);
+}
+
+/* An image's tile is its body's, moved by this many tiles for each cell, which keeps the order of tiles the
+   same from either body's side. So a periodic scene must lie within half as many tiles of the origin. */
+enum { IMAGE_STRIDE = 1 << 22, MOST_SHIFT = 250 };
+
+static inline TileKey tile_shifted(TileKey key, Shift shift, int sign) {
+    return (TileKey){key.x + sign * IMAGE_STRIDE * shift.along[0],
+                     key.y + sign * IMAGE_STRIDE * shift.along[1],
+                     key.z + sign * IMAGE_STRIDE * shift.along[2]};
+}
+
+static inline Shift cell_shift_of(const Cell *cell, TileKey key) {
+    if (!cell->periodic || tile_is_global(key))
+        return (Shift){{0, 0, 0}};
+    return (Shift){{(key.x + IMAGE_STRIDE / 2) >> 22, (key.y + IMAGE_STRIDE / 2) >> 22,
+                    (key.z + IMAGE_STRIDE / 2) >> 22}};
+}
+
+static inline Vec3 cell_size(const Cell *cell) {
+    return (Vec3){cell->state->length[0], cell->state->length[1], cell->state->length[2]};
+}
+
+static inline Bounds cell_box(const Cell *cell) {
+    return bounds_around(cell->centre, vec3_scale(0.5, cell_size(cell)));
+}
+
+/* From the lengths, how far an image is from its body; from the rates, how much faster it moves. */
+Vec3 cell_image(const Cell *cell, Shift shift, const double amounts[CELL_FREEDOMS]);
+
+/* The velocity of uniform flow at `point`, for the given rates. */
+Vec3 cell_flow(const Cell *cell, Vec3 point, const double rates[CELL_FREEDOMS]);
+
+/* The shift that makes `offset` shortest along each periodic axis. */
+Shift cell_nearest(const Cell *cell, Vec3 offset);
+
+/* Moves a body to its image, but leaves its tile. */
+void cell_move(const Cell *cell, Body *body, Shift shift);
+
+/* The image of `body` that is nearest to `point`, with an image's tile. A global body has none. */
+Body cell_image_near(const Cell *cell, const Body *body, Vec3 point);
+
+typedef ARRAY(Shift) Shifts;
+
+/* Lists the shifts, zero among them, that may take `bounds` into `region`. */
+void cell_shifts_into(const Cell *cell, Bounds bounds, Bounds region, Shifts *shifts);
+
+/* Where the image of `bounds` is during a step. */
+Bounds cell_sweep(const Cell *cell, Bounds bounds, Shift shift, double step);

@@ -1,0 +1,31 @@
+#include "model/ledger.h"
+
+static void *take(double **next, size_t bytes) {
+    double *start = *next;
+    *next += bytes / sizeof(double);
+    return start;
+}
+
+Ledger ledger_open(const Scene *scene) {
+    size_t poured = scene->particles.count * sizeof(double),
+           events = scene->events.count * sizeof(EventState),
+           flows = scene->measures.count * sizeof(FlowState);
+    Ledger ledger = {.count =
+                         (sizeof(CellState) + sizeof(EnergyBook) + sizeof(Tolls) + poured + events + flows) /
+                         sizeof(double)};
+    double *next = ledger.words = memory_zeroed(ledger.count, sizeof(double));
+    ledger.cell = take(&next, sizeof(CellState));
+    ledger.energy = take(&next, sizeof(EnergyBook));
+    ledger.tolls = take(&next, sizeof(Tolls));
+    ledger.poured = take(&next, poured);
+    ledger.events = take(&next, events);
+    ledger.flows = take(&next, flows);
+    return ledger;
+}
+
+uint64_t ledger_hash(const double *words, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash += words[i] != 0 ? hash_words(i, &words[i], 1) : 0;
+    return hash;
+}
