@@ -30,8 +30,9 @@ def hopper(study: Study) -> None:
         flow, bulk = run.table("flows.csv"), mean_between(run.table("regions.csv"), "packing", 4, 99)
         rates.append(np.polyfit(flow["time"][flow["time"] > 4], flow["mass"][flow["time"] > 4], 1)[0] / bulk / GRAVITY ** 0.5)
         study.note(f"hopper: orifice {orifice}, fill {fill}: C {rates[-1] / (orifice - 1.4) ** 2.5:.3f} with k = 1.4")
-    study.plot("hopper", "orifice / d", "(flow / bulk density / √g)^0.4",
-               {"measured": ([5, 6, 7, 6], np.array(rates) ** 0.4), "C = 0.58, k = 1.4": ([5, 7], 0.58 ** 0.4 * np.array([3.6, 5.6]))})
+    study.plot(
+        "hopper", "orifice / d", "(flow / bulk density / √g)^0.4",
+        {"measured": ([5, 6, 7, 6], np.array(rates)**0.4), "C = 0.58, k = 1.4": ([5, 7], 0.58**0.4 * np.array([3.6, 5.6]))})
 
 
 def silo(study: Study) -> None:
@@ -46,8 +47,12 @@ def silo(study: Study) -> None:
 
     length = float(curve_fit(janssen, depth, profile["szz"][filled], [8])[0][0])
     share = -mean_between(run.body("floor"), "fz", 6, 99) / GRAVITY / run.particles()["mass"].sum()
-    study.note(f"silo: depth {depth[0] + 1:.0f}; the floor bears {share:.3f} of the weight; lambda {length:.2f}, K {8 / (4 * 0.5 * length):.2f}")
-    study.plot("silo", "depth / d", "vertical stress", {"measured": (depth, profile["szz"][filled]), "Janssen": (depth, janssen(depth, length))})
+    study.note(
+        f"silo: depth {depth[0] + 1:.0f}; the floor bears {share:.3f} of the weight; "
+        f"lambda {length:.2f}, K {8 / (4 * 0.5 * length):.2f}"
+    )
+    study.plot("silo", "depth / d", "vertical stress",
+               {"measured": (depth, profile["szz"][filled]), "Janssen": (depth, janssen(depth, length))})
 
 
 def collapse(study: Study) -> None:
@@ -60,7 +65,8 @@ def collapse(study: Study) -> None:
         runouts.append(float(np.percentile(np.hypot(pile["x"], pile["y"]), 98)) / 6 - 1)
     expected = [1.24 * aspect if aspect < 1.7 else 1.6 * aspect ** 0.5 for aspect in aspects]
     study.note(f"collapse: aspects {np.round(aspects, 2)}, run-outs {np.round(runouts, 2)}, expected {np.round(expected, 2)}")
-    study.plot("collapse", "aspect ratio", "run-out / radius", {"measured": (aspects, runouts), "experiments": (aspects, expected)})
+    study.plot("collapse", "aspect ratio", "run-out / radius",
+               {"measured": (aspects, runouts), "experiments": (aspects, expected)})
 
 
 def repose(study: Study) -> None:
@@ -77,7 +83,8 @@ def repose(study: Study) -> None:
 def chute(study: Study) -> None:
     depths, speeds, lines = [], [], {}
     for count in 240, 400:
-        run = study.run("chute", "lab/chute.yaml", {"particles.grains.count": count, "particles.grains.region.max": [6, 6, 1 + count / 24]})
+        run = study.run("chute", "lab/chute.yaml",
+                        {"particles.grains.count": count, "particles.grains.region.max": [6, 6, 1 + count / 24]})
         profile = mean_profile(run.table("profiles.csv"), 45)
         depths.append(count * np.pi / 6 / 36 / 0.57)
         speeds.append(float(np.average(profile["vx"], weights=profile["particles"])))
@@ -92,12 +99,14 @@ def chute(study: Study) -> None:
 def impact(study: Study) -> None:
     drops, depths = [], []
     for height in 0.16, 0.25, 0.45:
-        run = study.run("impact", "lab/impact.yaml", {"bodies.ball.position": [0, 0, height], "time.end": 0.3 + (height / 4) ** 0.5})
+        run = study.run("impact", "lab/impact.yaml",
+                        {"bodies.ball.position": [0, 0, height], "time.end": 0.3 + (height / 4)**0.5})
         end = float(run.body("ball")["z"][-1])
         drops.append(height - end)
         depths.append(2 * float(run.particles(1)["z"].mean()) - (end - 0.025))
     study.note(f"impact: drops {np.round(drops, 3)}, depths {np.round(depths, 4)}, power {exponent(drops, depths):.2f}")
-    study.plot("impact", "total drop", "depth", {"measured": (drops, depths), "cube root": (drops, depths[1] * (np.array(drops) / drops[1]) ** (1 / 3))})
+    study.plot("impact", "total drop", "depth",
+               {"measured": (drops, depths), "cube root": (drops, depths[1] * (np.array(drops) / drops[1])**(1 / 3))})
 
 
 def pebble_bed(study: Study) -> None:
@@ -105,7 +114,11 @@ def pebble_bed(study: Study) -> None:
     pebbles = run.particles()
     column = np.hypot(pebbles["x"], pebbles["y"])[(pebbles["id"] < 442) & (pebbles["z"] > 0) & (pebbles["z"] < 0.7)]
     profiles = {name: mean_profile(run.table("profiles.csv", name), 1.5) for name in ("low", "high")}
-    study.note(f"pebble bed: {run.summary()['reinserted']} put back; packing {mean_between(run.table('regions.csv'), 'packing', 1.5, 99):.3f}; "
-               f"90% of the graphite within {np.percentile(column, 90):.3f}; "
-               + "; ".join(f"{name} speeds {np.round(-profile['vz'], 3)}" for name, profile in profiles.items()))
-    study.plot("pebble-bed", "radius", "sinking speed", {f"measured, {name}": (one["position"], -one["vz"]) for name, one in profiles.items()})
+    study.note(
+        f"pebble bed: {run.summary()['reinserted']} put back; "
+        f"packing {mean_between(run.table('regions.csv'), 'packing', 1.5, 99):.3f}; "
+        f"90% of the graphite within {np.percentile(column, 90):.3f}; " + "; ".join(f"{name} speeds {np.round(-profile['vz'], 3)}"
+                                                                                    for name, profile in profiles.items()))
+    study.plot("pebble-bed", "radius", "sinking speed",
+               {f"measured, {name}": (one["position"], -one["vz"])
+                for name, one in profiles.items()})

@@ -43,7 +43,10 @@ def triaxial(study: Study) -> None:
 def mixer(study: Study) -> None:
     shaft = study.run("mixer", "mixer.yaml", {"materials.grain.cohesion": 200, "joints.shaft.motor.max_force": 1e5,
                                               "time.end": 1.6, "output.every": 0}).joint("shaft")
-    study.note(f"mixer: with cohesion, a torque of {mean_between(shaft, 'tz', 1, 9):.1f} at a speed of {mean_between(shaft, 'speed', 1, 9):.2f}")
+    study.note(
+        f"mixer: with cohesion, a torque of {mean_between(shaft, 'tz', 1, 9):.1f} "
+        f"at a speed of {mean_between(shaft, 'speed', 1, 9):.2f}"
+    )
     study.plot("mixer", "time", "torque", {"torque": (shaft["time"], shaft["tz"])})
 
 
@@ -61,7 +64,10 @@ def snowball(study: Study) -> None:
         run = study.run("snowball", "lab/snowball.yaml", {"materials.snow.cohesion": pull})
         snow = run.particles()
         spreads.append(float(np.sqrt(sum(snow[axis].var() for axis in "xyz"))))
-        study.note(f"snowball: cohesion {pull}: the largest fragment has {largest_fragment(run):.1%}; radius of gyration {spreads[-1]:.2f}")
+        study.note(
+            f"snowball: cohesion {pull}: the largest fragment has {largest_fragment(run):.1%}; "
+            f"radius of gyration {spreads[-1]:.2f}"
+        )
     study.plot("snowball", "cohesion", "radius of gyration", {"measured": (pulls, spreads)})
 
 
@@ -72,12 +78,14 @@ def brittle(study: Study) -> None:
 
 
 def stabilisation(study: Study) -> None:
-    """The same number of sweeps in a step, shared out between velocities and positions."""
-    shares = [(40, "scaled", 0), (40, "clamped", 0), (35, "post", 5), (20, "post", 20), (10, "post", 30), (5, "post", 35)]
-    for velocity, kind, position in shares:
-        solver = {"type": "gauss-seidel", "tolerance": 0, "max_iterations": velocity, "stabilisation": kind}
-        steps = study.run("stabilisation", "papers/packing_220.yaml", {"solver": solver | ({"position_iterations": position} if position else {})},
-                          ranks=1).table("steps.csv")
-        late = steps["time"] > steps["time"][-1] / 2
-        study.note(f"stabilisation: {kind}, {velocity} + {position} iterations: overlap {steps['max_overlap'][late].mean():.2g}, "
-                   f"kinetic energy {steps['kinetic_energy'][late].mean():.2g}")
+    budgets, lines = [2, 5, 10, 20, 40], {}
+    for kind, positions in ("scaled", 0), ("clamped", 0), ("post", 1), ("post", 5), ("post", 20):
+        overlaps = []
+        for velocities in budgets:
+            solver = {"type": "gauss-seidel", "tolerance": 0, "max_iterations": velocities, "stabilisation": kind}
+            settings = {"solver": solver | ({"position_iterations": positions} if positions else {})}
+            steps = study.run("stabilisation", "papers/packing_220.yaml", settings, ranks=1).table("steps.csv")
+            overlaps.append(1e3 * mean_between(steps, "max_overlap", 2.5, 5))
+        lines[f"{kind} {positions or ''}"] = (budgets, np.log10(overlaps))
+        study.note(f"stabilisation: {kind}, {positions} position iterations: overlaps {np.round(overlaps, 2)} mm at {budgets}")
+    study.plot("stabilisation", "velocity iterations", "log10 of the overlap in mm", dict(lines))

@@ -40,7 +40,8 @@ def wheel(study: Study) -> None:
 def mixer(study: Study) -> None:
     shaft = study.run("mixer", "mixer.yaml").joint("shaft")
     late = shaft["tz"][shaft["time"] > 1]
-    study.note(f"mixer: torque {late.mean():.1f}, with a deviation of {late.std():.1f}; speed {mean_between(shaft, 'speed', 1, 9):.2f}")
+    study.note(
+        f"mixer: torque {late.mean():.1f}, with a deviation of {late.std():.1f}; speed {mean_between(shaft, 'speed', 1, 9):.2f}")
 
 
 def drum(study: Study) -> None:
@@ -55,7 +56,8 @@ def arch(study: Study) -> None:
         radii = [np.hypot(x, z) for x, _, z in corners]
         stretch = [(10 + np.sign(radius - 10) * thickness / 2) / radius for radius in radii]
         points = [[x * factor, y, z * factor] for (x, y, z), factor in zip(corners, stretch)]
-        run = study.run(f"arch-{thickness}", "arch.yaml", {"assemblies.voussoir.bodies.stone.shape.points": points, "time.end": 15}, ranks=1)
+        run = study.run(f"arch-{thickness}", "arch.yaml",
+                        {"assemblies.voussoir.bodies.stone.shape.points": points, "time.end": 15}, ranks=1)
         heights = run.body("arch.13.stone")["z"]
         study.note(f"arch: at a thickness of {thickness} the keystone sinks by {heights[0] - heights[-1]:.2g}")
 

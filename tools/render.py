@@ -7,7 +7,8 @@ import numpy as np
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
-PALETTE = np.array([(78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161), (237, 201, 72), (118, 183, 178)])
+PALETTE = np.array([(78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161), (237, 201, 72),
+                    (118, 183, 178)])
 
 
 def read_frame(path: Path, frame: int) -> Any:
@@ -27,7 +28,8 @@ def paint(data: Any, colour: str, clear: list[int]) -> None:
         share = np.clip(speed / max(float(np.percentile(speed, 98)), 1e-300), 0, 1)[:, None]
         shades = PALETTE[0] + share * (PALETTE[5] - PALETTE[0])
     see_through = np.isin(entries, clear)[:, None]
-    colours = numpy_to_vtk(np.where(see_through, (150, 150, 150, 50), np.c_[shades, np.full(len(shades), 255)]).astype(np.uint8), deep=True)
+    colours = numpy_to_vtk(
+        np.where(see_through, (150, 150, 150, 50), np.c_[shades, np.full(len(shades), 255)]).astype(np.uint8), deep=True)
     colours.SetName("colour")
     data.GetPointData().AddArray(colours)
 
@@ -94,7 +96,8 @@ def main() -> None:
     parser.add_argument("--frame", type=int, default=-1, help="from 0; a negative one counts from the end")
     parser.add_argument("--colour", choices=("entry", "speed"), default="entry")
     parser.add_argument("--clear", type=int, nargs="*", default=[], metavar="ID", help="bodies to see through")
-    parser.add_argument("--view", type=float, nargs=3, default=(0.6, -1, 0.5), metavar=("X", "Y", "Z"), help="the way to the camera")
+    parser.add_argument("--view", type=float, nargs=3, default=(0.6, -1, 0.5), metavar=("X", "Y", "Z"),
+                        help="the way to the camera")
     parser.add_argument("--zoom", type=float, default=1.5)
     parser.add_argument("--size", type=int, nargs=2, default=(640, 400), metavar=("WIDTH", "HEIGHT"))
     options = parser.parse_args()

@@ -2,7 +2,7 @@
 time: {step: 0.001, end: 2}
 gravity: [0, 0, 0]
 materials:
-  rock: {density: 2500, friction: 0.5, bond_strength: 100, bond_range: 1.0e-5}
+  rock: {density: 2500, friction: 0.5, bond_strength: 100}
 bodies:
   - {name: base, shape: {type: plane, normal: [0, 0, 1]}, material: rock}
   - {name: grip, shape: {type: box, size: [0.1, 0.1, 0.02]}, position: [0.03, 0.03, 0.17], material: rock,
@@ -13,5 +13,6 @@ copies:
   - {name: bar, of: grain, position: [0, 0, 0.01], count: [4, 4, 8], spacing: [0.02, 0.02, 0.02]}
 events:
   - {name: broken, when: {quantity: speed, above: 1}, stop: true}
-solver: {tolerance: 1.0e-6}
+# A bond at its limit creeps by the solver's error, which over the whole run must stay well below its range.
+solver: {tolerance: 1.0e-7}
 output: {every: 0}

@@ -11,7 +11,8 @@ EXACT = {"solver": TIGHT}
 
 def test_a_sphere_strikes_a_floor_at_any_angle(lab):
     angles = np.radians([0, 20, 45, 70, 85, 89])
-    balls = [sphere(f"b{k}", 0.1, (0, k, 0.1 + 0.037 * np.cos(a)), velocity=(np.sin(a), 0, -np.cos(a))) for k, a in enumerate(angles)]
+    balls = [
+        sphere(f"b{k}", 0.1, (0, k, 0.1 + 0.037 * np.cos(a)), velocity=(np.sin(a), 0, -np.cos(a))) for k, a in enumerate(angles)]
     run = lab.run(world(plane(), *balls, step=0.01, steps=8, friction=0.2, laws={"restitution": 0.7}, **EXACT, **WEIGHTLESS))
     for k, a in enumerate(angles):
         lost = min(0.2 * 1.7 * np.cos(a), 2 / 7 * np.sin(a))
@@ -20,7 +21,8 @@ def test_a_sphere_strikes_a_floor_at_any_angle(lab):
 
 
 def test_a_box_bounces_lower_each_time_and_comes_to_rest(lab):
-    path = lab.run(world(plane(), block("it", (1, 1, 1), (0, 0, 1.5)), step=0.001, steps=2500, laws={"restitution": 0.5}, **EXACT)).body("it")
+    path = lab.run(world(plane(), block("it", (1, 1, 1), (0, 0, 1.5)), step=0.001, steps=2500, laws={"restitution": 0.5},
+                         **EXACT)).body("it")
     assert path["z"][500:].max() - 0.5 == pytest.approx(0.25, rel=0.01) and np.abs(path["vz"][-500:]).max() < 1e-8
 
 
@@ -28,15 +30,20 @@ def test_an_elastic_gas_of_rough_shapes_never_gains_energy(lab):
     cell = {"min": (0, 0, 0), "max": (2, 2, 2), "periodic": ["x", "y", "z"]}
     entries = [grains(60, shape, cuboid((0, 0, 0), (2, 2, 2)), f"g{k}", velocity=(2 * k - 1, 0, 0))
                for k, shape in enumerate([0.12, {"type": "box", "size": (0.25, 0.2, 0.15)}])]
-    run = lab.run_and_restart(world(step=0.01, steps=80, laws={"restitution": 1}, particles=entries, domain=cell, tiles={"size": 0.7}, **WEIGHTLESS), 0.3)
+    run = lab.run_and_restart(
+        world(step=0.01, steps=80, laws={"restitution": 1}, particles=entries, domain=cell, tiles={"size": 0.7}, **WEIGHTLESS),
+        0.3)
     energy = run.steps["kinetic_energy"]
     assert np.diff(energy).max() < 1e-3 * energy[0] and 0.2 * energy[0] < energy[-1] < energy[0]
 
 
-@pytest.mark.parametrize("hanging", [sphere("it", 0.1, (0, 0, -0.1)), block("it", (1, 1, 0.2), (0, 0, -0.1))], ids=["point", "patch"])
+@pytest.mark.parametrize("hanging",
+                         [sphere("it", 0.1,
+                                 (0, 0, -0.1)), block("it", (1, 1, 0.2), (0, 0, -0.1))], ids=["point", "patch"])
 def test_cohesion_bears_one_pull_for_each_pair(lab, hanging):
     for share, sinking in (0.99, 0), (1.01, GRAVITY * 0.01 / 1.01 * 0.1):
-        scene = world(plane("roof", (0, 0, -1)), {**hanging, "mass": share * 50 / GRAVITY}, step=0.01, steps=10, laws={"cohesion": 50}, **EXACT)
+        scene = world(plane("roof", (0, 0, -1)), {**hanging, "mass": share * 50 / GRAVITY}, step=0.01, steps=10,
+                      laws={"cohesion": 50}, **EXACT)
         assert -lab.run(scene).body("it")["vz"][-1] == pytest.approx(sinking, abs=1e-7)
 
 
@@ -50,16 +57,20 @@ def test_cohesion_ends_at_its_range_whatever_the_envelope(lab, gap, speed):
 def test_a_bond_breaks_at_its_strength_and_for_good(lab):
     force = [0, 0, {"table": [[0, 0], [1, 100], [1, -300], [1.6, -300], [1.6, 20]]}]
     ball = sphere("it", 0.1, (0, 0, 0.1005), mass=1, force=force)
-    path = lab.run_and_restart(world(plane(), ball, step=0.002, steps=900, laws={"bond_strength": 80}, **EXACT, **WEIGHTLESS), 0.81).body("it")
+    path = lab.run_and_restart(world(plane(), ball, step=0.002, steps=900, laws={"bond_strength": 80}, **EXACT, **WEIGHTLESS),
+                               0.81).body("it")
     assert path["z"][:400] == pytest.approx(0.1005, abs=1e-9) and path["z"][499] > 0.2
     assert path["z"][790] == pytest.approx(0.1) and path["vz"][-1] == pytest.approx(4)
 
 
 @pytest.mark.parametrize("method", ["accelerated-gs", "gauss-seidel", "jacobi", "apgd", "spg", "gpminres"])
 def test_rolling_and_spinning_are_resisted_by_bounded_torques(lab, method):
-    balls = sphere("rolls", 0.5, (0, 0, 0.5), velocity=(1, 0, 0), angular_velocity=(0, 2, 0)), sphere("spins", 0.5, (0, 5, 0.5), angular_velocity=(0, 0, 3))
+    balls = sphere("rolls", 0.5, (0, 0, 0.5), velocity=(1, 0, 0),
+                   angular_velocity=(0, 2, 0)), sphere("spins", 0.5, (0, 5, 0.5), angular_velocity=(0, 0, 3))
     laws = {"rolling_friction": 0.1, "spinning_friction": 0.04}
-    run = lab.run(world(plane(), *balls, step=0.02, steps=45, laws=laws, solver={"type": method, "tolerance": 1e-7, "max_iterations": 50000}))
+    run = lab.run(
+        world(plane(), *balls, step=0.02, steps=45, laws=laws,
+              solver={"type": method, "tolerance": 1e-7, "max_iterations": 50000}))
     time = run.steps["time"]
     assert run.body("rolls")["vx"] == pytest.approx(np.maximum(1 - 5 / 7 * GRAVITY * 0.2 * time, 0), abs=1e-5)
     assert run.body("spins")["wz"] == pytest.approx(np.maximum(3 - 0.04 * GRAVITY / 0.1 * time, 0), abs=1e-5)
@@ -67,21 +78,27 @@ def test_rolling_and_spinning_are_resisted_by_bounded_torques(lab, method):
 
 @pytest.mark.parametrize("step, method", [(0.002, "accelerated-gs"), (0.05, "accelerated-gs"), (0.05, "apgd")])
 def test_a_compliant_contact_or_joint_yields_by_its_load_at_any_step(lab, step, method):
-    bodies = sphere("ball", 1, (0, 0, 1), mass=20), block("box", (1, 1, 1), (5, 0, 0.5), mass=20), sphere("hung", 1, (9, 0, 5), mass=20)
+    bodies = sphere("ball", 1, (0, 0, 1), mass=20), block("box", (1, 1, 1), (5, 0, 0.5),
+                                                          mass=20), sphere("hung", 1, (9, 0, 5), mass=20)
     laws = {"compliance": 1e-5, "damping_time": 0.04}
-    run = lab.run(world(plane(), *bodies, step=step, steps=round(2 / step), laws=laws, joints=[joint("weld", "fixed", "hung", "world", **laws)],
-                        solver={"type": method, "tolerance": 1e-8, "max_iterations": 50000}))
+    run = lab.run(
+        world(plane(), *bodies, step=step, steps=round(2 / step), laws=laws,
+              joints=[joint("weld", "fixed", "hung", "world",
+                            **laws)], solver={"type": method, "tolerance": 1e-8, "max_iterations": 50000}))
     for body in bodies:
         assert body["position"][2] - run.body(body["name"])["z"][-1] == pytest.approx(2e-4 * GRAVITY, rel=1e-3)
 
 
 def test_damping_does_not_brake_a_body_before_it_lands(lab):
     laws = {"compliance": 1e-5, "damping_time": 0.5}
-    path = lab.run(world(plane(), sphere("it", 1, (0, 0, 1.055), velocity=(0, 0, -1)), step=0.01, steps=5, laws=laws, **WEIGHTLESS)).body("it")
+    path = lab.run(
+        world(plane(), sphere("it", 1, (0, 0, 1.055), velocity=(0, 0, -1)), step=0.01, steps=5, laws=laws,
+              **WEIGHTLESS)).body("it")
     assert path["vz"] == pytest.approx(-1)
 
 
-@pytest.mark.parametrize("keys, speed", [({"stabilisation": "post"}, 0), ({"stabilisation": "scaled", "recovery_share": 0.25}, 2.5),
+@pytest.mark.parametrize("keys, speed", [({"stabilisation": "post"}, 0),
+                                         ({"stabilisation": "scaled", "recovery_share": 0.25}, 2.5),
                                          ({"stabilisation": "clamped", "recovery_speed": 0.3}, 0.3)])
 def test_each_stabilisation_leaves_its_own_speed(lab, keys, speed):
     run = lab.run(world(plane(), sphere("it", 1, (0, 0, 0.9)), step=0.01, steps=50, solver={**TIGHT, **keys}, **WEIGHTLESS))
@@ -91,12 +108,15 @@ def test_each_stabilisation_leaves_its_own_speed(lab, keys, speed):
 
 
 def test_all_laws_together_keep_the_energy_balance_on_any_ranks(lab):
-    laws = {"restitution": 0.4, "rolling_friction": 0.01, "spinning_friction": 0.005, "cohesion": 30, "compliance": 1e-8, "damping_time": 0.02}
+    laws = {
+        "restitution": 0.4, "rolling_friction": 0.01, "spinning_friction": 0.005, "cohesion": 30, "compliance": 1e-8,
+        "damping_time": 0.02}
     region = cuboid((-0.6, -0.6, 0), (0.6, 0.6, 1.2))
     entries = [grains(80, 0.08, region), grains(40, {"type": "capsule", "radius": 0.05, "height": 0.12}, region, "rods")]
     paddle = solid("paddle", "box", (0, 0, 0.1), size=(0.6, 0.05, 0.15))
     shaft = joint("shaft", "revolute", "paddle", "world", point=(0, 0, 0), axis=(0, 0, 1), motor={"speed": 3, "max_force": 200})
-    run = lab.run_and_restart(world(*pen(0.6), paddle, step=0.01, steps=70, laws=laws, particles=entries, joints=[shaft], tiles={"size": 0.5},
-                                    measures=[{"name": "all", "type": "energy"}]), 0.33)
+    run = lab.run_and_restart(
+        world(*pen(0.6), paddle, step=0.01, steps=70, laws=laws, particles=entries, joints=[shaft], tiles={"size": 0.5},
+              measures=[{"name": "all", "type": "energy"}]), 0.33)
     energy = run.table("energy.csv")[-1]
     assert energy["work"] > 10 and abs(energy["imbalance"]) < 1e-4 * energy["dissipation"]

@@ -15,7 +15,8 @@ def test_a_shaken_floor_carries_what_lies_on_it(lab, velocity):
     run = lab.run(world(plane(drive={"velocity": velocity}), ball, step=0.01, steps=90, friction=1, solver=TIGHT))
     time = run.steps["time"]
     height = 0.5 * (np.cos(0.3) - np.cos(4 * np.pi * time + 0.3)) / (4 * np.pi)
-    assert run.body("floor")["z"] == pytest.approx(height, abs=1e-12) and run.body("it")["z"] == pytest.approx(height + 0.1, abs=1e-8)
+    assert run.body("floor")["z"] == pytest.approx(height, abs=1e-12) and run.body("it")["z"] == pytest.approx(
+        height + 0.1, abs=1e-8)
     assert run.body("it")["x"] == pytest.approx(time, abs=1e-8)
 
 
@@ -23,13 +24,16 @@ def test_a_driven_body_turns_about_its_position(lab):
     arm = solid("arm", "compound", (1, 1, 0), {"drive": {"angular_velocity": {"table": [[0, [0, 0, 0]], [1, [0, 0, np.pi]]]}}},
                 parts=[{"shape": {"type": "box", "size": (2, 2, 0.2)}, "position": (2, 0, -0.1)}])
     run = lab.run(world(arm, block("rider", (0.2, 0.2, 0.1), (2.5, 1, 0.05)), step=0.002, steps=500, friction=2, solver=TIGHT))
-    assert vectors(run.body("arm"))[-1] == pytest.approx([1, 1, 0]) and vectors(run.body("rider"))[-1] == pytest.approx([1, 2.5, 0.05], abs=0.01)
+    assert vectors(run.body("arm"))[-1] == pytest.approx([1, 1, 0]) and vectors(run.body("rider"))[-1] == pytest.approx(
+        [1, 2.5, 0.05], abs=0.01)
 
 
 def test_forces_move_only_the_free_axes(lab):
     loads = {"force": (6, 4, 2), "torque": (1, 2, 3), "mass": 2, "inertia": (1, 2, 4)}
-    bodies = [sphere("free", 1, ORIGIN, **{**loads, "inertia": (2, 2, 2)}),
-              block("guided", (1, 1, 1), (9, 0, 0), free=["x", "rz"], orientation=turned((1, 0, 0), 90), drive={"velocity": (7, 7, 0)}, **loads)]
+    bodies = [
+        sphere("free", 1, ORIGIN, **{**loads, "inertia": (2, 2, 2)}),
+        block("guided", (1, 1, 1), (9, 0, 0), free=["x", "rz"], orientation=turned((1, 0, 0), 90), drive={"velocity": (7, 7, 0)},
+              **loads)]
     run = lab.run(world(*bodies, step=0.01, steps=100))
     free, guided = run.body("free")[-1], run.body("guided")[-1]
     assert [*vectors(free, "v"), *vectors(free, "w")] == pytest.approx([3, 2, 1 - GRAVITY, 0.5, 1, 1.5])
@@ -41,7 +45,8 @@ def test_a_guided_wedge_feels_only_its_free_direction(lab):
     ball = sphere("it", 0.5, (0, 0, 1.25 ** 0.5 / 2), mass=3, free=["z"])
     wall = plane("wall", (0, 1, 0), (0, -0.499, 0))
     row = lab.run(world(ramp, wall, ball, step=0.01, steps=20, friction=0, solver=TIGHT)).body("it")[-1]
-    assert vectors(row) == pytest.approx(ball["position"]) and vectors(row, "f") == pytest.approx([-1.5 * GRAVITY, 0, 3 * GRAVITY])
+    assert vectors(row) == pytest.approx(ball["position"]) and vectors(row, "f") == pytest.approx([
+        -1.5 * GRAVITY, 0, 3 * GRAVITY])
 
 
 def test_a_conveyor_carries_a_block_and_stays_put(lab):
@@ -53,8 +58,10 @@ def test_a_conveyor_carries_a_block_and_stays_put(lab):
 
 def test_bodies_pass_through_what_they_ignore(lab):
     sieve = block("sieve", (9, 9, 0.1), (0, 0, 1), fixed=True, ignore=["fines", "named"])
-    entries = [grains(5, 0.1, cuboid((-2, y, 2), (2, y + 1, 2.3)), name, **keys)
-               for y, name, keys in [(-3, "dust", {"group": "fines"}), (-1, "named", {}), (1, "gravel", {}), (3, "shy", {"ignore": ["sieve"]})]]
+    entries = [
+        grains(5, 0.1, cuboid((-2, y, 2), (2, y + 1, 2.3)), name, **keys)
+        for y, name, keys in [(-3, "dust", {"group": "fines"}), (-1, "named", {}), (1, "gravel",
+                                                                                    {}), (3, "shy", {"ignore": ["sieve"]})]]
     rows = lab.run(world(plane(), sieve, step=0.01, steps=100, particles=entries)).particles()
     assert rows["z"] == pytest.approx(np.where(rows["group"] == "gravel", 1.15, 0.1), abs=1e-3)
 

@@ -19,7 +19,8 @@ def bar(name, start, end, mass=1):
     """In the x-z plane."""
     start, end = np.array(start, dtype=float), np.array(end, dtype=float)
     turn = turned(Y, -np.degrees(np.arctan2(end[2] - start[2], end[0] - start[0])))
-    return block(name, (np.linalg.norm(end - start), 0.02, 0.02), (start + end) / 2, orientation=turn, mass=mass, group="bars", ignore=["bars"])
+    return block(name, (np.linalg.norm(end - start), 0.02, 0.02), (start + end) / 2, orientation=turn, mass=mass, group="bars",
+                 ignore=["bars"])
 
 
 def period_of(rows, key):
@@ -73,7 +74,8 @@ def test_a_free_prismatic_pair_stays_aligned_and_keeps_its_momentum(lab):
 @pytest.mark.parametrize("limit", [{}, {"max_force": 5}, {"max_speed": 9}])
 def test_a_position_motor_stops_at_each_angle(lab, limit):
     arms = [block(f"arm{degrees}", (1, 0.1, 0.1), (0.5, 0, degrees), mass=1) for degrees in (90, 135, 900)]
-    joints = [hinge(f"at{d}", f"arm{d}", "world", (0, 0, d), Z, motor={"position": np.radians(d), **limit}) for d in (90, 135, 900)]
+    joints = [
+        hinge(f"at{d}", f"arm{d}", "world", (0, 0, d), Z, motor={"position": np.radians(d), **limit}) for d in (90, 135, 900)]
     run = lab.run(world(*arms, step=0.01, steps=400, joints=joints))
     for degrees in 90, 135, 900:
         log = run.joint(f"at{degrees}")
@@ -84,7 +86,9 @@ def test_a_position_motor_stops_at_each_angle(lab, limit):
 
 def slider(lab, steps=100, velocity=ORIGIN, gravity=ORIGIN, step=0.01, **keys):
     guide = joint("guide", "prismatic", "it", "world", axis=Z, **keys)
-    return lab.run(world(sphere("it", 0.1, ORIGIN, mass=2, velocity=velocity), step=step, steps=steps, joints=[guide], gravity=gravity)).joint("guide")
+    return lab.run(
+        world(sphere("it", 0.1, ORIGIN, mass=2, velocity=velocity), step=step, steps=steps, joints=[guide],
+              gravity=gravity)).joint("guide")
 
 
 def test_motors_follow_their_signals(lab):
@@ -92,7 +96,8 @@ def test_motors_follow_their_signals(lab):
     log = slider(lab, motor={"position": sine})
     assert log["position"] == pytest.approx(0.3 * np.sin(3 * np.pi * log["time"]), abs=1e-9)
     assert slider(lab, motor={"speed": sine})["position"][-1] == pytest.approx(0.2 / np.pi)
-    assert slider(lab, motor={"force": {"table": [[0.205, 0], [0.5, 8], [0.5, 2]]}})["speed"][-1] == pytest.approx((0.295 * 4 + 1) / 2)
+    assert slider(lab, motor={"force": {"table": [[0.205, 0], [0.5, 8], [0.5, 2]]}})["speed"][-1] == pytest.approx(
+        (0.295 * 4 + 1) / 2)
 
 
 def test_a_limited_motor_is_a_brake(lab):
@@ -111,17 +116,21 @@ def test_limits_stop_a_fall_and_a_motor(lab):
 
 def test_a_spring_rings_at_its_frequency_and_a_damper_calms_it(lab):
     free = slider(lab, 2000, (0, 0, 1), step=0.002, spring={"stiffness": 200})
-    assert period_of(free, "position") == pytest.approx(0.2 * np.pi, rel=1e-4) and free["position"][-400:].max() == pytest.approx(0.1, rel=1e-3)
+    assert period_of(free, "position") == pytest.approx(0.2 * np.pi, rel=1e-4) and free["position"][-400:].max() == pytest.approx(
+        0.1, rel=1e-3)
     damped = slider(lab, 2000, (0, 0, 1), step=0.001, spring={"stiffness": 200, "damping": 2})
-    assert damped["position"] == pytest.approx(np.exp(-damped["time"] / 2) * np.sin(99.75 ** 0.5 * damped["time"]) / 99.75 ** 0.5, abs=5e-4)
+    assert damped["position"] == pytest.approx(
+        np.exp(-damped["time"] / 2) * np.sin(99.75**0.5 * damped["time"]) / 99.75**0.5, abs=5e-4)
     stiff = slider(lab, gravity=(0, 0, -GRAVITY), spring={"stiffness": 1e6, "damping": 5e3, "rest": 0.01})
     assert stiff["position"][-1] == pytest.approx(0.01 - 2 * GRAVITY / 1e6)
 
 
 def test_a_cylindrical_joint_screws_and_a_fixed_one_carries_a_moment(lab):
     bodies = [block("nut", (1, 1, 1), ORIGIN, mass=1), block("beam", (2, 0.1, 0.1), (1, 0, 0), mass=4)]
-    joints = [joint("screw", "cylindrical", "nut", "world", point=ORIGIN, axis=Z, motor={"speed": 0.5}, turn={"motor": {"speed": np.pi / 2}}),
-              joint("weld", "fixed", "beam", "nut", point=ORIGIN)]
+    joints = [
+        joint("screw", "cylindrical", "nut", "world", point=ORIGIN, axis=Z, motor={"speed": 0.5},
+              turn={"motor": {"speed": np.pi / 2}}),
+        joint("weld", "fixed", "beam", "nut", point=ORIGIN)]
     run = lab.run(world(*bodies, step=0.005, steps=200, joints=joints))
     assert vectors(run.body("beam"))[-1] == pytest.approx([0, 1, 0.5], abs=1e-6)
     weld = run.joint("weld")[-1]
@@ -135,7 +144,8 @@ def test_a_universal_joint_turns_unevenly_as_hooke_found(lab):
               joint("cross", "universal", "a", "b", point=ORIGIN, axis=Z, second_axis=np.cross(Z, bent))]
     run = lab.run(world(sphere("a", 0.3, (-1, 0, 0)), sphere("b", 0.3, bent), step=0.005, steps=600, joints=joints))
     angle = run.joint("in")["position"]
-    assert run.joint("out")["position"] == pytest.approx(np.unwrap(np.arctan2(np.cos(0.5) * np.sin(angle), np.cos(angle))), abs=1e-7)
+    assert run.joint("out")["position"] == pytest.approx(np.unwrap(np.arctan2(np.cos(0.5) * np.sin(angle), np.cos(angle))),
+                                                         abs=1e-7)
 
 
 def test_a_rope_goes_taut_and_a_ball_joint_keeps_to_its_cone(lab):
@@ -143,7 +153,8 @@ def test_a_rope_goes_taut_and_a_ball_joint_keeps_to_its_cone(lab):
               joint("socket", "ball", "stick", "world", point=(5, 0, 0), axis=Z, limits=[0, 0.4])]
     bodies = [sphere("weight", 0.1, (0, 0, -1), mass=3), sphere("stick", 0.1, (5.1, 0, 1))]
     run = lab.run(world(*bodies, step=0.01, steps=200, joints=joints))
-    assert run.body("weight")["vz"][30] == pytest.approx(-0.31 * GRAVITY) and run.joint("rope")["position"][-1] == pytest.approx(2)
+    assert run.body("weight")["vz"][30] == pytest.approx(
+        -0.31 * GRAVITY) and run.joint("rope")["position"][-1] == pytest.approx(2)
     assert run.joint("rope")["fz"][-1] == pytest.approx(-3 * GRAVITY)
     assert run.joint("socket")["position"].max() == pytest.approx(0.4) == run.joint("socket")["position"][-1]
 
@@ -152,7 +163,9 @@ def test_a_rope_goes_taut_and_a_ball_joint_keeps_to_its_cone(lab):
 def test_a_chain_swings_a_weight_of_a_thousand_links(lab, kind):
     way = np.array([np.sin(0.5), 0, -np.cos(0.5)]) / 10
     links = [sphere(f"link{k}", 0.04, (k + (0.5 if kind == "ball" else 1)) * way, mass=1000 if k == 19 else 1) for k in range(20)]
-    joints = [joint(f"joint{k}", kind, f"link{k}", f"link{k - 1}" if k else "world", **({"point": k * way} if kind == "ball" else {})) for k in range(20)]
+    joints = [
+        joint(f"joint{k}", kind, f"link{k}", f"link{k - 1}" if k else "world", **({"point": k * way} if kind == "ball" else {}))
+        for k in range(20)]
     run = lab.run(world(*links, step=0.005, steps=1200, joints=joints, solver={"tolerance": 1e-8}))
     end = run.body("link19")
     assert run.summary["unconverged_steps"] == 0 and run.steps["iterations"].max() < 5
@@ -172,7 +185,8 @@ def test_a_door_on_three_hinges_swings(lab):
 def test_joints_that_contradict_each_other_are_named_once(lab, other):
     joints = [hinge("driver", "wheel", "world", ORIGIN, Z, motor={"speed": 1}), hinge("innocent", "flap", "wheel", X),
               {"name": "rival", "bodies": ["wheel", "world"], "point": ORIGIN, **other}]
-    run = lab.run(world(block("wheel", (1, 1, 1), ORIGIN), sphere("flap", 0.1, (1.5, 0, 0)), step=0.01, steps=200, joints=joints), ranks=2)
+    run = lab.run(world(block("wheel", (1, 1, 1), ORIGIN), sphere("flap", 0.1, (1.5, 0, 0)), step=0.01, steps=200, joints=joints),
+                  ranks=2)
     assert run.said.stderr.count("'driver', 'rival' contradict") == 1 and "innocent" not in run.said.stderr
     assert np.abs(vectors(run.body("wheel"))).max() < 1e-6 and np.abs(vectors(run.body("wheel"), "w")).max() < 1.001
 
@@ -180,15 +194,19 @@ def test_joints_that_contradict_each_other_are_named_once(lab, other):
 def cart(mass=50):
     wheels = [solid(f"wheel{k}", "cylinder", (x, y, 0), {"orientation": turned(X, 90), "mass": 2}, radius=0.25, height=0.15)
               for k, (x, y) in enumerate([(0.4, 0.4), (0.4, -0.4), (-0.4, 0.4), (-0.4, -0.4)])]
-    axles = [hinge(f"axle{k}", f"wheel{k}", "frame", wheel["position"], motor={"speed": 2, "max_force": mass}) for k, wheel in enumerate(wheels)]
+    axles = [
+        hinge(f"axle{k}", f"wheel{k}", "frame", wheel["position"], motor={"speed": 2, "max_force": mass})
+        for k, wheel in enumerate(wheels)]
     return {"name": "cart", "bodies": [block("frame", (1, 0.6, 0.1), ORIGIN, mass=mass), *wheels], "joints": axles}
 
 
-@pytest.mark.parametrize("method", ["accelerated-gs", "gauss-seidel", "jacobi", "apgd", "gpminres", "spg", "gpminres, preconditioner: lu"])
+@pytest.mark.parametrize("method",
+                         ["accelerated-gs", "gauss-seidel", "jacobi", "apgd", "gpminres", "spg", "gpminres, preconditioner: lu"])
 def test_each_method_drives_a_cart_with_a_spring(lab, method):
     copy = {"name": "one", "of": "cart", "position": (0, 0, 0.25)}
     spring = joint("strut", "prismatic", "load", "one.0.frame", axis=Z, spring={"stiffness": 1e4, "damping": 600}, limits=[-1, 1])
-    scene = world(plane(), sphere("load", 0.1, (0, 0, 0.6), mass=10), step=0.02, steps=30, assemblies=[cart()], copies=[copy], joints=[spring])
+    scene = world(plane(), sphere("load", 0.1, (0, 0, 0.6), mass=10), step=0.02, steps=30, assemblies=[cart()], copies=[copy],
+                  joints=[spring])
     run = lab.run(scene, "--set", f"solver={{type: {method}, tolerance: 1e-4, max_iterations: 100000}}")
     assert run.summary["unconverged_steps"] == 0 and run.body("load")["vx"][-1] == pytest.approx(0.5, rel=2e-3)
     assert run.joint("strut")["position"][-1] == pytest.approx(-GRAVITY / 1000, rel=5e-3)
@@ -196,7 +214,8 @@ def test_each_method_drives_a_cart_with_a_spring(lab, method):
 
 @pytest.mark.parametrize("method", ["kucera", "cpg", "newton", "multigrid"])
 def test_the_other_methods_say_that_they_take_no_joints(lab, method):
-    scene = world(sphere("it", 1, ORIGIN), step=1, steps=1, friction=0, joints=[hinge("pin", "it", "world", X)], solver={"type": method})
+    scene = world(sphere("it", 1, ORIGIN), step=1, steps=1, friction=0, joints=[hinge("pin", "it", "world", X)],
+                  solver={"type": method})
     assert "cannot take joints" in call("check", lab.write(scene), status=2).stderr
 
 
@@ -219,7 +238,8 @@ def test_a_heavy_cart_on_light_grains_is_the_same_on_any_ranks_and_after_a_resta
     cut = lab.run(scene, "--check-invariants", ranks=3, change={"time.end": 0.25})
     assert lab.run(cut.folder / "scene.yaml", "--resume", into=cut, ranks=2, change={"time.end": 0.4}).record == whole.record
     assert whole.summary["unconverged_steps"] == 0 and whole.summary["max_overlap"] < 2e-3
-    assert np.linalg.norm(vectors(whole.body("one.0.wheel0")) - vectors(whole.body("one.0.frame")), axis=1) == pytest.approx(0.32 ** 0.5)
+    assert np.linalg.norm(vectors(whole.body("one.0.wheel0")) - vectors(whole.body("one.0.frame")),
+                          axis=1) == pytest.approx(0.32**0.5)
 
 
 def test_a_rotor_that_is_out_of_balance_keeps_its_speed(lab):

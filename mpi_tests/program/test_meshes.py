@@ -16,9 +16,11 @@ SAME_CUBE = {
     "CR": TEXT.replace("\n", "\r"), "capitals and a mark": "\ufeff" + TEXT.upper(), "decimal commas": TEXT.replace(".", ","),
     "two solids": text_stl(CUBE[:5]) + text_stl(CUBE[5:]), "no count": binary_stl(CUBE)[:80] + bytes(4) + binary_stl(CUBE)[84:],
     "flipped": text_stl(FLIPPED), "inside out": text_stl(CUBE[::-1, ::-1]), "repeated": text_stl([*CUBE, *FLIPPED[:7]]),
-    "no area": text_stl([*SLIVERS, *CUBE]), "OBJ": obj(CUBE_CORNERS, TRIANGLES), "quads": obj(CUBE_CORNERS, CUBE_FACES, "{0}/{0}/1"),
+    "no area": text_stl([*SLIVERS, *CUBE]), "OBJ": obj(CUBE_CORNERS,
+                                                       TRIANGLES), "quads": obj(CUBE_CORNERS, CUBE_FACES, "{0}/{0}/1"),
     "OBJ with more": "# a cube\nmtllib a.mtl\no cube\nvn 0 0 1\n" + obj(CUBE_CORNERS, CUBE_FACES, "\\\n {}//1") + "l 1 2\ns off",
-    "from the end": obj(CUBE_CORNERS, np.array(CUBE_FACES) - 9)}
+    "from the end": obj(CUBE_CORNERS,
+                        np.array(CUBE_FACES) - 9)}
 
 
 def mesh(lab, content, name="floor", at=(0, 0, 0), **keys):
@@ -27,17 +29,22 @@ def mesh(lab, content, name="floor", at=(0, 0, 0), **keys):
 
 def test_a_cube_falls_the_same_however_it_is_written(lab):
     def fall(content):
-        return lab.run(world(plane(), mesh(lab, content, "it", (0, 0, 1), orientation=turned((1, 2, 3), 40)), step=0.01, steps=40)).record
+        return lab.run(world(plane(), mesh(lab, content, "it", (0, 0, 1), orientation=turned((1, 2, 3), 40)), step=0.01,
+                             steps=40)).record
     expected = fall(TEXT)
     assert [name for name, content in SAME_CUBE.items() if fall(content) != expected] == []
 
 
-@pytest.mark.parametrize("content, words", [
-    ("", "is empty"), ("solid a\nendsolid a\n", "is empty"), (binary_stl(CUBE[:0]), "is empty"), (text_stl(SLIVERS), "is empty"),
-    (binary_stl(CUBE)[:-7], "truncated"), (binary_stl(CUBE, b"solid")[:300], "truncated"), (TEXT[:TEXT.index("endsolid")], ":85: it ends"),
-    (TEXT[:TEXT.index("vertex") + 12], ":4: a vertex"), (TEXT.replace("endloop", "", 1), ":8: 'endfacet'"),
-    (binary_stl(CUBE * np.nan), "not finite"), (obj(CUBE_CORNERS, [(0, 1, 8)]), ":9: a face"), (obj(CUBE_CORNERS, [(0, 1)]), "2 corners"),
-    (text_stl(CUBE[2:]), "is open"), (text_stl(CUBE[1:]), "is open")], ids=range(14))
+@pytest.mark.parametrize("content, words", [("", "is empty"), ("solid a\nendsolid a\n", "is empty"),
+                                            (binary_stl(CUBE[:0]), "is empty"), (text_stl(SLIVERS), "is empty"),
+                                            (binary_stl(CUBE)[:-7], "truncated"), (binary_stl(CUBE, b"solid")[:300], "truncated"),
+                                            (TEXT[:TEXT.index("endsolid")], ":85: it ends"),
+                                            (TEXT[:TEXT.index("vertex") + 12], ":4: a vertex"),
+                                            (TEXT.replace("endloop", "", 1), ":8: 'endfacet'"),
+                                            (binary_stl(CUBE * np.nan), "not finite"),
+                                            (obj(CUBE_CORNERS, [(0, 1, 8)]), ":9: a face"),
+                                            (obj(CUBE_CORNERS, [(0, 1)]), "2 corners"), (text_stl(CUBE[2:]), "is open"),
+                                            (text_stl(CUBE[1:]), "is open")], ids=range(14))
 def test_a_bad_mesh_is_refused_with_the_place(lab, content, words):
     path = lab.write(world(mesh(lab, content, log=True), step=1, steps=1))
     said = call("check", path, status=2).stderr
@@ -79,11 +86,16 @@ def test_bodies_cross_a_tilted_mesh_as_they_cross_a_plane(lab, cells):
     moving = {"velocity": (3, 0.4, 0)}
     pair = [{"shape": {"type": "sphere", "radius": 0.1}, "position": (0, y, 0)} for y in (-0.07, 0.07)]
     lying = {"orientation": turned((1, 0, 0), 90), **moving}
-    bodies = [sphere("a", 0.1, (-1.5, -1.5, 0.1), **moving), block("b", (0.4, 0.3, 0.2), (-1.5, -1, 0.1), **moving),
-              solid("c", "cylinder", (-1.5, -0.5, 0.1), lying, radius=0.1, height=0.2), solid("d", "compound", (-1.5, 0.5, 0.1), moving, parts=pair),
-              solid("e", "capsule", (-1.5, 0, 0.1), lying, radius=0.1, height=0.1), mesh(lab, text_stl(CUBE / 5), "f", (-1.5, 1, 0.1), **moving)]
+    bodies = [
+        sphere("a", 0.1, (-1.5, -1.5, 0.1), **moving),
+        block("b", (0.4, 0.3, 0.2), (-1.5, -1, 0.1), **moving),
+        solid("c", "cylinder", (-1.5, -0.5, 0.1), lying, radius=0.1, height=0.2),
+        solid("d", "compound", (-1.5, 0.5, 0.1), moving, parts=pair),
+        solid("e", "capsule", (-1.5, 0, 0.1), lying, radius=0.1, height=0.1),
+        mesh(lab, text_stl(CUBE / 5), "f", (-1.5, 1, 0.1), **moving)]
     tilt = np.array([[0.8, 0, 0.6], [0, 1, 0], [-0.6, 0, 0.8]])
-    ground = mesh(lab, text_stl(terrain(lambda x, y: 0 * x, cells) @ tilt), fixed=True, orientation=turned((0, 1, 0), np.degrees(np.arctan(0.75))))
+    ground = mesh(lab, text_stl(terrain(lambda x, y: 0 * x, cells) @ tilt), fixed=True, orientation=turned(
+        (0, 1, 0), np.degrees(np.arctan(0.75))))
     runs = [lab.run(world(floor, *bodies, step=0.01, steps=100, friction=0.2, solver=TIGHT)) for floor in (plane(), ground)]
     # How a line of contact shares out its friction is not unique.
     for name in "abcdef":
@@ -92,13 +104,17 @@ def test_bodies_cross_a_tilted_mesh_as_they_cross_a_plane(lab, cells):
 
 def test_a_sphere_keeps_its_speed_round_a_faceted_bowl(lab):
     ground = mesh(lab, text_stl(terrain(lambda x, y: x * x / 4, 100)))
-    path = lab.run(world(ground, sphere("it", 0.2, (0, 0, 0.2), velocity=(2, 0.3, 0)), step=0.002, steps=800, friction=0)).body("it")
+    path = lab.run(world(ground, sphere("it", 0.2, (0, 0, 0.2), velocity=(2, 0.3, 0)), step=0.002, steps=800,
+                         friction=0)).body("it")
     energy = (vectors(path, "v") ** 2).sum(axis=1) / 2 + GRAVITY * (path["z"] - 0.2)
     assert 0.96 < energy[-1] / energy[0] < 1.01 and path["x"].max() > 0.7
 
 
 def test_a_closed_mesh_holds_what_is_inside_it(lab):
-    bodies = [mesh(lab, text_stl(CUBE * 4)), block("box", (1, 1, 1), (-1, 0, 0)), mesh(lab, TEXT, "cube", (1, 0, 0), velocity=(9, 0, 0))]
+    bodies = [
+        mesh(lab, text_stl(CUBE * 4)),
+        block("box", (1, 1, 1), (-1, 0, 0)),
+        mesh(lab, TEXT, "cube", (1, 0, 0), velocity=(9, 0, 0))]
     run = lab.run(world(*bodies, step=0.01, steps=250))
     assert [run.body(name)["z"][-1] for name in ("box", "cube")] == pytest.approx([-1.5, -1.5], abs=1e-3)
 

@@ -16,15 +16,18 @@ SOLIDS = {"sphere": {"radius": 0.5}, "box": {"size": [1, 0.8, 0.6]}, "cylinder":
 
 @pytest.fixture
 def solids(lab):
-    return {kind: {"type": kind, **keys} for kind, keys in {**SOLIDS, "mesh": {"file": str(lab.write(text_stl(CUBE * 0.7)))}}.items()}
+    return {
+        kind: {"type": kind, **keys}
+        for kind, keys in {**SOLIDS, "mesh": {"file": str(lab.write(text_stl(CUBE * 0.7)))}}.items()}
 
 
 def sloped(degrees):
     return [GRAVITY * np.sin(np.radians(degrees)), 0, -GRAVITY * np.cos(np.radians(degrees))]
 
 
-GROUNDS = {"plane": plane(), "box": block("floor", (20, 20, 1), (0, 0, -0.5), fixed=True),
-           "cylinder": solid("floor", "cylinder", (0, 0, -0.5), {"fixed": True}, radius=10, height=1), "disc": tube("floor", (0, 10), 0)}
+GROUNDS = {
+    "plane": plane(), "box": block("floor", (20, 20, 1), (0, 0, -0.5), fixed=True),
+    "cylinder": solid("floor", "cylinder", (0, 0, -0.5), {"fixed": True}, radius=10, height=1), "disc": tube("floor", (0, 10), 0)}
 
 
 @pytest.mark.parametrize("ground, heading", [("plane", 0), ("box", 17), ("cylinder", 45), ("disc", 70)])
@@ -65,7 +68,8 @@ def test_round_shapes_roll_down_a_box_as_their_inertia_says(lab, kind, keys, sha
 
 
 def test_a_stack_of_turned_plates_neither_creeps_nor_rocks(lab):
-    plates = [block(f"plate{k}", (1, 1, 0.1), (0.01 * k, 0, 0.05 + 0.1 * k), orientation=turned((0, 0, 1), 13 * k)) for k in range(12)]
+    plates = [
+        block(f"plate{k}", (1, 1, 0.1), (0.01 * k, 0, 0.05 + 0.1 * k), orientation=turned((0, 0, 1), 13 * k)) for k in range(12)]
     run = lab.run(world(plane(), *plates, step=0.01, steps=500, solver={"tolerance": 1e-6}))
     assert np.abs(vectors(run.body("plate11")) - plates[-1]["position"]).max() < 1e-5
     keys = [row.rsplit(",", 3)[0] for row in run.dump("--contacts").splitlines()]
@@ -87,13 +91,16 @@ def test_nothing_is_thrown_through_a_thin_wall(lab, solids, target):
     sheet = lab.write(text_stl([[[3, -99, -99], [3, 99, -99], [3, 0, 99]]]))
     wall = {"box": block("wall", (0.02, 99, 99), (3.01, 0, 0), fixed=True), "tube": tube("wall", 3, 99),
             "mesh": solid("wall", "mesh", (0, 0, 0), {"fixed": True}, file=str(sheet))}[target]
-    thrown = [named(f"{kind}{speed}", shape, (0, 0, 0), {"velocity": (speed, 0, 0), "angular_velocity": (3, -7, 5), "group": "all", "ignore": ["all"]})
-              for kind, shape in solids.items() for speed in (4, 17, 50)]
+    thrown = [
+        named(f"{kind}{speed}", shape, (0, 0, 0),
+              {"velocity": (speed, 0, 0), "angular_velocity": (3, -7, 5), "group": "all", "ignore": ["all"]})
+        for kind, shape in solids.items() for speed in (4, 17, 50)]
     run = lab.run(world(wall, *thrown, step=0.01, steps=90, gravity=(0, 0, 0)))
     for body in thrown:
         path = run.body(body["name"])
         assert 2.2 < (np.hypot(path["x"], path["y"]) if target == "tube" else path["x"]).max() < 2.8, body["name"]
-    assert run.summary["max_overlap"] < 1e-3 and np.all(np.diff(run.steps["kinetic_energy"]) < 1e-6 * run.steps["kinetic_energy"][0])
+    assert run.summary["max_overlap"] < 1e-3 and np.all(
+        np.diff(run.steps["kinetic_energy"]) < 1e-6 * run.steps["kinetic_energy"][0])
 
 
 @pytest.mark.parametrize("kind", ["box", "cylinder"])
@@ -107,7 +114,8 @@ def test_a_lid_with_a_thousandth_to_spare_falls_freely_into_its_hole(lab, kind):
 
 def test_a_blade_that_turns_far_in_a_step_still_strikes_a_small_sphere(lab):
     blade = block("blade", (2, 0.02, 0.2), (0, 0, 0), drive={"angular_velocity": (0, 0, 60)})
-    run = lab.run(world(blade, sphere("ball", 0.02, (0.8 * np.cos(0.9), 0.8 * np.sin(0.9), 0)), step=0.01, steps=2, gravity=(0, 0, 0)))
+    run = lab.run(
+        world(blade, sphere("ball", 0.02, (0.8 * np.cos(0.9), 0.8 * np.sin(0.9), 0)), step=0.01, steps=2, gravity=(0, 0, 0)))
     assert np.linalg.norm(vectors(run.body("ball"), "v")[-1]) > 10 and run.summary["max_overlap"] < 1e-3
 
 
@@ -129,7 +137,8 @@ def rotation_of(row):
 def test_a_lopsided_body_tumbles_with_its_energy_and_its_momentum(lab):
     inertia = np.array([[3, 0.5, -0.2], [0.5, 2, 0.4], [-0.2, 0.4, 4]])
     keys = {"angular_velocity": (3, -1, 2), "inertia": inertia, "mass": 5}
-    run = lab.run(world(solid("it", "hull", (1, 2, 3), keys, points=CUBE_CORNERS + [4, 0, 0]), step=0.001, steps=3000, gravity=(0, 0, 0)))
+    run = lab.run(
+        world(solid("it", "hull", (1, 2, 3), keys, points=CUBE_CORNERS + [4, 0, 0]), step=0.001, steps=3000, gravity=(0, 0, 0)))
     path = run.body("it")
     momenta = np.array([rotation_of(row) @ inertia @ rotation_of(row).T @ vectors(row, "w") for row in path[::100]])
     assert run.steps["kinetic_energy"] == pytest.approx(np.array([3, -1, 2]) @ inertia @ [3, -1, 2] / 2, rel=1e-10)
@@ -139,7 +148,9 @@ def test_a_lopsided_body_tumbles_with_its_energy_and_its_momentum(lab):
 
 def mixture(solids, **keys):
     region = {"type": "cylinder", "radius": 3, "height": 9, "position": (0, 0, 4.6)}
-    entries = [grains(14, shape, region, kind, **({} if kind == "sphere" else {"scale": {"uniform": [0.7, 1.1]}})) for kind, shape in solids.items()]
+    entries = [
+        grains(14, shape, region, kind, **({} if kind == "sphere" else {"scale": {"uniform": [0.7, 1.1]}}))
+        for kind, shape in solids.items()]
     return world(plane(), tube("silo", 3, 20, (0, 0, 10)), step=0.01, steps=100, particles=entries, tiles={"size": 2}, **keys)
 
 
@@ -147,7 +158,8 @@ def test_a_mixture_is_the_same_on_any_ranks_and_after_a_restart(lab, solids):
     scene = lab.write(mixture(solids, output={"every": 0.5}))
     whole = lab.run(scene)
     cut = lab.run(scene, "--check-invariants", ranks=3, change={"time.end": 0.83})
-    assert lab.run(cut.folder / "scene.yaml", "--resume", "--kernel", "plain", into=cut, ranks=2, change={"time.end": 1}).record == whole.record
+    assert lab.run(cut.folder / "scene.yaml", "--resume", "--kernel", "plain", into=cut, ranks=2,
+                   change={"time.end": 1}).record == whole.record
     assert cut.dump("--frame", 2) == whole.dump() and whole.summary["max_overlap"] < 0.005
     start = whole.particles("--frame", 0)
     assert np.abs([rotation_of(row) for row in start if row["group"] != "sphere"]).mean() == pytest.approx(0.5, abs=0.02)
@@ -161,7 +173,8 @@ def test_frames_show_each_shape(lab, solids):
             points, ids, ends = (file["VTKHDF"][name][:] for name in ("Points", "Polygons/Connectivity", "Polygons/Offsets"))
             assert not file["VTKHDF/PointData/radius"][:].any()
         faces = [points[ids[first:end]] for first, end in zip(ends, ends[1:])]
-        assert sum(np.linalg.det(face[[0, k - 1, k]]) for face in faces for k in range(2, len(face))) / 6 == pytest.approx(24 * volume)
+        assert sum(np.linalg.det(face[[0, k - 1, k]]) for face in faces
+                   for k in range(2, len(face))) / 6 == pytest.approx(24 * volume)
 
 
 def test_shaped_particles_come_back_from_a_dump_and_from_a_run(lab, solids):
@@ -176,7 +189,8 @@ def test_shaped_particles_come_back_from_a_dump_and_from_a_run(lab, solids):
 
 def test_a_hoop_rolls_on_and_a_cylinder_rocks_on_in_a_drum(lab):
     lying = {"orientation": turned((1, 0, 0), 90)}
-    hoop = solid("hoop", "tube", (0, 9, 0.2), {"mass": 1, "velocity": (1, 0, 0), "angular_velocity": (0, 5, 0), **lying}, radius=0.2, height=0.3)
+    hoop = solid("hoop", "tube", (0, 9, 0.2), {"mass": 1, "velocity": (1, 0, 0), "angular_velocity": (0, 5, 0), **lying},
+                 radius=0.2, height=0.3)
     roller = solid("roller", "cylinder", (0.8 * np.sin(0.25), 0, 2 - 0.8 * np.cos(0.25)), lying, radius=0.2, height=0.3)
     run = lab.run(world(plane(), {**tube("drum", 1, 4, (0, 0, 2)), **lying}, hoop, roller, step=0.005, steps=900, solver=TIGHT))
     assert run.body("hoop")["vx"][-1] == pytest.approx(1, rel=1e-3)

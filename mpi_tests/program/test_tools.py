@@ -89,7 +89,8 @@ def test_the_forklift_carries_its_pallet(lab):
 
 
 def test_the_arch_stands_and_falls_on_either_side_of_its_least_thickness(lab):
-    said = subprocess.check_output([sys.executable, ROOT / "tools/machines.py", "arch", "-o", lab.fresh(""), "--talus", TALUS], text=True)
+    said = subprocess.check_output([sys.executable, ROOT / "tools/machines.py", "arch", "-o",
+                                    lab.fresh(""), "--talus", TALUS], text=True)
     sunk = [float(line.split()[-1]) for line in said.splitlines()]
     assert max(sunk[:2]) < 1e-3 and min(sunk[2:]) > 1
 

@@ -21,8 +21,9 @@ typedef struct Chunk {
 
 static void chunk_load(Chunk *chunk, const Placed *placed, int32_t part) {
     chunk->placed = placed;
-    chunk->node = part >= 0 ? &placed->shape->pieces->nodes[part] : NULL;
-    if (part < 0)
+    const Pieces *pieces = placed->shape->pieces;
+    chunk->node = pieces && part >= 0 ? &pieces->nodes[part] : NULL;
+    if (!chunk->node)
         convex_of_piece(&chunk->piece, placed, ~part);
 }
 
@@ -224,8 +225,9 @@ static bool prefer_face(const Meeting *meeting, const Chunk both[2], const Candi
         (Separation){normal, face.gap,
                      vec3_add_scaled(separation->point,
                                      vec3_dot(normal, vec3_sub(face.point, separation->point)), normal)};
+    const Pieces *mesh = meeting->b.shape->pieces;
     /* This spares the search of all the triangles under a face. */
-    return !convex_is_smooth(a) && meeting->b.shape->pieces->surface.triangles.count >= FINE_MESH &&
+    return !convex_is_smooth(a) && mesh && mesh->surface.triangles.count >= FINE_MESH &&
            touch_whole_plane(meeting, a, face, false);
 }
 

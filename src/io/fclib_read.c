@@ -155,7 +155,7 @@ static void complete_triangle(Sparse *mass) {
 
 static bool read_global(Reader *reader, StoredProblem *problem) {
     if (exists(&reader->store, "fclib_global/G"))
-        return malformed(reader, "this problem has bilateral constraints (G), which are not built yet");
+        return malformed(reader, "this problem has bilateral constraints (G), which Talus does not read");
     Numbers momentum;
     if (!read_vector(reader, "vectors/f", -1, &momentum))
         return false;
@@ -178,7 +178,8 @@ static bool read_global(Reader *reader, StoredProblem *problem) {
 
 static bool read_local(Reader *reader, StoredProblem *problem) {
     if (exists(&reader->store, "fclib_local/V"))
-        return malformed(reader, "this problem has bilateral constraints (V and R), which are not built yet");
+        return malformed(reader,
+                         "this problem has bilateral constraints (V and R), which Talus does not read");
     problem->contact_rows = (Sparse){.rows = 3 * problem->contacts, .columns = 3 * problem->contacts};
     if (!read_matrix(reader, "W", &problem->contact_rows))
         return false;
@@ -197,7 +198,7 @@ static bool read_problem(Reader *reader, StoredProblem *problem) {
     reader->group = problem->global ? "fclib_global" : "fclib_local";
     if (!exists(&reader->store, reader->group))
         return exists(&reader->store, "fclib_global_rolling") || exists(&reader->store, "fclib_local_rolling")
-                   ? malformed(reader, "this is a problem with rolling friction, which is not built yet")
+                   ? malformed(reader, "this is a problem with rolling friction, which Talus does not read")
                    : malformed(
                          reader,
                          "there is no FCLIB problem here; it needs a group fclib_local or fclib_global");

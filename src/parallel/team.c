@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include "base/memory.h"
-
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 static void merge_tallies(void *in, void *in_out, int *count, MPI_Datatype *type) {
     (void)type;

@@ -30,6 +30,7 @@ static bool find_entry(Checkpoint *checkpoint, Word name, bool named, int32_t *f
 }
 
 static const Node *earlier_scene(Checkpoint *checkpoint) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): an open checkpoint has its text.
     return document_parse(&checkpoint->arena, checkpoint->scene_text, strlen(checkpoint->scene_text),
                           COMMAND_LINE, &(Error){0});
 }

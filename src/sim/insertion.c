@@ -101,6 +101,8 @@ static bool fits(const Survey *survey, const Region *region, size_t spot, const 
 
 size_t insertion_find_room(Simulation *simulation, const Region *region, uint64_t key, Body *bodies,
                            size_t count) {
+    if (count == 0)
+        return 0;
     Survey survey = {.simulation = simulation,
                      .probe = {.entry = bodies->entry, .id = -1, .orientation = QUAT_IDENTITY, .mass = 1},
                      .count = SPOTS_FOR_BODY * count + SPARE_SPOTS};

@@ -54,7 +54,7 @@ static void keep_pair(Keeper *keeper, const Contact *first, const Contact *end, 
     if (vec3_dot(torque, torque) > 0)
         keep(keeper, TORQUE_FEATURE, torque);
     if (bond && isfinite(bond->opening))
-        keep(keeper, BOND_FEATURE, (Vec3){bond->opening, bond->slip, 0});
+        keep(keeper, BOND_FEATURE, (Vec3){bond->opening, bond->slip, bond->rest});
     for (const Contact *contact = first; contact < end; contact++)
         if (!keeper->moved || contact_system_bears(system, contact))
             keep(keeper, contact->feature, contact_system_impulse(system, contact));

@@ -21,20 +21,24 @@ static void share_pull(NewContact *contacts, size_t count, double impulse, doubl
         contacts[i].pull += contacts[i].point.gap <= range ? impulse / sharers : 0;
 }
 
-/* A bond holds its points at the gap that they had when it was made. */
+/* A bond pulls its points back to the gap that they had when it was made, or errors would ratchet it open. */
 static void hold_by_bond(Simulation *simulation, const Laws *laws, const Load *load, NewContact *contacts,
                          size_t count, double size) {
     double range = law_range(laws->bond_range, size);
     if (!(load || simulation->bonding) || count_within(contacts, count, load ? 2 * range : range) == 0)
         return;
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        least = lesser(least, contacts[i].point.gap);
     /* Its numbers change sign when the host and the guest trade places. */
     Bond bond = {simulation->system.contacts.count + (size_t)(contacts - simulation->new_contacts.at),
-                 load ? fabs(load->impulse.x) : 0, load ? fabs(load->impulse.y) : 0};
+                 load ? fabs(load->impulse.x) : 0, load ? fabs(load->impulse.y) : 0,
+                 load ? fabs(load->impulse.z) : greater(least, 0)};
     *array_push(&simulation->bonds) = bond;
     share_pull(contacts, count, simulation->scene->time.step * laws->bond_strength, 2 * range);
     for (size_t i = 0; i < count; i++)
         if (contacts[i].point.gap > 0 && contacts[i].point.gap <= 2 * range)
-            contacts[i].point.gap = greater(bond.opening, 0x1p-40 * size);
+            contacts[i].point.gap = greater(least - bond.rest, 0x1p-40 * size);
 }
 
 static void share_torque(NewContact *contacts, size_t count, Vec3 torque) {

@@ -96,10 +96,12 @@ static void select_shaped_pair(const Selection *selection, const Offer *offer, c
     ShapedContacts *shaped = &simulation->shaped;
     Span cuts = cuts_of(simulation, offer->host, offer->guest);
     shaped->chosen.count = 0;
+    // NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers.
     for (size_t i = record->first; i < record->first + record->count; i++)
         *array_push(&shaped->chosen) = &shaped->points.at[i];
     for (size_t i = cuts.first; i < cuts.end; i++)
         *array_push(&shaped->chosen) = &simulation->cuts.at[i].point;
+    // NOLINTEND(bugprone-sizeof-expression)
     if (shaped->chosen.count == 0)
         return;
     shaped_inherit(shaped, offer->loads, offer->load_count, simulation->report.rounds > 0);

@@ -40,6 +40,7 @@ enum { FIRST_CUT_FEATURE = 8 };
 typedef struct Bond {
     size_t contact;       /* the first of its pair */
     double opening, slip; /* the opening is infinite once it has broken */
+    double rest;          /* the least gap when it was made */
 } Bond;
 
 /* A measure's latest values: QUANTITIES for each bin. */
