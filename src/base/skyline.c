@@ -12,11 +12,11 @@ static double dot(const double *a, const double *b, size_t count) {
 static void factor_row(Skyline shape, size_t row, double threshold, double *factor) {
     size_t first = skyline_first_column(shape, row);
     double *entries = factor + shape.start[row], diagonal = entries[row - first], pivot = diagonal;
-    for (size_t column = first; column < row; column++) {
+    for (size_t above = first; above < row; above++) {
         size_t shared =
-            skyline_first_column(shape, column) > first ? skyline_first_column(shape, column) : first;
-        entries[column - first] -=
-            dot(entries + (shared - first), factor + skyline_at(shape, column, shared), column - shared);
+            skyline_first_column(shape, above) > first ? skyline_first_column(shape, above) : first;
+        entries[above - first] -=
+            dot(entries + (shared - first), factor + skyline_at(shape, above, shared), above - shared);
     }
     for (size_t column = first; column < row; column++) {
         double scaled = entries[column - first] * factor[skyline_at(shape, column, column)];

@@ -176,9 +176,10 @@ static double held_mobility(Machinery *machinery, const Mechanism *mechanism, si
     Skyline shape = mechanism->shape;
     double *column = machinery->vector.at, mobility = machinery->matrix.at[skyline_at(shape, row, row)];
     for (size_t other = 0; other < shape.rows; other++) {
-        size_t low = other < row ? other : row, high = other + row - low;
-        column[other] =
-            low >= skyline_first_column(shape, high) ? machinery->matrix.at[skyline_at(shape, high, low)] : 0;
+        size_t earlier = other < row ? other : row, later = other + row - earlier;
+        column[other] = earlier >= skyline_first_column(shape, later)
+                            ? machinery->matrix.at[skyline_at(shape, later, earlier)]
+                            : 0;
     }
     skyline_forward(shape, machinery->factor.at, column);
     for (size_t other = 0; other < shape.rows; other++)
