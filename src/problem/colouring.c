@@ -43,8 +43,8 @@ void colour_tile(ContactSystem *system, const NewContact *contacts, size_t count
         int colour = __builtin_ctzll(~(*used[0] | *used[1]));
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;
-        int host_kind = kind_of(make_of(system, contacts[i].host)),
-            guest_kind = kind_of(make_of(system, contacts[i].guest));
+        int host_kind = (int)kind_of(make_of(system, contacts[i].host)),
+            guest_kind = (int)kind_of(make_of(system, contacts[i].guest));
         placing->colour = COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour;
         sizes[placing->colour]++;
     }
