@@ -124,8 +124,10 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
         vec3_sub(velocity_at(&host->velocity, point->arm_a), velocity_at(&guest->velocity, point->arm_b));
     if (body_is_fixed(guest) && vec3_dot(guest->velocity.angular, guest->velocity.angular) > 0) {
         /* A turning wall's surface moves along the chord. Along the tangent, what it carries would spiral
-         * outward. */
-        Vec3 inward = vec3_cross(guest->velocity.angular, vec3_cross(guest->velocity.angular, point->arm_b));
+         * outward. The chord is that of the rider's centre, as a rigid body cannot follow one for each point.
+         */
+        Vec3 spin = guest->velocity.angular;
+        Vec3 inward = vec3_cross(spin, vec3_cross(spin, vec3_sub(point->arm_b, point->arm_a)));
         velocity =
             vec3_add_scaled(velocity, -system->scene->time.step / 2, vec3_across(inward, point->normal));
     }
