@@ -72,9 +72,9 @@ def test_a_stack_of_turned_plates_neither_creeps_nor_rocks(lab):
         block(f"plate{k}", (1, 1, 0.1), (0.01 * k, 0, 0.05 + 0.1 * k), orientation=turned((0, 0, 1), 13 * k)) for k in range(12)]
     run = lab.run(world(plane(), *plates, step=0.01, steps=500, solver={"tolerance": 1e-6}))
     assert np.abs(vectors(run.body("plate11")) - plates[-1]["position"]).max() < 1e-5
-    keys = [row.rsplit(",", 3)[0] for row in run.dump("--contacts").splitlines()]
+    keys = [tuple(row.split(",")[:3]) for row in run.dump("--contacts").splitlines()]
     later = lab.run(run.folder / "scene.yaml", "--resume", into=run, change={"time.end": 6}).dump("--contacts")
-    assert len(set(keys) & {row.rsplit(",", 3)[0] for row in later.splitlines()}) > 0.9 * len(keys)
+    assert len(set(keys) & {tuple(row.split(",")[:3]) for row in later.splitlines()}) > 0.9 * len(keys)
 
 
 @pytest.mark.parametrize("kind", ["box", "hull", "mesh"])
