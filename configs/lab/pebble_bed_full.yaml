@@ -1,4 +1,4 @@
-# The core of pebble_bed.yaml at a reactor's size: 170,000 pebbles of 60 mm. It runs only until they begin to return.
+# The core of pebble_bed.yaml at a reactor's size: 170,000 pebbles of 60 mm. It runs only briefly.
 time: {step: 0.005, end: 0.8}
 materials:
   graphite: {density: 1750, friction: 0.35}
