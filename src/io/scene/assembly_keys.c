@@ -4,10 +4,11 @@
 /* Every rank holds every named body, at about a kilobyte each. */
 #define MOST_COPIED_BODIES 1e6
 
-static const Field assembly_fields[] = {FIELD(Assembly, name, name_type, REQUIRED),
-                                        FIELD(Assembly, bodies, bodies_type, REQUIRED),
-                                        FIELD(Assembly, joints, joints_type, OPTIONAL), END_OF_FIELDS};
-MAP_TYPE(assembly_type, assembly_fields);
+static const Field assembly_fields[] = {
+    FIELD(Assembly, name, name_type, REQUIRED, "For `copies`."),
+    FIELD(Assembly, bodies, bodies_type, REQUIRED, "In the assembly's own frame."),
+    FIELD(Assembly, joints, joints_type, OPTIONAL, "Likewise."), END_OF_FIELDS};
+MAP_TYPE(assembly_type, "assembly", assembly_fields);
 LIST_TYPE(, assemblies_type, Assembly, assembly_type, "a list of entries, each with a name and bodies",
           HIDDEN_EMPTY);
 
@@ -29,15 +30,17 @@ static Node *show_count(const SceneIo *io, const void *value) {
     return count->is_grid ? list : whole_type.show(io, count->along);
 }
 
-static const ValueType count_type = {read_count, show_count};
+static const ValueType count_type = {
+    read_count, show_count, {EITHER(&whole_type, ONLY_FORM(TUPLE_OF(3, &whole_type)))}};
 
-static const Field copy_fields[] = {FIELD(CopyEntry, name, name_type, REQUIRED),
-                                    FIELD(CopyEntry, of, name_type, REQUIRED),
-                                    POSE_FIELDS(CopyEntry),
-                                    FIELD(CopyEntry, count, count_type, OPTIONAL),
-                                    FIELD(CopyEntry, spacing, vector_type, OPTIONAL),
-                                    FIELD(CopyEntry, turn, orientation_type, OPTIONAL),
-                                    END_OF_FIELDS};
+static const Field copy_fields[] = {
+    FIELD(CopyEntry, name, name_type, REQUIRED, "The entries of copy 5 are called NAME.5.ENTRY."),
+    FIELD(CopyEntry, of, name_type, REQUIRED, "One of `assemblies`."),
+    POSE_FIELDS(CopyEntry),
+    FIELD(CopyEntry, count, count_type, PRESET(1), "The copies in a row, or three counts for a grid."),
+    FIELD(CopyEntry, spacing, vector_type, PRESET([ 0, 0, 0 ]), "The shift from each copy to the next."),
+    FIELD(CopyEntry, turn, orientation_type, "unturned", "The rotation from each copy to the next."),
+    END_OF_FIELDS};
 
 static bool read_copy(const SceneIo *io, const Node *node, void *value) {
     *(CopyEntry *)value =
@@ -54,7 +57,7 @@ static Node *show_copy(const SceneIo *io, const void *value) {
     return fields_show(io, copy_fields, value);
 }
 
-static const ValueType copy_type = {read_copy, show_copy};
+static const ValueType copy_type = {read_copy, show_copy, {MAP_OF("copy", copy_fields)}};
 LIST_TYPE(, copies_type, CopyEntry, copy_type,
           "a list of entries, each with a name and the assembly that it is 'of'", HIDDEN_EMPTY);
 

@@ -53,34 +53,49 @@ static Node *show_inertia(const SceneIo *io, const void *value) {
     return list;
 }
 
-static const Field drive_fields[] = {{"velocity", &signals_type, offsetof(Drive, linear), OPTIONAL},
-                                     {"angular_velocity", &signals_type, offsetof(Drive, angular), OPTIONAL},
-                                     END_OF_FIELDS};
-MAP_TYPE(drive_type, drive_fields);
+static const Field drive_fields[] = {
+    {"velocity", &signals_type, offsetof(Drive, linear), PRESET([ 0, 0, 0 ]), "In the world frame."},
+    {"angular_velocity", &signals_type, offsetof(Drive, angular), PRESET([ 0, 0, 0 ]),
+     "In the world frame, about the body's `position`."},
+    END_OF_FIELDS};
+MAP_TYPE(drive_type, "motion", drive_fields);
 
-static const ValueType free_type = {read_free, show_free}, inertia_type = {read_inertia, show_inertia};
+static const ValueType free_type = {read_free, show_free, {LIST_OF(ONLY_FORM(WORD_OF(axis_names)))}},
+                       inertia_type = {read_inertia,
+                                       show_inertia,
+                                       {TUPLE_OF(3, ONLY_FORM(EITHER(&positive_type, &vector_type)))}};
 
 static const Field body_fields[] = {
-    FIELD(BodyEntry, name, name_type, REQUIRED),
-    FIELD(BodyEntry, shape, shape_type, REQUIRED),
-    FIELD(BodyEntry, material, material_type, REQUIRED),
+    FIELD(BodyEntry, name, name_type, REQUIRED, ENTRY_NAME),
+    FIELD(BodyEntry, shape, shape_type, REQUIRED, "In the frame that `position` and `orientation` place."),
+    FIELD(BodyEntry, material, material_type, REQUIRED, "One of `materials`."),
     POSE_FIELDS(BodyEntry),
-    {"velocity", &vector_type, offsetof(BodyEntry, velocity.linear), OPTIONAL},
-    {"angular_velocity", &vector_type, offsetof(BodyEntry, velocity.angular), OPTIONAL},
-    {"from", &path_type, offsetof(BodyEntry, from.path), OPTIONAL},
-    {"hash", &hash_type, offsetof(BodyEntry, from.hash), OPTIONAL},
-    FIELD(BodyEntry, mass, optional_positive_type, OPTIONAL),
-    FIELD(BodyEntry, inertia, inertia_type, OPTIONAL),
-    FIELD(BodyEntry, fixed, flag_type, OPTIONAL),
-    {"free", &free_type, offsetof(BodyEntry, locked), OPTIONAL},
-    FIELD(BodyEntry, force, signals_type, OPTIONAL),
-    FIELD(BodyEntry, torque, signals_type, OPTIONAL),
-    FIELD(BodyEntry, drive, drive_type, OPTIONAL),
-    FIELD(BodyEntry, surface, drive_type, OPTIONAL),
+    {"velocity", &vector_type, offsetof(BodyEntry, velocity.linear), PRESET([ 0, 0, 0 ]),
+     "Of the centre of mass at time 0."},
+    {"angular_velocity", &vector_type, offsetof(BodyEntry, velocity.angular), PRESET([ 0, 0, 0 ]),
+     "At time 0, in the world frame."},
+    {"from", &path_type, offsetof(BodyEntry, from.path), OPTIONAL,
+     "Another run's directory. Its body of this name gives the pose and the velocities."},
+    {"hash", &hash_type, offsetof(BodyEntry, from.hash), OPTIONAL, INPUT_HASH},
+    FIELD(BodyEntry, mass, optional_positive_type, "density times volume",
+          "Needed for a tube, a plane or an open mesh that forces move."),
+    FIELD(BodyEntry, inertia, inertia_type, "that of a uniform solid, or of a thin shell",
+          "Three moments or three rows, about the centre of mass, in the shape's frame."),
+    FIELD(BodyEntry, fixed, flag_type, "true for a plane or with a `drive`, unless there is `free`",
+          "Whether no force moves it."),
+    {"free", &free_type, offsetof(BodyEntry, locked), "all",
+     "The world axes that forces move. The others stay still or follow `drive`, and the body turns about its "
+     "centre of mass."},
+    FIELD(BodyEntry, force, signals_type, OPTIONAL, "Applied at the centre of mass, in the world frame."),
+    FIELD(BodyEntry, torque, signals_type, OPTIONAL, "Applied in the world frame."),
+    FIELD(BodyEntry, drive, drive_type, OPTIONAL, "A prescribed motion."),
+    FIELD(BodyEntry, surface, drive_type, OPTIONAL,
+          "A motion that the surface has besides, as a conveyor's does."),
     FILTER_FIELDS(BodyEntry),
-    FIELD(BodyEntry, log, flag_type, OPTIONAL),
-    FIELD(BodyEntry, stress, signal_type, OPTIONAL),
-    FIELD(BodyEntry, area, optional_positive_type, OPTIONAL),
+    FIELD(BodyEntry, log, flag_type, PRESET(true), "Whether it has rows in bodies.csv."),
+    FIELD(BodyEntry, stress, signal_type, OPTIONAL,
+          "Makes it a servo wall, which presses with this stress times its area."),
+    FIELD(BodyEntry, area, optional_positive_type, "that of its face", "The area of a servo wall."),
     END_OF_FIELDS};
 
 static const char *const state_keys[] = {"position", "orientation", "velocity", "angular_velocity", NULL};
@@ -170,6 +185,6 @@ static Node *show_body(const SceneIo *io, const void *value) {
     return body->fixed ? node_without(map, KEYS("mass", "inertia")) : map;
 }
 
-static const ValueType body_type = {read_body, show_body};
+static const ValueType body_type = {read_body, show_body, {MAP_OF("body", body_fields)}};
 LIST_TYPE(, bodies_type, BodyEntry, body_type, "a list of entries, each with a name, a shape and a material",
           SHOWN_EMPTY);

@@ -40,23 +40,30 @@ static Node *show_shear_axes(const SceneIo *io, const void *value) {
     return list;
 }
 
-static const ValueType periodic_type = {read_periodic, show_periodic},
-                       shear_axes_type = {read_shear_axes, show_shear_axes};
+static const ValueType periodic_type = {read_periodic,
+                                        show_periodic,
+                                        {LIST_OF(ONLY_FORM(WORD_OF(axis_names)))}},
+                       shear_axes_type = {
+                           read_shear_axes, show_shear_axes, {TUPLE_OF(2, ONLY_FORM(WORD_OF(axis_names)))}};
 
-static const Field control_fields[] = {{"x", &signal_type, 0, OPTIONAL},
-                                       {"y", &signal_type, sizeof(Signal *), OPTIONAL},
-                                       {"z", &signal_type, 2 * sizeof(Signal *), OPTIONAL},
-                                       {"shear", &signal_type, 3 * sizeof(Signal *), OPTIONAL},
-                                       END_OF_FIELDS};
-MAP_TYPE(control_type, control_fields);
+static const Field control_fields[] = {
+    {"x", &signal_type, 0, OPTIONAL, "Along x."},
+    {"y", &signal_type, sizeof(Signal *), OPTIONAL, "Along y."},
+    {"z", &signal_type, 2 * sizeof(Signal *), OPTIONAL, "Along z."},
+    {"shear", &signal_type, 3 * sizeof(Signal *), OPTIONAL, "In the plane of `shear_axes`."},
+    END_OF_FIELDS};
+MAP_TYPE(control_type, "cell control", control_fields);
 
-static const Field domain_fields[] = {FIELD(DomainSettings, min, vector_type, REQUIRED),
-                                      FIELD(DomainSettings, max, vector_type, REQUIRED),
-                                      FIELD(DomainSettings, periodic, periodic_type, OPTIONAL),
-                                      FIELD(DomainSettings, shear_axes, shear_axes_type, OPTIONAL),
-                                      FIELD(DomainSettings, strain_rate, control_type, OPTIONAL),
-                                      FIELD(DomainSettings, stress, control_type, OPTIONAL),
-                                      END_OF_FIELDS};
+static const Field domain_fields[] = {
+    FIELD(DomainSettings, min, vector_type, REQUIRED, "The lowest corner."),
+    FIELD(DomainSettings, max, vector_type, REQUIRED, "The highest corner."),
+    FIELD(DomainSettings, periodic, periodic_type, OPTIONAL, "The axes along which it repeats."),
+    FIELD(DomainSettings, shear_axes, shear_axes_type, PRESET([ "x", "z" ]),
+          "The axes of the flow and of its gradient."),
+    FIELD(DomainSettings, strain_rate, control_type, OPTIONAL,
+          "Relative to the present length, and negative in compression."),
+    FIELD(DomainSettings, stress, control_type, OPTIONAL, "Positive in compression."),
+    END_OF_FIELDS};
 
 static bool read_domain(const SceneIo *io, const Node *node, void *value) {
     DomainSettings *domain = value;
@@ -84,7 +91,7 @@ static Node *show_domain(const SceneIo *io, const void *value) {
     return ((const DomainSettings *)value)->given ? fields_show(io, domain_fields, value) : NULL;
 }
 
-const ValueType domain_type = {read_domain, show_domain};
+const ValueType domain_type = {read_domain, show_domain, {MAP_OF("domain", domain_fields)}};
 
 static bool read_optional_region(const SceneIo *io, const Node *node, void *value) {
     return region_type.read(io, node, *(Region **)value = arena_zeroed(io->arena, 1, sizeof(Region)));
@@ -95,12 +102,14 @@ static Node *show_optional_region(const SceneIo *io, const void *value) {
     return region ? region_type.show(io, region) : NULL;
 }
 
-const ValueType optional_region_type = {read_optional_region, show_optional_region};
+const ValueType optional_region_type = {read_optional_region, show_optional_region, {EITHER(&region_type)}};
 
-static const Field sink_fields[] = {FIELD(SinkEntry, name, name_type, REQUIRED),
-                                    FIELD(SinkEntry, region, region_type, REQUIRED),
-                                    FIELD(SinkEntry, reinsert, optional_region_type, OPTIONAL),
-                                    FIELD(SinkEntry, only, name_type, OPTIONAL), END_OF_FIELDS};
-MAP_TYPE(sink_type, sink_fields);
+static const Field sink_fields[] = {
+    FIELD(SinkEntry, name, name_type, REQUIRED, ENTRY_NAME),
+    FIELD(SinkEntry, region, region_type, REQUIRED, "It takes the particles whose centres end a step here."),
+    FIELD(SinkEntry, reinsert, optional_region_type, OPTIONAL,
+          "Where they are put back, at rest and with the same ids, instead of being removed."),
+    FIELD(SinkEntry, only, name_type, "all", "The one entry of `particles` that it takes."), END_OF_FIELDS};
+MAP_TYPE(sink_type, "sink", sink_fields);
 LIST_TYPE(, sinks_type, SinkEntry, sink_type, "a list of entries, each with a name and a region",
           HIDDEN_EMPTY);

@@ -3,13 +3,18 @@
 
 #include "io/scene/fields.h"
 
-static const Field condition_fields[] = {{"rest", &positive_type, offsetof(Condition, below), OPTIONAL},
-                                         FIELD(Condition, measure, name_type, OPTIONAL),
-                                         FIELD(Condition, quantity, name_type, OPTIONAL),
-                                         FIELD(Condition, above, number_type, OPTIONAL),
-                                         FIELD(Condition, below, number_type, OPTIONAL),
-                                         {"for", &non_negative_type, offsetof(Condition, duration), OPTIONAL},
-                                         END_OF_FIELDS};
+static const Field condition_fields[] = {
+    {"rest", &positive_type, offsetof(Condition, below), OPTIONAL,
+     "Holds if the run's `speed` is below this."},
+    FIELD(Condition, measure, name_type, "the whole run", "A region or a flow of `measures`."),
+    FIELD(Condition, quantity, name_type, OPTIONAL,
+          "The run's `kinetic_energy`, `particles` or `speed`, a region's quantity, or a flow's `count` or "
+          "`mass`."),
+    FIELD(Condition, above, number_type, OPTIONAL, "Holds if the quantity is above this."),
+    FIELD(Condition, below, number_type, OPTIONAL, "Holds if it is below this. With both, either will do."),
+    {"for", &non_negative_type, offsetof(Condition, duration), "20 steps for rest, and otherwise 0",
+     "The time for which it must hold."},
+    END_OF_FIELDS};
 
 static bool read_condition(const SceneIo *io, const Node *node, void *value) {
     Condition *when = value;
@@ -99,19 +104,26 @@ static Node *show_order(const SceneIo *io, const void *value) {
     return *(const bool *)value ? flag_type.show(io, value) : NULL;
 }
 
-static const ValueType condition_type = {read_condition, show_as_written},
-                       settings_type = {read_settings, show_as_written},
-                       removed_type = {read_removed, show_removed}, order_type = {read_order, show_order};
+static const ValueType condition_type = {read_condition,
+                                         show_as_written,
+                                         {EITHER(ONLY_FORM(WORD_OF(KEYS("rest"))),
+                                                 ONLY_FORM(MAP_OF("condition", condition_fields)))}},
+                       settings_type = {read_settings, show_as_written, {BY_NAME(&ignored_type)}},
+                       removed_type = {read_removed, show_removed, {EITHER(&name_type, &names_type)}},
+                       order_type = {
+                           read_order, show_order, {EITHER(&flag_type, ONLY_FORM(.kind = FORM_EMPTY))}};
 
-static const Field event_fields[] = {FIELD(EventEntry, name, name_type, OPTIONAL),
-                                     FIELD(EventEntry, at, non_negative_type, OPTIONAL),
-                                     FIELD(EventEntry, when, condition_type, OPTIONAL),
-                                     FIELD(EventEntry, after, name_type, OPTIONAL),
-                                     FIELD(EventEntry, remove, removed_type, OPTIONAL),
-                                     FIELD(EventEntry, set, settings_type, OPTIONAL),
-                                     FIELD(EventEntry, bond, order_type, OPTIONAL),
-                                     FIELD(EventEntry, stop, order_type, OPTIONAL),
-                                     END_OF_FIELDS};
+static const Field event_fields[] = {
+    FIELD(EventEntry, name, name_type, OPTIONAL, "For `after`, for `--set` and for the log."),
+    FIELD(EventEntry, at, non_negative_type, OPTIONAL, "A time, from 0 or from the event in `after`."),
+    FIELD(EventEntry, when, condition_type, OPTIONAL, "A condition to wait for."),
+    FIELD(EventEntry, after, name_type, OPTIONAL, "An earlier event to wait for."),
+    FIELD(EventEntry, remove, removed_type, OPTIONAL, "Bodies, particle entries, joints or sinks."),
+    FIELD(EventEntry, set, settings_type, OPTIONAL, "New values by dotted key, as for `--set`."),
+    FIELD(EventEntry, bond, order_type, PRESET(false),
+          "Makes bonds between the bodies that are within range."),
+    FIELD(EventEntry, stop, order_type, PRESET(false), "Ends the run, as finished."),
+    END_OF_FIELDS};
 
 static bool read_event(const SceneIo *io, const Node *node, void *value) {
     EventEntry *event = value;
@@ -130,7 +142,7 @@ static Node *show_event(const SceneIo *io, const void *value) {
     return fields_show(io, event_fields, value);
 }
 
-static const ValueType event_type = {read_event, show_event};
+static const ValueType event_type = {read_event, show_event, {MAP_OF("event", event_fields)}};
 LIST_TYPE(, events_type, EventEntry, event_type, "a list of entries, such as {at: 1, remove: plug}",
           HIDDEN_EMPTY);
 

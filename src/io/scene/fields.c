@@ -35,7 +35,7 @@ bool fields_check_keys(const SceneIo *io, const Node *map, const Field *fields) 
 bool fields_read_values(const SceneIo *io, const Node *map, const Field *fields, void *target) {
     for (const Field *field = fields; field->key; field++) {
         const Node *child = node_child(map, field->key);
-        if (!child && field->presence == REQUIRED)
+        if (!child && field->preset == REQUIRED)
             return refuse(io->error, map->place, "the key '%s' is missing from %s; add it", field->key,
                           map->key ? map->key : "the scene");
         if (child && !field->type->read(io, child, (char *)target + field->offset))

@@ -1,7 +1,9 @@
-/* The scene's keys are described by tables. One table both reads a struct and shows it again as YAML. */
+/* The scene's keys are described by tables. One table reads a struct, shows it again as YAML, and gives the
+   schema and the reference page their entries. */
 #pragma once
 
 #include "io/scene/document.h"
+#include "io/scene/form.h"
 #include "model/scene.h"
 #include "parallel/team.h"
 
@@ -15,22 +17,30 @@ typedef struct SceneIo {
 typedef struct ValueType {
     bool (*read)(const SceneIo *io, const Node *node, void *value);
     Node *(*show)(const SceneIo *io, const void *value); /* null to leave the key out */
+    Form form;
 } ValueType;
 
-typedef enum Presence { OPTIONAL, REQUIRED } Presence;
+/* What stands for a key that is left out: one of these three, or a default in words. PRESET takes JSON. */
+#define REQUIRED NULL
+#define OPTIONAL ""
+#define PRESET(...) "`" #__VA_ARGS__ "`"
 
 /* Tables end with a null key. */
 typedef struct Field {
     const char *key;
     const ValueType *type;
     size_t offset;
-    Presence presence;
+    const char *preset, *meaning;
 } Field;
 
-#define FIELD(Struct, member, type, presence) \
-    { #member, &(type), offsetof(Struct, member), presence }
+#define FIELD(Struct, member, type, preset, meaning) \
+    { #member, &(type), offsetof(Struct, member), preset, meaning }
 #define END_OF_FIELDS \
-    { NULL, NULL, 0, OPTIONAL }
+    { .key = NULL }
+
+/* The meanings of keys that several tables have. */
+#define ENTRY_NAME "For `--set`, for other entries and for the logs."
+#define INPUT_HASH "Of that input, from a run's scene.yaml. The scene is refused if the input has changed."
 
 /* Refuses unknown keys first, because a misspelt key also looks like a missing one. */
 bool fields_read(const SceneIo *io, const Node *map, const Field *fields, void *target);
@@ -41,14 +51,14 @@ bool fields_check_keys(const SceneIo *io, const Node *map, const Field *fields);
 bool fields_read_values(const SceneIo *io, const Node *map, const Field *fields, void *target);
 
 /* Defines the type of a map that one table describes. */
-#define MAP_TYPE(name, fields)                                                  \
+#define MAP_TYPE(name, title, fields)                                           \
     static bool read_##name(const SceneIo *io, const Node *node, void *value) { \
         return fields_read(io, node, fields, value);                            \
     }                                                                           \
     static Node *show_##name(const SceneIo *io, const void *value) {            \
         return node_unless_empty(fields_show(io, fields, value));               \
     }                                                                           \
-    static const ValueType name = {read_##name, show_##name}
+    static const ValueType name = {read_##name, show_##name, {MAP_OF(title, fields)}}
 
 /* The same for a LIST of items of another type. */
 typedef enum WhenEmpty { SHOWN_EMPTY, HIDDEN_EMPTY } WhenEmpty;
@@ -59,19 +69,24 @@ typedef enum WhenEmpty { SHOWN_EMPTY, HIDDEN_EMPTY } WhenEmpty;
     static Node *show_##name(const SceneIo *io, const void *value) {            \
         return list_show(io, &(item_type), sizeof(Item), when_empty, value);    \
     }                                                                           \
-    storage const ValueType name = {read_##name, show_##name}
+    storage const ValueType name = {read_##name, show_##name, {LIST_OF(&(item_type))}}
 bool list_read(const SceneIo *io, const Node *node, const ValueType *type, size_t size, const char *wanted,
                void *list);
 Node *list_show(const SceneIo *io, const ValueType *type, size_t size, WhenEmpty when_empty,
                 const void *list);
 
-#define POSE_FIELDS(Struct)                                                            \
-    {"position", &vector_type, offsetof(Struct, pose.position), OPTIONAL}, {           \
-        "orientation", &orientation_type, offsetof(Struct, pose.orientation), OPTIONAL \
+#define POSE_FIELDS(Struct)                                                                                  \
+    {"position", &vector_type, offsetof(Struct, pose.position), PRESET([ 0, 0, 0 ]), "Where its frame is."}, \
+    {                                                                                                        \
+        "orientation", &orientation_type, offsetof(Struct, pose.orientation), "unturned",                    \
+            "How its frame is turned: [w, x, y, z], or an axis and degrees."                                 \
     }
-#define FILTER_FIELDS(Struct)                                            \
-    {"group", &name_type, offsetof(Struct, filter.group), OPTIONAL}, {   \
-        "ignore", &names_type, offsetof(Struct, filter.ignore), OPTIONAL \
+#define FILTER_FIELDS(Struct)                                             \
+    {"group", &name_type, offsetof(Struct, filter.group), OPTIONAL,       \
+     "A name that entries can share, for `ignore`."},                     \
+    {                                                                     \
+        "ignore", &names_type, offsetof(Struct, filter.ignore), OPTIONAL, \
+            "The entries or groups that it passes through."               \
     }
 
 /* Refuses any of `keys`, because they contradict the rest of the entry. */
@@ -89,7 +104,7 @@ bool read_choice(const SceneIo *io, const Node *node, const char *const *choices
 bool read_type(const SceneIo *io, const Node *map, const char *const *choices, int *chosen);
 Node *show_typed(const SceneIo *io, const char *type, const Field *fields, const void *source);
 #define TYPE_FIELD \
-    { "type", &ignored_type, 0, OPTIONAL }
+    { "type", &ignored_type, 0, OPTIONAL, "Chooses the other keys." }
 
 extern const ValueType number_type, positive_type, non_negative_type; /* double */
 extern const ValueType optional_positive_type, optional_amount_type;  /* the last two, but 0 is not shown */
@@ -106,6 +121,8 @@ extern const ValueType materials_type, pairs_type, bodies_type, particles_type, 
     copies_type;
 extern const ValueType domain_type, sinks_type, measures_type, events_type, optional_region_type;
 extern const ValueType signal_type, signals_type; /* a pointer to one Signal, and to three */
+
+extern const Field scene_fields[];
 
 /* Collective. Gives a mesh its triangles, or a hull its polytope. */
 bool shape_load_file(const SceneIo *io, Place place, Shape *shape);

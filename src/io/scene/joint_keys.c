@@ -33,15 +33,20 @@ static Node *show_rest(const SceneIo *io, const void *value) {
     return rest ? number_type.show(io, rest) : NULL;
 }
 
-static const ValueType between_type = {read_between, show_between}, limits_type = {read_limits, show_limits},
-                       rest_type = {read_rest, show_rest};
+static const ValueType between_type = {read_between, show_between, {TUPLE_OF(2, &name_type)}},
+                       limits_type = {read_limits, show_limits, {TUPLE_OF(2, &number_type)}},
+                       rest_type = {read_rest, show_rest, {NUMBER_FROM(-INFINITY, INFINITY)}};
 
-static const Field motor_fields[] = {FIELD(Motor, speed, signal_type, OPTIONAL),
-                                     FIELD(Motor, position, signal_type, OPTIONAL),
-                                     FIELD(Motor, force, signal_type, OPTIONAL),
-                                     FIELD(Motor, max_force, optional_positive_type, OPTIONAL),
-                                     FIELD(Motor, max_speed, optional_positive_type, OPTIONAL),
-                                     END_OF_FIELDS};
+static const Field motor_fields[] = {
+    FIELD(Motor, speed, signal_type, OPTIONAL,
+          "The speed that it keeps. With 0 and `max_force` it is a brake."),
+    FIELD(Motor, position, signal_type, OPTIONAL, "The position that it follows."),
+    FIELD(Motor, force, signal_type, OPTIONAL, "The force that it exerts; about an axis, a torque."),
+    FIELD(Motor, max_force, optional_positive_type, "no limit", "The most that it exerts."),
+    FIELD(Motor, max_speed, optional_positive_type,
+          "0.1 radian, or a tenth of the smaller body's radius, a step",
+          "How fast a position motor makes up a lag."),
+    END_OF_FIELDS};
 
 static bool read_motor(const SceneIo *io, const Node *node, void *value) {
     const Motor *motor = value;
@@ -56,11 +61,13 @@ static Node *show_motor(const SceneIo *io, const void *value) {
     return node_unless_empty(fields_show(io, motor_fields, value));
 }
 
-static const ValueType motor_type = {read_motor, show_motor};
+static const ValueType motor_type = {read_motor, show_motor, {MAP_OF("motor", motor_fields)}};
 
-static const Field spring_fields[] = {FIELD(Spring, stiffness, optional_amount_type, OPTIONAL),
-                                      FIELD(Spring, damping, optional_amount_type, OPTIONAL),
-                                      FIELD(Spring, rest, rest_type, OPTIONAL), END_OF_FIELDS};
+static const Field spring_fields[] = {
+    FIELD(Spring, stiffness, optional_amount_type, PRESET(0),
+          "Force over displacement. It is stable at any value."),
+    FIELD(Spring, damping, optional_amount_type, PRESET(0), "Force over speed."),
+    FIELD(Spring, rest, rest_type, "that at the start", "The position at which it is slack."), END_OF_FIELDS};
 
 static bool read_spring(const SceneIo *io, const Node *node, void *value) {
     const Spring *spring = value;
@@ -74,16 +81,19 @@ static Node *show_spring(const SceneIo *io, const void *value) {
     return node_unless_empty(fields_show(io, spring_fields, value));
 }
 
-static const ValueType spring_type = {read_spring, show_spring};
+static const ValueType spring_type = {read_spring, show_spring, {MAP_OF("spring", spring_fields)}};
 
-#define FREEDOM_FIELDS(at)                                                   \
-    {"limits", &limits_type, (at) + offsetof(Freedom, limits), OPTIONAL},    \
-        {"motor", &motor_type, (at) + offsetof(Freedom, motor), OPTIONAL}, { \
-        "spring", &spring_type, (at) + offsetof(Freedom, spring), OPTIONAL   \
+#define FREEDOM_FIELDS(at)                                                                           \
+    {"limits", &limits_type, (at) + offsetof(Freedom, limits), OPTIONAL,                             \
+     "The lowest and the highest position."},                                                        \
+        {"motor", &motor_type, (at) + offsetof(Freedom, motor), OPTIONAL,                            \
+         "Exactly one of a speed, a position and a force."},                                         \
+    {                                                                                                \
+        "spring", &spring_type, (at) + offsetof(Freedom, spring), OPTIONAL, "A spring and a damper." \
     }
 
 static const Field turn_fields[] = {FREEDOM_FIELDS(0), END_OF_FIELDS};
-MAP_TYPE(turn_type, turn_fields);
+MAP_TYPE(turn_type, "joint angle", turn_fields);
 
 static bool read_joint_type(const SceneIo *io, const Node *node, void *value) {
     int type = 0;
@@ -96,24 +106,32 @@ static Node *show_joint_type(const SceneIo *io, const void *value) {
     return node_of_word(io->arena, joint_names[*(const JointType *)value]);
 }
 
-static const ValueType joint_type_type = {read_joint_type, show_joint_type};
+static const ValueType joint_type_type = {read_joint_type, show_joint_type, {WORD_OF(joint_names)}};
 
 /* `point` is the second body's, so that a distance joint to the world reads as a pendulum's pivot. */
 static const Field joint_fields[] = {
-    FIELD(JointEntry, name, name_type, REQUIRED),
-    FIELD(JointEntry, type, joint_type_type, REQUIRED),
-    {"bodies", &between_type, offsetof(JointEntry, between), REQUIRED},
-    {"point", &vector_type, offsetof(JointEntry, points[1]), OPTIONAL},
-    {"first_point", &vector_type, offsetof(JointEntry, points[0]), OPTIONAL},
-    {"axis", &direction_type, offsetof(JointEntry, axes[0]), OPTIONAL},
-    {"second_axis", &direction_type, offsetof(JointEntry, axes[1]), OPTIONAL},
+    FIELD(JointEntry, name, name_type, REQUIRED, ENTRY_NAME),
+    FIELD(JointEntry, type, joint_type_type, REQUIRED, "What it leaves free."),
+    {"bodies", &between_type, offsetof(JointEntry, between), REQUIRED,
+     "Two of `bodies`, of which one may be `world`."},
+    {"point", &vector_type, offsetof(JointEntry, points[1]), OPTIONAL,
+     "Where it is, in the world at time 0. For a distance joint, its end on the second body."},
+    {"first_point", &vector_type, offsetof(JointEntry, points[0]), "that body's centre",
+     "A distance joint's end on the first body."},
+    {"axis", &direction_type, offsetof(JointEntry, axes[0]), OPTIONAL, "In the world frame at time 0."},
+    {"second_axis", &direction_type, offsetof(JointEntry, axes[1]), OPTIONAL,
+     "A universal joint's axis in the second body."},
     FREEDOM_FIELDS(offsetof(JointEntry, main)),
-    FIELD(JointEntry, turn, turn_type, OPTIONAL),
-    {"compliance", &optional_amount_type, offsetof(JointEntry, compliance[0]), OPTIONAL},
-    {"angular_compliance", &optional_amount_type, offsetof(JointEntry, compliance[1]), OPTIONAL},
-    FIELD(JointEntry, damping_time, optional_amount_type, OPTIONAL),
-    FIELD(JointEntry, collide, flag_type, OPTIONAL),
-    FIELD(JointEntry, log, flag_type, OPTIONAL),
+    FIELD(JointEntry, turn, turn_type, OPTIONAL, "For the angle of a cylindrical joint."),
+    {"compliance", &optional_amount_type, offsetof(JointEntry, compliance[0]), PRESET(0),
+     "Length over force, for the coordinates that it locks."},
+    {"angular_compliance", &optional_amount_type, offsetof(JointEntry, compliance[1]), PRESET(0),
+     "Radians over torque, likewise."},
+    FIELD(JointEntry, damping_time, optional_amount_type, PRESET(0),
+          "The damping of those coordinates over their stiffness."),
+    FIELD(JointEntry, collide, flag_type, "true only for a distance joint",
+          "Whether the two bodies touch each other."),
+    FIELD(JointEntry, log, flag_type, PRESET(true), "Whether it has rows in joints.csv."),
     END_OF_FIELDS};
 
 static const struct {
@@ -162,6 +180,6 @@ static Node *show_joint(const SceneIo *io, const void *value) {
                         joint->has_point[1] ? NULL : KEYS("point"));
 }
 
-static const ValueType joint_type = {read_joint, show_joint};
+static const ValueType joint_type = {read_joint, show_joint, {MAP_OF("joint", joint_fields)}};
 LIST_TYPE(, joints_type, JointEntry, joint_type, "a list of entries, each with a name, a type and two bodies",
           HIDDEN_EMPTY);

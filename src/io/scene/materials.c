@@ -15,19 +15,34 @@ static bool read_amount(const SceneIo *io, const Node *node, void *value) {
     return non_negative_type.read(io, node, value);
 }
 
-static const ValueType restitution_type = {read_restitution, show_law}, amount_type = {read_amount, show_law};
+static const ValueType restitution_type = {read_restitution, show_law, {NUMBER_FROM(0, 1)}},
+                       amount_type = {read_amount, show_law, {NUMBER_FROM(0, INFINITY)}};
 
-#define LAW(Struct, member, type, presence) \
-    { #member, &(type), offsetof(Struct, laws) + offsetof(Laws, member), presence }
-#define LAW_FIELDS(Struct, friction_presence)                                                                \
-    LAW(Struct, friction, amount_type, friction_presence),                                                   \
-        LAW(Struct, restitution, restitution_type, OPTIONAL),                                                \
-        LAW(Struct, restitution_threshold, amount_type, OPTIONAL),                                           \
-        LAW(Struct, rolling_friction, amount_type, OPTIONAL),                                                \
-        LAW(Struct, spinning_friction, amount_type, OPTIONAL), LAW(Struct, cohesion, amount_type, OPTIONAL), \
-        LAW(Struct, cohesion_range, amount_type, OPTIONAL),                                                  \
-        LAW(Struct, bond_strength, amount_type, OPTIONAL), LAW(Struct, bond_range, amount_type, OPTIONAL),   \
-        LAW(Struct, compliance, amount_type, OPTIONAL), LAW(Struct, damping_time, amount_type, OPTIONAL)
+#define LAW(Struct, member, type, preset, meaning) \
+    { #member, &(type), offsetof(Struct, laws) + offsetof(Laws, member), preset, meaning }
+
+/* A pair has no defaults of its own, so DEFAULT says whether they are stated. */
+#define LAW_FIELDS(Struct, friction_preset, DEFAULT)                                                    \
+    LAW(Struct, friction, amount_type, friction_preset, "The coefficient of friction."),                \
+        LAW(Struct, restitution, restitution_type, DEFAULT(PRESET(0)),                                  \
+            "The speed of rebound over that of approach."),                                             \
+        LAW(Struct, restitution_threshold, amount_type, DEFAULT("three steps of free fall"),            \
+            "The speed below which nothing bounces."),                                                  \
+        LAW(Struct, rolling_friction, amount_type, DEFAULT(PRESET(0)),                                  \
+            "A length: the most torque against rolling, over the normal force."),                       \
+        LAW(Struct, spinning_friction, amount_type, DEFAULT(PRESET(0)), "The same, about the normal."), \
+        LAW(Struct, cohesion, amount_type, DEFAULT(PRESET(0)),                                          \
+            "The force with which two bodies attract each other."),                                     \
+        LAW(Struct, cohesion_range, amount_type, DEFAULT("1% of the smaller radius"),                   \
+            "The widest gap across which cohesion acts."),                                              \
+        LAW(Struct, bond_strength, amount_type, DEFAULT(PRESET(0)), "The pull that a bond bears."),     \
+        LAW(Struct, bond_range, amount_type, DEFAULT("1% of the smaller radius"),                       \
+            "The widest gap that is bonded, and how far a bond gives."),                                \
+        LAW(Struct, compliance, amount_type, DEFAULT(PRESET(0)), "Overlap over normal force."),         \
+        LAW(Struct, damping_time, amount_type, DEFAULT(PRESET(0)),                                      \
+            "A compliant contact's damping over its stiffness.")
+#define STATED(preset) preset
+#define UNSTATED(preset) OPTIONAL
 
 static Laws no_laws(void) {
     double numbers[LAW_NUMBERS];
@@ -38,8 +53,9 @@ static Laws no_laws(void) {
     return laws;
 }
 
-static const Field material_fields[] = {FIELD(Material, density, positive_type, REQUIRED),
-                                        LAW_FIELDS(Material, REQUIRED), END_OF_FIELDS};
+static const Field material_fields[] = {
+    FIELD(Material, density, positive_type, REQUIRED, "Mass over volume."),
+    LAW_FIELDS(Material, REQUIRED, STATED), END_OF_FIELDS};
 
 static bool read_materials(const SceneIo *io, const Node *node, void *value) {
     (void)value;
@@ -67,7 +83,8 @@ static Node *show_materials(const SceneIo *io, const void *value) {
     return map;
 }
 
-const ValueType materials_type = {read_materials, show_materials};
+const ValueType materials_type = {
+    read_materials, show_materials, {BY_NAME(ONLY_FORM(MAP_OF("material", material_fields)))}};
 
 static bool read_between(const SceneIo *io, const Node *node, void *value) {
     int *between = value;
@@ -84,11 +101,12 @@ static Node *show_between(const SceneIo *io, const void *value) {
     return list;
 }
 
-static const ValueType between_type = {read_between, show_between};
+static const ValueType between_type = {read_between, show_between, {TUPLE_OF(2, &material_type)}};
 
-static const Field pair_fields[] = {FIELD(MaterialPair, name, name_type, OPTIONAL),
-                                    FIELD(MaterialPair, between, between_type, REQUIRED),
-                                    LAW_FIELDS(MaterialPair, OPTIONAL), END_OF_FIELDS};
+static const Field pair_fields[] = {
+    FIELD(MaterialPair, name, name_type, OPTIONAL, "Lets `--set` and events reach the entry."),
+    FIELD(MaterialPair, between, between_type, REQUIRED, "Two of `materials`."),
+    LAW_FIELDS(MaterialPair, OPTIONAL, UNSTATED), END_OF_FIELDS};
 
 static bool pairs_clash(const MaterialPair *a, const MaterialPair *b) {
     return (a->between[0] == b->between[0] && a->between[1] == b->between[1]) ||
@@ -123,4 +141,4 @@ static Node *show_pairs(const SceneIo *io, const void *value) {
     return list;
 }
 
-const ValueType pairs_type = {read_pairs, show_pairs};
+const ValueType pairs_type = {read_pairs, show_pairs, {LIST_OF(ONLY_FORM(MAP_OF("pair", pair_fields)))}};

@@ -29,23 +29,32 @@ static Node *show_cells(const SceneIo *io, const void *value) {
     return node_of_numbers(io->arena, (double[]){(double)cells[0], (double)cells[1], (double)cells[2]}, 3);
 }
 
-static const ValueType along_type = {read_along, show_along}, cells_type = {read_cells, show_cells};
+static const ValueType along_type = {read_along, show_along, {WORD_OF(along_names)}},
+                       cells_type = {read_cells, show_cells, {TUPLE_OF(3, &counting_type)}};
 
-#define COMMON_FIELDS                                           \
-    FIELD(MeasureEntry, name, name_type, REQUIRED), TYPE_FIELD, \
-        FIELD(MeasureEntry, every, optional_positive_type, OPTIONAL)
-#define REGION_FIELD FIELD(MeasureEntry, region, optional_region_type, OPTIONAL)
+#define COMMON_FIELDS                                                                       \
+    FIELD(MeasureEntry, name, name_type, REQUIRED, ENTRY_NAME), TYPE_FIELD,                 \
+        FIELD(MeasureEntry, every, optional_positive_type, "10 steps, and 100 for a field", \
+              "The simulated time between samples.")
+#define REGION_FIELD FIELD(MeasureEntry, region, optional_region_type, "the domain", "Where it measures.")
 
 static const Field measure_fields[][7] = {
     [MEASURE_REGION] = {COMMON_FIELDS, REGION_FIELD},
-    [MEASURE_PROFILE] = {COMMON_FIELDS, REGION_FIELD, FIELD(MeasureEntry, along, along_type, REQUIRED),
-                         FIELD(MeasureEntry, bins, counting_type, REQUIRED)},
+    [MEASURE_PROFILE] = {COMMON_FIELDS, REGION_FIELD,
+                         FIELD(MeasureEntry, along, along_type, REQUIRED,
+                               "An axis of a box, z or the radius of a cylinder, or the radius of a sphere."),
+                         FIELD(MeasureEntry, bins, counting_type, REQUIRED, "How many layers or shells.")},
     [MEASURE_FIELD] = {COMMON_FIELDS,
                        REGION_FIELD,
-                       {"cells", &cells_type, offsetof(MeasureEntry, bins), REQUIRED}},
-    [MEASURE_FLOW] = {COMMON_FIELDS, FIELD(MeasureEntry, point, vector_type, REQUIRED),
-                      FIELD(MeasureEntry, normal, direction_type, REQUIRED),
-                      FIELD(MeasureEntry, radius, optional_positive_type, OPTIONAL)},
+                       {"cells", &cells_type, offsetof(MeasureEntry, bins), REQUIRED,
+                        "How many along x, y and z of a box."}},
+    [MEASURE_FLOW] = {COMMON_FIELDS,
+                      FIELD(MeasureEntry, point, vector_type, REQUIRED,
+                            "A point of the plane that particles cross."),
+                      FIELD(MeasureEntry, normal, direction_type, REQUIRED,
+                            "The direction that counts as forward."),
+                      FIELD(MeasureEntry, radius, optional_positive_type, "the whole plane",
+                            "Makes it a disc about `point`.")},
     [MEASURE_ENERGY] = {COMMON_FIELDS}};
 
 static bool check_bins(const SceneIo *io, const Node *node, const MeasureEntry *measure) {
@@ -84,6 +93,7 @@ static Node *show_measure(const SceneIo *io, const void *value) {
     return show_typed(io, type_names[measure->type], measure_fields[measure->type], measure);
 }
 
-static const ValueType measure_type = {read_measure, show_measure};
+static const ValueType measure_type = {
+    read_measure, show_measure, {TYPED_MAP_OF("measure", type_names, measure_fields)}};
 LIST_TYPE(, measures_type, MeasureEntry, measure_type, "a list of entries, each with a name and a type",
           HIDDEN_EMPTY);

@@ -5,7 +5,9 @@
 #define DENSEST_PLACEMENT 0.6
 
 static const Field sphere_fields[] = {
-    TYPE_FIELD, {"radius", &sizes_type, offsetof(ParticleEntry, scale), REQUIRED}, END_OF_FIELDS};
+    TYPE_FIELD,
+    {"radius", &sizes_type, offsetof(ParticleEntry, scale), REQUIRED, "One radius, or a distribution."},
+    END_OF_FIELDS};
 
 /* Both work on the whole entry. A sphere's radius is a distribution, and serves as the scale. */
 static bool read_particle_shape(const SceneIo *io, const Node *node, void *value) {
@@ -41,26 +43,39 @@ static Node *show_common_orientation(const SceneIo *io, const void *value) {
     return orientation ? orientation_type.show(io, orientation) : NULL;
 }
 
-static const ValueType particle_shape_type = {read_particle_shape, show_particle_shape},
-                       common_orientation_type = {read_common_orientation, show_common_orientation};
+static const ValueType particle_shape_type = {read_particle_shape,
+                                              show_particle_shape,
+                                              {EITHER(ONLY_FORM(FORM_TYPED_MAP, "particle sphere",
+                                                                .words = KEYS("sphere"),
+                                                                .tables = sphere_fields),
+                                                      &shape_type)}},
+                       common_orientation_type = {
+                           read_common_orientation,
+                           show_common_orientation,
+                           {EITHER(ONLY_FORM(WORD_OF(KEYS("random"))), &orientation_type)}};
 
-static const Field particle_fields[] = {FIELD(ParticleEntry, name, name_type, REQUIRED),
-                                        FIELD(ParticleEntry, material, material_type, REQUIRED),
-                                        {"file", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL},
-                                        {"from", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL},
-                                        FIELD(ParticleEntry, from_entry, name_type, OPTIONAL),
-                                        {"hash", &hash_type, offsetof(ParticleEntry, file.hash), OPTIONAL},
-                                        {"shape", &particle_shape_type, 0, OPTIONAL},
-                                        FIELD(ParticleEntry, scale, sizes_type, OPTIONAL),
-                                        FIELD(ParticleEntry, orientation, common_orientation_type, OPTIONAL),
-                                        FIELD(ParticleEntry, count, whole_type, OPTIONAL),
-                                        FIELD(ParticleEntry, region, region_type, OPTIONAL),
-                                        FIELD(ParticleEntry, velocity, vector_type, OPTIONAL),
-                                        FILTER_FIELDS(ParticleEntry),
-                                        FIELD(ParticleEntry, rate, optional_positive_type, OPTIONAL),
-                                        FIELD(ParticleEntry, start, optional_amount_type, OPTIONAL),
-                                        FIELD(ParticleEntry, stop, optional_positive_type, OPTIONAL),
-                                        END_OF_FIELDS};
+static const Field particle_fields[] = {
+    FIELD(ParticleEntry, name, name_type, REQUIRED, ENTRY_NAME),
+    FIELD(ParticleEntry, material, material_type, REQUIRED, "One of `materials`."),
+    {"file", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL, "A particle file to read them from."},
+    {"from", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL,
+     "Another run's directory, to take its last particles."},
+    FIELD(ParticleEntry, from_entry, name_type, "all", "The one entry of that run to take."),
+    {"hash", &hash_type, offsetof(ParticleEntry, file.hash), OPTIONAL, INPUT_HASH},
+    {"shape", &particle_shape_type, 0, "spheres, if they are read", "Any solid shape."},
+    FIELD(ParticleEntry, scale, sizes_type, PRESET(1),
+          "Enlarges a shape that is no sphere, by one factor or by a distribution."),
+    FIELD(ParticleEntry, orientation, common_orientation_type, PRESET("random"),
+          "How placed particles are turned."),
+    FIELD(ParticleEntry, count, whole_type, OPTIONAL, "How many are placed, or the most that are poured."),
+    FIELD(ParticleEntry, region, region_type, OPTIONAL,
+          "Where they are placed or poured: wholly inside, and without overlap."),
+    FIELD(ParticleEntry, velocity, vector_type, PRESET([ 0, 0, 0 ]), "Added to whatever their source gives."),
+    FILTER_FIELDS(ParticleEntry),
+    FIELD(ParticleEntry, rate, optional_positive_type, OPTIONAL, "Pours so many in a unit of time."),
+    FIELD(ParticleEntry, start, optional_amount_type, PRESET(0), "The time at which a pour starts."),
+    FIELD(ParticleEntry, stop, optional_positive_type, "never", "The time at which it stops."),
+    END_OF_FIELDS};
 
 static const char *const foreign_keys[][8] = {
     [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash"},
@@ -153,6 +168,7 @@ static Node *show_particle_entry(const SceneIo *io, const void *value) {
     return entry->shape.type == SHAPE_SPHERE ? node_without(map, KEYS("scale")) : map;
 }
 
-static const ValueType particle_entry_type = {read_particle_entry, show_particle_entry};
+static const ValueType particle_entry_type = {
+    read_particle_entry, show_particle_entry, {MAP_OF("particle entry", particle_fields)}};
 LIST_TYPE(, particles_type, ParticleEntry, particle_entry_type,
           "a list of entries, each with a name and a material", SHOWN_EMPTY);

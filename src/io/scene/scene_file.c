@@ -6,45 +6,62 @@
 /* Beyond this, the logs could not tell one step's time from the next. */
 #define MOST_STEPS 1e13
 
-static const Field time_fields[] = {FIELD(TimeSettings, step, positive_type, REQUIRED),
-                                    FIELD(TimeSettings, end, non_negative_type, REQUIRED), END_OF_FIELDS};
-static const Field output_fields[] = {FIELD(OutputSettings, every, non_negative_type, OPTIONAL),
-                                      FIELD(OutputSettings, log_every, counting_type, OPTIONAL),
-                                      FIELD(OutputSettings, contacts, optional_flag_type, OPTIONAL),
-                                      END_OF_FIELDS};
-static const Field checkpoint_fields[] = {
-    FIELD(CheckpointSettings, every, non_negative_type, OPTIONAL),
-    FIELD(CheckpointSettings, every_wall_seconds, non_negative_type, OPTIONAL), END_OF_FIELDS};
-static const Field tile_fields[] = {FIELD(TileSettings, size, positive_type, OPTIONAL),
-                                    FIELD(TileSettings, max_imbalance, positive_type, OPTIONAL),
-                                    FIELD(TileSettings, rebalance_every, whole_type, OPTIONAL),
+static const Field time_fields[] = {
+    FIELD(
+        TimeSettings, step, positive_type, REQUIRED,
+        "The length of a step. Overlaps stay small if grains pass each other by less than a radius in one."),
+    FIELD(TimeSettings, end, non_negative_type, REQUIRED, "The time at which the run ends."), END_OF_FIELDS};
+static const Field output_fields[] = {
+    FIELD(OutputSettings, every, non_negative_type, "100 steps",
+          "The simulated time between frames; 0 for none."),
+    FIELD(OutputSettings, log_every, counting_type, PRESET(1), "The steps between the rows of the CSV logs."),
+    FIELD(OutputSettings, contacts, optional_flag_type, PRESET(false),
+          "Whether frames have a line for each contact that bears load."),
+    END_OF_FIELDS};
+static const Field checkpoint_fields[] = {FIELD(CheckpointSettings, every, non_negative_type, PRESET(0),
+                                                "The simulated time between checkpoints; 0 for none."),
+                                          FIELD(CheckpointSettings, every_wall_seconds, non_negative_type,
+                                                PRESET(900),
+                                                "The wall time between checkpoints; 0 for none."),
+                                          END_OF_FIELDS};
+static const Field tile_fields[] = {FIELD(TileSettings, size, positive_type, "10 mean diameters",
+                                          "The edge of a tile. The last bits of the result depend on it."),
+                                    FIELD(TileSettings, max_imbalance, positive_type, PRESET(1.1),
+                                          "The busiest rank's work over the mean, beyond which tiles move."),
+                                    FIELD(TileSettings, rebalance_every, whole_type, PRESET(10),
+                                          "The steps between looks at the balance; 0 for never."),
                                     END_OF_FIELDS};
 
-MAP_TYPE(time_type, time_fields);
-MAP_TYPE(output_type, output_fields);
-MAP_TYPE(checkpoint_type, checkpoint_fields);
-MAP_TYPE(tiles_type, tile_fields);
+MAP_TYPE(time_type, "time", time_fields);
+MAP_TYPE(output_type, "output", output_fields);
+MAP_TYPE(checkpoint_type, "checkpoint", checkpoint_fields);
+MAP_TYPE(tiles_type, "tiles", tile_fields);
 
 /* In the order of reading: materials come before their users. */
-static const Field scene_fields[] = {FIELD(Scene, time, time_type, REQUIRED),
-                                     FIELD(Scene, gravity, vector_type, OPTIONAL),
-                                     FIELD(Scene, seed, whole_type, OPTIONAL),
-                                     FIELD(Scene, materials, materials_type, OPTIONAL),
-                                     FIELD(Scene, pairs, pairs_type, OPTIONAL),
-                                     FIELD(Scene, bodies, bodies_type, OPTIONAL),
-                                     FIELD(Scene, joints, joints_type, OPTIONAL),
-                                     FIELD(Scene, assemblies, assemblies_type, OPTIONAL),
-                                     FIELD(Scene, copies, copies_type, OPTIONAL),
-                                     FIELD(Scene, particles, particles_type, OPTIONAL),
-                                     FIELD(Scene, solver, solver_type, OPTIONAL),
-                                     FIELD(Scene, output, output_type, OPTIONAL),
-                                     FIELD(Scene, checkpoint, checkpoint_type, OPTIONAL),
-                                     FIELD(Scene, tiles, tiles_type, OPTIONAL),
-                                     FIELD(Scene, domain, domain_type, OPTIONAL),
-                                     FIELD(Scene, sinks, sinks_type, OPTIONAL),
-                                     FIELD(Scene, measures, measures_type, OPTIONAL),
-                                     FIELD(Scene, events, events_type, OPTIONAL),
-                                     END_OF_FIELDS};
+const Field scene_fields[] = {
+    FIELD(Scene, time, time_type, REQUIRED, "The step, and the end of the run."),
+    FIELD(Scene, gravity, vector_type, PRESET([ 0, 0, -9.81 ]), "The acceleration of free fall."),
+    FIELD(Scene, seed, whole_type, PRESET(1), "Chooses the sizes and places of particles."),
+    FIELD(Scene, materials, materials_type, OPTIONAL, "Densities and contact laws, by name."),
+    FIELD(Scene, pairs, pairs_type, OPTIONAL,
+          "Laws between two materials. Each replaces only the keys that it gives."),
+    FIELD(Scene, bodies, bodies_type, OPTIONAL,
+          "The few bodies that have names: walls, tools and parts of machines."),
+    FIELD(Scene, joints, joints_type, OPTIONAL, "Joints between named bodies."),
+    FIELD(Scene, assemblies, assemblies_type, OPTIONAL, "Sets of bodies and joints, for `copies` to place."),
+    FIELD(Scene, copies, copies_type, OPTIONAL, "Places assemblies, alone or in rows and grids."),
+    FIELD(Scene, particles, particles_type, OPTIONAL, "The many bodies: placed, poured or read."),
+    FIELD(Scene, solver, solver_type, OPTIONAL, "The friction law, the method, and when a solve stops."),
+    FIELD(Scene, output, output_type, OPTIONAL, "Frames and logs."),
+    FIELD(Scene, checkpoint, checkpoint_type, OPTIONAL, "When the whole state is saved, besides at the end."),
+    FIELD(Scene, tiles, tiles_type, OPTIONAL, "How space is shared among the ranks."),
+    FIELD(Scene, domain, domain_type, "unbounded space",
+          "A box that particles leave for good, or a periodic cell."),
+    FIELD(Scene, sinks, sinks_type, OPTIONAL, "Regions that take particles out, or put them back elsewhere."),
+    FIELD(Scene, measures, measures_type, OPTIONAL, "What is sampled during the run."),
+    FIELD(Scene, events, events_type, OPTIONAL,
+          "Changes during the run. Each fires once, between two steps."),
+    END_OF_FIELDS};
 
 static Node *read_document(const SceneIo *io, const char *path) {
     WholeFile file = whole_file_read(io->team, path);

@@ -29,8 +29,8 @@ static Node *show_file_name(const SceneIo *io, const void *value) {
     return path_type.show(io, value);
 }
 
-const ValueType shape_scale_type = {read_scale, show_scale},
-                shape_file_type = {read_file_name, show_file_name};
+const ValueType shape_scale_type = {read_scale, show_scale, {EITHER(&positive_type, &extent_type)}},
+                shape_file_type = {read_file_name, show_file_name, {.kind = FORM_TEXT}};
 
 static bool parse(const SceneIo *io, Place place, ShapeFile *keys, WholeFile whole, MeshFile *file) {
     if (whole.problem)

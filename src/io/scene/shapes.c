@@ -17,12 +17,13 @@ static Node *show_tube_radius(const SceneIo *io, const void *value) {
     return node_of_numbers(io->arena, value, 2);
 }
 
-static const ValueType tube_radius_type = {read_tube_radius, show_tube_radius};
+static const ValueType tube_radius_type = {
+    read_tube_radius, show_tube_radius, {EITHER(&positive_type, ONLY_FORM(TUPLE_OF(2, &non_negative_type)))}};
 
 LIST_TYPE(static, points_type, Vec3, vector_type, "a list of points", HIDDEN_EMPTY);
 
-static const Field part_fields[] = {FIELD(Part, shape, shape_type, REQUIRED), POSE_FIELDS(Part),
-                                    END_OF_FIELDS};
+static const Field part_fields[] = {FIELD(Part, shape, shape_type, REQUIRED, "Any shape but a plane."),
+                                    POSE_FIELDS(Part), END_OF_FIELDS};
 
 static bool read_part(const SceneIo *io, const Node *node, void *value) {
     Part *part = value;
@@ -37,30 +38,40 @@ static Node *show_part(const SceneIo *io, const void *value) {
     return fields_show(io, part_fields, value);
 }
 
-static const ValueType part_type = {read_part, show_part};
+static const ValueType part_type = {read_part, show_part, {MAP_OF("part", part_fields)}};
 LIST_TYPE(static, parts_type, Part, part_type, "a list of parts, each with a shape", SHOWN_EMPTY);
 
-#define FILE_FIELDS(presence)                                             \
-    {"file", &shape_file_type, offsetof(Shape, file.path), presence},     \
-        {"hash", &hash_type, offsetof(Shape, file.hash), OPTIONAL}, {     \
-        "scale", &shape_scale_type, offsetof(Shape, file.scale), OPTIONAL \
+#define FILE_FIELDS(preset)                                                           \
+    {"file", &shape_file_type, offsetof(Shape, file.path), preset,                    \
+     "STL or OBJ. For a hull it may also hold a line of x, y and z for each point."}, \
+        {"hash", &hash_type, offsetof(Shape, file.hash), OPTIONAL, INPUT_HASH}, {     \
+        "scale", &shape_scale_type, offsetof(Shape, file.scale), PRESET(1),           \
+            "One factor or three, for the file's coordinates."                        \
     }
 
 static const Field shape_fields[][6] = {
-    [SHAPE_SPHERE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED)},
-    [SHAPE_BOX] = {TYPE_FIELD, FIELD(Shape, size, extent_type, REQUIRED)},
-    [SHAPE_CYLINDER] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED),
-                        FIELD(Shape, height, positive_type, REQUIRED)},
-    [SHAPE_CAPSULE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED),
-                       FIELD(Shape, height, non_negative_type, REQUIRED)},
-    [SHAPE_ELLIPSOID] = {TYPE_FIELD, {"radii", &extent_type, offsetof(Shape, size), REQUIRED}},
-    [SHAPE_HULL] = {TYPE_FIELD, FIELD(Shape, points, points_type, OPTIONAL), FILE_FIELDS(OPTIONAL)},
-    [SHAPE_PLANE] = {TYPE_FIELD, FIELD(Shape, normal, direction_type, REQUIRED)},
+    [SHAPE_SPHERE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED, "Half the diameter.")},
+    [SHAPE_BOX] = {TYPE_FIELD, FIELD(Shape, size, extent_type, REQUIRED, "The three edges.")},
+    [SHAPE_CYLINDER] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED, "About its own z."),
+                        FIELD(Shape, height, positive_type, REQUIRED, "Along its own z.")},
+    [SHAPE_CAPSULE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED, "About its own z."),
+                       FIELD(Shape, height, non_negative_type, REQUIRED, "Of the straight part.")},
+    [SHAPE_ELLIPSOID] = {TYPE_FIELD,
+                         {"radii", &extent_type, offsetof(Shape, size), REQUIRED, "The three semi-axes."}},
+    [SHAPE_HULL] = {TYPE_FIELD,
+                    FIELD(Shape, points, points_type, OPTIONAL,
+                          "Its corners, unless a `file` gives them. Points inside do no harm."),
+                    FILE_FIELDS(OPTIONAL)},
+    [SHAPE_PLANE] = {TYPE_FIELD,
+                     FIELD(Shape, normal, direction_type, REQUIRED, "Points out of a solid half-space.")},
     [SHAPE_TUBE] = {TYPE_FIELD,
-                    {"radius", &tube_radius_type, offsetof(Shape, tube_radius), REQUIRED},
-                    FIELD(Shape, height, non_negative_type, REQUIRED)},
+                    {"radius", &tube_radius_type, offsetof(Shape, tube_radius), REQUIRED,
+                     "One radius, or [bottom, top] for a funnel."},
+                    FIELD(Shape, height, non_negative_type, REQUIRED,
+                          "Along its own z; 0 makes a floor with a hole.")},
     [SHAPE_MESH] = {TYPE_FIELD, FILE_FIELDS(REQUIRED)},
-    [SHAPE_COMPOUND] = {TYPE_FIELD, FIELD(Shape, parts, parts_type, REQUIRED)}};
+    [SHAPE_COMPOUND] = {TYPE_FIELD, FIELD(Shape, parts, parts_type, REQUIRED,
+                                          "The shapes that it is made of. They may overlap.")}};
 
 static bool complete_hull(const SceneIo *io, const Node *node, Shape *hull) {
     if (!hull->file.path && !node_child(node, "points"))
@@ -98,16 +109,16 @@ static Node *show_shape(const SceneIo *io, const void *value) {
     return show_typed(io, shape_names[shape->type], shape_fields[shape->type], shape);
 }
 
-const ValueType shape_type = {read_shape, show_shape};
+const ValueType shape_type = {read_shape, show_shape, {TYPED_MAP_OF("shape", shape_names, shape_fields)}};
 
 static const Field region_fields[][5] = {
-    [REGION_BOX] = {TYPE_FIELD, FIELD(Region, min, vector_type, REQUIRED),
-                    FIELD(Region, max, vector_type, REQUIRED)},
-    [REGION_CYLINDER] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED),
-                         FIELD(Region, height, positive_type, REQUIRED),
-                         FIELD(Region, position, vector_type, OPTIONAL)},
-    [REGION_SPHERE] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED),
-                       FIELD(Region, position, vector_type, OPTIONAL)}};
+    [REGION_BOX] = {TYPE_FIELD, FIELD(Region, min, vector_type, REQUIRED, "The lowest corner."),
+                    FIELD(Region, max, vector_type, REQUIRED, "The highest corner.")},
+    [REGION_CYLINDER] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED, "About the world's z."),
+                         FIELD(Region, height, positive_type, REQUIRED, "Along the world's z."),
+                         FIELD(Region, position, vector_type, PRESET([ 0, 0, 0 ]), "Its centre.")},
+    [REGION_SPHERE] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED, "Half the diameter."),
+                       FIELD(Region, position, vector_type, PRESET([ 0, 0, 0 ]), "Its centre.")}};
 
 static bool read_region(const SceneIo *io, const Node *node, void *value) {
     Region *region = value;
@@ -125,4 +136,5 @@ static Node *show_region(const SceneIo *io, const void *value) {
     return show_typed(io, region_names[region->type], region_fields[region->type], region);
 }
 
-const ValueType region_type = {read_region, show_region};
+const ValueType region_type = {
+    read_region, show_region, {TYPED_MAP_OF("region", region_names, region_fields)}};

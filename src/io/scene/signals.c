@@ -13,18 +13,36 @@ static bool read_component(const SceneIo *io, const Node *node, int axis, double
     return valid;
 }
 
+/* Until the axis is known. read_sine then reads the value. */
+static bool read_later(const SceneIo *io, const Node *node, void *value) {
+    return ignored_type.read(io, node, value);
+}
+
+static Node *show_level(const SceneIo *io, const void *value) {
+    return number_type.show(io, value);
+}
+
+static const ValueType level_type = {read_later, show_level, {EITHER(&number_type, &vector_type)}};
+
 static const Field sine_fields[] = {
-    FIELD(Signal, amplitude, number_type, REQUIRED), FIELD(Signal, frequency, positive_type, REQUIRED),
-    FIELD(Signal, phase, number_type, OPTIONAL), FIELD(Signal, offset, number_type, OPTIONAL), END_OF_FIELDS};
+    FIELD(Signal, amplitude, level_type, REQUIRED, "A number, or a vector where the signal is one."),
+    FIELD(Signal, frequency, positive_type, REQUIRED, "Cycles in a unit of time."),
+    FIELD(Signal, phase, number_type, PRESET(0), "In radians."),
+    FIELD(Signal, offset, level_type, "0", "The mean value."), END_OF_FIELDS};
+
+static const Field varying_fields[] = {
+    {"sine", ONLY_FORM(MAP_OF("sine", sine_fields)), 0, OPTIONAL,
+     "offset + amplitude * sin(2 pi frequency time + phase)."},
+    {"table", ONLY_FORM(LIST_OF(ONLY_FORM(LIST_OF(&level_type)))), 0, OPTIONAL,
+     "Rows [time, value], in order of time. It is linear between them, and level beyond them."},
+    END_OF_FIELDS};
+
+static const ValueType varying_type = {.form = {MAP_OF("signal", varying_fields)}};
 
 static bool read_sine(const SceneIo *io, const Node *node, int axis, Signal *signal) {
-    static const Field shared[] = {FIELD(Signal, frequency, positive_type, REQUIRED),
-                                   FIELD(Signal, phase, number_type, OPTIONAL), END_OF_FIELDS};
-    const Node *amplitude = node_child(node, "amplitude"), *offset = node_child(node, "offset");
-    if (!amplitude)
-        return fields_read(io, node, sine_fields, signal);
-    return fields_check_keys(io, node, sine_fields) && fields_read_values(io, node, shared, signal) &&
-           read_component(io, amplitude, axis, &signal->amplitude) &&
+    const Node *offset = node_child(node, "offset");
+    return fields_read(io, node, sine_fields, signal) &&
+           read_component(io, node_child(node, "amplitude"), axis, &signal->amplitude) &&
            (!offset || read_component(io, offset, axis, &signal->offset));
 }
 
@@ -55,11 +73,9 @@ static bool read_table(const SceneIo *io, const Node *node, int axis, Signal *si
 }
 
 static bool read_any(const SceneIo *io, const Node *node, int axis, Signal *signal) {
-    static const Field kinds[] = {
-        {"sine", &ignored_type, 0, OPTIONAL}, {"table", &ignored_type, 0, OPTIONAL}, END_OF_FIELDS};
     if (node->kind != NODE_MAP)
         return read_component(io, node, axis, &signal->offset);
-    if (!fields_check_keys(io, node, kinds))
+    if (!fields_check_keys(io, node, varying_fields))
         return false;
     if (node->count != 1)
         return refuse(io->error, node->place, "give exactly one of sine and table");
@@ -106,4 +122,7 @@ static Node *show_signals(const SceneIo *io, const void *value) {
     return list;
 }
 
-const ValueType signal_type = {read_signal, show_signal}, signals_type = {read_signals, show_signals};
+const ValueType signal_type = {read_signal, show_signal, {EITHER(&number_type, &varying_type)}},
+                signals_type = {read_signals,
+                                show_signals,
+                                {EITHER(ONLY_FORM(TUPLE_OF(3, &signal_type)), &varying_type)}};

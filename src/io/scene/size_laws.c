@@ -19,16 +19,18 @@ static Node *show_uniform(const SceneIo *io, const void *value) {
     return node_of_numbers(io->arena, (double[]){sizes->min, sizes->max}, 2);
 }
 
-#define BELL_FIELDS(centre_key, spread_key)                                                         \
-    {                                                                                               \
-        {centre_key, &positive_type, offsetof(Sizes, centre), REQUIRED},                            \
-            {spread_key, &positive_type, offsetof(Sizes, spread), REQUIRED},                        \
-            FIELD(Sizes, min, positive_type, OPTIONAL), FIELD(Sizes, max, positive_type, OPTIONAL), \
-            END_OF_FIELDS                                                                           \
+#define BELL_FIELDS(centre_key, spread_key, spread_meaning)                                           \
+    {                                                                                                 \
+        {centre_key, &positive_type, offsetof(Sizes, centre), REQUIRED, "The centre of the curve."},  \
+            {spread_key, &positive_type, offsetof(Sizes, spread), REQUIRED, spread_meaning},          \
+            FIELD(Sizes, min, positive_type, "three deviations below the centre", "The least size."), \
+            FIELD(Sizes, max, positive_type, "three deviations above it", "The greatest size."),      \
+            END_OF_FIELDS                                                                             \
     }
 
-static const Field normal_fields[] = BELL_FIELDS("mean", "sd"),
-                   lognormal_fields[] = BELL_FIELDS("median", "sigma");
+static const Field normal_fields[] = BELL_FIELDS("mean", "sd", "The standard deviation."),
+                   lognormal_fields[] =
+                       BELL_FIELDS("median", "sigma", "The deviation of the natural logarithm.");
 
 static bool read_bell(const SceneIo *io, const Node *node, void *value) {
     Sizes *sizes = value;
@@ -88,16 +90,25 @@ static bool read_weighting(const SceneIo *io, const Node *node, void *value) {
     return read_choice(io, node, weighting_names, value);
 }
 
-static const ValueType uniform_type = {read_uniform, show_uniform}, bell_type = {read_bell, show_bell},
-                       table_type = {read_table, show_table}, weighting_type = {read_weighting, NULL};
+static const ValueType uniform_type = {read_uniform, show_uniform, {TUPLE_OF(2, &positive_type)}},
+                       normal_type = {read_bell, show_bell, {MAP_OF("normal", normal_fields)}},
+                       lognormal_type = {read_bell, show_bell, {MAP_OF("lognormal", lognormal_fields)}},
+                       table_type = {read_table,
+                                     show_table,
+                                     {LIST_OF(ONLY_FORM(TUPLE_OF(2, &non_negative_type)))}},
+                       weighting_type = {read_weighting, NULL, {WORD_OF(weighting_names)}};
 
 /* In the order of SizeLaw, from SIZE_UNIFORM. */
-static const Field law_fields[] = {{"uniform", &uniform_type, 0, OPTIONAL},
-                                   {"normal", &bell_type, 0, OPTIONAL},
-                                   {"lognormal", &bell_type, 0, OPTIONAL},
-                                   {"table", &table_type, 0, OPTIONAL},
-                                   {"by", &weighting_type, offsetof(Sizes, by_mass), OPTIONAL},
-                                   END_OF_FIELDS};
+static const Field law_fields[] = {
+    {"uniform", &uniform_type, 0, OPTIONAL, "The least and the greatest size."},
+    {"normal", &normal_type, 0, OPTIONAL, "A bell curve, cut at both ends."},
+    {"lognormal", &lognormal_type, 0, OPTIONAL, "The same, in the logarithm of the size."},
+    {"table", &table_type, 0, OPTIONAL,
+     "A sieve curve of rows [size, share that is finer], linear between them. The shares rise from 0 to 1, "
+     "or to 100."},
+    {"by", &weighting_type, offsetof(Sizes, by_mass), PRESET("number"),
+     "Whether the shares are of the particles' number, or of their mass, as in a sieve analysis."},
+    END_OF_FIELDS};
 
 static bool read_law(const SceneIo *io, const Node *node, Sizes *sizes) {
     if (!fields_check_keys(io, node, law_fields))
@@ -135,4 +146,5 @@ static Node *show_sizes(const SceneIo *io, const void *value) {
     return map;
 }
 
-const ValueType sizes_type = {read_sizes, show_sizes};
+const ValueType sizes_type = {
+    read_sizes, show_sizes, {EITHER(&positive_type, ONLY_FORM(MAP_OF("distribution", law_fields)))}};

@@ -42,26 +42,41 @@ static Node *show_stabilisation(const SceneIo *io, const void *value) {
                : node_of_word(io->arena, stabilisation_names[*(const int *)value]);
 }
 
-static const ValueType stabilisation_type = {read_stabilisation, show_stabilisation};
-static const ValueType law_type = {read_law, show_law}, bounds_type = {read_bounds, show_bounds};
+static const ValueType stabilisation_type = {
+    read_stabilisation, show_stabilisation, {WORD_OF(stabilisation_names)}};
+static const ValueType law_type = {read_law, show_law, {WORD_OF(friction_law_names)}},
+                       bounds_type = {read_bounds, show_bounds, {WORD_OF(bound_names)}};
 
 static const Field solver_fields[] = {
-    {"type", &name_type, offsetof(SolverSettings, method), OPTIONAL},
-    {"friction", &law_type, offsetof(SolverSettings, law), OPTIONAL},
-    FIELD(SolverSettings, tolerance, non_negative_type, OPTIONAL),
-    FIELD(SolverSettings, absolute_tolerance, non_negative_type, OPTIONAL),
-    FIELD(SolverSettings, contact_tolerance, non_negative_type, OPTIONAL),
-    FIELD(SolverSettings, min_iterations, whole_type, OPTIONAL),
-    FIELD(SolverSettings, max_iterations, counting_type, OPTIONAL),
-    FIELD(SolverSettings, outer_tolerance, positive_type, OPTIONAL),
-    FIELD(SolverSettings, outer_iterations, counting_type, OPTIONAL),
-    {"bounds", &bounds_type, 0, OPTIONAL},
-    FIELD(SolverSettings, stabilisation, stabilisation_type, OPTIONAL),
-    FIELD(SolverSettings, recovery_share, optional_positive_type, OPTIONAL),
-    FIELD(SolverSettings, recovery_speed, optional_positive_type, OPTIONAL),
-    FIELD(SolverSettings, position_iterations, optional_counting_type, OPTIONAL),
-    FIELD(SolverSettings, strict, flag_type, OPTIONAL),
-    FIELD(SolverSettings, warm_start, flag_type, OPTIONAL),
+    {"type", &name_type, offsetof(SolverSettings, method), PRESET("accelerated-gs"), "The method."},
+    {"friction", &law_type, offsetof(SolverSettings, law), PRESET("coulomb"), "The friction law."},
+    FIELD(SolverSettings, tolerance, non_negative_type, PRESET(0.025),
+          "On the residual; 0 runs exactly `max_iterations`. If it is given, the next three default to 0."),
+    FIELD(SolverSettings, absolute_tolerance, non_negative_type, "1e-7 mean radii a step",
+          "An rms error, as a speed, that is enough by itself."),
+    FIELD(SolverSettings, contact_tolerance, non_negative_type, "0.01 mean radii a step",
+          "A speed that no single contact's error may exceed; 0 for no bound."),
+    FIELD(SolverSettings, min_iterations, whole_type, PRESET(50),
+          "Before these, only `absolute_tolerance` ends a solve."),
+    FIELD(SolverSettings, max_iterations, counting_type, PRESET(5000),
+          "After these the step is counted as unconverged."),
+    FIELD(SolverSettings, outer_tolerance, positive_type, PRESET(0.3),
+          "In a fixed-point iteration, the share of its error that an inner solve leaves; below 1."),
+    FIELD(SolverSettings, outer_iterations, counting_type, PRESET(50),
+          "The most iterations of such an inner solve."),
+    {"bounds", &bounds_type, 0, PRESET("frictionless"),
+     "Where `box`, `prism` and `cylinder` get their normal impulses."},
+    FIELD(SolverSettings, stabilisation, stabilisation_type, PRESET("post"), "What is done about overlap."),
+    FIELD(SolverSettings, recovery_share, optional_positive_type, PRESET(0.2),
+          "For `scaled`: the share of an overlap that a step opens, at most 1."),
+    FIELD(SolverSettings, recovery_speed, optional_positive_type, "0.01 mean radii a step",
+          "For `clamped`: the fastest that an overlap opens."),
+    FIELD(SolverSettings, position_iterations, optional_counting_type, "at most 40, to a rough tolerance",
+          "For `post`: the sweeps that remove overlap."),
+    FIELD(SolverSettings, strict, flag_type, PRESET(false),
+          "Whether an unconverged step ends the run, with status 3."),
+    FIELD(SolverSettings, warm_start, flag_type, PRESET(true),
+          "Whether a solve starts from the last step's impulses."),
     END_OF_FIELDS};
 
 static bool read_solver(const SceneIo *io, const Node *node, void *value) {
@@ -104,7 +119,7 @@ static Node *show_solver(const SceneIo *io, const void *value) {
     return map;
 }
 
-const ValueType solver_type = {read_solver, show_solver};
+const ValueType solver_type = {read_solver, show_solver, {FORM_SOLVER, "solver", .fields = solver_fields}};
 
 bool solver_settings_read(SolverSettings *settings, Overrides overrides, Arena *arena, Error *error) {
     Node *map = node_new(arena, NODE_MAP);

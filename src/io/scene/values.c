@@ -35,11 +35,11 @@ static Node *show_unless_zero(const SceneIo *io, const void *value) {
     return *(const double *)value != 0 ? show_number(io, value) : NULL;
 }
 
-const ValueType optional_positive_type = {read_positive, show_unless_zero},
-                optional_amount_type = {read_non_negative, show_unless_zero};
-const ValueType number_type = {read_number, show_number};
-const ValueType positive_type = {read_positive, show_number},
-                non_negative_type = {read_non_negative, show_number};
+const ValueType optional_positive_type = {read_positive, show_unless_zero, {NUMBER_ABOVE(0, INFINITY)}},
+                optional_amount_type = {read_non_negative, show_unless_zero, {NUMBER_FROM(0, INFINITY)}};
+const ValueType number_type = {read_number, show_number, {NUMBER_FROM(-INFINITY, INFINITY)}};
+const ValueType positive_type = {read_positive, show_number, {NUMBER_ABOVE(0, INFINITY)}},
+                non_negative_type = {read_non_negative, show_number, {NUMBER_FROM(0, INFINITY)}};
 
 static bool read_whole_from(const SceneIo *io, const Node *node, int least, int64_t *value) {
     double number = 0;
@@ -61,13 +61,14 @@ static Node *show_whole(const SceneIo *io, const void *value) {
     return node_of_word(io->arena, text_format(io->arena, "%" PRId64, *(const int64_t *)value));
 }
 
-const ValueType whole_type = {read_whole, show_whole}, counting_type = {read_counting, show_whole};
+const ValueType whole_type = {read_whole, show_whole, {WHOLE_FROM(0)}},
+                counting_type = {read_counting, show_whole, {WHOLE_FROM(1)}};
 
 static Node *show_count_unless_zero(const SceneIo *io, const void *value) {
     return *(const int64_t *)value ? show_whole(io, value) : NULL;
 }
 
-const ValueType optional_counting_type = {read_counting, show_count_unless_zero};
+const ValueType optional_counting_type = {read_counting, show_count_unless_zero, {WHOLE_FROM(1)}};
 
 static bool read_flag(const SceneIo *io, const Node *node, void *value) {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
@@ -88,7 +89,8 @@ static Node *show_flag_if_set(const SceneIo *io, const void *value) {
     return *(const bool *)value ? show_flag(io, value) : NULL;
 }
 
-const ValueType flag_type = {read_flag, show_flag}, optional_flag_type = {read_flag, show_flag_if_set};
+const ValueType flag_type = {read_flag, show_flag, {.kind = FORM_FLAG}},
+                optional_flag_type = {read_flag, show_flag_if_set, {.kind = FORM_FLAG}};
 
 bool read_numbers(const SceneIo *io, const Node *node, double *numbers, size_t count) {
     if (node->kind != NODE_LIST || node->count != count)
@@ -126,18 +128,22 @@ static Node *show_vector(const SceneIo *io, const void *value) {
     return node_of_numbers(io->arena, (double[]){vector->x, vector->y, vector->z}, 3);
 }
 
-const ValueType vector_type = {read_vector, show_vector}, direction_type = {read_direction, show_vector},
-                extent_type = {read_extent, show_vector};
+const ValueType vector_type = {read_vector, show_vector, {TUPLE_OF(3, &number_type)}},
+                direction_type = {read_direction, show_vector, {TUPLE_OF(3, &number_type)}},
+                extent_type = {read_extent, show_vector, {TUPLE_OF(3, &positive_type)}};
+
+typedef struct Turn {
+    Vec3 axis;
+    double degrees;
+} Turn;
+
+static const Field turn_fields[] = {
+    FIELD(Turn, axis, direction_type, REQUIRED, "The axis of a right-handed turn."),
+    FIELD(Turn, degrees, number_type, REQUIRED, "Its angle."), END_OF_FIELDS};
 
 static bool read_turn(const SceneIo *io, const Node *node, Quat *orientation) {
-    typedef struct Turn {
-        Vec3 axis;
-        double degrees;
-    } Turn;
-    static const Field fields[] = {FIELD(Turn, axis, direction_type, REQUIRED),
-                                   FIELD(Turn, degrees, number_type, REQUIRED), END_OF_FIELDS};
     Turn turn = {0};
-    if (!fields_read(io, node, fields, &turn))
+    if (!fields_read(io, node, turn_fields, &turn))
         return false;
     double radians = fmod(turn.degrees, 360) * PI / 180;
     *orientation = quat_normalised(quat_from_turn(vec3_scale(radians, vec3_direction(turn.axis, turn.axis))));
@@ -162,7 +168,10 @@ static Node *show_orientation(const SceneIo *io, const void *value) {
     return node_of_numbers(io->arena, (double[]){q->w, q->x, q->y, q->z}, 4);
 }
 
-const ValueType orientation_type = {read_orientation, show_orientation};
+const ValueType orientation_type = {
+    read_orientation,
+    show_orientation,
+    {EITHER(ONLY_FORM(TUPLE_OF(4, &number_type)), ONLY_FORM(MAP_OF("rotation", turn_fields)))}};
 
 static bool read_name(const SceneIo *io, const Node *node, void *value) {
     if (node->kind != NODE_SCALAR || !node->text[0] || strlen(node->text) > LONGEST_NAME ||
@@ -191,8 +200,9 @@ static bool read_hash(const SceneIo *io, const Node *node, void *value) {
 }
 
 /* A Word begins with its text. */
-const ValueType name_type = {read_name, show_text}, path_type = {read_path, show_text},
-                hash_type = {read_hash, show_text};
+const ValueType name_type = {read_name, show_text, {.kind = FORM_TEXT}},
+                path_type = {read_path, show_text, {.kind = FORM_TEXT}},
+                hash_type = {read_hash, show_text, {.kind = FORM_TEXT}};
 
 LIST_TYPE(, names_type, Word, name_type, "a list of names", HIDDEN_EMPTY);
 
@@ -212,7 +222,7 @@ static Node *show_material(const SceneIo *io, const void *value) {
     return node_of_name(io->arena, io->scene->materials.at[*(const int *)value].name.text);
 }
 
-const ValueType material_type = {read_material, show_material};
+const ValueType material_type = {read_material, show_material, {.kind = FORM_TEXT}};
 
 static bool read_nothing(const SceneIo *io, const Node *node, void *value) {
     (void)io, (void)node, (void)value;
@@ -224,4 +234,4 @@ static Node *show_nothing(const SceneIo *io, const void *value) {
     return NULL;
 }
 
-const ValueType ignored_type = {read_nothing, show_nothing};
+const ValueType ignored_type = {read_nothing, show_nothing, {.kind = FORM_ANY}};
