@@ -55,9 +55,11 @@ typedef struct ParticleEntry {
     int material;
     ParticleSource source;
     InputFile file;
-    Word from_entry; /* the one entry to take from another run, if not all */
-    Shape shape;     /* a sphere has radius 1 */
-    Sizes scale;     /* of each placed particle, over that shape */
+    Word from_entry;         /* the one entry to take from another run, if not all */
+    const int64_t *timestep; /* the snapshot to take from a LAMMPS dump; null for the last */
+    int64_t atom_type;       /* the one type to take from a LAMMPS file; 0 for all */
+    Shape shape;             /* a sphere has radius 1 */
+    Sizes scale;             /* of each placed particle, over that shape */
     Eigen unit_inertia;
     const Quat *orientation;  /* null for a random one */
     int64_t count;            /* placed at time 0 */
