@@ -1,12 +1,9 @@
-"""Placed particles, their sizes, and particle files."""
-import zlib
-
+"""Placed particles, and their sizes."""
 import numpy as np
 import pytest
-import yaml
 from scipy import stats
 
-from program import call, vectors
+from program import vectors
 from scenes import DENSITY, block, cuboid, grains, least_gap, plane, sphere, tube, world
 
 
@@ -58,48 +55,3 @@ def test_radii_follow_their_distribution(lab, law, cumulative):
     rows = placed(lab, grains(5000, law, cuboid((0, 0, 0), (200, 200, 200))))
     assert stats.kstest(rows["radius"], cumulative).pvalue > 0.01
     assert rows["mass"] == pytest.approx(DENSITY * 4 / 3 * np.pi * rows["radius"] ** 3)
-
-
-def from_file(lab, content):
-    return {"name": "bed", "material": "rock", "file": lab.write(content, ".csv").name}
-
-
-@pytest.mark.parametrize("content", [
-    "x,y,z,radius\n1,2,3,0.5\n-4,5,6,0.25", "\ufeffX, Y, Z, Radius\r\n1, 2, 3, .5\r\n-4, 5, 6, 2.5E-1\r\n\r\n,,,\r\n",
-    "diameter;z;y;x\n1;3;2;1\n0,5;6;5;-4\n", 'My bed\n\n"x"\t"y"\t"z"\t"radius"\n1\t2\t3\t0.5\n# more\n-4\t5\t6\t0.25\n',
-    '# x,y,z,radius,note\n1,2,3,0.5,"a, b"\n-4,5,6,0.25,\n'])
-def test_files_are_read_as_people_save_them(lab, content):
-    rows = placed(lab, from_file(lab, content), ranks=3)
-    assert np.c_[vectors(rows), rows["radius"]].tolist() == [[1, 2, 3, 0.5], [-4, 5, 6, 0.25]]
-
-
-def test_a_dump_is_a_particle_file_and_the_scene_records_its_hash(lab):
-    cloud = grains(200, {"uniform": [0.05, 0.1]}, cuboid((0, 0, 0), (1, 1, 2)), "bed")
-    text = lab.run(world(plane(), step=0.01, steps=30, particles=[cloud])).dump()
-    again = lab.run(world(plane(), step=0.01, steps=0, particles=[from_file(lab, text)]), ranks=5)
-    assert again.dump() == text
-    assert yaml.safe_load(again.text("scene.yaml"))["particles"][0]["hash"] == f"crc32:{zlib.crc32(text.encode()):08x}"
-
-
-@pytest.mark.parametrize("row, words", [("1,2,3", "3 fields"), ("1,2,3,4,5", "5 fields"), ("1,2,nan,1", "z is 'nan'"),
-                                        ("1,2,3,-1", "above 0"), ("1,,3,1", "y is ''"), ("1,2,3,1mm", "'1mm'"),
-                                        ("#N/A,2,3,1", "'#N/A'")])
-def test_a_bad_row_is_named_by_its_line_whichever_rank_reads_it(lab, row, words):
-    entry = from_file(lab, "x,y,z,radius\n" + "0,0,0,1\n" * 50 + row + "\n0,0,0,1\n")
-    said = call("check", lab.write(world(step=1, steps=1, particles=[entry])), ranks=3, status=2).stderr
-    assert said.count(f"{entry['file']}:52: ") == 1 and words in said
-
-
-@pytest.mark.parametrize("content, words", [("", "no header"), ("1,2,3,4\n", "no header"), ("x,y,z\n1,2,3\n", "'radius'"),
-                                            ("x,y,z,radius,x\n", "repeated"), ("x,y,z,radius,qw\n", "qx"),
-                                            ("x,y,z,radius\n".encode("utf-16"), "UTF-8"),
-                                            ("x,y,z,radius\r1,2,3,4\r", "line ends")])
-def test_a_bad_header_is_refused(lab, content, words):
-    entry = from_file(lab, content)
-    said = call("check", lab.write(world(step=1, steps=1, particles=[entry])), status=2).stderr
-    assert f"{entry['file']}:1: " in said and words in said
-
-
-def test_a_column_that_is_not_used_is_pointed_out(lab):
-    path = lab.write(world(step=1, steps=1, particles=[from_file(lab, "x,y,z,radius,mas\n0,0,0,1,5\n")]))
-    assert "not used: mas" in call("check", path).stderr

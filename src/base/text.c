@@ -33,6 +33,15 @@ NumberText text_of_number(double number) {
     return result;
 }
 
+char *text_after(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0 ? (char *)text + strlen(start) : NULL;
+}
+
+char *text_after_mark(const char *text) {
+    char *rest = text_after(text, "\xef\xbb\xbf");
+    return rest ? rest : (char *)text;
+}
+
 int text_find(const char *const *words, const char *word) {
     for (int i = 0; words && words[i]; i++)
         if (strcmp(words[i], word) == 0)
@@ -72,15 +81,14 @@ const char *text_advise(Arena *arena, const char *const *words, const char *wron
 }
 
 void text_write_csv(FILE *file, const char *text) {
-    if (!strpbrk(text, ",\"\r\n")) {
-        fputs(text, file);
-        return;
-    }
-    fputc('"', file);
+    /* Spreadsheets may be set to split at semicolons and tabs too. */
+    const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
+    char first = text[strspn(text, " ")];
+    fprintf(file, "%s%s", quote, first && strchr("=+-@'\t", first) ? "'" : "");
     for (; *text; text++) {
         if (*text == '"')
             fputc('"', file);
         fputc(*text, file);
     }
-    fputc('"', file);
+    fputs(quote, file);
 }

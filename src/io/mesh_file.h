@@ -7,11 +7,8 @@
 typedef struct MeshFile {
     Soup triangles;
     Soup points; /* of an OBJ or a plain list of points, whether or not a face uses them */
-    /* After a failure. */
-    long line; /* 0 in a binary file */
-    char problem[200];
 } MeshFile;
 
 /* `bytes` end with a zero after `length`, and are changed. Free the result whether or not this succeeds. */
-bool mesh_file_parse(MeshFile *file, char *bytes, size_t length);
+bool mesh_file_parse(MeshFile *file, char *bytes, size_t length, const char *path, Error *error);
 void mesh_file_free(MeshFile *file);

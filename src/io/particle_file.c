@@ -1,133 +1,154 @@
+/* Reads the rows of a particle file that has been surveyed. */
 #include "io/particle_file.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <zlib.h>
+#include <inttypes.h>
 
-enum { LINES_ABOVE_HEADER = 50 };
+#include "io/atom_order.h"
 
-typedef struct Lines {
-    FILE *stream;
-    char *text;
-    size_t capacity;
-    int64_t length, offset; /* of this line, and of the next */
-} Lines;
+typedef struct RowReader {
+    const RowLayout *layout;
+    ParticleDefaults defaults;
+    Lines lines;
+    DecimalMarks marks;
+    int64_t row;
+    double values[PARTICLE_COLUMNS];
+    Error *error;
+} RowReader;
 
-static bool lines_next(Lines *lines, int64_t end_byte) {
-    if (!lines->stream || lines->offset >= end_byte)
-        return false;
-    lines->length = getline(&lines->text, &lines->capacity, lines->stream);
-    lines->offset += lines->length;
-    return lines->length > 0;
+static RowReader reader_open(const ParticleFile *file, const RowShare *share, double density, Error *error) {
+    const ParticleEntry *entry = file->entry;
+    RowReader reader = {.layout = &share->range.layout,
+                        .defaults = {entry->shape.enclosing, density, particle_fill(entry)},
+                        .lines = lines_open(entry->file.path, error),
+                        .row = share->first_row - 1,
+                        .error = error};
+    lines_seek(&reader.lines, share->range.first_byte, share->range.end_byte, share->range.lines_before);
+    return reader;
 }
 
-static Lines lines_open(Word path, int64_t offset, int64_t *size, Error *error) {
-    Lines lines = {.stream = fopen(path.text, "rb"), .offset = offset};
-    struct stat status = {0};
-    if (!lines.stream || fstat(fileno(lines.stream), &status) != 0 ||
-        fseeko(lines.stream, offset, SEEK_SET) != 0)
-        (void)refuse(error, path.place, "cannot read %s: %s; paths are relative to the scene file", path.text,
-                     strerror(errno));
-    else if (!S_ISREG(status.st_mode))
-        (void)refuse(error, path.place, "%s is not a file; to start from a run's directory, use 'from'",
-                     path.text);
-    *size = status.st_size;
-    return lines;
-}
-
-static void lines_close(Lines *lines, Word path, Error *error) {
-    if (lines->stream && ferror(lines->stream))
-        (void)refuse(error, path.place, "cannot read all of %s; check the file system", path.text);
-    if (lines->stream)
-        fclose(lines->stream);
-    free(lines->text);
-}
-
-/* The CRC-32 of a run of bytes. */
-typedef struct Checksum {
-    int64_t value, bytes;
-} Checksum;
-
-static void checksum_add(Checksum *sum, const Lines *lines) {
-    sum->value = (int64_t)crc32_z((uLong)sum->value, (const Bytef *)lines->text, (size_t)lines->length);
-    sum->bytes += lines->length;
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
-static void join_checksums(void *in, void *in_out, int *count, MPI_Datatype *type) {
-    (void)count, (void)type;
-    const Checksum *front = in;
-    Checksum *back = in_out;
-    back->value = (int64_t)crc32_combine((uLong)front->value, (uLong)back->value, back->bytes);
-    back->bytes += front->bytes;
-}
-
-/* Returns the number of lines up to and including the header. */
-static int64_t find_header(ParticleFile *file, Lines *lines, Checksum *sum, Error *error) {
-    for (long line = 1; line <= LINES_ABOVE_HEADER && lines_next(lines, INT64_MAX); line++) {
-        checksum_add(sum, lines);
-        if (particle_line_is_header(lines->text)) {
-            particle_header_read(&file->header, lines->text, file->radius, (Place){file->path.text, line},
-                                 error);
-            return line;
-        }
+static bool reader_next(RowReader *reader) {
+    while (reader->error->status == TALUS_OK && lines_next(&reader->lines)) {
+        if (line_is_empty(reader->lines.text))
+            continue;
+        reader->row++;
+        return row_read_values(reader->layout, reader->lines.text, reader->lines.place, &reader->marks,
+                               reader->values, reader->error);
     }
-    (void)refuse(error, ((Place){file->path.text, 1}),
-                 "there is no header; a particle file is UTF-8 text that begins like x,y,z,radius");
-    return 0;
+    return false;
 }
 
-static void move_to_share(ParticleFile *file, Lines *lines, const Team *team, int64_t size) {
-    int64_t start = lines->offset;
-    file->end_byte = start + team_part_start(team, size - start, team->rank + 1);
-    /* Finish the line that the byte before the share belongs to. */
-    lines->offset = start + team_part_start(team, size - start, team->rank) - 1;
-    fseeko(lines->stream, lines->offset, SEEK_SET);
-    lines_next(lines, INT64_MAX);
-    file->first_byte = lines->offset;
+static Body reader_body(const RowReader *reader) {
+    Body body = {.id = reader->row};
+    row_make_body(reader->layout, reader->values, reader->defaults, reader->lines.place, &body,
+                  reader->error);
+    return body;
 }
 
-bool particle_file_survey(ParticleFile *file, Team *team, Word path, double radius, Error *error) {
-    *file = (ParticleFile){.path = path, .radius = radius};
-    int64_t size = 0, own_lines = 0, own_rows = 0;
-    Checksum sum = {0};
-    Lines lines = lines_open(path, 0, &size, error);
-    int64_t header_lines = error->status == TALUS_OK ? find_header(file, &lines, &sum, error) : 0;
-    if (team->rank > 0)
-        sum = (Checksum){0};
-    if (error->status == TALUS_OK)
-        move_to_share(file, &lines, team, size);
-    for (; lines_next(&lines, file->end_byte); own_lines++) {
-        checksum_add(&sum, &lines);
-        own_rows += !particle_line_is_empty(lines.text);
-    }
-    lines_close(&lines, path, error);
-    if (!team_agree(team, error))
+/* Collective. */
+static bool reader_close(RowReader *reader, Team *team) {
+    lines_close(&reader->lines, reader->error);
+    if (!team_agree(team, reader->error))
         return false;
-    file->first_line = header_lines + team_sum_before(team, own_lines) + 1;
-    file->first_row = team_sum_before(team, own_rows);
-    file->rows = team_sum(team, own_rows);
+    team_sum_each(team, reader->marks.seen, MARK_SIGNS);
+    decimal_marks_check(&reader->marks, reader->layout->separator, reader->lines.place.source, reader->error);
+    return team_agree(team, reader->error);
+}
 
-    MPI_Op join = MPI_OP_NULL;
-    MPI_Op_create(join_checksums, 0, &join);
-    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, team_record_type(team, sizeof sum), join, team->comm);
-    MPI_Op_free(&join);
-    snprintf(file->hash, sizeof file->hash, "crc32:%08lx", (unsigned long)sum.value);
-    return true;
+static bool read_table(const ParticleFile *file, Team *team, double density, Bodies *bodies, Error *error) {
+    RowReader reader = reader_open(file, &file->particles, density, error);
+    while (reader_next(&reader)) {
+        Body body = reader_body(&reader);
+        *array_push(bodies) = body;
+    }
+    return reader_close(&reader, team);
+}
+
+static int64_t whole_or(const RowReader *reader, ParticleColumn column, int64_t absent) {
+    double number = reader->values[column];
+    if (reader->layout->position[column] < 0)
+        return absent;
+    if (lammps_is_whole(number))
+        return (int64_t)number;
+    (void)refuse(reader->error, reader->lines.place, "the %s is %g; it must be a whole number from 0 to 9e15",
+                 particle_column_names[column], number);
+    return absent;
+}
+
+static bool read_atoms(const ParticleFile *file, const RowShare *share, Team *team, double density,
+                       Atoms *atoms, Error *error) {
+    RowReader reader = reader_open(file, share, density, error);
+    while (reader_next(&reader)) {
+        Atom atom = {.line = reader.lines.place.line, .body.velocity = row_velocity(reader.values)};
+        atom.id = whole_or(&reader, COLUMN_ATOM_ID, reader.row);
+        atom.type = whole_or(&reader, COLUMN_ATOM_TYPE, 0);
+        if (share == &file->particles)
+            atom.body = reader_body(&reader);
+        *array_push(atoms) = atom;
+    }
+    return reader_close(&reader, team);
+}
+
+/* Only rank 0 speaks. */
+#define warn(file, team, format, ...)                                                                     \
+    ((team)->rank == 0                                                                                    \
+         ? (void)fprintf(stderr, "%s: warning: " format "\n", (file)->entry->file.path.text, __VA_ARGS__) \
+         : (void)0)
+
+static void warn_of_types(const ParticleFile *file, Team *team, const Atoms *atoms) {
+    double limits[] = {-INFINITY, -INFINITY};
+    for (size_t i = 0; i < atoms->count; i++) {
+        limits[0] = greater(limits[0], -(double)atoms->at[i].type);
+        limits[1] = greater(limits[1], (double)atoms->at[i].type);
+    }
+    team_max_each(team, limits, COUNT_OF(limits));
+    if (-limits[0] < limits[1])
+        warn(file, team,
+             "the atom types from %.0f to %.0f all get one material; to keep them apart, give each an entry "
+             "with its 'atom_type'",
+             -limits[0], limits[1]);
+}
+
+static bool keep_atoms(const ParticleFile *file, Team *team, const Atoms *atoms, Bodies *bodies,
+                       Error *error) {
+    int64_t type = file->entry->atom_type;
+    size_t first = bodies->count;
+    for (size_t i = 0; i < atoms->count; i++)
+        if (type == 0 || atoms->at[i].type == type)
+            *array_push(bodies) = atoms->at[i].body;
+    int64_t kept = (int64_t)(bodies->count - first), id = team_sum_before(team, kept);
+    for (size_t i = first; i < bodies->count; i++)
+        bodies->at[i].id = id++;
+    if (type == 0)
+        warn_of_types(file, team, atoms);
+    Word path = file->entry->file.path;
+    return type == 0 || team_any(team, kept > 0) ||
+           refuse(error, path.place, "%s has no atom of the type %" PRId64 "; give one that it has",
+                  path.text, type);
+}
+
+static bool read_lammps(const ParticleFile *file, Team *team, double density, Bodies *bodies, Error *error) {
+    Atoms atoms = {0}, velocities = {0};
+    bool read = read_atoms(file, &file->particles, team, density, &atoms, error) &&
+                read_atoms(file, &file->velocities, team, density, &velocities, error) &&
+                atoms_order(team, &atoms, &velocities, file->velocities.range.first_byte > 0,
+                            file->entry->file.path.text, error);
+    array_free(&velocities);
+    read = read && keep_atoms(file, team, &atoms, bodies, error);
+    array_free(&atoms);
+    return read;
 }
 
 bool particle_file_read(const ParticleFile *file, Team *team, double density, Bodies *bodies, Error *error) {
-    int64_t size = 0, row = file->first_row;
-    Lines lines = lines_open(file->path, file->first_byte, &size, error);
-    for (long line = file->first_line; error->status == TALUS_OK && lines_next(&lines, file->end_byte);
-         line++) {
-        if (particle_line_is_empty(lines.text))
-            continue;
-        Body body = {.id = row++};
-        if (particle_row_read(&file->header, lines.text, density, (Place){file->path.text, line}, &body,
-                              error))
-            *array_push(bodies) = body;
-    }
-    lines_close(&lines, file->path, error);
-    return team_agree(team, error);
+    if (!(file->format == PARTICLE_TABLE ? read_table : read_lammps)(file, team, density, bodies, error))
+        return false;
+    const char *unused = file->particles.range.layout.unused;
+    if (file->particles.all_rows == 0)
+        warn(file, team, "%s", "this file has a header, but no particles");
+    if (*unused)
+        warn(file, team, "these %s are not used: %s",
+             file->format == PARTICLE_LAMMPS_DATA ? "sections" : "columns", unused);
+    if (file->header.unit[0])
+        warn(file, team, "the lengths are in %s, and are not converted; the scene must use that unit too",
+             file->header.unit);
+    return true;
 }

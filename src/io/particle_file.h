@@ -1,22 +1,31 @@
-/* Reads a particle file in parallel. Each rank takes the lines that begin in its share of the bytes. */
+/* Reads a particle file in parallel: a table with a header, or a LAMMPS dump or data file. Rank 0 finds the
+   rows, and each rank then takes the lines that begin in its share of their bytes. */
 #pragma once
 
-#include "io/particle_rows.h"
-#include "model/solver_settings.h"
+#include "io/lammps_read.h"
+#include "io/table_header.h"
+#include "model/entries.h"
 #include "parallel/team.h"
 
+typedef enum ParticleFormat { PARTICLE_TABLE, PARTICLE_LAMMPS_DUMP, PARTICLE_LAMMPS_DATA } ParticleFormat;
+
+/* This rank's lines of a range. */
+typedef struct RowShare {
+    RowRange range;
+    int64_t first_row, all_rows;
+} RowShare;
+
 typedef struct ParticleFile {
-    Word path;
-    double radius; /* for a file without that column, or 0 */
-    ParticleHeader header;
-    int64_t rows; /* in the whole file */
+    const ParticleEntry *entry;
+    ParticleFormat format;
+    TableHeader header; /* of a table */
+    RowShare particles, velocities;
     char hash[32];
-    /* This rank's share. */
-    int64_t first_byte, end_byte, first_line, first_row;
 } ParticleFile;
 
-/* Both are collective. The survey counts and hashes, and allocates nothing. */
-bool particle_file_survey(ParticleFile *file, Team *team, Word path, double radius, Error *error);
+/* Both are collective. The survey counts and hashes, and holds no rows. */
+bool particle_file_survey(ParticleFile *file, Team *team, const ParticleEntry *entry, Error *error);
 
-/* Appends this rank's rows. Their ids are the rows' numbers, from 0. */
+/* Appends this rank's particles, with ids from 0: in the order of a table's rows, or of the atoms' ids.
+   Rank 0 warns of what the file holds in vain. */
 bool particle_file_read(const ParticleFile *file, Team *team, double density, Bodies *bodies, Error *error);

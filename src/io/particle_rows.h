@@ -1,27 +1,63 @@
-/* The lines of a particle file: CSV with a header, whose columns are read by name. */
+/* The rows of a particle file, whichever its kind, once it is known which cell holds what. */
 #pragma once
 
-#include "base/text.h"
+#include "io/cells.h"
 #include "model/body.h"
 
-enum { PARTICLE_COLUMNS = 16 };
+/* Only LAMMPS files have the columns from the density on. */
+typedef enum ParticleColumn {
+    COLUMN_POSITION,
+    COLUMN_RADIUS = COLUMN_POSITION + 3,
+    COLUMN_DIAMETER,
+    COLUMN_MASS,
+    COLUMN_VELOCITY,
+    COLUMN_SPIN = COLUMN_VELOCITY + 3,
+    COLUMN_ORIENTATION = COLUMN_SPIN + 3,
+    COLUMN_DENSITY = COLUMN_ORIENTATION + 4,
+    COLUMN_ATOM_ID,
+    COLUMN_ATOM_TYPE,
+    PARTICLE_COLUMNS
+} ParticleColumn;
 
-typedef struct ParticleHeader {
+extern const char *const particle_column_names[];
+
+typedef struct RowLayout {
     char separator;
-    int fields;
-    int position[PARTICLE_COLUMNS]; /* of each known column, or -1 */
-    double radius;                  /* of a particle whose row gives none; 0 if it must */
-    char ignored[200];              /* the names of the other columns */
-} ParticleHeader;
+    int cells, named_cells;         /* the first counts empty ones at the header's end too */
+    int position[PARTICLE_COLUMNS]; /* of each column, or -1 */
+    bool scaled;                    /* positions are fractions of these edges */
+    Vec3 origin, edges[3];
+    char unused[200]; /* the names of the other columns, for a warning */
+} RowLayout;
 
-/* Lines that are blank, hold only separators, or start with # carry no particle. */
-bool particle_line_is_empty(const char *line);
+/* One without any column. */
+RowLayout row_layout_start(char separator);
 
-/* Whether the line names the columns x, y and z. A title above the header does not. */
-bool particle_line_is_header(const char *line);
+/* How many of `count` columns, from `first` on, the rows have. */
+int row_layout_count(const RowLayout *layout, ParticleColumn first, int count);
 
-bool particle_header_read(ParticleHeader *header, const char *line, double radius, Place place, Error *error);
+void row_layout_pass_over(RowLayout *layout, const char *name);
 
-/* Fills in the state, the radius and the mass, which `density` gives if the file does not. Changes `line`. */
-bool particle_row_read(const ParticleHeader *header, char *line, double density, Place place, Body *body,
-                       Error *error);
+/* A run of a file's lines that are rows. */
+typedef struct RowRange {
+    RowLayout layout;
+    int64_t first_byte, end_byte;
+    long lines_before;
+} RowRange;
+
+/* What stands in for the columns that a file lacks. */
+typedef struct ParticleDefaults {
+    double radius, density;
+    double fill; /* the share of its enclosing sphere that a particle fills */
+} ParticleDefaults;
+
+/* Sets those of the PARTICLE_COLUMNS `values` that the layout has. Changes `line`. */
+bool row_read_values(const RowLayout *layout, char *line, Place place, DecimalMarks *marks, double *values,
+                     Error *error);
+
+Vec3 row_position(const RowLayout *layout, const double *values);
+Twist row_velocity(const double *values);
+
+/* Fills in the state, the radius and the mass. */
+bool row_make_body(const RowLayout *layout, const double *values, ParticleDefaults defaults, Place place,
+                   Body *body, Error *error);

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* What MPI can send at once. */
-#define LARGEST_FILE INT32_MAX
+/* It must stay within what MPI can send at once. */
+#define LARGEST_FILE 1000000000
 
-static WholeFile read_alone(const char *path) {
+WholeFile whole_file_read_alone(const char *path) {
     struct stat status = {0};
     FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
     if (!stream)
@@ -25,11 +25,16 @@ static WholeFile read_alone(const char *path) {
 }
 
 WholeFile whole_file_read(Team *team, const char *path) {
-    WholeFile file = team->rank == 0 ? read_alone(path) : (WholeFile){0};
+    WholeFile file = team->rank == 0 ? whole_file_read_alone(path) : (WholeFile){0};
     team_share(team, &file.problem, sizeof file.problem);
     team_share(team, &file.length, sizeof file.length);
     if (!file.bytes)
         file.bytes = memory_zeroed(file.length + 1, 1);
     team_share(team, file.bytes, file.length);
     return file;
+}
+
+const char *whole_file_problem(const WholeFile *file) {
+    return file->problem == EFBIG ? "it is too large, as a scene or a mesh has at most 1 GB"
+                                  : strerror(file->problem);
 }

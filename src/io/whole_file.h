@@ -12,3 +12,9 @@ typedef struct WholeFile {
 
 /* Collective. */
 WholeFile whole_file_read(Team *team, const char *path);
+
+/* Needs no MPI. After a problem the bytes may be null. */
+WholeFile whole_file_read_alone(const char *path);
+
+/* For a message. */
+const char *whole_file_problem(const WholeFile *file);

@@ -35,10 +35,9 @@ static bool survey_entry(Inputs *inputs, Scene *scene, Team *team, size_t index,
     ParticleFile *file = &inputs->files[index];
     if (entry->source == PARTICLES_FROM_RUN)
         return survey_run(scene, team, &entry->file, &inputs->particles, error);
-    if (!particle_file_survey(file, team, entry->file.path,
-                              entry->shape.type == SHAPE_SPHERE ? 0 : entry->shape.enclosing, error))
+    if (!particle_file_survey(file, team, entry, error))
         return false;
-    inputs->particles += file->rows;
+    inputs->particles += file->particles.all_rows;
     return adopt_hash(scene, &entry->file, file->hash, error);
 }
 
@@ -70,14 +69,7 @@ static bool load_entry(const ParticleFile *file, const Scene *scene, Team *team,
         placement_draw(scene, team, entry, bodies);
         return true;
     }
-    if (!particle_file_read(file, team, density * particle_fill(entry), bodies, error))
-        return false;
-    if (team->rank == 0 && file->rows == 0)
-        fprintf(stderr, "%s: warning: this file has a header, but no particles\n", file->path.text);
-    if (team->rank == 0 && file->header.ignored[0])
-        fprintf(stderr, "%s: warning: these columns are not used: %s\n", file->path.text,
-                file->header.ignored);
-    return true;
+    return particle_file_read(file, team, density, bodies, error);
 }
 
 bool inputs_load(const Inputs *inputs, Scene *scene, Team *team, bool draw, Bodies *particles,

@@ -6,7 +6,7 @@
 
 typedef struct Inputs {
     ParticleFile *files; /* by particle entry */
-    int64_t particles;   /* in all; at most so many, where only some of another run's are taken */
+    int64_t particles;   /* in all; at most so many, where only some of a run's or a file's are taken */
 } Inputs;
 
 /* Counts and hashes, without holding any body. With `may_be_gone`, a file that is not there is passed over.

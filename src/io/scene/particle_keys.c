@@ -54,10 +54,25 @@ static const ValueType particle_shape_type = {read_particle_shape,
                            show_common_orientation,
                            {EITHER(ONLY_FORM(WORD_OF(KEYS("random"))), &orientation_type)}};
 
+static bool read_timestep(const SceneIo *io, const Node *node, void *value) {
+    return whole_type.read(io, node, *(int64_t **)value = arena_zeroed(io->arena, 1, sizeof(int64_t)));
+}
+
+static Node *show_timestep(const SceneIo *io, const void *value) {
+    const int64_t *timestep = *(const int64_t *const *)value;
+    return timestep ? whole_type.show(io, timestep) : NULL;
+}
+
+static const ValueType timestep_type = {read_timestep, show_timestep, {WHOLE_FROM(0)}};
+
 static const Field particle_fields[] = {
     FIELD(ParticleEntry, name, name_type, REQUIRED, ENTRY_NAME),
     FIELD(ParticleEntry, material, material_type, REQUIRED, "One of `materials`."),
-    {"file", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL, "A particle file to read them from."},
+    {"file", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL,
+     "A particle file, or a LAMMPS dump or data file, to read them from."},
+    FIELD(ParticleEntry, timestep, timestep_type, "the last", "The snapshot to take from a LAMMPS dump."),
+    FIELD(ParticleEntry, atom_type, optional_counting_type, "all",
+          "The one type of atom to take from a LAMMPS file."),
     {"from", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL,
      "Another run's directory, to take its last particles."},
     FIELD(ParticleEntry, from_entry, name_type, "all", "The one entry of that run to take."),
@@ -77,10 +92,11 @@ static const Field particle_fields[] = {
     FIELD(ParticleEntry, stop, optional_positive_type, "never", "The time at which it stops."),
     END_OF_FIELDS};
 
-static const char *const foreign_keys[][8] = {
-    [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash"},
+static const char *const foreign_keys[][9] = {
+    [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash", "timestep", "atom_type"},
     [PARTICLES_FROM_FILE] = {"from", "from_entry", "count", "region", "scale", "orientation", "rate"},
-    [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation", "rate"}};
+    [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation", "rate", "timestep",
+                            "atom_type"}};
 
 /* No more can leave the region than fall through it, densely packed. */
 static bool check_pour(const SceneIo *io, const Node *node, const ParticleEntry *entry) {

@@ -35,7 +35,7 @@ const ValueType shape_scale_type = {read_scale, show_scale, {EITHER(&positive_ty
 static bool parse(const SceneIo *io, Place place, ShapeFile *keys, WholeFile whole, MeshFile *file) {
     if (whole.problem)
         return refuse(io->error, place, "cannot read %s: %s; paths are relative to the scene file",
-                      keys->path, strerror(whole.problem));
+                      keys->path, whole_file_problem(&whole));
     const char *hash =
         text_format(io->arena, "crc32:%08lx", crc32_z(0, (const Bytef *)whole.bytes, whole.length));
     if (keys->hash && strcmp(keys->hash, hash) != 0)
@@ -43,10 +43,9 @@ static bool parse(const SceneIo *io, Place place, ShapeFile *keys, WholeFile who
                       "%s has changed: its hash is %s, not %s; restore it, or remove 'hash'", keys->path,
                       hash, keys->hash);
     keys->hash = hash;
-    if (mesh_file_parse(file, whole.bytes, whole.length))
-        return true;
-    return file->line > 0 ? refuse(io->error, place, "%s:%ld: %s", keys->path, file->line, file->problem)
-                          : refuse(io->error, place, "%s: %s", keys->path, file->problem);
+    Error found = {0};
+    return mesh_file_parse(file, whole.bytes, whole.length, keys->path, &found) ||
+           refuse(io->error, place, "%s", found.message);
 }
 
 static bool take_geometry(const SceneIo *io, Place place, Shape *shape, MeshFile *file) {

@@ -1,0 +1,158 @@
+/* A data file is a title, a header of counts and bounds, and sections that each begin with their name. */
+#include <ctype.h>
+
+#include "io/lammps_read.h"
+#include "io/table_header.h"
+
+enum { SPHERE_CELLS = 7, IMAGE_FLAGS = 3 };
+
+static const ParticleColumn atom_columns[SPHERE_CELLS] = {COLUMN_ATOM_ID,     COLUMN_ATOM_TYPE,
+                                                          COLUMN_DIAMETER,    COLUMN_DENSITY,
+                                                          COLUMN_POSITION,    COLUMN_POSITION + 1,
+                                                          COLUMN_POSITION + 2},
+                            velocity_columns[SPHERE_CELLS] = {
+                                COLUMN_ATOM_ID, COLUMN_VELOCITY, COLUMN_VELOCITY + 1, COLUMN_VELOCITY + 2,
+                                COLUMN_SPIN,    COLUMN_SPIN + 1, COLUMN_SPIN + 2};
+
+/* A line's first words, and the first of its comment. Those that it lacks are empty. */
+typedef struct Wording {
+    const char *word[3], *comment;
+    int count;
+} Wording;
+
+static Wording wording_of(char *line) {
+    Wording wording = {{"", "", ""}, "", 0};
+    char *hash = strchr(line, '#');
+    if (hash) {
+        *hash = '\0';
+        const char *comment = cells_next(&(Cells){hash + 1, BLANKS_SEPARATE, false});
+        wording.comment = comment ? comment : "";
+    }
+    Cells cells = {line, BLANKS_SEPARATE, false};
+    for (const char *word = NULL; (word = cells_next(&cells)); wording.count++)
+        if ((size_t)wording.count < COUNT_OF(wording.word))
+            wording.word[wording.count] = word;
+    return wording;
+}
+
+static bool is_word(const Wording *wording, int index, const char *word) {
+    return strcmp(wording->word[index], word) == 0;
+}
+
+bool lammps_is_data(Lines *lines) {
+    bool has_count = false, has_types = false;
+    while (!(has_count && has_types) && lines->place.line < MOST_LINES_ABOVE_HEADER && lines_next(lines)) {
+        Wording wording = wording_of(lines->text);
+        has_count |= wording.count == 2 && is_word(&wording, 1, "atoms");
+        has_types |= wording.count == 3 && is_word(&wording, 1, "atom") && is_word(&wording, 2, "types");
+    }
+    if (!lines->fault)
+        lines_seek(lines, 0, lines->end, 0);
+    return has_count && has_types;
+}
+
+typedef struct Finder {
+    Lines *lines;
+    LammpsAtoms *atoms;
+    RowRange *section; /* that the line is in, if it is one of the two */
+    bool in_header, has_style, has_row;
+    long masses_line;
+    RowLayout others; /* collects the names of the other sections */
+    Error *error;
+} Finder;
+
+static bool open_section(Finder *finder, RowRange *section, const ParticleColumn *columns) {
+    const Lines *lines = finder->lines;
+    if (section->first_byte > 0)
+        return refuse(finder->error, lines->place, "this section is repeated, from line %ld; give it once",
+                      section->lines_before);
+    *section = (RowRange){row_layout_start(BLANKS_SEPARATE), lines->offset, lines->end, lines->place.line};
+    section->layout.cells = section->layout.named_cells = SPHERE_CELLS;
+    for (int i = 0; i < SPHERE_CELLS; i++)
+        section->layout.position[columns[i]] = i;
+    finder->section = section;
+    return true;
+}
+
+#define WANTED_STYLE "Talus reads atom_style sphere or granular, or a dump with a radius"
+
+static bool start_section(Finder *finder, const Wording *name) {
+    if (finder->section)
+        finder->section->end_byte = finder->lines->start;
+    finder->section = NULL;
+    finder->in_header = false;
+    if (is_word(name, 0, "Velocities"))
+        return open_section(finder, &finder->atoms->velocities, velocity_columns);
+    if (is_word(name, 0, "Masses"))
+        finder->masses_line = finder->lines->place.line;
+    if (!is_word(name, 0, "Atoms")) {
+        char title[80];
+        snprintf(title, sizeof title, "%.20s%s%.20s", name->word[0], name->count > 1 ? " " : "",
+                 name->word[1]);
+        row_layout_pass_over(&finder->others, title);
+        return true;
+    }
+    finder->has_style = *name->comment;
+    if (finder->has_style && text_find((const char *[]){"sphere", "granular", NULL}, name->comment) < 0)
+        return refuse(finder->error, finder->lines->place,
+                      "these atoms have the style '%.40s'; " WANTED_STYLE, name->comment);
+    return open_section(finder, &finder->atoms->rows, atom_columns);
+}
+
+static bool read_count(Finder *finder, const Wording *wording) {
+    double count = 0;
+    if (!text_to_number(wording->word[0], &count) || !lammps_is_whole(count))
+        return refuse(finder->error, finder->lines->place,
+                      "the number of atoms is '%.40s'; it must be a whole number", wording->word[0]);
+    finder->atoms->count = (int64_t)count;
+    finder->atoms->count_line = finder->lines->place.line;
+    return true;
+}
+
+/* The first row shows whether they all end with image flags. */
+static bool read_first_row(Finder *finder, const Wording *row) {
+    finder->has_row = true;
+    finder->section->layout.cells = finder->section->layout.named_cells = row->count;
+    return row->count == SPHERE_CELLS || row->count == SPHERE_CELLS + IMAGE_FLAGS ||
+           refuse(
+               finder->error, finder->lines->place,
+               "this atom has %d fields, where a sphere has id, type, diameter, density, x, y and z, and may "
+               "have three image flags; " WANTED_STYLE,
+               row->count);
+}
+
+static bool take_line(Finder *finder) {
+    char *text = finder->lines->text;
+    bool names_section = isupper((unsigned char)text[strspn(text, " \t")]),
+         may_be_first_row = finder->section == &finder->atoms->rows && !finder->has_row;
+    if (!names_section && !may_be_first_row && !finder->in_header)
+        return true;
+    Wording wording = wording_of(text);
+    if (names_section)
+        return start_section(finder, &wording);
+    if (finder->in_header)
+        return !is_word(&wording, 1, "atoms") || read_count(finder, &wording);
+    return wording.count == 0 || read_first_row(finder, &wording);
+}
+
+bool lammps_find_in_data(Lines *lines, LammpsAtoms *atoms, Error *error) {
+    *atoms = (LammpsAtoms){.rows.layout = row_layout_start(BLANKS_SEPARATE)};
+    Finder finder = {.lines = lines, .atoms = atoms, .in_header = true, .error = error};
+    /* The first line is a title, whatever it says. */
+    lines_next(lines);
+    while (lines_next(lines))
+        if (!take_line(&finder))
+            return false;
+    if (!lines_check(lines, error))
+        return false;
+    if (atoms->count_line == 0)
+        return refuse(error, ((Place){lines->place.source, 1}),
+                      "the first line of a data file is its title; give the number of atoms below it");
+    /* The style 'full' has seven fields too. */
+    if (finder.masses_line > 0 && !finder.has_style)
+        return refuse(error, ((Place){lines->place.source, finder.masses_line}),
+                      "spheres have no Masses, so these atoms may be of another style; if they are spheres, "
+                      "write 'Atoms # sphere'");
+    memcpy(atoms->rows.layout.unused, finder.others.unused, sizeof finder.others.unused);
+    return true;
+}
