@@ -8,7 +8,10 @@ partition=
 # Whatever Talus was built against, for example:
 # module load gcc openmpi petsc hdf5 metis
 
-export TALUS=${TALUS:-$TALUS_JOBSCRIPTS/../build/talus}
+# The program that was built beside these scripts or, once they are installed, the one on the PATH.
+built=$TALUS_JOBSCRIPTS/../build/talus
+[ -x "$built" ] || built=talus
+export TALUS=${TALUS:-$built}
 export TALUS_PYTHON=${TALUS_PYTHON:-python3} # the scaling studies need matplotlib and yaml
 
 # How srun starts MPI; `srun --mpi=list` shows the choices.

@@ -47,8 +47,11 @@ uint64_t checkpoint_read_bodies(Checkpoint *checkpoint, int64_t first, size_t co
 uint64_t checkpoint_read_loads(Checkpoint *checkpoint, int64_t first, size_t count, Load *loads);
 
 /* Reads all of them, and confirms their checksum. */
-bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, Error *error);
+bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, size_t count, Error *error);
 bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
+
+/* The first part of the ledger, for a reader that has no scene to size the rest by. */
+CellState checkpoint_read_cell(Checkpoint *checkpoint);
 
 /* Refuses the file if a read failed, or if a table's checksum is not the one in its header. */
 bool checkpoint_confirm(const Checkpoint *checkpoint, uint64_t found, uint64_t expected, Error *error);

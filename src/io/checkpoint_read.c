@@ -30,13 +30,15 @@ bool checkpoint_open(Checkpoint *checkpoint, const char *path, Error *error) {
                       ", which is newer than this program's %d; "
                       "use a newer Talus",
                       format, CHECKPOINT_FORMAT);
-    store_check(store, format - 1);
+    store_check(store, format > 0 ? 0 : -1);
     checkpoint->format = format;
     for (size_t i = 0; i < header_word_count(format); i++)
         store_get(store, "/", header_words[i].name, header_words[i].number,
                   (char *)&checkpoint->header + header_words[i].offset);
     checkpoint->scene_text = store_get_text(store, "scene", &checkpoint->arena);
     checkpoint->entries = entry_names_read(store, &checkpoint->arena);
+    store_expect_rows(store, &body_columns[0], checkpoint->header.bodies);
+    store_expect_rows(store, &load_columns[0], checkpoint->header.loads);
     uint64_t checksum = 0;
     store_get(store, "/", "header_checksum", INT64, &checksum);
     return checkpoint_confirm(
@@ -53,6 +55,8 @@ void checkpoint_close(Checkpoint *checkpoint) {
 uint64_t checkpoint_read_bodies(Checkpoint *checkpoint, int64_t first, size_t count, Body *bodies) {
     for (size_t i = 0; i < COUNT_OF(body_columns); i++)
         store_read(&checkpoint->store, &body_columns[i], (Rows){bodies, sizeof(Body), count, first});
+    for (size_t i = 0; i < count; i++)
+        store_check(&checkpoint->store, (size_t)bodies[i].entry < checkpoint->entries.count ? 0 : -1);
     return bodies_checksum(bodies, count, first);
 }
 
@@ -62,8 +66,8 @@ uint64_t checkpoint_read_loads(Checkpoint *checkpoint, int64_t first, size_t cou
     return loads_checksum(loads, count, first);
 }
 
-bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, Error *error) {
-    size_t count = (size_t)checkpoint->header.joints;
+bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, size_t count, Error *error) {
+    store_check(&checkpoint->store, checkpoint->header.joints == (int64_t)count ? 0 : -1);
     for (size_t i = 0; i < COUNT_OF(joint_columns) && count > 0; i++)
         store_read(&checkpoint->store, &joint_columns[i], (Rows){joints, sizeof(JointState), count, 0});
     return checkpoint_confirm(checkpoint, joint_states_hash(joints, count), checkpoint->header.joint_sum,
@@ -76,6 +80,13 @@ bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error
                    (Rows){ledger->words, sizeof(double), ledger->count, 0});
     return checkpoint_confirm(checkpoint, ledger_hash(ledger->words, ledger->count),
                               checkpoint->header.ledger_sum, error);
+}
+
+CellState checkpoint_read_cell(Checkpoint *checkpoint) {
+    CellState cell = {0};
+    store_read(&checkpoint->store, &ledger_column,
+               (Rows){&cell, sizeof(double), sizeof cell / sizeof(double), 0});
+    return cell;
 }
 
 static size_t share_size(const Team *team, int64_t total) {

@@ -28,5 +28,6 @@ EntryNames entry_names_read(Store *store, Arena *arena) {
         entries.materials[entries.count] = strtok_r(NULL, "\n", &rest);
         store_check(store, entries.materials[entries.count++] ? 0 : -1);
     }
+    store_check(store, entries.named >= 0 && (uint64_t)entries.named <= entries.count ? 0 : -1);
     return entries;
 }

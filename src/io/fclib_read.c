@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 enum { COMPRESSED_COLUMNS = -1, COMPRESSED_ROWS = -2 };
+enum { ANY_LENGTH = -1, MOST_NUMBERS = 500000000 };
 
 typedef struct Reader {
     Store store;
@@ -27,18 +28,31 @@ static bool exists(const Store *store, const char *name) {
     return H5Lexists(store->file, name, H5P_DEFAULT) > 0;
 }
 
+static bool check_length(Reader *reader, const char *path, hid_t dataset, int64_t length, int64_t wanted) {
+    if (length < 0)
+        return malformed(reader, "%s is missing; an FCLIB problem needs it", path);
+    if (wanted != ANY_LENGTH && length != wanted)
+        return malformed(reader, "%s has %" PRId64 " numbers; it must have %" PRId64, path, length, wanted);
+    if (length > MOST_NUMBERS)
+        return malformed(reader, "%s is too large: it has %" PRId64 " numbers, and may have %d", path, length,
+                         MOST_NUMBERS);
+    return store_holds(&reader->store, dataset) ||
+           malformed(reader, "%s claims %" PRId64 " numbers, but the file does not hold them; write it again",
+                     path, length);
+}
+
 /* Of any shape and any type of number. Doubles hold every index that FCLIB's 32 bits allow. */
-static bool read_numbers(Reader *reader, const char *name, Numbers *numbers) {
+static bool read_numbers(Reader *reader, const char *name, int64_t count, Numbers *numbers) {
     const char *path = text_format(reader->arena, "%s/%s", reader->group, name);
     hid_t dataset = H5Dopen2(reader->store.file, path, H5P_DEFAULT), space = H5Dget_space(dataset);
     numbers->count = H5Sget_simple_extent_npoints(space);
-    bool read = numbers->count >= 0 && numbers->count <= INT32_MAX &&
-                (numbers->count == 0 || H5Dget_storage_size(dataset) > 0);
+    bool read = check_length(reader, path, dataset, numbers->count, count);
     numbers->at = arena_zeroed(reader->arena, read ? (size_t)numbers->count + 1 : 1, sizeof(double));
-    read = read && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers->at) >= 0;
+    read = read && (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers->at) >= 0 ||
+                    malformed(reader, "%s holds no numbers; an FCLIB problem needs them", path));
     H5Sclose(space);
     H5Dclose(dataset);
-    return read || malformed(reader, "%s is missing, or holds no numbers; an FCLIB problem needs it", path);
+    return read;
 }
 
 static bool is_whole(double number, double low, double high) {
@@ -47,22 +61,18 @@ static bool is_whole(double number, double low, double high) {
 
 static bool read_whole(Reader *reader, const char *name, int32_t least, int32_t *value) {
     Numbers numbers;
-    if (!read_numbers(reader, name, &numbers))
+    if (!read_numbers(reader, name, 1, &numbers))
         return false;
-    if (numbers.count != 1 || !is_whole(numbers.at[0], least, INT32_MAX - 1))
+    if (!is_whole(numbers.at[0], least, INT32_MAX - 1))
         return malformed(reader, "%s/%s must be one whole number, %d or more", reader->group, name,
                          (int)least);
     *value = (int32_t)numbers.at[0];
     return true;
 }
 
-/* A negative `count` takes any length. */
 static bool read_vector(Reader *reader, const char *name, int64_t count, Numbers *numbers) {
-    if (!read_numbers(reader, name, numbers))
+    if (!read_numbers(reader, name, count, numbers))
         return false;
-    if (count >= 0 && numbers->count != count)
-        return malformed(reader, "%s/%s has %" PRId64 " numbers; it must have %" PRId64, reader->group, name,
-                         numbers->count, count);
     for (int64_t i = 0; i < numbers->count; i++)
         if (!isfinite(numbers->at[i]))
             return malformed(reader, "%s/%s has %g at %" PRId64 "; it must be finite", reader->group, name,
@@ -126,8 +136,9 @@ static bool read_matrix(const Reader *parent, const char *name, Sparse *matrix) 
     int32_t rows = 0, columns = 0;
     bool read = read_whole(&reader, "m", 0, &rows) && read_whole(&reader, "n", 0, &columns) &&
                 read_whole(&reader, "nz", COMPRESSED_ROWS, &storage.kind) &&
-                read_numbers(&reader, "p", &storage.p) && read_numbers(&reader, "i", &storage.i) &&
-                read_numbers(&reader, "x", &storage.x);
+                read_numbers(&reader, "p", ANY_LENGTH, &storage.p) &&
+                read_numbers(&reader, "i", ANY_LENGTH, &storage.i) &&
+                read_numbers(&reader, "x", ANY_LENGTH, &storage.x);
     if (read && (rows != matrix->rows || columns != matrix->columns))
         read = malformed(&reader, "%s is %d by %d; for these vectors it must be %d by %d", storage.name,
                          (int)rows, (int)columns, (int)matrix->rows, (int)matrix->columns);
@@ -157,7 +168,7 @@ static bool read_global(Reader *reader, StoredProblem *problem) {
     if (exists(&reader->store, "fclib_global/G"))
         return malformed(reader, "this problem has bilateral constraints (G), which Talus does not read");
     Numbers momentum;
-    if (!read_vector(reader, "vectors/f", -1, &momentum))
+    if (!read_vector(reader, "vectors/f", ANY_LENGTH, &momentum))
         return false;
     problem->momentum = momentum.at;
     Sparse mass = {.rows = (int32_t)momentum.count, .columns = (int32_t)momentum.count};
@@ -209,7 +220,7 @@ static bool read_problem(Reader *reader, StoredProblem *problem) {
         return malformed(reader, "this problem is in %s dimensions (spacedim); Talus solves three",
                          dimensions == 2 ? "two" : text_of_number(dimensions).text);
     Numbers friction, offset;
-    if (!read_vector(reader, "vectors/mu", -1, &friction) ||
+    if (!read_vector(reader, "vectors/mu", ANY_LENGTH, &friction) ||
         !read_vector(reader, problem->global ? "vectors/w" : "vectors/q", 3 * friction.count, &offset))
         return false;
     for (int64_t i = 0; i < friction.count; i++)

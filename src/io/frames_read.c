@@ -4,6 +4,9 @@
 
 #include "io/frames_layout.h"
 
+/* So that sums of a few cannot overflow. */
+#define LARGEST_INDEX (INT64_MAX / 4)
+
 static bool refuse_damaged(const Store *store, Error *error) {
     return refuse(error, ((Place){store->path, 0}),
                   "these frames are damaged; move the file away, and a resumed run starts a new one");
@@ -17,6 +20,8 @@ bool frames_count(Store *store, int64_t *format, int64_t *count, Error *error) {
                       "use a newer Talus",
                       *format, FRAMES_FORMAT);
     store_get(store, STEPS_GROUP, "NSteps", INT64, count);
+    if (*count != 0)
+        store_expect_rows(store, &index_columns[0], *count);
     return !store->failed || refuse_damaged(store, error);
 }
 
@@ -24,7 +29,15 @@ FrameIndex frames_read_index(Store *store, int64_t number) {
     FrameIndex frame = {0};
     for (size_t i = 0; i < COLUMNS_IN(FORMAT_OF_SPHERES, index_columns); i++)
         store_read(store, &index_columns[i], (Rows){&frame, sizeof frame, 1, number});
-    return frame;
+    store_expect_rows(store, &point_columns[0], frame.first_point);
+    store_expect_rows(store, &point_columns[0], frame.points);
+    for (int i = 0; i < TOPOLOGIES; i++) {
+        const int64_t counts[] = {frame.first_cell[i], frame.cells[i], frame.first_id[i], frame.ids[i]};
+        for (size_t k = 0; k < COUNT_OF(counts); k++)
+            store_check(store, counts[k] >= 0 && counts[k] < LARGEST_INDEX ? 0 : -1);
+    }
+    store_check(store, frame.number == number ? 0 : -1);
+    return store->failed ? (FrameIndex){0} : frame;
 }
 
 void frames_read_points(Store *store, int64_t format, int64_t first, size_t count, FramePoint *points) {
@@ -41,7 +54,7 @@ static FrameIndex cut_back(const char *path, double time, int64_t *kept_format, 
     if (frames_count(&store, &format, &count, error)) {
         /* A killed job may have written beyond the end that it last recorded. */
         store_check(&store, H5Fincrement_filesize(store.file, 0));
-        while (count > 0 && frames_read_index(&store, count - 1).time > time)
+        while (count > 0 && !store.failed && frames_read_index(&store, count - 1).time > time)
             count--;
         if (count > 0)
             next = frame_after(frames_read_index(&store, count - 1));

@@ -10,6 +10,7 @@
 #include "io/durable.h"
 #include "io/field_file.h"
 #include "io/scene/document.h"
+#include "io/whole_file.h"
 
 const char *const run_state_names[] = {"running", "stopped", "finished", "failed", NULL};
 
@@ -93,21 +94,14 @@ bool run_directory_clear(const RunDirectory *directory, Error *error) {
 }
 
 RunState run_directory_recorded_state(const RunDirectory *directory) {
-    FILE *file = fopen(directory->path[FILE_SUMMARY], "r");
-    if (!file)
-        return RUN_ABSENT;
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, '\0', file);
-    fclose(file);
+    WholeFile file = whole_file_read_alone(directory->path[FILE_SUMMARY]);
     Arena arena = {0};
-    Error ignored = {0};
     const Node *root =
-        length > 0 ? document_parse(&arena, text, (size_t)length, COMMAND_LINE, &ignored) : NULL;
+        file.problem ? NULL : document_parse(&arena, file.bytes, file.length, COMMAND_LINE, &(Error){0});
     const Node *status = node_child(root, "status");
     int state = status && status->text ? text_find(run_state_names, status->text) : -1;
     arena_free(&arena);
-    free(text);
+    free(file.bytes);
     return state < 0 ? RUN_ABSENT : (RunState)state;
 }
 

@@ -138,10 +138,13 @@ void store_put_text(Store *store, const char *name, const char *text) {
 
 char *store_get_text(Store *store, const char *name, Arena *arena) {
     hid_t dataset = H5Dopen2(store->file, name, H5P_DEFAULT), type = H5Dget_type(dataset);
+    hid_t space = H5Dget_space(dataset);
     size_t bytes = H5Tget_size(type);
-    bool one_string = H5Tget_class(type) == H5T_STRING && H5Dget_storage_size(dataset) == bytes;
+    bool one_string = H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0 &&
+                      H5Sget_simple_extent_npoints(space) == 1 && store_holds(store, dataset);
     char *text = arena_zeroed(arena, one_string ? bytes + 1 : 1, 1);
     store_check(store, one_string ? H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text) : -1);
+    H5Sclose(space);
     H5Tclose(type);
     H5Dclose(dataset);
     return text;

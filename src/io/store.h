@@ -62,6 +62,13 @@ void store_resize(Store *store, const Column *column, int64_t rows);
 /* The length of a column; -1, and a failure, if it is not there or has another width. */
 int64_t store_rows(Store *store, const Column *column);
 
+/* Fails unless the column has so many rows, and the file has room for them. It comes before memory is set
+   aside for a count that the file states. */
+void store_expect_rows(Store *store, const Column *column, int64_t rows);
+
+/* Whether the file can hold all that a dataset's shape claims, even if it is compressed. */
+bool store_holds(const Store *store, hid_t dataset);
+
 void store_write(Store *store, const Column *column, Rows rows);
 void store_read(Store *store, const Column *column, Rows rows);
 

@@ -1,6 +1,9 @@
 /* The datasets of a store. */
 #include "io/store_types.h"
 
+/* Deflate shrinks nothing by more than 1032 to 1. */
+#define BEST_COMPRESSION 1100
+
 static int column_rank(const Column *column) {
     return column->width > 1 ? 2 : 1;
 }
@@ -46,12 +49,26 @@ int64_t store_rows(Store *store, const Column *column) {
     return store_check(store, rows);
 }
 
+bool store_holds(const Store *store, hid_t dataset) {
+    hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset), creation = H5Dget_create_plist(dataset);
+    hsize_t file_bytes = 0;
+    H5Fget_filesize(store->file, &file_bytes);
+    double claimed = (double)H5Sget_simple_extent_npoints(space) * (double)H5Tget_size(type),
+           stored = lesser((double)H5Dget_storage_size(dataset), (double)file_bytes);
+    bool holds = space >= 0 && claimed >= 0 &&
+                 claimed <= stored * (H5Pget_nfilters(creation) > 0 ? BEST_COMPRESSION : 1);
+    H5Pclose(creation);
+    H5Tclose(type);
+    H5Sclose(space);
+    return holds;
+}
+
 static void transfer(Store *store, const Column *column, Rows rows, void *packed, bool writing) {
     hsize_t start[] = {(hsize_t)rows.first, 0}, shape[] = {rows.count, column->width};
     hid_t dataset = H5Dopen2(store->file, column->name, H5P_DEFAULT), in_file = H5Dget_space(dataset);
     hid_t in_memory = H5Screate_simple(column_rank(column), shape, NULL), how = H5Pcreate(H5P_DATASET_XFER);
     int64_t stored = space_rows(in_file, column);
-    store_check(store, stored < rows.first + (int64_t)rows.count ? -1 : 0);
+    store_check(store, stored < rows.first || stored - rows.first < (int64_t)rows.count ? -1 : 0);
     if (store->team)
         H5Pset_dxpl_mpio(how, H5FD_MPIO_COLLECTIVE);
     if (!store->failed && stored > 0) {
@@ -71,6 +88,13 @@ static void transfer(Store *store, const Column *column, Rows rows, void *packed
 
 static size_t entry_bytes(const Column *column) {
     return (size_t)column->width * (column->number == INT32 ? sizeof(int32_t) : sizeof(int64_t));
+}
+
+void store_expect_rows(Store *store, const Column *column, int64_t rows) {
+    hsize_t file_bytes = 0;
+    H5Fget_filesize(store->file, &file_bytes);
+    bool fits = (double)rows * (double)entry_bytes(column) <= (double)file_bytes * BEST_COMPRESSION;
+    store_check(store, rows >= 0 && rows <= store_rows(store, column) && fits ? 0 : -1);
 }
 
 void store_write(Store *store, const Column *column, Rows rows) {

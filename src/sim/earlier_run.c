@@ -38,10 +38,10 @@ static const Node *earlier_scene(Checkpoint *checkpoint) {
 /* A checkpoint's particles have a size but no shape, so the new entry has to repeat that. */
 static bool check_shapes(Checkpoint *checkpoint, const ParticleEntry *entry, int32_t only, Error *error) {
     int32_t number = (int32_t)checkpoint->entries.named;
-    for (const Node *earlier = node_child(earlier_scene(checkpoint), "particles")->first; earlier;
-         earlier = earlier->next, number++) {
+    for (const Node *earlier = node_item(node_child(earlier_scene(checkpoint), "particles"), 0);
+         earlier && (size_t)number < checkpoint->entries.count; earlier = earlier->next, number++) {
         const Node *type = node_child(node_child(earlier, "shape"), "type");
-        const char *shape = type ? type->text : "sphere";
+        const char *shape = type && type->text ? type->text : "sphere";
         if ((only < 0 || only == number) && strcmp(shape, shape_names[entry->shape.type]) != 0)
             return refuse(error, entry->file.path.place,
                           "the earlier run's entry '%s' has the shape %s; take each entry with 'from_entry', "
@@ -57,7 +57,7 @@ static const double *density_ratios(Checkpoint *checkpoint, double density) {
     double *ratios = arena_zeroed(&checkpoint->arena, checkpoint->entries.count, sizeof(double));
     for (size_t i = 0; i < checkpoint->entries.count; i++) {
         const Node *material = node_child(node_child(scene, "materials"), checkpoint->entries.materials[i]);
-        ratios[i] = density / strtod(node_child(material, "density")->text, NULL);
+        ratios[i] = density / node_number(node_child(material, "density"));
     }
     return ratios;
 }

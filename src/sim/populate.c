@@ -122,7 +122,7 @@ static bool restore(Simulation *simulation, Checkpoint *checkpoint, Error *error
         !checkpoint_share_bodies(checkpoint, team, &domain->loose_bodies, error) ||
         !checkpoint_share_loads(checkpoint, team, &domain->loose_loads, error))
         return false;
-    if (checkpoint_read_joints(checkpoint, simulation->machinery.joints, error))
+    if (checkpoint_read_joints(checkpoint, simulation->machinery.joints, scene->joints.count, error))
         checkpoint_read_ledger(checkpoint, &simulation->ledger, error);
     if (!team_agree(team, error))
         return false;

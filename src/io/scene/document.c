@@ -1,5 +1,7 @@
 #include "io/scene/document.h"
 
+#include <math.h>
+
 Node *node_new(Arena *arena, NodeKind kind) {
     Node *node = arena_zeroed(arena, 1, sizeof(Node));
     node->kind = kind;
@@ -73,6 +75,18 @@ Node *node_child(const Node *map, const char *key) {
     return NULL;
 }
 
+const Node *node_item(const Node *list, size_t index) {
+    const Node *item = list && list->kind == NODE_LIST ? list->first : NULL;
+    for (; item && index > 0; index--)
+        item = item->next;
+    return item;
+}
+
+double node_number(const Node *node) {
+    double number = 0;
+    return node && node->kind == NODE_SCALAR && text_to_number(node->text, &number) ? number : NAN;
+}
+
 const char *node_label(const Node *parent, const Node *child) {
     if (parent->kind == NODE_MAP)
         return child->key;
@@ -80,15 +94,16 @@ const char *node_label(const Node *parent, const Node *child) {
     return name ? name->text : NULL;
 }
 
-/* The child that the start of `path` names. Names may hold dots, so the longest match wins. */
-static Node *child_on_path(const Node *parent, const char *path, size_t *matched) {
+/* The child that the start of `path` names, up to a dot or to `end`. Names may hold both, so the longest
+ * match wins. */
+static Node *child_on_path(const Node *parent, const char *path, char end, size_t *matched) {
     Node *best = NULL;
     size_t index = 0;
     for (Node *child = parent->first; child; child = child->next, index++) {
         NumberText position = text_of_number((double)index);
         const char *label = node_label(parent, child) ? node_label(parent, child) : position.text;
         size_t length = strlen(label);
-        if (strncmp(path, label, length) == 0 && (path[length] == '.' || !path[length]) &&
+        if (strncmp(path, label, length) == 0 && (path[length] == '.' || path[length] == end) &&
             (!best || length > *matched)) {
             best = child;
             *matched = length;
@@ -103,9 +118,20 @@ static void name_after(Node *node, const char *key) {
         name_after(item, key);
 }
 
+/* The '=' that ends the key of KEY=VALUE, which is not one inside a name. */
+static const char *find_equals(const Node *node, const char *rest) {
+    size_t length = 0;
+    while ((node = child_on_path(node, rest, '=', &length))) {
+        if (rest[length] == '=')
+            return rest + length;
+        rest += length + 1;
+    }
+    return strchr(rest, '=');
+}
+
 bool document_set(Arena *arena, Node *root, const char *assignment, Error *error) {
     Place place = {text_format(arena, "--set %s", assignment), 0};
-    const char *equals = strchr(assignment, '=');
+    const char *equals = find_equals(root, assignment);
     if (!equals || equals == assignment)
         return refuse(error, place, "write KEY=VALUE, as in time.end=5");
     Node *value = document_parse(arena, equals + 1, strlen(equals + 1), place, error);
@@ -118,7 +144,7 @@ bool document_put(Arena *arena, Node *root, const char *path, Node *value, Place
     Node *node = root;
     while (path) {
         size_t length = strcspn(path, ".");
-        Node *child = child_on_path(node, path, &length);
+        Node *child = child_on_path(node, path, '\0', &length);
         if (!child && node->kind != NODE_MAP)
             return refuse(error, place, "'%s' has no entry '%.*s'; list entries go by their name",
                           node->key ? node->key : "the scene", (int)length, path);

@@ -35,6 +35,12 @@ static inline Node *node_unless_empty(Node *node) {
 /* Null if there is none, or if `map` is null or no map. */
 Node *node_child(const Node *map, const char *key);
 
+/* Null if there is none, or if `list` is null or no list. */
+const Node *node_item(const Node *list, size_t index);
+
+/* Not a number if the node is null, or holds something else. */
+double node_number(const Node *node);
+
 /* What a dotted key calls a child: its key in a map, and its `name` in a list. It may be null. */
 const char *node_label(const Node *parent, const Node *child);
 
