@@ -1,11 +1,15 @@
 #include <inttypes.h>
 
+#include "sim/cautions.h"
 #include "sim/footprint.h"
 #include "sim/inputs.h"
 #include "sim/populate.h"
 #include "sim/run.h"
 #include "sim/stages.h"
 #include "solver/method.h"
+
+/* Times the useful number of ranks. Up to here, more ranks still help a little. */
+enum { IDLE_RANKS_FACTOR = 2 };
 
 static void print_needs(const Simulation *simulation, int64_t particles) {
     const Scene *scene = simulation->scene;
@@ -22,6 +26,16 @@ static void print_needs(const Simulation *simulation, int64_t particles) {
     printf("memory: %.0f MB in all, on %d rank%s\n", bytes / 1e6, simulation->team->size,
            simulation->team->size == 1 ? "" : "s");
     printf("useful ranks: %" PRId64 "\n", ranks);
+    fflush(stdout);
+}
+
+static void warn_of_idle_ranks(const Simulation *simulation, int64_t particles) {
+    int64_t useful = footprint_useful_ranks(simulation->scene, particles);
+    if (simulation->team->rank == 0 && simulation->team->size > IDLE_RANKS_FACTOR * useful)
+        fprintf(stderr,
+                "warning: on %d ranks most would wait, because there are too few tiles to share out; use "
+                "about %" PRId64 "\n",
+                simulation->team->size, useful);
 }
 
 /* Reads every file, but draws no particle, so that a login node can check a scene for a whole cluster. */
@@ -45,6 +59,10 @@ static bool check_inputs(Simulation *simulation, Error *error) {
         print_needs(simulation, particles);
     if (team->rank == 0 && too_large.status != TALUS_OK)
         fprintf(stderr, "warning: a run here would be refused: %s\n", too_large.message);
+    warn_of_idle_ranks(simulation, particles);
+    warn_of_long_step(simulation);
+    if (too_large.status == TALUS_OK)
+        warn_of_overlap(simulation);
     return true;
 }
 
