@@ -18,7 +18,7 @@ RunDirectory run_directory_at(const char *folder) {
     static const char *const names[] = {"checkpoint.h5", "summary.json",  "scene.yaml", "steps.csv",
                                         "bodies.csv",    "frames.vtkhdf", "joints.csv", "scenery.vtkhdf",
                                         "regions.csv",   "profiles.csv",  "flows.csv",  "energy.csv",
-                                        "cell.csv",      "events.csv"};
+                                        "cell.csv",      "events.csv",    "tiles.csv"};
     RunDirectory directory = {.folder = folder, .lock = -1};
     for (int file = 0; file < RUN_FILES; file++)
         directory.path[file] = text_format(&directory.arena, "%s/%s", folder, names[file]);

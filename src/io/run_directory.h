@@ -19,6 +19,7 @@ typedef enum RunFile {
     FILE_ENERGY,
     FILE_CELL,
     FILE_EVENTS,
+    FILE_TILES,
     RUN_FILES
 } RunFile;
 

@@ -23,7 +23,7 @@ typedef struct TimeSettings {
 typedef struct OutputSettings {
     double every;
     int64_t log_every;
-    bool contacts;
+    bool contacts, tiles;
 } OutputSettings;
 
 typedef struct CheckpointSettings {

@@ -6,6 +6,7 @@
 #include "io/field_file.h"
 #include "sim/logs.h"
 #include "sim/stages.h"
+#include "sim/tile_log.h"
 
 static CsvLog *log_of(MeasureLogs *logs, RunFile file) {
     return &logs->of[file - FILE_REGIONS];
@@ -34,7 +35,8 @@ bool measure_logs_open(MeasureLogs *logs, const RunDirectory *directory, const S
         {has_measure(scene, MEASURE_FLOW), "time,name,count,mass\n"},
         {scene->uses.energy, "time,name,kinetic,potential,work,dissipation,exchanged,lifted,imbalance\n"},
         {scene->domain.periodic, "time,lx,ly,lz,shear_strain\n"},
-        {scene->events.count > 0, "time,name\n"}};
+        {scene->events.count > 0, "time,name\n"},
+        {scene->output.tiles, TILES_HEADER}};
     logs->directory = directory;
     for (int i = 0; i < MEASURE_LOGS && error->status == TALUS_OK; i++)
         if (files[i].needed)
@@ -119,5 +121,6 @@ bool measure_logs_write(MeasureLogs *logs, Simulation *simulation, Error *error)
                           scene->events.at[i].name.text ? scene->events.at[i].name.text : number.text),
                 NULL, 0);
     }
+    tile_log_write(log_of(logs, FILE_TILES), simulation);
     return !fields || team_agree(simulation->team, error);
 }

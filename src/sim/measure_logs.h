@@ -6,7 +6,7 @@
 #include "io/run_directory.h"
 #include "sim/simulation.h"
 
-enum { MEASURE_LOGS = FILE_EVENTS - FILE_REGIONS + 1 };
+enum { MEASURE_LOGS = FILE_TILES - FILE_REGIONS + 1 };
 
 typedef struct MeasureLogs {
     CsvLog of[MEASURE_LOGS]; /* in the order of RunFile */

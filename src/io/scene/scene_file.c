@@ -17,6 +17,8 @@ static const Field output_fields[] = {
     FIELD(OutputSettings, log_every, counting_type, PRESET(1), "The steps between the rows of the CSV logs."),
     FIELD(OutputSettings, contacts, optional_flag_type, PRESET(false),
           "Whether frames have a line for each contact that bears load."),
+    FIELD(OutputSettings, tiles, optional_flag_type, PRESET(false),
+          "Whether tiles.csv records each tile's rank at each frame."),
     END_OF_FIELDS};
 static const Field checkpoint_fields[] = {FIELD(CheckpointSettings, every, non_negative_type, PRESET(0),
                                                 "The simulated time between checkpoints; 0 for none."),
