@@ -1,23 +1,23 @@
 #!/usr/bin/env python3
 """Rebuild the published comparisons of contact solvers, as plots and findings.txt. See docs/experiments.md."""
 import argparse
-import os
-import statistics
 import sys
 from pathlib import Path
 
-from experiments_bench import CONFIGS, Bench, Columns, first_reaching, read_columns
+from experiments_bench import Bench, first_reaching
+from talus_program import default_talus
+from talus_run import Table
 
 KRYLOV_RIVALS = ["jacobi", "gpminres", "spg", "kucera", "accelerated-gs"]
 
 
-def note_cost(bench: Bench, name: str, histories: dict[str, Columns], level: float, cost: str = "sweeps") -> None:
+def note_cost(bench: Bench, name: str, histories: dict[str, Table], level: float, cost: str = "sweeps") -> None:
     bench.draw(name, histories)
     costs = ", ".join(f"{label} {first_reaching(one, 'residual', level, cost):.0f}" for label, one in histories.items())
     bench.note(f"{name}, {cost} to a residual of {level:g}: {costs}")
 
 
-def note_last(bench: Bench, name: str, histories: dict[str, Columns]) -> None:
+def note_last(bench: Bench, name: str, histories: dict[str, Table]) -> None:
     bench.draw(name, histories)
     ends = ", ".join(f"{label} {one['residual'][-1]:.2g} ({one['objective'][-1]:.4g})" for label, one in histories.items())
     bench.note(f"{name}, last residual (and objective): {ends}")
@@ -53,7 +53,7 @@ def krylov(bench: Bench) -> None:
 
 def friction_sets(bench: Bench) -> None:
     settled = bench.run("rough", "papers/rough_box.yaml", {})
-    bench.note(f"rough: {read_columns(settled / 'steps.csv')['contacts'][-1]:.0f} contacts")
+    bench.note(f"rough: {settled.steps()['contacts'][-1]:.0f} contacts")
     problem = bench.problem("rough-problem", settled)
     for law in "none", "box", "pyramid", "coulomb":
         tight = bench.reference(problem, law)
@@ -74,7 +74,7 @@ def overlap_by_step_and_iterations(bench: Bench) -> None:
         for count in counts:
             solver = {"type": "gauss-seidel", "friction": "relaxed", "tolerance": 0, "max_iterations": count}
             run = bench.run("overlap", "papers/packing_220.yaml", {"time.step": step, "solver": solver})
-            overlaps.append(statistics.mean(read_columns(run / "steps.csv")["max_overlap"][-round(1 / step):]))
+            overlaps.append(run.steps()["max_overlap"][-round(1 / step):].mean())
         lines[f"step {step} s"] = (counts, overlaps)
         bench.note(f"overlap in mm at a step of {step} s, for 5, 20 and 80 iterations: "
                    + ", ".join(f"{1e3 * overlap:.2g}" for overlap in overlaps))
@@ -84,7 +84,7 @@ def overlap_by_step_and_iterations(bench: Bench) -> None:
 def relaxation(bench: Bench) -> None:
     problem = bench.problem("packing-problem", bench.run("packing", "papers/packing_220.yaml", {}))
 
-    def solve(solver: str, **settings: float) -> Columns:
+    def solve(solver: str, **settings: float) -> Table:
         return bench.history(problem, solver, "relaxed", 5000, None, **settings)
 
     note_cost(bench, "omega", {f"ω {omega}": solve("gauss-seidel", omega=omega) for omega in (0.2, 0.5, 1, 1.4, 1.8)}, 1e-2)
@@ -109,8 +109,8 @@ def nesterov(bench: Bench) -> None:
                                               for solver in ("jacobi", "gauss-seidel", "apgd", "accelerated-gs")})
     lines = {}
     for law in "relaxed", "coulomb":
-        ball = read_columns(bench.run(f"ball-{law}", "sliding_ball.yaml", {"solver.friction": law}) / "bodies.csv", "ball")
-        lines[law] = (ball["time"], [height - 0.1 for height in ball["z"]])
+        ball = bench.run(f"ball-{law}", "sliding_ball.yaml", {"solver.friction": law}).body("ball")
+        lines[law] = (ball["time"], ball["z"] - 0.1)
         bench.note(f"ball under {law}: lifts by {max(lines[law][1]):.2g} m, and ends at {ball['vx'][-1]:.5f} m/s")
     bench.draw_lines("sliding-ball", ("time, s", "gap under the ball, m"), lines)
 
@@ -121,7 +121,7 @@ def main() -> int:
     parser.add_argument("study", choices=[*studies, "all"])
     parser.add_argument("-o", dest="folder", type=Path, required=True, help="a new directory")
     parser.add_argument("--effort", type=float, default=1, help="scales the iterations; 0.01 gives a quick look")
-    parser.add_argument("--talus", default=os.environ.get("TALUS", str(CONFIGS.parent / "build/talus")))
+    parser.add_argument("--talus", default=default_talus())
     arguments = parser.parse_args()
     try:
         arguments.folder.mkdir(parents=True)

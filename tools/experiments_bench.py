@@ -1,32 +1,19 @@
 """Runs scenes, solves their exported problems, and draws the histories."""
-import csv
-import json
+import copy
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
 from matplotlib.figure import Figure
 
-CONFIGS = Path(__file__).resolve().parent.parent / "configs"
-Columns = dict[str, list[float]]
-Settings = dict[str, Any]
+from talus_program import CONFIGS, Settings, as_options
+from talus_run import Run, Table, read_table
 
 
-def read_columns(path: Path, name: str | None = None) -> Columns:
-    with open(path) as file:
-        rows = [row for row in csv.DictReader(file) if row.pop("name", None) == name]
-    return {column: [float(row[column]) for row in rows] for column in rows[0]}
-
-
-def first_reaching(history: Columns, column: str, level: float, cost: str) -> float:
+def first_reaching(history: Table, column: str, level: float, cost: str) -> float:
     """The cost at which a column first falls to a level; infinite if it never does."""
-    return next((spent for spent, value in zip(history[cost], history[column]) if value <= level), float("inf"))
-
-
-def as_options(settings: Settings) -> list[str]:
-    return [word for key, value in settings.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+    return next((float(spent) for spent, value in zip(history[cost], history[column]) if value <= level), float("inf"))
 
 
 @dataclass
@@ -46,15 +33,15 @@ class Bench:
         print(finding, flush=True)
         self.findings.append(finding)
 
-    def run(self, name: str, scene: str, settings: Settings, *options: object) -> Path:
+    def run(self, name: str, scene: str, settings: Settings, *options: object) -> Run:
         folder = self.folder / f"{name}.run"
         self.call("run", CONFIGS / scene, "-o", folder, "--force", *as_options({"output.every": 0} | settings), *options)
-        return folder
+        return Run(folder)
 
-    def problem(self, name: str, settled: Path, slab_mass: float | None = None) -> Path:
+    def problem(self, name: str, settled: Run, slab_mass: float | None = None) -> Path:
         """Exports the step that follows a run's last. Its own solve is of no interest, and is cut short."""
-        scene = yaml.safe_load((settled / "scene.yaml").read_text())
-        source = {"from": str(settled.resolve())}
+        scene = copy.deepcopy(settled.scene)
+        source = {"from": str(settled.folder.resolve())}
         for index, body in enumerate(scene["bodies"]):
             if not body["fixed"]:
                 scene["bodies"][index] = {key: body[key] for key in ("name", "shape", "material")} | source
@@ -62,7 +49,7 @@ class Bench:
         particles = [{key: entry[key] for key in ("name", "material")} | source for entry in scene["particles"]]
         settings = {"bodies": scene["bodies"], "particles": particles, "time.end": scene["time"]["step"],
                     "solver": {"max_iterations": 100}}
-        return self.run(name, str(settled.resolve() / "scene.yaml"), settings, "--export-problem", 1) / "problem-1.h5"
+        return self.run(name, str(settled.path("scene.yaml").resolve()), settings, "--export-problem", 1).path("problem-1.h5")
 
     def iterations(self, count: int) -> int:
         return max(round(self.effort * count), 2)
@@ -74,14 +61,14 @@ class Bench:
         return path
 
     def history(self, problem: Path, solver: str, law: str, iterations: int, reference: Path | None = None,
-                **settings: object) -> Columns:
+                **settings: object) -> Table:
         path = problem.with_name("-".join([solver, law, *(f"{key}={value}" for key, value in settings.items())]) + ".csv")
         self.call("solve", problem, "--solver", solver, "--friction", law, "--tolerance", 1e-6, "--max-iterations",
                   self.iterations(iterations), "--history", path, *as_options(settings),
                   *(["--reference", reference] if reference else []))
-        return read_columns(path)
+        return read_table(path)
 
-    def draw(self, name: str, histories: dict[str, Columns]) -> None:
+    def draw(self, name: str, histories: dict[str, Table]) -> None:
         measures = [column for column in ("residual", "velocity_error") if all(column in one for one in histories.values())]
         figure = Figure(figsize=(12, 4.5 * len(measures)), layout="constrained")
         figure.suptitle(name)
@@ -93,7 +80,7 @@ class Bench:
         figure.axes[0].legend()
         figure.savefig(self.folder / f"{name}.png", dpi=100)
 
-    def draw_lines(self, name: str, labels: tuple[str, str], lines: dict[str, tuple[list[float], list[float]]],
+    def draw_lines(self, name: str, labels: tuple[str, str], lines: dict[str, tuple[Any, Any]],
                    scale: str = "linear") -> None:
         figure = Figure(figsize=(7, 4.5), layout="constrained")
         axes = figure.subplots()

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs the scenes of docs/lab.md, draws them, and prints what that page reports."""
 from lab_flows import chute, collapse, hopper, impact, pebble_bed, repose, silo
 from lab_solids import brittle, mixer, packing, shear, snowball, stabilisation, triaxial

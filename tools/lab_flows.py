@@ -2,7 +2,8 @@
 import numpy as np
 from scipy.optimize import curve_fit
 
-from studies import Array, Study, Table, mean_between
+from studies import Study, mean_between
+from talus_run import Array, Table
 
 GRAVITY = 9.81
 
@@ -14,7 +15,7 @@ def upright(radius: float, bottom: float, top: float) -> dict[str, object]:
 def mean_profile(table: Table, start: float) -> Table:
     late = table["time"] > start
     bins = len(set(table["position"]))
-    return {column: values[late].reshape(-1, bins).mean(axis=0) for column, values in table.items()}
+    return {column: values[late].reshape(-1, bins).mean(axis=0) for column, values in table.items() if column != "name"}
 
 
 def exponent(x: list[float], y: list[float]) -> float:
@@ -115,7 +116,7 @@ def pebble_bed(study: Study) -> None:
     column = np.hypot(pebbles["x"], pebbles["y"])[(pebbles["id"] < 442) & (pebbles["z"] > 0) & (pebbles["z"] < 0.7)]
     profiles = {name: mean_profile(run.table("profiles.csv", name), 1.5) for name in ("low", "high")}
     study.note(
-        f"pebble bed: {run.summary()['reinserted']} put back; "
+        f"pebble bed: {run.summary['reinserted']} put back; "
         f"packing {mean_between(run.table('regions.csv'), 'packing', 1.5, 99):.3f}; "
         f"90% of the graphite within {np.percentile(column, 90):.3f}; " + "; ".join(f"{name} speeds {np.round(-profile['vz'], 3)}"
                                                                                     for name, profile in profiles.items()))

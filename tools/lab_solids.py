@@ -1,11 +1,10 @@
 """The studies of grains that are pressed or stuck together."""
-import subprocess
-
 import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from studies import Run, Study, mean_between, table_of
+from studies import Study, mean_between
+from talus_run import Run
 
 
 def packing(study: Study) -> None:
@@ -52,9 +51,9 @@ def mixer(study: Study) -> None:
 
 def largest_fragment(run: Run) -> float:
     """As a share of the particles. Body 0 is the slope."""
-    contacts = table_of(subprocess.check_output([run.talus, "dump", run.folder, "--contacts"], text=True))
-    inner, size = contacts["b"] > 0, run.summary()["particles"] + 1
-    graph = coo_matrix((np.ones(inner.sum()), (contacts["a"][inner].astype(int), contacts["b"][inner].astype(int))), (size, size))
+    contacts = run.contacts()
+    inner, size = contacts["b"] > 0, run.summary["particles"] + 1
+    graph = coo_matrix((np.ones(inner.sum()), (contacts["a"][inner], contacts["b"][inner])), (size, size))
     return float(np.bincount(connected_components(graph, directed=False)[1]).max() / (size - 1))
 
 

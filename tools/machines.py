@@ -1,8 +1,16 @@
+#!/usr/bin/env python3
 """Runs the scenes of docs/machines.md, and prints what that page reports."""
 import numpy as np
 import yaml
 
-from studies import CONFIGS, Study, main, mean_between
+from studies import Study, main, mean_between
+from talus_program import CONFIGS
+from talus_run import Run
+
+
+def step_seconds(run: Run) -> float:
+    seconds = run.summary["seconds"]
+    return float((seconds["total"] - seconds["setup"] - seconds["output"]) / run.summary["steps"])
 
 
 def forklift(study: Study) -> None:
@@ -15,7 +23,7 @@ def forklift(study: Study) -> None:
     for side in 1, 4, 10, 20, 40:
         settings = {"copies.fleet.count": [side, side, 1], "time.end": 0.5, "output": {"every": 0, "log_every": 100},
                     "solver": {"tolerance": 0, "max_iterations": 20}}
-        seconds = study.run("fleet", "forklift.yaml", settings, ranks=1).step_seconds()
+        seconds = step_seconds(study.run("fleet", "forklift.yaml", settings, ranks=1))
         study.note(f"forklift: {side ** 2} trucks take {1e3 * seconds:.3g} ms a step, {1e6 * seconds / side ** 2:.0f} us each")
 
 

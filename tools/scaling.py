@@ -10,10 +10,11 @@ from pathlib import Path
 
 from scaling_report import measure, write_report
 from scaling_scene import widened
+from talus_program import default_talus
+from talus_run import Run
 
 
 def read_arguments() -> argparse.Namespace:
-    built = Path(__file__).resolve().parent.parent / "build/talus"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=["strong", "weak"],
                         help="strong keeps the scene; weak widens it in x and y, to the same bodies for each rank")
@@ -28,7 +29,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--as-given", action="store_true",
                         help="in a weak study, leave the growth to a {ranks} in the scene's path or in --set")
     parser.add_argument("--launcher", choices=["mpirun", "srun"], default="mpirun")
-    parser.add_argument("--talus", default=os.environ.get("TALUS", str(built) if built.exists() else "talus"))
+    parser.add_argument("--talus", default=default_talus())
     arguments = parser.parse_args()
     doubling = {2 ** power for power in range(arguments.max_ranks.bit_length())}
     arguments.ranks = sorted(set(arguments.ranks or doubling | {arguments.max_ranks}))
@@ -64,7 +65,7 @@ def run_once(arguments: argparse.Namespace, solver: str | None, ranks: int) -> P
     if not stamp.exists() or stamp.read_text() != recipe:
         stamp.unlink(missing_ok=True)
         subprocess.run([*launcher(arguments, ranks), *line, "-o", str(folder), "--force"], check=True)
-        if json.loads((folder / "summary.json").read_text())["status"] != "finished":
+        if Run(folder).summary["status"] != "finished":
             raise ValueError(f"{folder} was stopped; run the study again to go on")
         stamp.write_text(recipe)
     return folder

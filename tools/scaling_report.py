@@ -1,10 +1,11 @@
 """Turns the summaries of a scaling study into a table and a plot."""
 import csv
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure
+
+from talus_run import Run
 
 STAGES = ["search", "narrow", "assemble", "iterate", "separate", "move", "migrate"]
 
@@ -21,7 +22,7 @@ class Measurement:
 
 def measure(folder: Path) -> Measurement:
     """Set-up and output are left out of `seconds`, because a long run does not notice them."""
-    summary = json.loads((folder / "summary.json").read_text())
+    summary = Run(folder).summary
     ranks, stages, traffic = summary["ranks"], summary["stage_seconds"], summary["iteration_traffic"]
     iterations, steps = max(summary["iterations"], 1), max(summary["steps"], 1)
     values = {"ranks": ranks, "particles": summary["particles"], "contacts": summary["contacts"],

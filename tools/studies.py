@@ -1,59 +1,19 @@
 """What the scripts that run the shipped scenes share."""
 import argparse
-import csv
-import io
-import json
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-from experiments_bench import CONFIGS as CONFIGS
-from experiments_bench import Settings, as_options
-
-Array = NDArray[np.float64]
-Table = dict[str, Array]
-WORDS = ("name", "group", "material")
-
-
-def table_of(text: str, name: str | None = None) -> Table:
-    rows = [row for row in csv.DictReader(io.StringIO(text)) if name is None or row["name"] == name]
-    return {column: np.array([float(row[column]) for row in rows]) for column in rows[0] if column not in WORDS}
+from talus_program import CONFIGS, Settings, as_options, default_talus
+from talus_run import Run, Table
 
 
 def mean_between(table: Table, column: str, start: float, end: float) -> float:
     return float(table[column][(table["time"] > start) & (table["time"] <= end)].mean())
-
-
-@dataclass
-class Run:
-    talus: str
-    folder: Path
-
-    def summary(self) -> Any:
-        return json.loads((self.folder / "summary.json").read_text())
-
-    def step_seconds(self) -> float:
-        seconds = self.summary()["seconds"]
-        return float((seconds["total"] - seconds["setup"] - seconds["output"]) / self.summary()["steps"])
-
-    def table(self, file: str, name: str | None = None) -> Table:
-        return table_of((self.folder / file).read_text(), name)
-
-    def body(self, name: str) -> Table:
-        return self.table("bodies.csv", name)
-
-    def joint(self, name: str) -> Table:
-        return self.table("joints.csv", name)
-
-    def particles(self, frame: int | None = None) -> Table:
-        options = [] if frame is None else ["--frame", str(frame)]
-        return table_of(subprocess.check_output([self.talus, "dump", self.folder, *options], text=True))
 
 
 @dataclass
@@ -67,7 +27,7 @@ class Study:
         launcher = ["mpirun", "-n", str(count)] if count > 1 else []
         words = ["run", str(CONFIGS / scene), "-o", str(folder), "--force", *as_options(settings or {})]
         subprocess.run([*launcher, self.talus, *words], check=True, stdout=subprocess.DEVNULL)
-        return Run(self.talus, folder)
+        return Run(folder)
 
     def plot(self, name: str, x_label: str, y_label: str, lines: dict[str, tuple[Any, Any]]) -> None:
         """Lines whose label begins with "measured" are drawn as points."""
@@ -90,7 +50,7 @@ def main(description: str | None, studies: list[Callable[[Study], None]]) -> Non
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("names", nargs="*", metavar="STUDY", help=f"any of {', '.join(by_name)}; all by default")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder for the runs and findings.txt")
-    parser.add_argument("--talus", default=str(CONFIGS.parent / "build/talus"))
+    parser.add_argument("--talus", default=default_talus())
     parser.add_argument("--ranks", type=int, default=1)
     options = parser.parse_args()
     for name in set(options.names) - set(by_name):

@@ -1,0 +1,140 @@
+"""The Python module that loads a run, the report and the pictures."""
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from PIL import Image
+from pytest import approx
+
+from program import ROOT, Lab, read_csv
+from scenes import GRAVITY, cuboid, grains, pen, plane, sphere, world
+
+sys.path.append(str(ROOT / "tools"))
+from plot import panels_of  # noqa: E402
+from render_colours import PALETTE, ByRank  # noqa: E402
+from talus_run import Run, RunError, read_table, vectors  # noqa: E402
+
+ODD_NAME = '=a,"b" $\\é$'
+needs_vtk = pytest.mark.skipif(not find_spec("vtkmodules"), reason="needs python3-vtk9, xvfb, xauth and libgl1-mesa-dri")
+
+
+def tool(name, *words, status=0):
+    environment = {key: value for key, value in os.environ.items() if key != "DISPLAY"}
+    said = subprocess.run([sys.executable, ROOT / "tools" / name, *map(str, words)], capture_output=True, text=True,
+                          env=environment)
+    assert said.returncode == status and "Traceback" not in said.stderr, said.stderr
+    return said.stderr
+
+
+@pytest.fixture(scope="module")
+def bed(tmp_path_factory):
+    """Spheres and boxes, begun on one rank and resumed on three."""
+    lab, room = Lab(tmp_path_factory.mktemp("bed")), cuboid((-1, -1, 0), (1, 1, 0.7))
+    scene = lab.write(world(
+        *pen(1), sphere(ODD_NAME, 0.2, (0, 0, 0.2), mass=3), step=0.01, steps=20, tiles={"size": 0.5},
+        particles=[grains(150, 0.1, room), grains(20, {"type": "box", "size": [0.1, 0.15, 0.2]}, room, name="-dice")],
+        output={"every": 0.05, "contacts": True, "tiles": True}, events=[{"name": "half", "at": 0.1}],
+        measures=[{"name": "all", "type": "energy"}, {"name": "bulk", "type": "region", "region": room},
+                  {"name": "up", "type": "profile", "region": room, "along": "z", "bins": 4, "every": 0.02},
+                  {"name": "down", "type": "flow", "point": [0, 0, 0.4], "normal": [0, 0, -1]}]))
+    return lab.run(scene, "--resume", into=lab.run(scene, change={"time.end": 0.12}), ranks=3)
+
+
+@pytest.mark.parametrize("frame", [None, 0, 3])
+def test_the_particles_are_those_that_talus_dumps(bed, frame):
+    loaded, dumped = Run(bed.folder).particles(frame), bed.particles(*([] if frame is None else ["--frame", frame]))
+    assert list(loaded["group"]) == ["grains"] * 150 + ["-dice"] * 20
+    for column in set(dumped.dtype.names) - {"group"}:
+        assert np.array_equal(loaded[column], dumped[column]), column
+
+
+def test_the_contacts_are_those_that_talus_dumps_and_that_the_last_frame_draws(bed):
+    run, dumped = Run(bed.folder), read_csv(bed.dump("--contacts"))
+    contacts, frame = run.contacts(), run.frame(-1)
+    assert len(dumped) > 50 and run.frame_times() == approx([0, 0.05, 0.1, 0.15, 0.2])
+    assert sorted(map(sorted, frame.points["id"][frame.lines])) == sorted(map(sorted, zip(dumped["a"], dumped["b"])))
+    assert np.array_equal(contacts["b"], dumped["b"]) and vectors(contacts, "f") == approx(vectors(dumped, "f"))
+    assert list(np.diff(frame.polygon_offsets)) == [4] * (5 + 20 * 6)
+
+
+def test_names_come_back_as_written_and_a_row_in_the_writing_is_left_out(bed, lab):
+    run = Run(bed.folder)
+    assert list(run.tables("bodies.csv"))[-2:] == ["south", ODD_NAME]
+    assert run.body(ODD_NAME)["fz"][0] == approx(3 * GRAVITY, rel=0.05)
+    assert list(read_table(lab.write(bed.text("steps.csv")[:-9], ".csv"))["step"]) == list(range(1, 20))
+    for wrong in lambda: run.body("nobody"), lambda: run.frame(5), lambda: run.joint("any"), lambda: Run(lab.folder):
+        with pytest.raises(RunError):
+            wrong()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_runs_of_each_stored_format_load(version):
+    folder = ROOT / f"mpi_tests/data/format-{version}"
+    assert np.array_equal(vectors(Run(folder).particles()), vectors(read_csv((folder / "particles.csv").read_text())))
+
+
+def test_each_particle_is_coloured_by_the_rank_that_has_it(bed):
+    run = Run(bed.folder)
+    colouring, last = ByRank(run, [], None), run.frame(-1)
+    ranks = colouring.ranks(last)
+    counted = np.bincount(ranks[(last.points["enclosing_radius"] > 0) & (ranks >= 0)])
+    assert counted.sum() == 170 and sorted(bed.summary["rank_bodies"] - counted) == [0, 0, 1]
+    assert all(len(set(ranks[(last.points["id"] == die) & (last.points["entry"] >= 0)])) == 1 for die in range(156, 176))
+    assert set(colouring.ranks(run.frame(2))) == {-1, 0}
+
+
+def test_the_report_shows_what_the_run_logged(bed, lab):
+    panels = {panel.title: panel.lines for panel in panels_of(Run(bed.folder))}
+    assert np.array_equal(panels["residual"]["residual"][1], bed.steps["residual"])
+    assert np.array_equal(panels["largest overlap"]["overlap"][1], bed.steps["max_overlap"])
+    assert next(iter(panels["contact force on bodies"])) == "floor" and "imbalance" in panels["all: energy balance"]
+    late = bed.table("profiles.csv")["packing"].reshape(10, 4)[7:]
+    assert panels["up: packing, mean from time 0.16"]["packing"][1] == approx(late.mean(axis=0))
+    assert {"bulk: packing", "down: mass that has crossed"} <= set(panels)
+    assert tool("plot.py", bed.folder, "-o", lab.folder / "report.svg") == ""
+    assert "time by stage" in (lab.folder / "report.svg").read_text()
+
+
+def test_a_report_needs_a_run_but_no_steps(lab):
+    assert "there is no run" in tool("plot.py", lab.folder, status=2)
+    assert tool("plot.py", lab.run(world(plane(), step=0.01, steps=0)).folder, "-o", lab.folder / "empty.pdf") == ""
+
+
+def coloured(path, like):
+    """The pixels whose hue is that colour's, however they are shaded."""
+    pixels = imread(path)[:, :, :3]
+    return pixels @ like > 0.995 * np.linalg.norm(like) * np.linalg.norm(pixels, axis=2) + 1e-6
+
+
+@needs_vtk
+def test_spheres_are_drawn_in_their_places_sizes_and_colours(lab):
+    """The ball on the right is twice as wide, and is the faster."""
+    run = lab.run(world(sphere("left", 1, (-3, 0, 0)), sphere("right", 2, (2, 0, 0), velocity=(0, 1, 0)), step=0.01, steps=2,
+                        gravity=(0, 0, 0), output={"every": 0.01}))
+    for colour, shades in ("group", PALETTE[:2]), ("speed", np.array([(68, 1, 84), (253, 231, 37)]) / 255):
+        picture = lab.fresh(".png")
+        tool("render.py", run.folder, "-o", picture, "--colour", colour, "--view", 0, -1, 0, "--size", 300, 200, "--bare")
+        left, right = (np.argwhere(coloured(picture, shade)) for shade in shades)
+        assert len(right) / len(left) == approx(4, rel=0.1)
+        assert (right[:, 1].mean() - left[:, 1].mean()) / np.ptp(left[:, 0]) == approx(5 / 2, rel=0.05)
+
+
+@needs_vtk
+def test_a_film_of_force_chains_has_every_frame(bed, lab):
+    tool("render.py", bed.folder, "-o", lab.folder / "film.gif", "--colour", "chains", "--size", 200, 150, "--bare")
+    film, colourful = Image.open(lab.folder / "film.gif"), []
+    for number in range(film.n_frames):
+        film.seek(number)
+        colourful.append(np.sum(np.ptp(np.asarray(film.convert("RGB")), axis=2) > 60))
+    assert len(colourful) == 5 and colourful[0] == 0 and colourful[-1] > 100
+
+
+@needs_vtk
+def test_what_a_run_lacks_for_a_picture_is_named(lab):
+    run = lab.run(world(sphere("ball", 1, (0, 0, 0)), step=0.01, steps=1, output={"every": 0.01}))
+    assert "output.tiles=true" in tool("render.py", run.folder, "-o", lab.fresh(".png"), "--colour", "rank", status=2)
+    assert "output.every" in tool("render.py", ROOT / "mpi_tests/data/format-2", "-o", lab.fresh(".png"), status=2)

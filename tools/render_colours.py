@@ -1,0 +1,104 @@
+"""What colour each point of a frame has, and the key that explains it."""
+from dataclasses import dataclass
+
+import matplotlib
+import numpy as np
+
+from talus_run import Array, Frame, Integers, Run, RunError
+
+PALETTE = np.array([(78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161), (237, 201, 72),
+                    (118, 183, 178), (255, 157, 167), (156, 117, 95)]) / 255
+GREY = np.array([0.72, 0.72, 0.72])
+# Speeds and forces have long tails, which would leave all the rest in one colour.
+TOP_PERCENTILE = 99
+
+
+@dataclass
+class Scale:
+    label: str
+    top: float
+    colours: str
+
+    def paint(self, values: Array) -> Array:
+        return np.asarray(matplotlib.colormaps[self.colours](np.clip(values / self.top, 0, 1))[:, :3])
+
+
+def scale_for(label: str, colours: str, samples: list[Array], top: float | None) -> Scale:
+    tops = [float(np.percentile(values, TOP_PERCENTILE)) for values in samples if len(values)]
+    return Scale(label, top or max(tops, default=0) or 1, colours)
+
+
+def speeds(frame: Frame) -> Array:
+    return np.asarray(np.linalg.norm(frame.points["velocity"], axis=1))
+
+
+def contact_forces(frame: Frame) -> Array:
+    return np.asarray(np.linalg.norm(frame.points["force"][frame.lines[:, 0]], axis=1)) if len(frame.lines) else np.empty(0)
+
+
+class Colouring:
+    """By group, which is the scene's entry. Its key is a `scale`, or else a `legend`."""
+    scale: Scale | None = None
+
+    def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
+        self.named = run.entries.named
+        self.legend = dict(zip(run.entries.names[self.named:], np.tile(PALETTE, (len(run.entries.names), 1))))
+
+    def paint(self, frame: Frame) -> Array:
+        """Particles take the first colours, and the named bodies that no force moves are grey."""
+        entry = frame.points["entry"]
+        number = np.where(entry >= self.named, entry - self.named, entry + len(self.legend))
+        return np.where((frame.points["mass"] == 0)[:, None], GREY, PALETTE[number % len(PALETTE)])
+
+
+class BySpeed(Colouring):
+    scale: Scale
+
+    def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
+        self.scale = scale_for("speed", "viridis", [speeds(frame)[frame.points["mass"] > 0] for frame in samples], top)
+
+    def paint(self, frame: Frame) -> Array:
+        return np.where((frame.points["mass"] == 0)[:, None], GREY, self.scale.paint(speeds(frame)))
+
+
+class ByForce(Colouring):
+    """Only the contacts are coloured."""
+    scale: Scale
+
+    def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
+        if not run.scene["output"].get("contacts"):
+            raise RunError(f"the frames of {run.folder} have no contacts; run with --set output.contacts=true")
+        self.scale = scale_for("contact force", "plasma_r", [contact_forces(frame) for frame in samples], top)
+
+    def paint(self, frame: Frame) -> Array:
+        return np.tile(GREY, (len(frame.points["id"]), 1))
+
+
+class ByRank(Colouring):
+    """Named bodies are grey, because a large one is on every rank, and a jointed one follows another."""
+
+    def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
+        if not run.has("tiles.csv"):
+            raise RunError(f"{run.folder} does not record its ranks; run with --set output.tiles=true")
+        self.named, self.tiles = run.entries.named, run.table("tiles.csv")
+        self.tile_size, self.step = run.scene["tiles"]["size"], run.scene["time"]["step"]
+        ranks = np.unique(self.tiles["rank"]).astype(int)
+        self.legend = {f"rank {rank}": PALETTE[rank % len(PALETTE)] for rank in ranks}
+
+    def ranks(self, frame: Frame) -> Integers:
+        """For each point, that of its body's centre; -1 if it is no particle's."""
+        points, now = frame.points, np.abs(self.tiles["time"] - frame.time) < self.step / 2
+        centres = (points["entry"] >= self.named) & (points["enclosing_radius"] > 0)
+        if not centres.any():
+            return np.full(len(centres), -1)
+        owners = dict(zip(zip(*(self.tiles[axis][now] for axis in "ijk")), self.tiles["rank"][now].astype(int)))
+        tiles, tile_of = np.unique(np.floor(points["position"][centres] / self.tile_size), axis=0, return_inverse=True)
+        by_centre = np.array([owners.get(tuple(tile), -1) for tile in tiles])[tile_of.ravel()]
+        return np.where(points["entry"] >= self.named, by_centre[np.searchsorted(points["id"][centres], points["id"])], -1)
+
+    def paint(self, frame: Frame) -> Array:
+        ranks = self.ranks(frame)
+        return np.where((ranks < 0)[:, None], GREY, PALETTE[ranks % len(PALETTE)])
+
+
+COLOURINGS = {"group": Colouring, "entry": Colouring, "speed": BySpeed, "rank": ByRank, "chains": ByForce}

@@ -1,0 +1,129 @@
+"""Turns a frame into pixels. It builds VTK's data itself, because VTK 9.1 cannot read a time series."""
+import itertools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkPoints, vtkVersion
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+from vtkmodules.vtkFiltersCore import vtkPolyDataNormals, vtkTriangleFilter, vtkTubeFilter
+from vtkmodules.vtkRenderingCore import (vtkActor, vtkLightKit, vtkPolyDataMapper, vtkRenderer, vtkRenderWindow,
+                                         vtkWindowToImageFilter)
+from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLSphereMapper
+
+from talus_run import Array, Frame, Integers
+
+Mask = NDArray[np.bool_]
+CLEAR_OPACITY = 0.15
+VIEW_DEGREES = 22
+NEEDS_DISPLAY = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) < (9, 4)
+
+
+def cells_of(offsets: Integers, corners: Integers) -> Any:
+    cells = vtkCellArray()
+    cells.SetData(*(numpy_to_vtkIdTypeArray(np.ascontiguousarray(ids, np.int64), deep=True) for ids in (offsets, corners)))
+    return cells
+
+
+def data_of(positions: Array, colours: Array, radii: Array) -> Any:
+    data, points = vtkPolyData(), vtkPoints()
+    points.SetData(numpy_to_vtk(positions, deep=True))
+    data.SetPoints(points)
+    for name, values in ("colour", np.round(255 * colours).astype(np.uint8)), ("radius", radii.astype(np.float32)):
+        array = numpy_to_vtk(values, deep=True)
+        array.SetName(name)
+        data.GetPointData().AddArray(array)
+    return data
+
+
+def filtered(data: Any, stage: Any) -> Any:
+    stage.SetInputData(data)
+    stage.Update()
+    return stage.GetOutput()
+
+
+def actor_of(mapper: Any, data: Any, opacity: float) -> Any:
+    mapper.SetInputData(data)
+    mapper.SetScalarModeToUsePointFieldData()
+    mapper.SelectColorArray("colour")
+    mapper.SetColorModeToDirectScalars()
+    actor = vtkActor()
+    actor.SetMapper(mapper)
+    actor.GetProperty().SetAmbient(0.15)
+    actor.GetProperty().SetOpacity(opacity)
+    return actor
+
+
+def body_actors(frame: Frame, colours: Array, shown: Mask, opacity: float) -> list[Any]:
+    """Of the bodies whose points are `shown`."""
+    positions, radii, actors = frame.points["position"], frame.points["radius"], []
+    balls = shown & (radii > 0)
+    if balls.any():
+        # This mapper takes its points and radii for 32-bit numbers, whatever they are.
+        mapper = vtkOpenGLSphereMapper()
+        mapper.SetScaleArray("radius")
+        data = data_of(positions[balls].astype(np.float32), colours[balls], radii[balls])
+        data.SetVerts(cells_of(np.arange(balls.sum() + 1), np.arange(balls.sum())))
+        actors.append(actor_of(mapper, data, opacity))
+    sizes, kept = np.diff(frame.polygon_offsets), shown[frame.polygon_corners[frame.polygon_offsets[:-1]]]
+    if kept.any():
+        data = data_of(positions, colours, radii)
+        data.SetPolys(cells_of(np.r_[0, np.cumsum(sizes[kept])], frame.polygon_corners[np.repeat(kept, sizes)]))
+        smooth = filtered(filtered(data, vtkTriangleFilter()), vtkPolyDataNormals())
+        actors.append(actor_of(vtkPolyDataMapper(), smooth, opacity))
+    return actors
+
+
+def rod_actor(ends: Array, colours: Array, radii: Array) -> Any:
+    data = data_of(ends.reshape(-1, 3), np.repeat(colours, 2, axis=0), np.repeat(radii, 2))
+    data.GetPointData().SetActiveScalars("radius")
+    data.SetLines(cells_of(np.arange(0, 2 * len(ends) + 1, 2), np.arange(2 * len(ends))))
+    tubes = vtkTubeFilter()
+    tubes.SetNumberOfSides(6)
+    tubes.SetVaryRadiusToVaryRadiusByAbsoluteScalar()
+    return actor_of(vtkPolyDataMapper(), filtered(data, tubes), 1)
+
+
+class Camera:
+    """It looks from the direction `view`, and stands just far enough away to see all of a box."""
+
+    def __init__(self, box: Array, view: Array, zoom: float, size: tuple[int, int]) -> None:
+        self.size, self.renderer, self.window = size, vtkRenderer(), vtkRenderWindow()
+        self.renderer.SetBackground(1, 1, 1)
+        self.lights = vtkLightKit()
+        self.lights.SetKeyLightIntensity(0.9)
+        self.lights.AddLightsToRenderer(self.renderer)
+        self.window.SetOffScreenRendering(True)
+        self.window.SetMultiSamples(0)
+        self.window.SetSize(*size)
+        self.window.AddRenderer(self.renderer)
+        self.aim(box, view / np.linalg.norm(view), zoom)
+
+    def aim(self, box: Array, back: Array, zoom: float) -> None:
+        right = np.cross((0, 0, 1) if abs(back[2]) < 0.999 else (0, 1, 0), back)
+        right /= np.linalg.norm(right)
+        up, centre = np.cross(back, right), box.mean(axis=0)
+        corners = np.array(list(itertools.product(*box.T))) - centre
+        spread = np.maximum(np.abs(corners @ up), np.abs(corners @ right) * self.size[1] / self.size[0])
+        distance = np.max(corners @ back + 1.05 * spread / np.tan(np.radians(VIEW_DEGREES / 2)))
+        camera = self.renderer.GetActiveCamera()
+        camera.SetFocalPoint(*centre)
+        camera.SetPosition(*(centre + distance * back))
+        camera.SetViewUp(*up)
+        camera.SetViewAngle(VIEW_DEGREES / zoom)
+        # VTK's own range would leave out the spheres' radii, and take in bodies that have flown far away.
+        camera.SetClippingRange(distance / 20, 4 * distance)
+
+    def shoot(self, actors: list[Any]) -> NDArray[np.uint8]:
+        self.renderer.RemoveAllViewProps()
+        for actor in actors:
+            self.renderer.AddActor(actor)
+        self.window.Render()
+        grab = vtkWindowToImageFilter()
+        grab.SetInput(self.window)
+        grab.ReadFrontBufferOff()
+        grab.ShouldRerenderOff()
+        grab.Update()
+        pixels = vtk_to_numpy(grab.GetOutput().GetPointData().GetScalars())
+        return np.array(pixels.reshape(self.size[1], self.size[0], 3)[::-1])
