@@ -1,4 +1,5 @@
 /* Solves the assembled problem, and lets the bodies that have struck each other rebound. */
+#include "sim/shortfall.h"
 #include "sim/stages.h"
 
 /* In radii: a contact that ends the step this close has closed. */
@@ -138,7 +139,10 @@ bool solve_rebounds(Simulation *simulation, const double *velocity) {
     memcpy(simulation->inelastic.at, system->impulse.at, system->impulse.count * sizeof(double));
     aim_rebounds(simulation, velocity);
     SolveReport solved = solve(simulation);
-    simulation->report.converged &= solved.converged;
+    if (simulation->report.converged) {
+        simulation->report.converged = solved.converged;
+        explain_shortfall(simulation, solved.velocity);
+    }
     forbid_gain(simulation, inelastic, energy_added(simulation, solved.velocity));
     return true;
 }

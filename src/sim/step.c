@@ -5,6 +5,7 @@
 #include "io/fclib_export.h"
 #include "parallel/balance.h"
 #include "parallel/invariants.h"
+#include "sim/shortfall.h"
 #include "sim/stages.h"
 
 /* Each round can pass an impact on to one more body that was out of reach. */
@@ -122,6 +123,7 @@ bool simulation_step(Simulation *simulation, Error *error) {
     const double *velocity = resolve_contacts(simulation, error);
     if (!velocity || !export_problem(simulation, error))
         return false;
+    explain_shortfall(simulation, velocity);
     wear_bonds(simulation, velocity);
     if (!move_on(simulation, velocity, error))
         return false;
