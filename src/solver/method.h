@@ -40,6 +40,9 @@ struct Method {
 extern const Method accelerated_gs_method, gauss_seidel_method, jacobi_method, apgd_method, gpminres_method,
     spg_method, kucera_method, cpg_method, newton_method, multigrid_method;
 
+/* The registry's methods in order; null past the last. */
+const Method *method_at(size_t index);
+
 /* A zeroed vector that lasts for the solve. */
 double *solve_vector(Solve *solve);
 

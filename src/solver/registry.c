@@ -99,3 +99,7 @@ MethodOptions solver_resolved_options(const Solver *solver, Arena *arena) {
     }
     return options;
 }
+
+const Method *method_at(size_t index) {
+    return index < COUNT_OF(methods) ? methods[index] : NULL;
+}
