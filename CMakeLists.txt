@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.20)
-project(talus LANGUAGES C)
+file(STRINGS include/talus/version.h VERSION_LINE REGEX "define TALUS_VERSION ")
+string(REGEX MATCH "[0-9.]+" TALUS_VERSION "${VERSION_LINE}")
+project(talus VERSION ${TALUS_VERSION} LANGUAGES C
+        DESCRIPTION "Rigid bodies with exact frictional contact, on any number of MPI ranks")
 
 option(TALUS_WERROR "Treat warnings as errors" OFF)
 option(TALUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TALUS_TESTS_SIDE_BY_SIDE "Give each test one core, so that ctest can run several at once" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -11,6 +15,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
@@ -36,25 +41,46 @@ endif()
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
 list(FILTER CORE_SOURCES EXCLUDE REGEX "^src/cli/")
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+# Ask the compiler, as kernels.c does. Other processors get the plain kernel alone.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" TALUS_X86_64)
+if(TALUS_X86_64)
   set_source_files_properties(src/problem/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
   set_source_files_properties(src/problem/kernels/avx512.c PROPERTIES COMPILE_OPTIONS -mavx512f)
 else()
   list(FILTER CORE_SOURCES EXCLUDE REGEX "/avx")
 endif()
 
-add_library(talus_core STATIC ${CORE_SOURCES})
+# Compiled once, for the library and for the unit tests. Hidden symbols are called directly, as in a program.
+add_library(talus_core OBJECT ${CORE_SOURCES})
+set_target_properties(talus_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(talus_core PUBLIC include src)
 target_include_directories(talus_core SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 target_link_libraries(talus_core PUBLIC ${METIS_LIBRARY} HDF5::HDF5 PkgConfig::PETSC PkgConfig::YAML ZLIB::ZLIB
                                         PkgConfig::QHULL MPI::MPI_C m)
 
+# Before version 1, a new minor version may change the API.
+add_library(talus_library SHARED)
+add_library(talus::talus ALIAS talus_library)
+set_target_properties(talus_library PROPERTIES OUTPUT_NAME talus EXPORT_NAME talus VERSION ${PROJECT_VERSION}
+                                               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(talus_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/tools/cmake/exports.map)
+# Its users get the very MPI that it was built with, whatever their language.
+target_link_libraries(talus_library PRIVATE talus_core INTERFACE ${MPI_C_LIBRARIES})
+# As flags, because CMake will not export an include folder that lies in the source, as a conda environment may.
+list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE MPI_INCLUDE_FLAGS)
+target_compile_options(talus_library INTERFACE ${MPI_INCLUDE_FLAGS})
+target_include_directories(talus_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(talus ${CLI_SOURCES})
-target_link_libraries(talus PRIVATE talus_core)
-install(TARGETS talus)
+target_include_directories(talus PRIVATE src)
+target_link_libraries(talus PRIVATE talus::talus m)
+
+include(tools/cmake/install.cmake)
 
 include(CTest)
 if(BUILD_TESTING)
+  add_subdirectory(docs/examples examples)
   add_subdirectory(mpi_tests)
 endif()

@@ -1,4 +1,3 @@
-# The tests oversubscribe the cores, so they run one at a time.
 set(MPI_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
@@ -8,10 +7,18 @@ set(MPI_TEST_ENVIRONMENT
     ASAN_OPTIONS=detect_leaks=0
     TALUS=$<TARGET_FILE:talus> TALUS_MPIEXEC=${MPIEXEC_EXECUTABLE})
 
+# The tests oversubscribe their cores, so they cannot share them.
+if(TALUS_TESTS_SIDE_BY_SIDE)
+  set(TEST_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/on_own_core.sh ${CMAKE_CURRENT_BINARY_DIR})
+  set(ONE_AT_A_TIME OFF)
+else()
+  set(ONE_AT_A_TIME ON)
+endif()
+
 function(talus_test name label)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${MPI_TEST_ENVIRONMENT}" LABELS ${label} RUN_SERIAL ON
-                                          TIMEOUT 900 SKIP_RETURN_CODE 77)
+  add_test(NAME ${name} COMMAND ${TEST_LAUNCHER} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${MPI_TEST_ENVIRONMENT}" LABELS ${label}
+                                          RUN_SERIAL ${ONE_AT_A_TIME} TIMEOUT 900 SKIP_RETURN_CODE 77)
 endfunction()
 
 file(GLOB UNIT_SOURCES CONFIGURE_DEPENDS unit/test_*.c)
@@ -26,9 +33,14 @@ foreach(source ${UNIT_SOURCES})
                  ${PROJECT_SOURCE_DIR}/configs/pressure.yaml)
     endforeach()
   else()
-    talus_test(${name} unit ${program})
+    talus_test(${name} unit $<TARGET_FILE:${program}>)
   endif()
 endforeach()
+
+# Programs that embed the library, for test_library.py.
+file(GLOB HOST_SOURCES CONFIGURE_DEPENDS host/*.c)
+add_executable(host ${HOST_SOURCES})
+target_link_libraries(host PRIVATE talus::talus PkgConfig::PETSC m)
 
 # The first Python that has the modules, which need not be the first on the PATH.
 foreach(candidate $ENV{TALUS_PYTHON} python3 /usr/bin/python3)

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("program")
+pytest.register_assert_rewrite("program", "installed")
 
 
 @pytest.fixture

@@ -13,10 +13,7 @@ typedef struct Place {
     long line;
 } Place;
 
-typedef struct Error {
-    TalusStatus status;
-    char message[2044];
-} Error;
+typedef TalusError Error;
 
 #define COMMAND_LINE ((Place){"talus", 0})
 

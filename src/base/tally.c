@@ -61,3 +61,12 @@ double tally_sum(const Tally *tally) {
         sum = sum * 0x1p32 + (double)tally->digit[i];
     return ldexp(sum, (int)(tally->top - (TALLY_DIGITS - 1)) * DIGIT_BITS - EXPONENT_OF_UNIT);
 }
+
+void tally_add_vector(Tally tallies[3], Vec3 term) {
+    for (int axis = 0; axis < 3; axis++)
+        tally_add(&tallies[axis], vec3_component(term, axis));
+}
+
+Vec3 tally_vector_sum(const Tally tallies[3]) {
+    return (Vec3){tally_sum(&tallies[0]), tally_sum(&tallies[1]), tally_sum(&tallies[2])};
+}

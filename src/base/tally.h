@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "base/vec3.h"
+
 enum { TALLY_DIGITS = 4 };
 
 /* All zeros is the empty tally. */
@@ -25,3 +27,7 @@ void tally_raise(Tally *tally, double value);
 
 /* NaN if any term was not finite. */
 double tally_sum(const Tally *tally);
+
+/* The same, with a tally for each component. */
+void tally_add_vector(Tally tallies[3], Vec3 term);
+Vec3 tally_vector_sum(const Tally tallies[3]);

@@ -1,10 +1,15 @@
 #include "cli/arguments.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "base/text.h"
+static const char *const command_names[] = {"run", "check", "solve", "status", "dump", "schema", NULL};
 
-static const char *const command_names[] = {"run", "check", "solve", "status", "dump", NULL};
+/* In the order of TalusDumpFormat. */
+static const char *const format_names[] = {"csv", "lammps", "lammps-data", NULL};
 
 typedef enum OptionId {
     OUTPUT,
@@ -23,6 +28,7 @@ typedef enum OptionId {
     MAX_ITERATIONS,
     HISTORY,
     REFERENCE,
+    FORMAT,
     OPTIONS
 } OptionId;
 
@@ -34,22 +40,73 @@ typedef struct Option {
 
 #define FOR(command) (1U << COMMAND_##command)
 
-static const Option options[OPTIONS] = {
-    {"-o", true, FOR(RUN) | FOR(SOLVE)},     {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
-    {"--resume", false, FOR(RUN)},           {"--force", false, FOR(RUN)},
-    {"--max-wall-time", true, FOR(RUN)},     {"--kernel", true, FOR(RUN)},
-    {"--check-invariants", false, FOR(RUN)}, {"--frame", true, FOR(DUMP)},
-    {"--contacts", false, FOR(DUMP)},        {"--export-problem", true, FOR(RUN)},
-    {"--solver", true, FOR(SOLVE)},          {"--friction", true, FOR(SOLVE)},
-    {"--tolerance", true, FOR(SOLVE)},       {"--max-iterations", true, FOR(SOLVE)},
-    {"--history", true, FOR(SOLVE)},         {"--reference", true, FOR(SOLVE)}};
+static const Option options[OPTIONS] = {{"-o", true, FOR(RUN) | FOR(SOLVE)},
+                                        {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
+                                        {"--resume", false, FOR(RUN)},
+                                        {"--force", false, FOR(RUN)},
+                                        {"--max-wall-time", true, FOR(RUN)},
+                                        {"--kernel", true, FOR(RUN)},
+                                        {"--check-invariants", false, FOR(RUN)},
+                                        {"--frame", true, FOR(DUMP)},
+                                        {"--contacts", false, FOR(DUMP)},
+                                        {"--export-problem", true, FOR(RUN)},
+                                        {"--solver", true, FOR(SOLVE)},
+                                        {"--friction", true, FOR(SOLVE)},
+                                        {"--tolerance", true, FOR(SOLVE)},
+                                        {"--max-iterations", true, FOR(SOLVE)},
+                                        {"--history", true, FOR(SOLVE)},
+                                        {"--reference", true, FOR(SOLVE)},
+                                        {"--format", true, FOR(DUMP)}};
+
+/* False, for `return misuse(...)`. */
+__attribute__((format(printf, 2, 3))) static bool misuse(TalusError *error, const char *format, ...) {
+    error->status = TALUS_BAD_INPUT;
+    size_t used = (size_t)snprintf(error->message, sizeof error->message, "talus: ");
+    va_list values;
+    va_start(values, format);
+    vsnprintf(error->message + used, sizeof error->message - used, format, values);
+    va_end(values);
+    return false;
+}
+
+static void *allocate(size_t count, size_t size) {
+    void *block = calloc(count, size);
+    if (!block) {
+        perror("talus");
+        exit(TALUS_FAILED);
+    }
+    return block;
+}
+
+static void add_word(WordList *list, char *word) {
+    list->at[list->count++] = word;
+}
+
+/* The first `length` characters of `start`, and then `end`. */
+static char *join(Arguments *arguments, const char *start, size_t length, const char *end) {
+    size_t size = length + strlen(end) + 1;
+    char *word = allocate(size, 1);
+    snprintf(word, size, "%.*s%s", (int)length, start, end);
+    add_word(&arguments->made, word);
+    return word;
+}
+
+static bool choose(const char *kind, const char *const *names, const char *word, int *choice,
+                   TalusError *error) {
+    for (*choice = 0; names[*choice]; ++*choice)
+        if (strcmp(names[*choice], word) == 0)
+            return true;
+    char advice[sizeof error->message];
+    talus_advise(names, word, advice, sizeof advice);
+    return misuse(error, "the %s '%s' is unknown; %s", kind, word, advice);
+}
 
 /* [D-]HH:MM:SS, as SLURM writes it; 0 for anything else. */
 static double duration_seconds(const char *text) {
     static const char separators[] = "-::";
     static const double units[] = {86400, 3600, 60, 1};
     double seconds = 0;
-    for (size_t part = strchr(text, '-') ? 0 : 1; part < COUNT_OF(units); part++) {
+    for (size_t part = strchr(text, '-') ? 0 : 1; part < sizeof units / sizeof *units; part++) {
         char *end = NULL;
         seconds += units[part] * (double)strtoull(text, &end, 10);
         if (!isdigit((unsigned char)*text) || *end != separators[part])
@@ -59,23 +116,26 @@ static double duration_seconds(const char *text) {
     return seconds;
 }
 
-static bool take_value(Arguments *arguments, OptionId id, const char *value, Error *error) {
-    RunOptions *run = &arguments->run;
-    double number = 0;
+static bool take_whole(OptionId id, const char *value, int64_t *whole, TalusError *error) {
+    char *end = NULL;
+    double number = strtod(value, &end);
+    if (*end || !(number >= 0 && number <= 0x1p53) || number != floor(number))
+        return misuse(error, "%s is '%s'; it must be a whole number from 0", options[id].name, value);
+    *whole = (int64_t)number;
+    return true;
+}
+
+static bool take_value(Arguments *arguments, OptionId id, const char *value, TalusError *error) {
+    static const char *const keys[OPTIONS] = {[SOLVER] = "type=",
+                                              [FRICTION] = "friction=",
+                                              [TOLERANCE] = "tolerance=",
+                                              [MAX_ITERATIONS] = "max_iterations="};
+    TalusSimulationDef *run = &arguments->run;
+    const char *key = keys[id] ? keys[id] : "";
+    int format = 0;
     switch (id) {
     case OUTPUT:
-        run->folder = arguments->solve.solution_path = value;
-        return true;
-    case SET:
-        run->overrides.at[run->overrides.count++] = value;
-        return true;
-    case SOLVER:
-    case FRICTION:
-    case TOLERANCE:
-    case MAX_ITERATIONS:
-        run->overrides.at[run->overrides.count++] = text_format(
-            &arguments->arena, "%s=%s",
-            (const char *[]){"type", "friction", "tolerance", "max_iterations"}[id - SOLVER], value);
+        run->directory = arguments->solve.solution_path = value;
         return true;
     case HISTORY:
         arguments->solve.history_path = value;
@@ -83,29 +143,44 @@ static bool take_value(Arguments *arguments, OptionId id, const char *value, Err
     case REFERENCE:
         arguments->solve.reference_path = value;
         return true;
-    case MAX_WALL_TIME:
-        run->max_wall_time = duration_seconds(value);
-        return run->max_wall_time > 0 ||
-               refuse(error, COMMAND_LINE, "--max-wall-time is '%s'; it must be [D-]HH:MM:SS, and above 0",
-                      value);
     case KERNEL:
         run->kernel = value;
-        return text_find(kernel_names, value) >= 0 ||
-               refuse(error, COMMAND_LINE, "the kernel '%s' is unknown; %s", value,
-                      text_advise(&arguments->arena, kernel_names, value));
+        return true;
+    case MAX_WALL_TIME:
+        run->max_wall_seconds = duration_seconds(value);
+        return run->max_wall_seconds > 0 ||
+               misuse(error, "--max-wall-time is '%s'; it must be [D-]HH:MM:SS, and above 0", value);
+    case FORMAT:
+        if (!choose("format", format_names, value, &format, error))
+            return false;
+        arguments->dump.format = (TalusDumpFormat)format;
+        return true;
+    case FRAME:
+        return take_whole(id, value, &arguments->dump.frame, error);
+    case EXPORT_PROBLEM:
+        return take_whole(id, value, &arguments->export_steps[run->export_count++], error);
     default:
-        if (!text_to_number(value, &number) || number < 0 || number > 0x1p53 || number != floor(number))
-            return refuse(error, COMMAND_LINE, "%s is '%s'; it must be a whole number from 0",
-                          options[id].name, value);
-        *(id == FRAME ? &arguments->frame : array_push(&run->export_steps)) = (int64_t)number;
+        add_word(&arguments->settings, join(arguments, key, strlen(key), value));
         return true;
     }
 }
 
+static bool take_flag(Arguments *arguments, OptionId id, TalusError *error) {
+    arguments->run.checks_invariants |= id == CHECK_INVARIANTS;
+    arguments->dump.contacts |= id == CONTACTS;
+    if (id != RESUME && id != FORCE)
+        return true;
+    TalusStart start = id == RESUME ? TALUS_RESUME_RUN : TALUS_REPLACE_RUN;
+    if (arguments->run.start != TALUS_REFUSE_RUN && arguments->run.start != start)
+        return misuse(error, "--resume continues a run and --force replaces it; give one of them");
+    arguments->run.start = start;
+    return true;
+}
+
 /* Takes the option at *word, and moves past its value. */
-static bool take_option(Arguments *arguments, char ***word, Error *error) {
+static bool take_option(Arguments *arguments, char ***word, TalusError *error) {
     const char *names[OPTIONS + 1] = {0}, *given = **word;
-    const char *name = text_format(&arguments->arena, "%.*s", (int)strcspn(given, "="), given);
+    const char *name = join(arguments, given, strcspn(given, "="), "");
     const char *value = given[strlen(name)] ? given + strlen(name) + 1 : NULL;
     size_t count = 0;
     for (int id = 0; id < OPTIONS; id++) {
@@ -114,20 +189,18 @@ static bool take_option(Arguments *arguments, char ***word, Error *error) {
         names[count++] = options[id].name;
         if (strcmp(options[id].name, name) != 0)
             continue;
-        arguments->run.resume |= id == RESUME;
-        arguments->run.force |= id == FORCE;
-        arguments->run.check_invariants |= id == CHECK_INVARIANTS;
-        arguments->contacts |= id == CONTACTS;
         if (!options[id].has_value)
-            return !value || refuse(error, COMMAND_LINE, "%s takes no value", name);
+            return value ? misuse(error, "%s takes no value", name)
+                         : take_flag(arguments, (OptionId)id, error);
         if (!value && (*word)[1])
             value = *++*word;
         return value && *value ? take_value(arguments, (OptionId)id, value, error)
-                               : refuse(error, COMMAND_LINE, "%s needs a value", name);
+                               : misuse(error, "%s needs a value", name);
     }
     names[count] = "--help";
-    return refuse(error, COMMAND_LINE, "'talus %s' has no option %s; %s", command_names[arguments->command],
-                  name, text_advise(&arguments->arena, names, name));
+    char advice[sizeof error->message];
+    talus_advise(names, name, advice, sizeof advice);
+    return misuse(error, "'talus %s' has no option %s; %s", command_names[arguments->command], name, advice);
 }
 
 static bool is_option(const char *word) {
@@ -142,19 +215,19 @@ static bool is_petsc_option(const char *word) {
     return word[1] != '-';
 }
 
-static bool take_words(Arguments *arguments, char **word, Error *error) {
+static bool take_words(Arguments *arguments, char **word, TalusError *error) {
     size_t last_value = 0;
     for (; *word; word++) {
         if (!is_option(*word)) {
-            if (arguments->operand)
-                return refuse(error, COMMAND_LINE, "'%s' is one word too many; see talus %s --help", *word,
+            if (arguments->operand || arguments->command == COMMAND_SCHEMA)
+                return misuse(error, "'%s' is one word too many; see talus %s --help", *word,
                               command_names[arguments->command]);
             arguments->operand = *word;
         } else if (is_petsc_option(*word)) {
-            *array_push(&arguments->petsc) = *word;
+            add_word(&arguments->petsc, *word);
             if (word[1] && !is_option(word[1])) {
                 last_value = arguments->petsc.count;
-                *array_push(&arguments->petsc) = *++word;
+                add_word(&arguments->petsc, *++word);
             }
         } else if (!take_option(arguments, &word, error)) {
             return false;
@@ -164,63 +237,69 @@ static bool take_words(Arguments *arguments, char **word, Error *error) {
     if (!arguments->operand && last_value) {
         char **value = &arguments->petsc.at[last_value];
         arguments->operand = *value;
-        memmove(value, value + 1, (--arguments->petsc.count - last_value) * sizeof *value);
+        memmove(value, value + 1, (arguments->petsc.count-- - last_value) * sizeof *value);
     }
     return true;
 }
 
-static const char *default_folder(Arena *arena, const char *scene_path) {
-    const char *name = strrchr(scene_path, '/') ? strrchr(scene_path, '/') + 1 : scene_path,
+static const char *default_directory(Arguments *arguments) {
+    const char *slash = strrchr(arguments->operand, '/'), *name = slash ? slash + 1 : arguments->operand,
                *dot = strrchr(name, '.');
-    return text_format(arena, "%.*s.run", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+    return join(arguments, name, dot ? (size_t)(dot - name) : strlen(name), ".run");
 }
 
-static bool check_complete(Arguments *arguments, Error *error) {
+static bool complete(Arguments *arguments, TalusError *error) {
     const char *command = command_names[arguments->command];
+    if (arguments->command == COMMAND_SCHEMA)
+        return true;
     if (!arguments->operand)
-        return refuse(error, COMMAND_LINE, "'talus %s' needs %s; see talus %s --help", command,
+        return misuse(error, "'talus %s' needs %s; see talus %s --help", command,
                       arguments->command <= COMMAND_CHECK   ? "a scene file"
                       : arguments->command == COMMAND_SOLVE ? "an FCLIB file"
                                                             : "a run's directory",
                       command);
-    if (arguments->run.resume && arguments->run.force)
-        return refuse(error, COMMAND_LINE,
-                      "--resume continues a run and --force replaces it; give one of them");
-    if (arguments->contacts && arguments->frame >= 0)
-        return refuse(error, COMMAND_LINE,
-                      "only the last state's contacts can be printed; leave out --frame");
-    if (arguments->solve.reference_path && !arguments->solve.history_path)
-        return refuse(error, COMMAND_LINE, "--reference adds a column to the history; give --history too");
-    arguments->run.scene_path = arguments->solve.problem_path = arguments->operand;
-    arguments->solve.settings = arguments->run.overrides;
-    if (!arguments->run.folder)
-        arguments->run.folder = default_folder(&arguments->arena, arguments->operand);
-    *array_push(&arguments->petsc) = NULL;
+    arguments->solve.settings = (const char *const *)arguments->settings.at;
+    arguments->solve.setting_count = arguments->settings.count;
+    arguments->run.export_steps = arguments->export_steps;
+    if (!arguments->run.directory)
+        arguments->run.directory = default_directory(arguments);
     return true;
 }
 
-bool arguments_read(Arguments *arguments, int count, char **words, Error *error) {
-    *arguments = (Arguments){.command = COMMAND_NONE, .frame = -1};
-    arguments->run.overrides.at = arena_zeroed(&arguments->arena, (size_t)count, sizeof(char *));
-    *array_push(&arguments->petsc) = words[0];
+bool arguments_read(Arguments *arguments, int count, char **words, TalusError *error) {
+    size_t room = (size_t)count + 2;
+    *arguments = (Arguments){.command = COMMAND_NONE,
+                             .settings.at = allocate(room, sizeof(char *)),
+                             .petsc.at = allocate(room, sizeof(char *)),
+                             .run = talus_simulation_def(),
+                             .solve = talus_solve_def(),
+                             .dump = talus_dump_def(),
+                             .export_steps = allocate(room, sizeof(int64_t)),
+                             /* An option makes its name and its setting. */
+                             .made.at = allocate(2 * room, sizeof(char *))};
+    add_word(&arguments->petsc, words[0]);
     if (count < 2)
-        return refuse(error, COMMAND_LINE, "give a command, as in 'talus run scene.yaml'; see talus --help");
-    int command = text_find(command_names, words[1]);
-    arguments->command = command < 0 ? COMMAND_NONE : (Command)command;
+        return misuse(error, "give a command, as in 'talus run scene.yaml'; see talus --help");
+    int command = 0;
+    TalusError unknown = {0};
+    if (choose("command", command_names, words[1], &command, &unknown))
+        arguments->command = (Command)command;
     for (int i = 1; i < count; i++) {
         arguments->help |= strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0;
         arguments->version |= strcmp(words[i], "--version") == 0;
     }
     if (arguments->help || arguments->version)
         return true;
-    if (command < 0)
-        return refuse(error, COMMAND_LINE, "the command '%s' is unknown; %s", words[1],
-                      text_advise(&arguments->arena, command_names, words[1]));
-    return take_words(arguments, words + 2, error) && check_complete(arguments, error);
+    *error = unknown;
+    return arguments->command != COMMAND_NONE && take_words(arguments, words + 2, error) &&
+           complete(arguments, error);
 }
 
 void arguments_free(Arguments *arguments) {
-    array_free(&arguments->petsc);
-    array_free(&arguments->run.export_steps);
-    arena_free(&arguments->arena);
+    for (size_t i = 0; i < arguments->made.count; i++)
+        free(arguments->made.at[i]);
+    free(arguments->made.at);
+    free(arguments->settings.at);
+    free(arguments->petsc.at);
+    free(arguments->export_steps);
 }

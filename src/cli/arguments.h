@@ -1,31 +1,40 @@
-/* The command line. */
+/* The command line. Like the rest of this folder, it knows only the public API. */
 #pragma once
 
-#include "sim/run.h"
-#include "sim/solve_file.h"
+#include "talus/talus.h"
 
+/* Those up to COMMAND_SOLVE need MPI. */
 typedef enum Command {
     COMMAND_RUN,
     COMMAND_CHECK,
     COMMAND_SOLVE,
     COMMAND_STATUS,
     COMMAND_DUMP,
+    COMMAND_SCHEMA,
     COMMAND_NONE
 } Command;
+
+/* With room for all of the command line, and a null. */
+typedef struct WordList {
+    char **at;
+    size_t count;
+} WordList;
 
 typedef struct Arguments {
     Command command;
     bool help, version;
     const char *operand; /* the scene, the problem or the directory */
-    RunOptions run;
-    SolveOptions solve;
-    int64_t frame; /* -1 for the last state */
-    bool contacts;
-    ARRAY(char *) petsc; /* the program's name and the single-dash options, ending with a null */
-    Arena arena;
+    WordList settings;   /* each KEY=VALUE, in order */
+    WordList petsc;      /* the program's name, and the single-dash options */
+    TalusSimulationDef run;
+    TalusSolveDef solve;
+    TalusDumpDef dump;
+    int64_t *export_steps;
+    WordList made; /* the words that are not the command line's own */
 } Arguments;
 
-bool arguments_read(Arguments *arguments, int count, char **words, Error *error);
+/* Free them whether or not this succeeds. */
+bool arguments_read(Arguments *arguments, int count, char **words, TalusError *error);
 void arguments_free(Arguments *arguments);
 
 const char *help_text(Command command);

@@ -40,7 +40,11 @@ static const char *const texts[] = {
     [COMMAND_DUMP] = "usage: talus dump DIR [options]\n\n"
                      "Prints the particles of a run's last state as CSV, in order of id.\n\n"
                      "  --frame N            those of frame N instead, counting from 0\n"
-                     "  --contacts           the contacts that bear load, with the force on body a\n",
+                     "  --contacts           the contacts that bear load, with the force on body a\n"
+                     "  --format NAME        csv (default), lammps (a text dump, for OVITO and read_dump)\n"
+                     "                       or lammps-data (for read_data)\n",
+    [COMMAND_SCHEMA] = "usage: talus schema\n\n"
+                       "Prints the JSON Schema of a scene file, with which editors complete and check it.\n",
     [COMMAND_NONE] =
         "Talus simulates rigid bodies with exact frictional contact, on any number of MPI ranks.\n\n"
         "  talus run SCENE      simulate a scene\n"
@@ -48,6 +52,7 @@ static const char *const texts[] = {
         "  talus solve FILE     solve a contact problem in the FCLIB format\n"
         "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
         "  talus dump DIR       print a run's particles as CSV\n"
+        "  talus schema         print the JSON Schema of a scene file\n"
         "  talus COMMAND --help\n"
         "  talus --version\n\n"
         "Exit status: 0 done, or stopped with a checkpoint; 1 failed while running;\n"

@@ -148,22 +148,6 @@ static bool read_matrix(const Reader *parent, const char *name, Sparse *matrix) 
     return read;
 }
 
-/* Some codes store only one triangle of the mass matrix. */
-static void complete_triangle(Sparse *mass) {
-    bool below = false, above = false;
-    size_t count = mass->entries.count;
-    for (size_t i = 0; i < count; i++) {
-        below |= mass->entries.at[i].row > mass->entries.at[i].column;
-        above |= mass->entries.at[i].row < mass->entries.at[i].column;
-    }
-    for (size_t i = 0; i < count && below != above; i++) {
-        Entry entry = mass->entries.at[i];
-        if (entry.row != entry.column)
-            *array_push(&mass->entries) = (Entry){entry.column, entry.row, entry.value};
-    }
-    sparse_compress(mass);
-}
-
 static bool read_global(Reader *reader, StoredProblem *problem) {
     if (exists(&reader->store, "fclib_global/G"))
         return malformed(reader, "this problem has bilateral constraints (G), which Talus does not read");
@@ -173,16 +157,8 @@ static bool read_global(Reader *reader, StoredProblem *problem) {
     problem->momentum = momentum.at;
     Sparse mass = {.rows = (int32_t)momentum.count, .columns = (int32_t)momentum.count};
     problem->transposed = (Sparse){.rows = mass.rows, .columns = 3 * problem->contacts};
-    bool read = read_matrix(reader, "M", &mass) && read_matrix(reader, "H", &problem->transposed);
-    if (read) {
-        complete_triangle(&mass);
-        Sparse transposed = sparse_transposed(&mass);
-        read = (mass_factor_make(&problem->mass, &mass) &&
-                mass_factor_make(&problem->mass_transposed, &transposed)) ||
-               malformed(reader, "the mass matrix M is singular or indefinite; it must be positive definite");
-        sparse_free(&transposed);
-        problem->contact_rows = sparse_transposed(&problem->transposed);
-    }
+    bool read = read_matrix(reader, "M", &mass) && read_matrix(reader, "H", &problem->transposed) &&
+                stored_problem_finish_global(problem, &mass, (Place){reader->store.path, 0}, reader->error);
     sparse_free(&mass);
     return read;
 }
@@ -192,16 +168,8 @@ static bool read_local(Reader *reader, StoredProblem *problem) {
         return malformed(reader,
                          "this problem has bilateral constraints (V and R), which Talus does not read");
     problem->contact_rows = (Sparse){.rows = 3 * problem->contacts, .columns = 3 * problem->contacts};
-    if (!read_matrix(reader, "W", &problem->contact_rows))
-        return false;
-    for (size_t i = 0; i < problem->contact_rows.entries.count; i++) {
-        Entry entry = problem->contact_rows.entries.at[i];
-        if (entry.row == entry.column && entry.row % 3 == 0 && entry.value < 0)
-            return malformed(reader, "W has %g on its diagonal, in row %d; it must not be negative",
-                             entry.value, (int)entry.row);
-    }
-    problem->transposed = sparse_transposed(&problem->contact_rows);
-    return true;
+    return read_matrix(reader, "W", &problem->contact_rows) &&
+           stored_problem_finish_local(problem, (Place){reader->store.path, 0}, reader->error);
 }
 
 static bool read_problem(Reader *reader, StoredProblem *problem) {

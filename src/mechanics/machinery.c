@@ -55,6 +55,8 @@ void machinery_begin_step(Machinery *machinery, double time) {
 Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
     const Scene *scene = machinery->scene;
     Vec3 kick = vec3_scale(scene->time.step, scene->gravity);
+    if (machinery->pushes)
+        kick = vec3_add(kick, machinery->pushes[body - machinery->bodies->at].linear);
     if (!scene_entry_is_named(scene, body->entry))
         return kick;
     const BodyEntry *entry = &scene->bodies.at[body->entry];

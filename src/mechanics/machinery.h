@@ -40,6 +40,7 @@ typedef struct Machinery {
     Bodies *bodies;
     NamedState *named;
     JointState *joints;
+    const Twist *pushes; /* what a program's forces add to each body's velocity in this step, or null */
     double time;
 
     /* Scratch space. */
@@ -71,7 +72,8 @@ void mechanism_close_joints(Machinery *machinery, const Mechanism *mechanism, co
 void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const double *weights,
                       double *matrix);
 
-/* What free motion adds to a body's velocity along its free axes, on any rank that has it. */
+/* What free motion adds to a body's velocity along its free axes, on any rank that has it. It is one of
+   `bodies`, not a copy. */
 Vec3 machinery_kick(const Machinery *machinery, const Body *body);
 
 /* For the files that implement the above. */

@@ -12,6 +12,8 @@ static void merge_tallies(void *in, void *in_out, int *count, MPI_Datatype *type
 void team_open(Team *team, MPI_Comm comm) {
     *team = (Team){0};
     MPI_Comm_dup(comm, &team->comm);
+    /* No result of an MPI call is looked at, whatever the program does with its own. */
+    MPI_Comm_set_errhandler(team->comm, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(comm, &team->rank);
     MPI_Comm_size(comm, &team->size);
     for (int words = 1; words <= LONGEST_RECORD_WORDS; words++) {

@@ -14,15 +14,15 @@ static const char *any_run_file(const RunDirectory *directory) {
     return NULL;
 }
 
-static bool judge(const RunDirectory *directory, const RunOptions *options, Admission *admission,
-                  Error *error) {
+static bool judge(const RunDirectory *directory, const RunOptions *options, const Scene *scene,
+                  Admission *admission, Error *error) {
     Place place = {directory->folder, 0};
     RunState state = run_directory_recorded_state(directory);
     const char *present = any_run_file(directory);
     *admission =
         (Admission){options->resume && run_directory_has(directory, FILE_CHECKPOINT), state == RUN_FINISHED};
     if (state == RUN_ABSENT && !admission->from_checkpoint &&
-        same_file(options->scene_path, directory->path[FILE_SCENE]))
+        same_file(scene->path, directory->path[FILE_SCENE]))
         return refuse(error, place,
                       "the run would overwrite its own scene file; choose another directory with -o");
     if (!present || options->force || admission->from_checkpoint)
@@ -61,7 +61,7 @@ bool admit(RunDirectory *directory, Team *team, const RunOptions *options, const
     *admission = (Admission){0};
     if (team->rank == 0 && (create || run_directory_exists(directory)) &&
         run_directory_claim(directory, error))
-        if (judge(directory, options, admission, error) && !admission->from_checkpoint)
+        if (judge(directory, options, scene, admission, error) && !admission->from_checkpoint)
             check_inputs_survive(directory, scene, error);
     team_share(team, admission, sizeof *admission);
     return team_agree(team, error);

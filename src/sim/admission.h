@@ -3,7 +3,9 @@
 #pragma once
 
 #include "io/run_directory.h"
-#include "sim/run.h"
+#include "model/scene.h"
+#include "parallel/team.h"
+#include "sim/run_options.h"
 
 typedef struct Admission {
     bool from_checkpoint, finished;

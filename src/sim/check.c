@@ -1,10 +1,11 @@
+#include "sim/check.h"
+
 #include <inttypes.h>
 
 #include "sim/cautions.h"
 #include "sim/footprint.h"
 #include "sim/inputs.h"
 #include "sim/populate.h"
-#include "sim/run.h"
 #include "sim/stages.h"
 #include "solver/method.h"
 
@@ -51,7 +52,8 @@ static bool check_inputs(Simulation *simulation, Error *error) {
         placed += scene->particles.at[i].count;
     int64_t particles = next_id - (int64_t)scene->bodies.count + placed;
     simulation_set_scale(simulation, populate_grain_radius(scene, team, &simulation->domain.loose_bodies));
-    if (!check_events(simulation, error) || !check_cell(simulation, error))
+    if (!check_events(simulation, error) || !check_cell(simulation, error) ||
+        !check_servos(simulation, error))
         return false;
     Error too_large = {0};
     footprint_check(scene, team, particles, &too_large);
@@ -66,15 +68,10 @@ static bool check_inputs(Simulation *simulation, Error *error) {
     return true;
 }
 
-bool check_scene(Team *team, const RunOptions *options, Error *error) {
-    Scene scene;
-    bool valid = scene_read(&scene, team, options->scene_path, options->overrides, error);
-    if (valid) {
-        Simulation simulation;
-        valid = simulation_open(&simulation, &scene, team, options->start_time, error) &&
-                check_inputs(&simulation, error);
-        simulation_close(&simulation);
-    }
-    scene_free(&scene);
+bool check_scene(Scene *scene, Team *team, Error *error) {
+    Simulation simulation;
+    bool valid =
+        simulation_open(&simulation, scene, team, wall_clock(), error) && check_inputs(&simulation, error);
+    simulation_close(&simulation);
     return valid;
 }

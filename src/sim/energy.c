@@ -89,11 +89,17 @@ static void book_joint_row(const Simulation *simulation, const JointRow *row, Ta
     tally_add(&accounts[DISSIPATION], supplied - gained);
 }
 
-/* What forces, torques and drives have done to a named body itself. */
-static double applied_work(const Simulation *simulation, size_t index) {
+/* A pushed particle's velocity in the last step. Its tumbling since then has not changed its energy. */
+static Twist velocity_before_push(const Simulation *simulation, size_t index) {
+    const Body *body = &simulation->domain.bodies.at[index];
+    return (Twist){vec3_sub(body->velocity.linear, machinery_kick(&simulation->machinery, body)),
+                   vec3_sub(body->velocity.angular, simulation->machinery.pushes[index].angular)};
+}
+
+/* What forces, torques and drives have done to a body itself. */
+static double applied_work(const Simulation *simulation, size_t index, Twist was) {
     const Scene *scene = simulation->scene;
     Body free = simulation->domain.bodies.at[index], before = free;
-    Twist was = simulation->machinery.named[free.entry].before;
     Vec3 mean = vec3_scale(0.5, vec3_add(was.linear, simulation->search.motions.at[index].next.linear));
     Vec3 kick =
         vec3_add_scaled(vec3_sub(free.velocity.linear, was.linear), -scene->time.step, scene->gravity);
@@ -111,9 +117,14 @@ void energy_book_impulses(Simulation *simulation) {
             book_contact(simulation, i, accounts);
     for (size_t i = 0; i < joints->rows.count; i++)
         book_joint_row(simulation, &joints->rows.at[i], accounts);
-    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
-        if (scene_entry_is_named(simulation->scene, domain->bodies.at[i].entry))
-            tally_add(&accounts[WORK], applied_work(simulation, i));
+    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++) {
+        int32_t entry = domain->bodies.at[i].entry;
+        if (scene_entry_is_named(simulation->scene, entry))
+            tally_add(&accounts[WORK],
+                      applied_work(simulation, i, simulation->machinery.named[entry].before));
+        else if (simulation->machinery.pushes)
+            tally_add(&accounts[WORK], applied_work(simulation, i, velocity_before_push(simulation, i)));
+    }
     team_tally(simulation->team, accounts, ACCOUNTS);
     simulation->ledger.energy->work += tally_sum(&accounts[WORK]);
     simulation->ledger.energy->dissipation += tally_sum(&accounts[DISSIPATION]);

@@ -84,7 +84,6 @@ bool replay_events(Simulation *simulation, Error *error) {
 
 /* Not a number if it was not sampled in this step. */
 static double watched_value(Simulation *simulation, const Condition *when) {
-    const Domain *domain = &simulation->domain;
     if (when->measure_index != NO_ENTRY &&
         simulation->scene->measures.at[when->measure_index].type == MEASURE_FLOW)
         return when->quantity_index == 0 ? simulation->ledger.flows[when->measure_index].count
@@ -96,11 +95,8 @@ static double watched_value(Simulation *simulation, const Condition *when) {
     if (when->quantity_index != RUN_SPEED)
         return when->quantity_index == RUN_PARTICLES ? (double)simulation_particles(simulation)
                                                      : simulation->report.kinetic_energy;
-    Tally mass = {0};
-    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
-        tally_add(&mass, domain->bodies.at[i].mass);
-    team_tally(simulation->team, &mass, 1);
-    return sqrt(2 * simulation->report.kinetic_energy / tally_sum(&mass));
+    return sqrt(2 * simulation->report.kinetic_energy /
+                simulation_mass(simulation, domain_first_counted(&simulation->domain)));
 }
 
 static bool condition_has_held(Simulation *simulation, const Condition *when, EventState *state) {

@@ -2,15 +2,6 @@
 #include "mechanics/rigid_motion.h"
 #include "sim/stages.h"
 
-static void tally_vector(Tally tallies[3], Vec3 vector) {
-    for (int axis = 0; axis < 3; axis++)
-        tally_add(&tallies[axis], vec3_component(vector, axis));
-}
-
-static Vec3 vector_sum(const Tally tallies[3]) {
-    return (Vec3){tally_sum(&tallies[0]), tally_sum(&tallies[1]), tally_sum(&tallies[2])};
-}
-
 void measure_wrenches(Simulation *simulation) {
     size_t named = simulation->scene->bodies.count;
     Tally *tallies = memory_zeroed(6 * named, sizeof(Tally));
@@ -19,17 +10,17 @@ void measure_wrenches(Simulation *simulation) {
         Vec3 impulse =
             contact_system_impulse(&simulation->system, &simulation->system.contacts.at[touch->contact]);
         Vec3 force = vec3_scale(touch->sign / simulation->scene->time.step, impulse);
-        tally_vector(tallies + 6 * (size_t)touch->entry, force);
-        tally_vector(tallies + 6 * (size_t)touch->entry + 3,
-                     vec3_add_scaled(vec3_cross(touch->arm, force),
-                                     touch->sign / simulation->scene->time.step,
-                                     contact_system_torque(&simulation->system,
-                                                           &simulation->system.contacts.at[touch->contact])));
+        tally_add_vector(tallies + 6 * (size_t)touch->entry, force);
+        tally_add_vector(
+            tallies + 6 * (size_t)touch->entry + 3,
+            vec3_add_scaled(
+                vec3_cross(touch->arm, force), touch->sign / simulation->scene->time.step,
+                contact_system_torque(&simulation->system, &simulation->system.contacts.at[touch->contact])));
     }
     team_tally(simulation->team, tallies, 6 * named);
     for (size_t entry = 0; entry < named; entry++)
         simulation->wrenches[entry] =
-            (Wrench){vector_sum(tallies + 6 * entry), vector_sum(tallies + 6 * entry + 3)};
+            (Wrench){tally_vector_sum(tallies + 6 * entry), tally_vector_sum(tallies + 6 * entry + 3)};
     free(tallies);
 }
 

@@ -98,7 +98,8 @@ bool populate_from_scene(Simulation *simulation, Error *error) {
         body_follow_signals(&named[i], &scene->bodies.at[i], &scene->makes[i], 0, 0, 0);
     }
     distribute(simulation, named);
-    if (!check_cell(simulation, error) || !check_events(simulation, error) || !push_servos(simulation, error))
+    if (!check_cell(simulation, error) || !check_events(simulation, error) ||
+        !check_servos(simulation, error))
         return false;
     if (!places_particles(scene))
         wrap_bodies(simulation);

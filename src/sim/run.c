@@ -1,29 +1,13 @@
-/* A run from its scene to its last file. */
 #include "sim/run.h"
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "io/durable.h"
 #include "io/fclib_export.h"
-#include "io/frames.h"
-#include "sim/admission.h"
-#include "sim/logs.h"
 #include "sim/populate.h"
-#include "sim/progress_line.h"
-#include "sim/schedule.h"
+#include "sim/saving.h"
 #include "sim/summary.h"
-
-typedef struct Run {
-    const RunOptions *options;
-    Simulation simulation;
-    RunDirectory directory;
-    Admission admission;
-    const char *scene_text;
-    Logs logs;
-    Frames frames;
-    Schedule schedule;
-    int64_t first_step, last_step, checkpointed_step;
-} Run;
 
 static bool write_summary(Run *run, RunState state, Error *error) {
     return summary_write(&run->simulation, &run->directory, state, run->first_step, error);
@@ -44,17 +28,19 @@ static bool write_frame_if_due(Run *run, Error *error) {
 /* The logs reach the disk first, so that a checkpoint never stands for rows that were lost. */
 static bool write_checkpoint(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
-    if (run->checkpointed_step == simulation->progress.step)
+    if (!run->writes || run->checkpointed_step == simulation->progress.step)
         return true;
     double started = wall_clock();
     if (!logs_flush(&run->logs, simulation->team, true, error) ||
-        !checkpoint_write(run->directory.folder, run->directory.path[FILE_CHECKPOINT], &simulation->domain,
-                          simulation->scene, run->scene_text, simulation->progress,
-                          simulation->machinery.joints, &simulation->ledger, error))
+        !save_checkpoint(simulation, &run->directory, run->options.verifies_checkpoints, error))
         return false;
     run->checkpointed_step = simulation->progress.step;
     schedule_note_checkpoint(&run->schedule, started);
     return true;
+}
+
+bool run_checkpoint(Run *run, Error *error) {
+    return !run->writes || (write_checkpoint(run, error) && write_summary(run, RUN_RUNNING, error));
 }
 
 static bool open_outputs(Run *run, Error *error) {
@@ -71,7 +57,8 @@ static bool open_outputs(Run *run, Error *error) {
     if (!team_agree(team, error) || !write_summary(run, RUN_RUNNING, error))
         return false;
     if (team->rank == 0)
-        durable_write_text(directory->folder, directory->path[FILE_SCENE], run->scene_text, error);
+        durable_write_text(directory->folder, directory->path[FILE_SCENE], simulation->first_scene_text,
+                           error);
     return team_agree(team, error) && logs_open(&run->logs, directory, simulation, error) &&
            frames_continue(&run->frames, team, simulation->scene, directory->folder,
                            directory->path[FILE_FRAMES], simulation_cutoff(simulation), error) &&
@@ -105,19 +92,19 @@ static bool check_strictness(Run *run, Error *error) {
 }
 
 static const char *export_folder(const Run *run) {
-    for (size_t i = 0; i < run->options->export_steps.count; i++)
-        if (run->options->export_steps.at[i] == run->simulation.progress.step + 1)
+    for (size_t i = 0; i < run->options.export_steps.count; i++)
+        if (run->options.export_steps.at[i] == run->simulation.progress.step + 1)
             return run->directory.folder;
     return NULL;
 }
 
 static bool check_exports(const Run *run, Error *error) {
-    if (run->options->export_steps.count > 0 && !fclib_can_export(run->simulation.scene))
+    if (run->options.export_steps.count > 0 && !fclib_can_export(run->simulation.scene))
         return refuse(error, COMMAND_LINE,
                       "--export-problem writes plain contacts between a fixed set of free bodies, and this "
                       "scene has more; leave it out");
-    for (size_t i = 0; i < run->options->export_steps.count; i++) {
-        int64_t step = run->options->export_steps.at[i];
+    for (size_t i = 0; i < run->options.export_steps.count; i++) {
+        int64_t step = run->options.export_steps.at[i];
         if (step < 1 || step > run->last_step)
             return refuse(error, COMMAND_LINE,
                           "--export-problem is %" PRId64 "; this run has the steps 1 to %" PRId64, step,
@@ -126,104 +113,122 @@ static bool check_exports(const Run *run, Error *error) {
     return true;
 }
 
-static RunState advance(Run *run, ProgressLine *line, Error *error) {
+static bool write_step(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
-    run->schedule = schedule_start(simulation, run->options);
-    Due due = {0};
-    while (simulation->progress.step < run->last_step && !due.stop) {
-        simulation->export_folder = export_folder(run);
-        simulation->draws_chains = simulation->scene->output.contacts &&
-                                   is_frame_due(simulation->scene, simulation->progress.step + 1);
-        if (!simulation_step(simulation, error))
-            return RUN_FAILED;
-        timers_enter(&simulation->timers, STAGE_OUTPUT);
-        if (simulation_logs_step(simulation, simulation->progress.step))
-            logs_write_step(&run->logs, simulation);
-        progress_line_update(line, simulation);
-        if (simulation->stopped)
-            run->last_step = simulation->progress.step;
-        if (!measure_logs_write(&run->logs.measures, simulation, error) || !write_frame_if_due(run, error) ||
-            !check_strictness(run, error))
-            return RUN_FAILED;
-        due = schedule_after_step(&run->schedule, simulation);
-        if ((due.flush && !logs_flush(&run->logs, simulation->team, false, error)) ||
-            (due.checkpoint && !(write_checkpoint(run, error) && write_summary(run, RUN_RUNNING, error))))
-            return RUN_FAILED;
-    }
-    if (!write_checkpoint(run, error))
-        return RUN_FAILED;
-    return simulation->progress.step < run->last_step ? RUN_STOPPED : RUN_FINISHED;
+    if (simulation_logs_step(simulation, simulation->progress.step))
+        logs_write_step(&run->logs, simulation);
+    return measure_logs_write(&run->logs.measures, simulation, error) && write_frame_if_due(run, error);
 }
 
-static bool carry_out(Run *run, Error *error) {
+static RunState advance(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
-    ProgressLine line = progress_line_start(simulation, run->directory.folder);
-    RunState state = open_outputs(run, error) ? advance(run, &line, error) : RUN_FAILED;
+    simulation->export_folder = export_folder(run);
+    simulation->draws_chains = run->writes && simulation->scene->output.contacts &&
+                               is_frame_due(simulation->scene, simulation->progress.step + 1);
+    if (!simulation_step(simulation, error))
+        return RUN_FAILED;
     timers_enter(&simulation->timers, STAGE_OUTPUT);
-    logs_close(&run->logs);
-    frames_close(&run->frames);
-    Error late = {0};
-    if (!write_summary(run, state, &late) && state != RUN_FAILED) {
-        *error = late;
-        state = RUN_FAILED;
-    }
-    progress_line_finish(&line, simulation, state);
-    return state != RUN_FAILED;
+    if (run->talks)
+        progress_line_update(&run->line, simulation);
+    if (simulation->stopped)
+        run->last_step = simulation->progress.step;
+    if ((run->writes && !write_step(run, error)) || !check_strictness(run, error))
+        return RUN_FAILED;
+    Due due = schedule_after_step(&run->schedule, simulation);
+    if ((due.flush && !logs_flush(&run->logs, simulation->team, false, error)) ||
+        (due.checkpoint && !run_checkpoint(run, error)))
+        return RUN_FAILED;
+    return simulation->progress.step >= run->last_step ? RUN_FINISHED : due.stop ? RUN_STOPPED : RUN_RUNNING;
+}
+
+bool run_step(Run *run, Error *error) {
+    run->state = advance(run, error);
+    return run->state != RUN_FAILED;
 }
 
 static bool choose_kernels(Simulation *simulation, const char *name, Error *error) {
+    Arena arena = {0};
     simulation->system.kernels = kernels_find(name);
-    if (!simulation->system.kernels)
+    if (name && text_find(kernel_names, name) < 0)
+        (void)refuse(error, COMMAND_LINE, "the kernel '%s' is unknown; %s", name,
+                     text_advise(&arena, kernel_names, name));
+    else if (!simulation->system.kernels)
         (void)refuse(error, COMMAND_LINE, "this processor cannot run the kernel '%s'; leave out --kernel",
                      name);
+    arena_free(&arena);
     return team_agree(simulation->team, error);
 }
 
-static bool prepare(Run *run, Error *error) {
+static bool populate(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
     Team *team = simulation->team;
-    simulation->check_invariants = run->options->check_invariants;
-    if (!choose_kernels(simulation, run->options->kernel, error) ||
-        !admit(&run->directory, team, run->options, simulation->scene, false, &run->admission, error))
+    if (!run->options.folder)
+        return populate_from_scene(simulation, error);
+    if (!admit(&run->directory, team, &run->options, simulation->scene, false, &run->admission, error))
         return false;
     if (run->admission.from_checkpoint)
         return populate_from_checkpoint(simulation, run->directory.path[FILE_CHECKPOINT], error);
     if (!populate_from_scene(simulation, error) ||
-        !admit(&run->directory, team, run->options, simulation->scene, true, &run->admission, error))
+        !admit(&run->directory, team, &run->options, simulation->scene, true, &run->admission, error))
         return false;
     return !run->admission.from_checkpoint ||
            refuse(error, ((Place){run->directory.folder, 0}),
                   "another job has just written a run here; start again to resume it");
 }
 
-static bool run_simulation(Run *run, Error *error) {
+static bool begin(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
-    run->last_step = scene_steps(simulation->scene, simulation->scene->time.end);
-    if (!check_exports(run, error) || !prepare(run, error))
-        return false;
-    run->scene_text = simulation->first_scene_text;
-    if (simulation->stopped)
-        run->last_step = simulation->progress.step;
     run->first_step = simulation->progress.step;
-
+    run->last_step = simulation->stopped ? run->first_step : run->last_step;
     run->checkpointed_step = run->admission.from_checkpoint ? run->first_step : -1;
-    if (!run->admission.from_checkpoint || !run->admission.finished || run->first_step < run->last_step)
-        return carry_out(run, error);
-    if (simulation->team->rank == 0)
+    bool ended = run->first_step >= run->last_step,
+         idle = ended && run->admission.from_checkpoint && run->admission.finished;
+    run->writes = run->options.folder && !idle;
+    run->talks = run->options.prints_progress && !idle;
+    if (idle && run->options.prints_progress && simulation->team->rank == 0)
         printf("%s has already finished, at time %g\n", run->directory.folder, simulation_time(simulation));
+    if (run->talks)
+        run->line = progress_line_start(simulation, run->writes ? run->directory.folder : "no directory");
+    if (run->writes && !open_outputs(run, error))
+        return false;
+    run->schedule = schedule_start(simulation, &run->options);
+    run->state = ended ? RUN_FINISHED : RUN_RUNNING;
     return true;
 }
 
-bool run_scene(Team *team, const RunOptions *options, Error *error) {
-    Scene scene;
-    bool done = scene_read(&scene, team, options->scene_path, options->overrides, error);
-    if (done) {
-        Run run = {.options = options, .directory = run_directory_at(options->folder)};
-        done = simulation_open(&run.simulation, &scene, team, options->start_time, error) &&
-               run_simulation(&run, error);
-        simulation_close(&run.simulation);
-        run_directory_close(&run.directory);
+bool run_open(Run *run, Scene *scene, Team *team, RunOptions options, Error *error) {
+    *run = (Run){.options = options,
+                 .state = RUN_FAILED,
+                 .last_step = scene_steps(scene, scene->time.end),
+                 .directory = run_directory_at(options.folder ? options.folder : "")};
+    Simulation *simulation = &run->simulation;
+    if (!simulation_open(simulation, scene, team, options.start_time, error))
+        return false;
+    simulation->check_invariants = options.check_invariants;
+    return check_exports(run, error) && choose_kernels(simulation, options.kernel, error) &&
+           populate(run, error) && begin(run, error);
+}
+
+static void close_outputs(Run *run, Error *error) {
+    if (run->state != RUN_FAILED && !write_checkpoint(run, error))
+        run->state = RUN_FAILED;
+    logs_close(&run->logs);
+    frames_close(&run->frames);
+    Error late = {0};
+    if (!write_summary(run, run->state, &late) && run->state != RUN_FAILED) {
+        *error = late;
+        run->state = RUN_FAILED;
     }
-    scene_free(&scene);
-    return done;
+}
+
+void run_close(Run *run, Error *error) {
+    timers_enter(&run->simulation.timers, STAGE_OUTPUT);
+    if (run->state == RUN_RUNNING)
+        run->state = RUN_STOPPED;
+    if (run->writes)
+        close_outputs(run, error);
+    if (run->talks)
+        progress_line_finish(&run->line, &run->simulation, run->state);
+    simulation_close(&run->simulation);
+    run_directory_close(&run->directory);
 }

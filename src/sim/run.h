@@ -1,23 +1,36 @@
-/* The commands that work on a scene. Both are collective. */
+/* A simulation with its files, from its first step to its last. All is collective. */
 #pragma once
 
-#include <signal.h>
+#include "io/frames.h"
+#include "sim/admission.h"
+#include "sim/logs.h"
+#include "sim/progress_line.h"
+#include "sim/schedule.h"
 
-#include "io/scene/scene_file.h"
-#include "problem/kernels.h"
+typedef struct Run {
+    RunOptions options;
+    RunState state;
+    Simulation simulation;
+    Schedule schedule;
+    int64_t first_step, last_step;
+    bool talks; /* whether `line` has begun */
+    ProgressLine line;
 
-typedef struct RunOptions {
-    const char *scene_path, *folder;
-    Overrides overrides;
-    bool resume, force, check_invariants;
-    ARRAY(int64_t) export_steps; /* whose contact problems are written as FCLIB */
-    const char *kernel;          /* null for the fastest */
-    double start_time;           /* of the program, by wall_clock */
-    double max_wall_time;        /* in seconds from then; 0 for no limit */
-    const volatile sig_atomic_t *stop_requested;
-} RunOptions;
+    RunDirectory directory;
+    Admission admission;
+    bool writes; /* not without a directory, nor in one that is refused or has nothing left to do */
+    Logs logs;
+    Frames frames;
+    int64_t checkpointed_step;
+} Run;
 
-bool run_scene(Team *team, const RunOptions *options, Error *error);
+/* Close it whether or not this succeeds. */
+bool run_open(Run *run, Scene *scene, Team *team, RunOptions options, Error *error);
 
-/* Reads the scene and its files, and prints what a run would need. */
-bool check_scene(Team *team, const RunOptions *options, Error *error);
+/* While the state is RUN_RUNNING. */
+bool run_step(Run *run, Error *error);
+
+bool run_checkpoint(Run *run, Error *error);
+
+/* Takes the last checkpoint, unless the run has failed, and writes the summary. */
+void run_close(Run *run, Error *error);

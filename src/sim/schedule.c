@@ -28,7 +28,7 @@ Due schedule_after_step(Schedule *schedule, Simulation *simulation) {
     schedule->step_started = now;
     double reserve = SAFETY * (schedule->longest_step + schedule->checkpoint_seconds) + SHUTDOWN_SECONDS;
     int64_t votes[] = {
-        *options->stop_requested ||
+        (options->stop_requested && *options->stop_requested) ||
             (options->max_wall_time > 0 && now + reserve > options->start_time + options->max_wall_time),
         settings->every_wall_seconds > 0 && now - schedule->last_checkpoint >= settings->every_wall_seconds,
         now - schedule->last_flush >= FLUSH_SECONDS};

@@ -1,7 +1,7 @@
 /* When to take a checkpoint, and when to stop. */
 #pragma once
 
-#include "sim/run.h"
+#include "sim/run_options.h"
 #include "sim/simulation.h"
 
 typedef struct Schedule {

@@ -71,6 +71,14 @@ void simulation_set_scale(Simulation *simulation, double grain_radius) {
     configure_separator(simulation);
 }
 
+double simulation_mass(Simulation *simulation, size_t first) {
+    Tally mass = {0};
+    for (size_t i = first; i < simulation->domain.owned_end; i++)
+        tally_add(&mass, simulation->domain.bodies.at[i].mass);
+    team_tally(simulation->team, &mass, 1);
+    return tally_sum(&mass);
+}
+
 void simulation_close(Simulation *simulation) {
     timers_close(&simulation->timers);
     domain_free(&simulation->domain);
@@ -88,6 +96,8 @@ void simulation_close(Simulation *simulation) {
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
     free(simulation->wrenches);
+    array_free(&simulation->pushes.wrenches);
+    array_free(&simulation->pushes.kicks);
     array_free(&simulation->new_contacts);
     array_free(&simulation->named_touches);
     array_free(&simulation->cuts);

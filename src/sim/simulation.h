@@ -4,6 +4,7 @@
 #include "io/checkpoint.h"
 #include "io/figures.h"
 #include "problem/contact_system.h"
+#include "sim/pushes.h"
 #include "sim/shaped_contacts.h"
 #include "sim/timers.h"
 #include "solver/solver.h"
@@ -15,11 +16,6 @@ typedef struct StepReport {
     bool converged;
     bool outrun; /* bodies may have met unforeseen: the rounds ran out, or one turned too far */
 } StepReport;
-
-/* A force, and its torque about the body's position. */
-typedef struct Wrench {
-    Vec3 force, torque;
-} Wrench;
 
 /* Where a contact acts on a body that is logged. */
 typedef struct NamedTouch {
@@ -74,6 +70,7 @@ typedef struct Simulation {
     Search search;
     ShapedContacts shaped;
     Machinery machinery;
+    Pushes pushes;
     ContactSystem system;
     Solver solver, separator;
     Workspace workspace;
@@ -114,6 +111,9 @@ bool simulation_check_solver(const Scene *scene, Solver *solver, Error *error);
 
 /* Brings all that follows from the scene up to date, after an event. */
 bool simulation_follow_scene(Simulation *simulation, Error *error);
+
+/* Of the bodies from `first` on, on each rank. */
+double simulation_mass(Simulation *simulation, size_t first);
 
 bool simulation_step(Simulation *simulation, Error *error);
 

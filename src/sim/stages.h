@@ -39,6 +39,10 @@ void move_freely(Simulation *simulation);
 void take_solved_velocities(Simulation *simulation);
 bool move_on(Simulation *simulation, const double *velocity, Error *error);
 
+/* pushes.c. The first follows move_freely, and is not collective. The second follows a search. */
+void apply_pushes(Simulation *simulation);
+void share_pushes(Simulation *simulation);
+
 /* selection.c */
 void assemble_contacts(Simulation *simulation);
 
@@ -79,6 +83,9 @@ void strain_cell(Simulation *simulation);
 void press_cell(Simulation *simulation);
 void advance_cell(Simulation *simulation, const double travel_rates[CELL_FREEDOMS]);
 void wrap_bodies(Simulation *simulation);
+
+/* servos.c. Neither is collective. */
+bool check_servos(const Simulation *simulation, Error *error);
 bool push_servos(Simulation *simulation, Error *error);
 
 /* exchange.c. Only the last is collective; it ends with the migration. */

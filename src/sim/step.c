@@ -25,6 +25,7 @@ static const double *resolve_contacts(Simulation *simulation, Error *error) {
         timers_enter(timers, STAGE_SEARCH);
         if (verdict == SEARCH_OUTRUN && !search_pairs(simulation, error))
             return NULL;
+        share_pushes(simulation);
         assemble_contacts(simulation);
         timers_enter(timers, STAGE_ITERATE);
         const double *velocity = solve_contacts(simulation);
@@ -83,6 +84,7 @@ static bool begin_step(Simulation *simulation, Error *error) {
         return false;
     energy_charge(simulation, &simulation->ledger.energy->work);
     move_freely(simulation);
+    apply_pushes(simulation);
     return true;
 }
 

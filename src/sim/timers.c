@@ -34,6 +34,11 @@ void timers_close(Timers *timers) {
     PETSC_MUST(PetscLogEventEnd(timers->events[timers->stage], 0, 0, 0, 0));
 }
 
+void timers_resume(Timers *timers) {
+    timers->entered = wall_clock();
+    PETSC_MUST(PetscLogEventBegin(timers->events[timers->stage], 0, 0, 0, 0));
+}
+
 void timers_enter(Timers *timers, Stage stage) {
     timers_close(timers);
     timers->stage = stage;

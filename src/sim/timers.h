@@ -31,3 +31,6 @@ double wall_clock(void);
 void timers_open(Timers *timers, double start);
 void timers_enter(Timers *timers, Stage stage);
 void timers_close(Timers *timers);
+
+/* After closing: goes on in the same stage. The time in between belongs to none. */
+void timers_resume(Timers *timers);

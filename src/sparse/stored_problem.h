@@ -1,7 +1,9 @@
-/* A contact problem as a file gives it: local, as u = W r + q, or global, as M v = H r + f and u = H^T v + w.
+/* A contact problem as a file or a program gives it: local, as u = W r + q, or global, as M v = H r + f and u
+ * = H^T v + w.
  */
 #pragma once
 
+#include "base/error.h"
 #include "sparse/mass_factor.h"
 
 typedef struct StoredProblem {
@@ -14,6 +16,10 @@ typedef struct StoredProblem {
     double *momentum; /* f */
     Arena arena;
 } StoredProblem;
+
+/* These check the problem and derive the rest: once it has W in `contact_rows`, or H in `transposed`. */
+bool stored_problem_finish_local(StoredProblem *problem, Place place, Error *error);
+bool stored_problem_finish_global(StoredProblem *problem, Sparse *mass, Place place, Error *error);
 
 void stored_problem_free(StoredProblem *problem);
 

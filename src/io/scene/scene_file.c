@@ -65,14 +65,14 @@ const Field scene_fields[] = {
           "Changes during the run. Each fires once, between two steps."),
     END_OF_FIELDS};
 
-static Node *read_document(const SceneIo *io, const char *path) {
-    WholeFile file = whole_file_read(io->team, path);
+Node *scene_document_read(Arena *arena, Team *team, const char *path, Error *error) {
+    WholeFile file = whole_file_read(team, path);
     Node *root = NULL;
     if (file.problem)
-        (void)refuse(io->error, ((Place){path, 0}), "cannot read the scene: %s; give the path of a YAML file",
+        (void)refuse(error, ((Place){path, 0}), "cannot read the scene: %s; give the path of a YAML file",
                      strerror(file.problem));
     else
-        root = document_parse(io->arena, file.bytes, file.length, (Place){path, 1}, io->error);
+        root = document_parse(arena, file.bytes, file.length, (Place){path, 1}, error);
     free(file.bytes);
     return root;
 }
@@ -106,10 +106,16 @@ static bool read_root(const SceneIo *io, const Node *root) {
     return true;
 }
 
+bool scene_from_document(Scene *scene, Team *team, const char *path, const Node *root, Error *error) {
+    *scene = scene_default(path);
+    scene->folder = folder_of(&scene->arena, path);
+    return read_root(&(SceneIo){scene, &scene->arena, error, team}, node_copy(&scene->arena, root));
+}
+
 bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error) {
     *scene = scene_default(path);
     SceneIo io = {scene, &scene->arena, error, team};
-    Node *root = read_document(&io, path);
+    Node *root = scene_document_read(io.arena, team, path, error);
     if (!root)
         return false;
     scene->folder = folder_of(io.arena, path);

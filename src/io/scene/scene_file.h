@@ -1,6 +1,7 @@
 /* Reads a scene from YAML, and writes it back as resolved. */
 #pragma once
 
+#include "io/scene/document.h"
 #include "model/scene.h"
 #include "parallel/team.h"
 
@@ -12,6 +13,10 @@ typedef struct Overrides {
 
 /* Collective. It reads the files of shapes too, but not those of particles. */
 bool scene_read(Scene *scene, Team *team, const char *path, Overrides overrides, Error *error);
+
+/* Collective. Its two halves. The document is null on error, and its arena must outlive the scene. */
+Node *scene_document_read(Arena *arena, Team *team, const char *path, Error *error);
+bool scene_from_document(Scene *scene, Team *team, const char *path, const Node *root, Error *error);
 
 /* Collective. The resolved `text` of the first scene, with the settings of some of its events, in that order.
  */

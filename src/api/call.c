@@ -1,0 +1,38 @@
+#include "api/call.h"
+
+void call_begin(Call *call, const char *function) {
+    *call = (Call){.place = {function, 0}, .own_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    call->host_locale = uselocale(call->own_locale);
+    /* As in store_open, this has to come before HDF5's first use. */
+    H5dont_atexit();
+    H5Eget_auto2(H5E_DEFAULT, &call->host_printer, &call->host_printer_data);
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+TalusStatus call_end(Call *call, TalusError *out) {
+    H5Eset_auto2(H5E_DEFAULT, call->host_printer, call->host_printer_data);
+    uselocale(call->host_locale);
+    freelocale(call->own_locale);
+    if (out)
+        *out = call->error;
+    return call->error.status;
+}
+
+bool call_check_same(Call *call, Team *team, uint64_t hash, const char *what) {
+    uint64_t first = hash;
+    team_share(team, &first, sizeof first);
+    if (hash != first)
+        (void)refuse(&call->error, call->place, "%s differs between ranks 0 and %d; give every rank the same",
+                     what, team->rank);
+    return team_agree(team, &call->error);
+}
+
+bool call_open_team(Call *call, const TalusRuntime *runtime, MPI_Comm comm, Team *team) {
+    if (!runtime)
+        return refuse(&call->error, call->place, "there is no runtime; call talus_start first");
+    if (comm == MPI_COMM_NULL)
+        return refuse(&call->error, call->place,
+                      "the communicator is null; call this only on the ranks that take part");
+    team_open(team, comm);
+    return true;
+}

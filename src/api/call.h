@@ -1,0 +1,36 @@
+/* What the functions of include/talus/ share. */
+#pragma once
+
+#include <hdf5.h>
+#include <locale.h>
+
+#include "base/vec3.h"
+#include "parallel/team.h"
+#include "talus/talus.h"
+
+/* For the length of a call, numbers have a decimal point whatever the program's locale, and HDF5 prints no
+   errors. Both are put back afterwards. */
+typedef struct Call {
+    Error error;
+    Place place; /* the function's name */
+    locale_t own_locale, host_locale;
+    H5E_auto2_t host_printer;
+    void *host_printer_data;
+} Call;
+
+void call_begin(Call *call, const char *function);
+
+/* Returns the status, and gives the error to the caller, if `out` is not null. */
+TalusStatus call_end(Call *call, TalusError *out);
+
+/* Collective. Refuses `what` unless all ranks have the same hash of it. */
+bool call_check_same(Call *call, Team *team, uint64_t hash, const char *what);
+
+/* Collective over `comm`. */
+bool call_open_team(Call *call, const TalusRuntime *runtime, MPI_Comm comm, Team *team);
+
+static inline void vec3_store(Vec3 vector, double numbers[3]) {
+    numbers[0] = vector.x;
+    numbers[1] = vector.y;
+    numbers[2] = vector.z;
+}

@@ -1,0 +1,58 @@
+#include "api/call.h"
+#include "io/dump.h"
+#include "io/lammps_write.h"
+#include "io/run_directory.h"
+#include "sim/scene_schema.h"
+
+_Static_assert((int)TALUS_RUN_RUNNING == RUN_RUNNING && (int)TALUS_RUN_STOPPED == RUN_STOPPED &&
+                   (int)TALUS_RUN_FINISHED == RUN_FINISHED && (int)TALUS_RUN_FAILED == RUN_FAILED,
+               "states are converted by a cast");
+
+const char *talus_run_state_name(TalusRunState state) {
+    return state <= TALUS_RUN_FAILED ? run_state_names[state] : "unknown";
+}
+
+TalusStatus talus_run_state(const char *directory, TalusRunState *state, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    RunDirectory files = run_directory_at(directory);
+    RunState found = run_directory_state(&files);
+    if (found == RUN_ABSENT)
+        (void)refuse(&call.error, ((Place){directory, 0}),
+                     "there is no run here; give a directory with a summary.json");
+    else
+        *state = (TalusRunState)found;
+    run_directory_close(&files);
+    return call_end(&call, error);
+}
+
+static bool dump(const RunDirectory *files, const TalusDumpDef *def, FILE *out, Error *error) {
+    if (def->contacts && def->frame >= 0)
+        return refuse(error, COMMAND_LINE,
+                      "only the last state's contacts can be printed; leave out --frame");
+    if (def->contacts && def->format != TALUS_DUMP_CSV)
+        return refuse(error, COMMAND_LINE, "contacts are printed only as CSV; leave out --format");
+    if (def->format != TALUS_DUMP_CSV)
+        return lammps_write(files->folder, def->frame,
+                            def->format == TALUS_DUMP_LAMMPS ? LAMMPS_DUMP : LAMMPS_DATA, out, error);
+    if (def->frame >= 0)
+        return dump_frame(files->path[FILE_FRAMES], def->frame, out, error);
+    return (def->contacts ? dump_last_contacts : dump_last_particles)(files->path[FILE_CHECKPOINT], out,
+                                                                      error);
+}
+
+TalusStatus talus_dump(const char *directory, const TalusDumpDef *def, FILE *out, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    RunDirectory files = run_directory_at(directory);
+    dump(&files, def, out, &call.error);
+    run_directory_close(&files);
+    return call_end(&call, error);
+}
+
+void talus_write_schema(FILE *out) {
+    Call call;
+    call_begin(&call, __func__);
+    scene_schema_write(out);
+    call_end(&call, NULL);
+}

@@ -1,0 +1,56 @@
+/* What lies behind the handles that several files use. */
+#pragma once
+
+#include "api/call.h"
+#include "io/scene/document.h"
+#include "sim/run.h"
+
+struct TalusRuntime {
+    bool started_petsc;
+    bool chose_io_layer; /* so that MPI reports a write that fails */
+    MPI_Comm petsc_world;
+};
+
+struct TalusScene {
+    const TalusRuntime *runtime;
+    Team team;
+    const char *path; /* or what stands for one in messages */
+    Node *root;
+    int users; /* the program, and each simulation, whose scene points into the arena */
+    Arena arena;
+};
+
+/* Gives nodes that a call has made what the parser gives a file's: a place, and each item its list's key. */
+void settle_nodes(Node *node, Place place);
+
+/* Collective. Interprets the document, once the ranks are known to have the same. Free `scene` whether or not
+   this succeeds. */
+bool scene_of_handle(Call *call, const TalusScene *handle, Team *team, Scene *scene);
+
+/* A motor that the program has set for the next step. */
+typedef struct MotorOrder {
+    size_t joint;
+    TalusMotor motor;
+} MotorOrder;
+
+struct TalusSimulation {
+    TalusScene *source;
+    Team team;
+    Scene scene;
+    Run run;
+    ARRAY(MotorOrder) motor_orders;
+    ARRAY(TalusBody) bodies;
+    ARRAY(TalusContact) contacts;
+    Arena arena;
+};
+
+/* Collective. A step of the run, under the motor orders, which it uses up. */
+bool step_under_orders(TalusSimulation *handle, Error *error);
+
+/* Collective. The position of a name among `count` entries of `size` bytes, which each begin with theirs. */
+bool find_entry(Call *call, Team *team, const char *kind, const char *name, const void *entries, size_t count,
+                size_t size, size_t *index);
+
+#define FIND_ENTRY(call, handle, kind, name, list, index)                                              \
+    find_entry(call, &(handle)->team, kind, name, (handle)->scene.list.at, (handle)->scene.list.count, \
+               sizeof *(handle)->scene.list.at, index)

@@ -1,0 +1,87 @@
+/* A scene's handle holds a document, which is interpreted as a file's is. */
+#include "api/handles.h"
+#include "base/hash.h"
+#include "io/scene/scene_file.h"
+#include "sim/check.h"
+
+static TalusScene *open_handle(Call *call, const TalusRuntime *runtime, MPI_Comm comm, const char *path) {
+    Team team;
+    if (!call_open_team(call, runtime, comm, &team))
+        return NULL;
+    TalusScene *scene = memory_zeroed(1, sizeof *scene);
+    *scene = (TalusScene){.runtime = runtime, .team = team, .users = 1};
+    scene->path = text_format(&scene->arena, "%s", path);
+    return scene;
+}
+
+static Node *new_document(Arena *arena, const TalusSceneDef *def, Place place) {
+    Node *root = node_new(arena, NODE_MAP), *time = node_new(arena, NODE_MAP);
+    node_append(time, "step", node_of_number(arena, def->time_step));
+    node_append(time, "end", node_of_number(arena, def->end_time));
+    node_append(root, "time", time);
+    node_append(root, "gravity", node_of_numbers(arena, def->gravity, 3));
+    settle_nodes(root, place);
+    return root;
+}
+
+TalusStatus talus_scene_create(const TalusRuntime *runtime, MPI_Comm comm, const TalusSceneDef *def,
+                               TalusScene **scene, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    *scene = open_handle(&call, runtime, comm, "the program's scene");
+    if (*scene)
+        (*scene)->root = new_document(&(*scene)->arena, def, call.place);
+    return call_end(&call, error);
+}
+
+TalusStatus talus_scene_load(const TalusRuntime *runtime, MPI_Comm comm, const char *path, TalusScene **scene,
+                             TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    TalusScene *loaded = open_handle(&call, runtime, comm, path);
+    if (loaded)
+        loaded->root = scene_document_read(&loaded->arena, &loaded->team, loaded->path, &call.error);
+    *scene = loaded && loaded->root ? loaded : NULL;
+    if (!*scene)
+        talus_scene_free(loaded);
+    return call_end(&call, error);
+}
+
+void talus_scene_free(TalusScene *scene) {
+    if (!scene || --scene->users > 0)
+        return;
+    team_close(&scene->team);
+    arena_free(&scene->arena);
+    free(scene);
+}
+
+TalusStatus talus_scene_set(TalusScene *scene, const char *assignment, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    document_set(&scene->arena, scene->root, assignment, &call.error);
+    return call_end(&call, error);
+}
+
+static uint64_t document_hash(uint64_t hash, const Node *node) {
+    hash = hash_text(hash_word(hash, node->count), node->key ? node->key : "");
+    hash = hash_text(hash_word(hash, node->kind), node->text ? node->text : "");
+    for (const Node *child = node->first; child; child = child->next)
+        hash = document_hash(hash, child);
+    return hash;
+}
+
+bool scene_of_handle(Call *call, const TalusScene *handle, Team *team, Scene *scene) {
+    *scene = (Scene){0};
+    return call_check_same(call, team, document_hash(0, handle->root), "the scene") &&
+           scene_from_document(scene, team, handle->path, handle->root, &call->error);
+}
+
+TalusStatus talus_scene_check(TalusScene *scene, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    Scene read;
+    if (scene_of_handle(&call, scene, &scene->team, &read))
+        check_scene(&read, &scene->team, &call.error);
+    scene_free(&read);
+    return call_end(&call, error);
+}

@@ -1,0 +1,116 @@
+/* A simulation's life: it is a run that the program steps. */
+#include "api/handles.h"
+
+static bool check_def(Call *call, const TalusSimulationDef *def) {
+    if (def->start > TALUS_REPLACE_RUN)
+        return refuse(&call->error, call->place, "%d is no TalusStart; use one of its constants",
+                      (int)def->start);
+    if (def->directory && !def->directory[0])
+        return refuse(&call->error, call->place, "the directory's name is empty; give one, or null for none");
+    if (!def->directory && (def->start == TALUS_RESUME_RUN || def->export_count > 0))
+        return refuse(&call->error, call->place, "resuming and exporting need a directory; give one");
+    return (def->max_wall_seconds >= 0 && def->wall_seconds_spent >= 0) ||
+           refuse(&call->error, call->place, "wall times must be 0 or more");
+}
+
+static RunOptions options_of(TalusSimulation *handle, const TalusSimulationDef *def) {
+    return (RunOptions){
+        .folder = def->directory ? text_format(&handle->arena, "%s", def->directory) : NULL,
+        .resume = def->start == TALUS_RESUME_RUN,
+        .force = def->start == TALUS_REPLACE_RUN,
+        .check_invariants = def->checks_invariants,
+        .prints_progress = def->prints_progress,
+        .verifies_checkpoints = !handle->source->runtime->chose_io_layer,
+        .export_steps = {arena_copy(&handle->arena, def->export_steps, def->export_count, sizeof(int64_t)),
+                         def->export_count},
+        .kernel = def->kernel ? text_format(&handle->arena, "%s", def->kernel) : NULL,
+        .start_time = wall_clock() - def->wall_seconds_spent,
+        .max_wall_time = def->max_wall_seconds,
+        .stop_requested = def->stop_flag};
+}
+
+static void free_handle(TalusSimulation *handle) {
+    scene_free(&handle->scene);
+    team_close(&handle->team);
+    talus_scene_free(handle->source);
+    array_free(&handle->motor_orders);
+    array_free(&handle->bodies);
+    array_free(&handle->contacts);
+    arena_free(&handle->arena);
+    free(handle);
+}
+
+static bool open_run(Call *call, TalusSimulation *handle, const TalusSimulationDef *def) {
+    check_def(call, def);
+    if (!team_agree(&handle->team, &call->error))
+        return false;
+    RunOptions options = options_of(handle, def);
+    if (!scene_of_handle(call, handle->source, &handle->team, &handle->scene))
+        return false;
+    if (run_open(&handle->run, &handle->scene, &handle->team, options, &call->error))
+        return true;
+    run_close(&handle->run, &call->error);
+    return false;
+}
+
+TalusStatus talus_simulation_create(TalusScene *scene, const TalusSimulationDef *def,
+                                    TalusSimulation **simulation, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    TalusSimulation *handle = memory_zeroed(1, sizeof *handle);
+    handle->source = scene;
+    scene->users++;
+    team_open(&handle->team, scene->team.comm);
+    *simulation = open_run(&call, handle, def) ? handle : NULL;
+    if (*simulation)
+        timers_close(&handle->run.simulation.timers);
+    else
+        free_handle(handle);
+    return call_end(&call, error);
+}
+
+/* The timers stand still between calls. That time is the program's, and so are PETSc's logs. */
+static void take_control(Call *call, const char *function, TalusSimulation *handle) {
+    call_begin(call, function);
+    timers_resume(&handle->run.simulation.timers);
+}
+
+static TalusStatus return_control(Call *call, TalusSimulation *handle, TalusError *error) {
+    timers_close(&handle->run.simulation.timers);
+    return call_end(call, error);
+}
+
+TalusStatus talus_simulation_close(TalusSimulation *simulation, TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    if (simulation) {
+        timers_resume(&simulation->run.simulation.timers);
+        run_close(&simulation->run, &call.error);
+        free_handle(simulation);
+    }
+    return call_end(&call, error);
+}
+
+TalusStatus talus_simulation_step(TalusSimulation *simulation, TalusError *error) {
+    Call call;
+    take_control(&call, __func__, simulation);
+    RunState state = simulation->run.state;
+    if (state == RUN_RUNNING)
+        step_under_orders(simulation, &call.error);
+    else
+        (void)refuse(&call.error, call.place, "the run has %s; step only while its progress says running",
+                     run_state_names[state]);
+    return return_control(&call, simulation, error);
+}
+
+TalusStatus talus_simulation_checkpoint(TalusSimulation *simulation, TalusError *error) {
+    Call call;
+    take_control(&call, __func__, simulation);
+    if (!simulation->run.options.folder)
+        (void)refuse(&call.error, call.place, "the simulation has no directory; give one in its definition");
+    else if (simulation->run.state == RUN_FAILED)
+        (void)refuse(&call.error, call.place, "the run has failed, so its state is not kept; close it");
+    else
+        run_checkpoint(&simulation->run, &call.error);
+    return return_control(&call, simulation, error);
+}

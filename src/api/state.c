@@ -1,0 +1,150 @@
+/* What a program reads between steps. All of it follows from what a checkpoint holds. */
+#include "api/handles.h"
+#include "base/hash.h"
+
+bool find_entry(Call *call, Team *team, const char *kind, const char *name, const void *entries, size_t count,
+                size_t size, size_t *index) {
+    if (!call_check_same(call, team, hash_text(0, name), "the name"))
+        return false;
+    Arena arena = {0};
+    const char **names = arena_zeroed(&arena, count + 1, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = ((const Word *)((const char *)entries + i * size))->text;
+    int found = text_find(names, name);
+    if (found < 0)
+        (void)refuse(&call->error, call->place, "there is no %s '%s'; %s", kind, name,
+                     count > 0 ? text_advise(&arena, names, name) : "add one to the scene");
+    *index = (size_t)found;
+    arena_free(&arena);
+    return found >= 0;
+}
+
+TalusProgress talus_simulation_progress(const TalusSimulation *simulation) {
+    const Run *run = &simulation->run;
+    const Progress *progress = &run->simulation.progress;
+    return (TalusProgress){.state = (TalusRunState)run->state,
+                           .step = progress->step,
+                           .checkpointed_step = run->checkpointed_step,
+                           .time = simulation_time(&run->simulation),
+                           .time_step = simulation->scene.time.step,
+                           .particles = simulation_particles(&run->simulation),
+                           .contacts = progress->contacts,
+                           .unconverged_steps = progress->unconverged_steps,
+                           .outrun_steps = progress->outrun_steps,
+                           .max_overlap = progress->max_overlap};
+}
+
+static TalusBody public_body(const Scene *scene, const Body *body) {
+    Quat q = body->orientation;
+    TalusBody result = {.id = body->id,
+                        .name = scene_entry_name(scene, body->entry).text,
+                        .is_particle = !scene_entry_is_named(scene, body->entry),
+                        .orientation = {q.w, q.x, q.y, q.z},
+                        .radius = body->radius,
+                        .mass = body->mass};
+    vec3_store(body->position, result.position);
+    vec3_store(body->velocity.linear, result.velocity);
+    vec3_store(body->velocity.angular, result.angular_velocity);
+    return result;
+}
+
+const TalusBody *talus_simulation_bodies(TalusSimulation *simulation, size_t *count) {
+    const Domain *domain = &simulation->run.simulation.domain;
+    size_t first = domain_first_counted(domain);
+    *count = domain->owned_end - first;
+    array_resize(&simulation->bodies, *count);
+    for (size_t i = 0; i < *count; i++)
+        simulation->bodies.at[i] = public_body(&simulation->scene, &domain->bodies.at[first + i]);
+    return simulation->bodies.at;
+}
+
+/* The others are a pair's torque and its bond. */
+static bool is_contact(const Load *load) {
+    return load->feature >= 0;
+}
+
+static Vec3 force_on_host(const Scene *scene, const Load *load) {
+    return vec3_scale(1 / scene->time.step, load->impulse);
+}
+
+const TalusContact *talus_simulation_contacts(TalusSimulation *simulation, size_t *count) {
+    const Loads *loads = &simulation->run.simulation.domain.loads;
+    array_resize(&simulation->contacts, loads->count);
+    *count = 0;
+    for (const Load *load = loads->at; load < loads->at + loads->count; load++) {
+        if (!is_contact(load))
+            continue;
+        TalusContact *contact = &simulation->contacts.at[(*count)++];
+        *contact = (TalusContact){.a = load->host, .b = load->guest, .feature = load->feature};
+        vec3_store(force_on_host(&simulation->scene, load), contact->force);
+    }
+    return simulation->contacts.at;
+}
+
+/* Collective. One rank answers for the body, so a sum of integers carries its bits. */
+static Body share_body(Domain *domain, int64_t id) {
+    int64_t bits[sizeof(Body) / sizeof(int64_t)] = {0};
+    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
+        if (domain->bodies.at[i].id == id)
+            memcpy(bits, &domain->bodies.at[i], sizeof bits);
+    team_sum_each(domain->team, bits, COUNT_OF(bits));
+    Body body;
+    memcpy(&body, bits, sizeof body);
+    return body;
+}
+
+static Vec3 sum_contact_forces(TalusSimulation *handle, int64_t id) {
+    const Loads *loads = &handle->run.simulation.domain.loads;
+    Tally sums[3] = {0};
+    for (const Load *load = loads->at; load < loads->at + loads->count; load++)
+        if (is_contact(load) && (load->host == id || load->guest == id))
+            tally_add_vector(sums,
+                             vec3_scale(load->host == id ? 1 : -1, force_on_host(&handle->scene, load)));
+    team_tally(&handle->team, sums, 3);
+    return tally_vector_sum(sums);
+}
+
+TalusStatus talus_simulation_body(TalusSimulation *simulation, const char *name, TalusBody *body,
+                                  double contact_force[3], TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    size_t id = 0;
+    if (FIND_ENTRY(&call, simulation, "body", name, bodies, &id)) {
+        Body found = share_body(&simulation->run.simulation.domain, (int64_t)id);
+        *body = public_body(&simulation->scene, &found);
+        if (contact_force)
+            vec3_store(sum_contact_forces(simulation, (int64_t)id), contact_force);
+    }
+    return call_end(&call, error);
+}
+
+/* From the bodies, because what the logs report of a joint is not there before a job's first step. */
+static TalusJoint measure_joint(Simulation *simulation, size_t index) {
+    const JointEntry *joint = &simulation->scene->joints.at[index];
+    const JointState *state = &simulation->machinery.joints[index];
+    Pose poses[2] = {POSE_IDENTITY, POSE_IDENTITY};
+    Twist velocities[2] = {0};
+    for (int side = 0; side < 2; side++) {
+        if (joint->body[side] == WORLD)
+            continue;
+        Body body = share_body(&simulation->domain, joint->body[side]);
+        poses[side] = body_pose(&body);
+        velocities[side] = body.velocity;
+    }
+    JointFrames frames = joint_frames(joint, poses);
+    Measure measure = joint_measure(&frames, joint_main_coordinate(joint->type), state->angle);
+    TalusJoint result = {.position = measure.value, .speed = measure_rate(&measure, velocities)};
+    vec3_store(state->force, result.force);
+    vec3_store(state->moments[0], result.moment);
+    return result;
+}
+
+TalusStatus talus_simulation_joint(TalusSimulation *simulation, const char *name, TalusJoint *joint,
+                                   TalusError *error) {
+    Call call;
+    call_begin(&call, __func__);
+    size_t index = 0;
+    if (FIND_ENTRY(&call, simulation, "joint", name, joints, &index))
+        *joint = measure_joint(&simulation->run.simulation, index);
+    return call_end(&call, error);
+}

@@ -1,0 +1,57 @@
+# What `cmake --install` gives, and the packages that CPack makes of it. An installed tree can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+file(RELATIVE_PATH BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET talus APPEND PROPERTY INSTALL_RPATH $ORIGIN/${BIN_TO_LIB})
+# A cluster's PETSc and HDF5 lie outside the system's folders.
+set_target_properties(talus talus_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS talus)
+install(TARGETS talus_library EXPORT talus INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/talus TYPE INCLUDE)
+
+set(SHARE ${CMAKE_INSTALL_DATADIR}/talus)
+install(DIRECTORY configs jobscripts DESTINATION ${SHARE} USE_SOURCE_PERMISSIONS PATTERN *.run EXCLUDE)
+file(GLOB TOOLS CONFIGURE_DEPENDS tools/*.py)
+install(PROGRAMS ${TOOLS} DESTINATION ${SHARE}/tools)
+install(FILES docs/scene.schema.json DESTINATION ${SHARE} OPTIONAL)
+install(FILES docs/talus.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN talus.1 EXCLUDE)
+
+set(PACKAGE_DIR ${CMAKE_INSTALL_LIBDIR}/cmake/talus)
+install(EXPORT talus NAMESPACE talus:: FILE talus-config.cmake DESTINATION ${PACKAGE_DIR})
+write_basic_package_version_file(talus-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/talus-config-version.cmake DESTINATION ${PACKAGE_DIR})
+
+file(RELATIVE_PATH LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN MPI_INCLUDE_FLAGS " " MPI_FLAGS)
+list(JOIN MPI_C_LIBRARIES " " MPI_LIBRARY_FLAGS)
+configure_file(tools/cmake/talus.pc.in talus.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/talus.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+# Debian's format needs a contact. Whoever hands the package out should give their own.
+set(CPACK_PACKAGE_CONTACT "The builder of this package" CACHE STRING "The maintainer of the Debian package")
+set(CPACK_PACKAGE_DESCRIPTION "The program, the C library and its headers, scenes, job scripts and tools.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "libopenmpi-dev, python3-numpy, python3-scipy, python3-h5py, python3-yaml, python3-matplotlib, \
+python3-vtk9, xvfb, xauth, libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, paraview")
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME talus-${PROJECT_VERSION})
+# As .gitignore has them. The patterns see whole paths, so each begins with the source's.
+string(REGEX REPLACE "[][+*?.()^$|]" "\\\\\\0" SOURCE_PATTERN "${PROJECT_SOURCE_DIR}")
+set(CPACK_SOURCE_IGNORE_FILES [[/\.git(/|$)]] [[/build[^/]*/]] [[/.*\.run/]] [[/.*__pycache__/]]
+                              [[/\.[a-z]*_cache/]] [[/slurm-.*\.out$]] [[/_CPack_Packages/]]
+                              [[/talus[-_].*\.(deb|tar\.gz)$]])
+list(TRANSFORM CPACK_SOURCE_IGNORE_FILES PREPEND "^${SOURCE_PATTERN}")
+include(CPack)
