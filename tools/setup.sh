@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by quickstart.sh, test.sh and the CI script: installs what is missing, and builds.
+# Shared by the other scripts here and in .ci: installs what is missing, builds and tests.
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 
@@ -34,4 +34,11 @@ install_missing() {
 build() {
     cmake -S "$root" -B "$root/$1" "${@:2}"
     cmake --build "$root/$1" --parallel "$(nproc)"
+}
+
+# usage: run_tests FOLDER [ctest options]
+run_tests() {
+    ctest --test-dir "$root/$1" --output-on-failure --parallel "$(nproc)" "${@:2}"
+    # CTest shows only the files that were skipped whole.
+    grep -h '^SKIPPED\|^skipped' "$root/$1/Testing/Temporary/LastTest.log" || true
 }

@@ -5,13 +5,12 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 packages=("${build_packages[@]}" python3-pytest python3-numpy python3-scipy python3-h5py python3-yaml python3-matplotlib
-    libfclib-dev libsuitesparse-dev)
+    python3-jsonschema python3-vtk9 xvfb xauth libgl1-mesa-dri lammps libfclib-dev libsuitesparse-dev
+    g++ git dpkg-dev file locales)
 # The tests with a private SLURM and private networks need root, and are skipped for others.
 if [[ $(id -u) -eq 0 ]]; then
     packages+=(slurmctld slurmd slurm-client munge iproute2 procps)
 fi
 install_missing "${packages[@]}"
-build build "$@"
-ctest --test-dir "$root/build" --output-on-failure
-# CTest shows only the files that were skipped whole.
-grep -h '^SKIPPED\|^skipped' "$root/build/Testing/Temporary/LastTest.log" || true
+build build -DTALUS_TESTS_SIDE_BY_SIDE=ON "$@"
+run_tests build

@@ -1,0 +1,16 @@
+#!/bin/bash
+# Builds Talus on conda-forge's PETSc, Open MPI and HDF5, which are newer than Debian's, and runs its tests there.
+# It needs micromamba, and the compiler and the Python that tools/test.sh installs. Arguments go to ctest.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+stack=${TALUS_CONDA_PREFIX:-$root/build-conda/stack}
+if [[ ! -x $stack/bin/mpirun ]]; then
+    micromamba create --yes --prefix "$stack" --override-channels --channel conda-forge \
+        'petsc=*=real*' openmpi 'hdf5=*=mpi_openmpi*' metis yaml zlib qhull pkg-config
+fi
+export PATH=$stack/bin:$PATH CMAKE_PREFIX_PATH=$stack OMPI_CC=${CC:-gcc}
+build build-conda -DTALUS_TESTS_SIDE_BY_SIDE=ON
+# SLURM's plug-in and the Debian package belong to the system's MPI.
+run_tests build-conda --exclude-regex '^(slurm|package)$' "$@"
