@@ -30,7 +30,7 @@ FORMS = {
     "fortran": "x y z radius\n0.1D+01 0.2D+01 0.3125D+01 0.5D+00\n-0.4D+01 0.5D+01 0.6D+01 0.25D+00\n",
     "titles": "The z y x and radius of\n2 atoms\n\nx,y,z,radius,\n# was y x z radius\n1,2,3.125,0.5\n-4,5,6,0.25,\n",
     "comments": "x,y,z,radius # in m\n1,2,3.125,0.5 # first, and largest\n#7,8,9,1\n-4,5,6,0.25\n",
-    "units": "x (m),y (m),z [m],radius(m)\n1,2,3.125,0.5\n-4,5,6,0.25\n",
+    "units": "x (m),y (m),z [m],radius(m)\n1,2,3.125,0.5\n\u22124,5,6,0.25\n",
     "pandas": ",x,y,z,radius\n0,1,2,3.125,0.5\n1,-4,5,6,0.25\n",
     "latin-1": "x;y;z;radius;Größe\n1;2;3.125;0.5;é\n-4;5;6;0.25;\n".encode("latin-1")}
 
@@ -66,6 +66,8 @@ def test_a_bad_row_is_named_by_its_line_whichever_rank_reads_it(lab, row, words,
     ("", 1, "no header"), ("1,2,3,4\n", 1, "no header"), ("x,y,z\n1,2,3\n", 1, "'radius'"), ("x,y,z,radius,x\n", 1, "repeated"),
     ("x,y,z,radius,qw\n", 1, "qx"), ("x,y,z,radius\n".encode("utf-16"), 1, "UTF-8"),
     ("x (m),y (m),z (m),radius (mm)\n", 1, "'radius' is not in m"), ("bed\n1,2,3,4\nx,y,z,radius\n", 2, "title or a particle"),
+    ("x,y,z,radius,vx\n1,2,3,4,1e308\n", 2, "velocity is too large"),
+    ("id,x,y,z,radius\n1,1,2,3,4\nTotal,1,2,3,4\n", 3, "summary of the others"),
     ("x\ty\tz\tradius\n1\t2\t3\t4\n1,500\t2\t3\t4\n", 3, "'1,500' is ambiguous")])
 def test_what_is_missing_or_ambiguous_is_refused(lab, content, line, words):
     entry = from_file(lab, content)
@@ -90,3 +92,8 @@ def test_the_points_of_a_hull_are_read_in_the_same_forms(lab):
              for i, form in enumerate(forms)]
     centres = vectors(lab.run(world(*hulls, step=1, steps=1, gravity=(0, 0, 0))).table("bodies.csv"))
     assert centres == pytest.approx(np.tile([0.375, 0.5, 1], (len(forms), 1)))
+
+
+def test_a_line_among_the_points_that_is_no_point_is_refused(lab):
+    hull = solid("stone", "hull", (0, 0, 0), file=lab.write("0,0,0\n1,0,0\n0,1,0\n(1),0,0\n0,0,1\n", ".csv").name)
+    assert ".csv:4: a vertex has '(1)'" in call("check", lab.write(world(hull, step=1, steps=1)), status=2).stderr

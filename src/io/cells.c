@@ -82,6 +82,10 @@ static void note_mark(DecimalMarks *marks, const char *number, const char *mark,
 }
 
 bool cell_to_number(char *cell, long line, DecimalMarks *marks, double *number) {
+    if (text_after(cell, MINUS_SIGN)) {
+        memmove(cell + 1, cell + strlen(MINUS_SIGN), strlen(cell) - strlen(MINUS_SIGN) + 1);
+        *cell = '-';
+    }
     /* The cell is put back as it was, for messages. */
     char *mark = cell + strcspn(cell, ".,"), *exponent = cell + strcspn(cell, "dD");
     char written_mark = *mark, written_exponent = *exponent;

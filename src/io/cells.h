@@ -8,6 +8,8 @@
 /* As a separator, any run of spaces and tabs. */
 #define BLANKS_SEPARATE ' '
 
+#define MINUS_SIGN u8"\u2212"
+
 typedef struct Cells {
     char *rest; /* of the line, which is cut up in place */
     char separator;
@@ -36,7 +38,7 @@ typedef struct DecimalMarks {
     Doubt first_doubt[MARK_COMMA + 1];
 } DecimalMarks;
 
-/* Takes either mark, and Fortran's exponent, as in 1D-3. */
+/* Takes either mark, a typeset minus sign, and Fortran's exponent, as in 1D-3. */
 bool cell_to_number(char *cell, long line, DecimalMarks *marks, double *number);
 
 /* Once all numbers are read. Refuses the first whose meaning the others leave open. */

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 
 Lines lines_open(Word path, Error *error) {
-    Lines lines = {.place = {path.text, 0}, .text = memory_zeroed(LONGEST_LINE + 1, 1)};
+    Lines lines = {.place = {path.text, 0}};
+    lines.text = memory_grow(NULL, 0, &lines.capacity, 1, 1);
     struct stat status = {0};
     /* Opening a pipe would wait for its writer. */
     if (stat(path.text, &status) == 0 && !S_ISREG(status.st_mode))
@@ -45,8 +46,11 @@ bool lines_next(Lines *lines) {
     if (letter == EOF)
         return false;
     for (; letter > 0 && letter != '\n' && letter != '\r' && length < LONGEST_LINE;
-         letter = getc_unlocked(lines->stream))
+         letter = getc_unlocked(lines->stream)) {
         lines->text[length++] = (char)letter;
+        if ((size_t)length == lines->capacity)
+            lines->text = memory_grow(lines->text, (size_t)length, &lines->capacity, (size_t)length + 1, 1);
+    }
     lines->text[length] = '\0';
     int ending = finish_ending(lines->stream, letter);
     if (ending == 0 && letter != EOF)

@@ -12,7 +12,8 @@ typedef enum LineFault { LINES_SOUND, LINE_TOO_LONG, LINE_NOT_TEXT } LineFault;
 
 typedef struct Lines {
     FILE *stream;
-    char *text;            /* without its ending, which may be LF, CRLF or CR; the caller may change it */
+    char *text; /* without its ending, which may be LF, CRLF or CR; the caller may change it */
+    size_t capacity;
     Place place;           /* of this line */
     int64_t start, offset; /* of this line, and of the next */
     int64_t end;           /* lines that begin here or later are not read */

@@ -18,7 +18,7 @@ typedef struct Reader {
     Error *error;
     char *rest, *words; /* of the file, and of the line */
     Soup polygon;
-    bool in_solid, in_loop, is_stl;
+    bool in_solid, in_loop, is_stl, is_list;
     TableHeader header; /* of a list of points, once it has cells */
     DecimalMarks marks;
 } Reader;
@@ -155,8 +155,6 @@ static const char *point_separators(const char *line) {
 
 static bool read_table_line(Reader *reader) {
     double values[PARTICLE_COLUMNS];
-    if (line_is_empty(reader->words))
-        return true;
     if (!row_read_values(&reader->header.layout, reader->words, reader->place, &reader->marks, values,
                          reader->error))
         return false;
@@ -165,14 +163,17 @@ static bool read_table_line(Reader *reader) {
 }
 
 static bool read_obj_line(Reader *reader) {
-    if (reader->file->points.count == 0 && !line_is_empty(reader->words) &&
-        table_header_read(&reader->header, reader->words))
+    if (line_is_empty(reader->words))
+        return true;
+    if (reader->file->points.count == 0 && table_header_read(&reader->header, reader->words))
         return table_header_check(&reader->header, reader->place, reader->error);
     if (reader->header.layout.cells > 0)
         return read_table_line(reader);
+    /* In a list of points, a line that is no point must not be passed over, as an unknown one of OBJ is. */
+    const char *start = reader->words + strspn(reader->words, BLANKS "\"");
+    reader->is_list |= (*start && strchr("+-.0123456789", *start)) || text_after(start, MINUS_SIGN);
     reader->words[strcspn(reader->words, "#")] = '\0';
-    char first = reader->words[strspn(reader->words, BLANKS "\"")];
-    if (first && strchr("+-.0123456789", first))
+    if (reader->is_list)
         return read_point(reader, point_separators(reader->words), &reader->file->points);
     const char *word = next_word(reader, BLANKS);
     if (strcmp(word, "surf") == 0)

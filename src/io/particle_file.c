@@ -83,6 +83,8 @@ static bool read_atoms(const ParticleFile *file, const RowShare *share, Team *te
         atom.type = whole_or(&reader, COLUMN_ATOM_TYPE, 0);
         if (share == &file->particles)
             atom.body = reader_body(&reader);
+        else
+            row_check_velocity(reader.values, reader.lines.place, error);
         *array_push(atoms) = atom;
     }
     return reader_close(&reader, team);

@@ -1,5 +1,7 @@
 #include "io/particle_rows.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 #include "geometry/shape.h"
 
@@ -44,6 +46,16 @@ static bool refuse_cell_count(const RowLayout *layout, int cells, Place place, E
                       : "");
 }
 
+/* Such a row is all numbers but for its label, and would pass for one more particle. */
+static bool labels_summary(const char *cell) {
+    static const char *const labels[] = {"total", "totals", "total:", "grand total",
+                                         "sum",   "mean",   "average"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (strcasecmp(cell, labels[i]) == 0)
+            return true;
+    return false;
+}
+
 bool row_read_values(const RowLayout *layout, char *line, Place place, DecimalMarks *marks, double *values,
                      Error *error) {
     Cells cells = {line, layout->separator, false};
@@ -56,6 +68,8 @@ bool row_read_values(const RowLayout *layout, char *line, Place place, DecimalMa
         char *cell = cells_next(&cells);
         if (!cell)
             break;
+        if (count == 0 && labels_summary(cell))
+            return refuse(error, place, "the row '%s' looks like a summary of the others; remove it", cell);
         filled = *cell ? count + 1 : filled;
         int column = column_at(layout, count);
         if (column >= 0 && !bad_cell && !cell_to_number(cell, place.line, marks, &values[column])) {
@@ -79,6 +93,12 @@ static Vec3 vector_at(const double *values, ParticleColumn first) {
 
 Twist row_velocity(const double *values) {
     return (Twist){vector_at(values, COLUMN_VELOCITY), vector_at(values, COLUMN_SPIN)};
+}
+
+bool row_check_velocity(const double *values, Place place, Error *error) {
+    Twist velocity = row_velocity(values);
+    return isfinite(twist_dot(velocity, velocity)) ||
+           refuse(error, place, "this velocity is too large to compute with; check the units");
 }
 
 Vec3 row_position(const RowLayout *layout, const double *values) {
@@ -106,6 +126,8 @@ bool row_make_body(const RowLayout *layout, const double *values, ParticleDefaul
     body->mass = value_or(layout, values, COLUMN_MASS, density * sphere_volume(body->radius));
     if (!vec3_is_finite(body->position))
         return refuse(error, place, "this position is too large to compute with; check the box's bounds");
+    if (!row_check_velocity(values, place, error))
+        return false;
     if (body->radius <= 0)
         return refuse(error, place, "the radius is %g; it must be above 0", body->radius);
     if (!mass_is_usable(body->mass))

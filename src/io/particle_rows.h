@@ -57,6 +57,7 @@ bool row_read_values(const RowLayout *layout, char *line, Place place, DecimalMa
 
 Vec3 row_position(const RowLayout *layout, const double *values);
 Twist row_velocity(const double *values);
+bool row_check_velocity(const double *values, Place place, Error *error);
 
 /* Fills in the state, the radius and the mass. */
 bool row_make_body(const RowLayout *layout, const double *values, ParticleDefaults defaults, Place place,
