@@ -42,17 +42,27 @@ static Vec3 steps_of(CopyCount count, int64_t copy) {
                : vec3_all((double)copy);
 }
 
-static void *lengthened(Arena *arena, const void *items, size_t count, size_t more, size_t size) {
-    void *longer = arena_zeroed(arena, count + more, size);
+static size_t next_power_of_two(size_t count) {
+    size_t power = 1;
+    while (power < count)
+        power *= 2;
+    return power;
+}
+
+/* The arena keeps every outgrown list, so one that is longer than the scene's `own` grows by doubling. */
+static void *lengthened(Arena *arena, void *items, size_t own, size_t count, size_t more, size_t size) {
+    if (count + more <= (count > own ? next_power_of_two(count) : own))
+        return items;
+    void *longer = arena_zeroed(arena, next_power_of_two(count + more), size);
     return count > 0 ? memcpy(longer, items, count * size) : longer;
 }
 
 void scene_place_copies(Scene *scene, const CopyEntry *entry, const Assembly *assembly) {
     Arena *arena = &scene->arena;
     int64_t total = entry->count.along[0] * entry->count.along[1] * entry->count.along[2];
-    scene->bodies.at = lengthened(arena, scene->bodies.at, scene->bodies.count,
+    scene->bodies.at = lengthened(arena, scene->bodies.at, scene->own_bodies, scene->bodies.count,
                                   (size_t)total * assembly->bodies.count, sizeof(BodyEntry));
-    scene->joints.at = lengthened(arena, scene->joints.at, scene->joints.count,
+    scene->joints.at = lengthened(arena, scene->joints.at, scene->own_joints, scene->joints.count,
                                   (size_t)total * assembly->joints.count, sizeof(JointEntry));
     Quat turned = QUAT_IDENTITY;
     for (int64_t copy = 0; copy < total; copy++) {
