@@ -47,8 +47,8 @@ LammpsBox lammps_box(StoredParticles *state, const Node *scene, Bounds particles
                             .high = {particles.high.x, particles.high.y, particles.high.z}};
     LammpsBox box = open;
     const Node *periodic = node_child(node_child(scene, "domain"), "periodic");
-    for (size_t i = 0; axis_at(periodic, i) >= 0; i++)
-        box.periodic |= 1U << axis_at(periodic, i);
+    for (int i = 0, axis = 0; (axis = axis_at(periodic, (size_t)i)) >= 0; i++)
+        box.periodic |= 1U << axis;
     const char *obstacle = box.periodic ? take_cell(&box, state, scene) : NULL;
     if (obstacle)
         fprintf(stderr, "%s: warning: %s, so the box is not periodic, and only holds the particles\n",

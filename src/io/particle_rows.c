@@ -58,7 +58,8 @@ static bool labels_summary(const char *cell) {
 
 bool row_read_values(const RowLayout *layout, char *line, Place place, DecimalMarks *marks, double *values,
                      Error *error) {
-    Cells cells = {line, layout->separator, false};
+    Cells cells = {.separator = layout->separator};
+    cells.rest = line;
     int count = 0, filled = 0, bad_column = -1;
     const char *bad_cell = NULL;
     for (;; count++) {

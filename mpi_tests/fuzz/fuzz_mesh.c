@@ -1,0 +1,20 @@
+/* STL, OBJ and lists of points, up to the mesh and the hull that a scene makes of them. */
+#include "harness.h"
+#include "io/scene/fields.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    const char *path = harness_file(&arena, "mesh", data, size);
+    const ShapeType types[] = {SHAPE_MESH, SHAPE_HULL};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Error error = {0};
+        SceneIo io = {.arena = &arena, .error = &error, .team = harness_team()};
+        Shape shape = {.type = types[i], .file.path = path};
+        bool loaded = shape_load_file(&io, COMMAND_LINE, &shape);
+        require_verdict(loaded, &error);
+        if (loaded && (shape.type == SHAPE_MESH || shape.polytope.faces.count > 0))
+            shape_prepare(&shape, &arena);
+    }
+    arena_free(&arena);
+    return 0;
+}

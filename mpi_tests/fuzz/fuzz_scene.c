@@ -1,0 +1,40 @@
+/* Scenes. A line that begins with "#set " is also the KEY=VALUE of a --set. */
+#include "harness.h"
+#include "io/scene/scene_file.h"
+
+static Overrides overrides_in(Arena *arena, char *text) {
+    Overrides overrides = {arena_zeroed(arena, strlen(text), sizeof(char *)), 0};
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        if (text_after(line, "#set "))
+            overrides.at[overrides.count++] = text_after(line, "#set ");
+    return overrides;
+}
+
+/* A run that could not read its own scene.yaml, or found other physics there, could not be resumed. */
+static void check_resolved(Scene *scene) {
+    scene_set_grain_radius(scene, 1);
+    const char *text = scene_resolved_text(scene);
+    Error error = {0};
+    REQUIRE(scene_check_same_physics(scene, text, &error));
+    for (int event = 0; (size_t)event < scene->events.count; event++) {
+        Scene staged;
+        error = (Error){0};
+        require_verdict(scene_read_staged(&staged, harness_team(), scene, text, &event, 1, &error), &error);
+        scene_free(&staged);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    Error error = {0};
+    Scene scene;
+    bool read = scene_read(&scene, harness_team(), harness_file(&arena, "scene.yaml", data, size),
+                           overrides_in(&arena, harness_text(&arena, data, size)), &error);
+    require_verdict(read, &error);
+    if (read)
+        check_resolved(&scene);
+    scene_free(&scene);
+    arena_free(&arena);
+    return 0;
+}

@@ -1,0 +1,37 @@
+#include "harness.h"
+
+void require_verdict(bool succeeded, const Error *error) {
+    REQUIRE(succeeded ? error->status == TALUS_OK : error->status == TALUS_BAD_INPUT && error->message[0]);
+}
+
+Team *harness_team(void) {
+    static Team team;
+    if (team.size == 0) {
+        MPI_Init(NULL, NULL);
+        team_open(&team, MPI_COMM_SELF);
+    }
+    return &team;
+}
+
+const char *harness_folder(void) {
+    static char folder[4096];
+    if (!folder[0]) {
+        const char *parent = getenv("TMPDIR");
+        snprintf(folder, sizeof folder, "%s/talus-fuzz-XXXXXX", parent ? parent : "/tmp");
+        REQUIRE(mkdtemp(folder));
+    }
+    return folder;
+}
+
+const char *harness_file(Arena *arena, const char *name, const void *bytes, size_t size) {
+    const char *path = text_format(arena, "%s/%s", harness_folder(), name);
+    /* Some file systems flush a file that is written over. */
+    remove(path);
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    return path;
+}
+
+char *harness_text(Arena *arena, const uint8_t *data, size_t size) {
+    return memcpy(arena_zeroed(arena, size + 1, 1), data, size);
+}
