@@ -3,7 +3,7 @@ SRC := ../../src
 PACKAGES := PETSc hdf5-openmpi ompi-c yaml-0.1 qhull_r zlib
 READERS := $(wildcard $(foreach folder,base geometry model sparse io/scene,$(SRC)/$(folder)/*.c)) \
            $(filter-out %/checkpoint_write.c %/frames_write.c %/figures.c %/fclib_export.c,$(wildcard $(SRC)/io/*.c)) \
-           $(SRC)/parallel/team.c $(SRC)/parallel/mail.c
+           $(addprefix $(SRC)/,parallel/team.c parallel/mail.c cli/arguments.c api/defaults.c api/words.c)
 HELPERS := harness.c described_file.c
 TARGETS := $(patsubst fuzz_%.c,$(BUILD)/%,$(wildcard fuzz_*.c))
 
@@ -28,4 +28,4 @@ $(BUILD)/src/%.o: $(SRC)/%.c
 $(BUILD)/%.o: %.c
 	mkdir -p $(@D) && clang $(FLAGS) -c $< -o $@
 
--include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/fuzz_*.d)
+-include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/*.d)

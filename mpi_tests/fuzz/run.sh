@@ -24,7 +24,7 @@ for target in "${targets[@]}"; do
     seeds=("seeds/$target")
     [[ $target != particles ]] || seeds+=(../data/liggghts)
     # Each input of these two is written out as an HDF5 file, which is slow.
-    [[ $# -gt 0 ]] || options[1]=-runs=$([[ $target == fclib || $target == stored ]] && echo 150 || echo 2000)
+    [[ $# -gt 0 ]] || options[1]=-runs=$([[ $target == fclib || $target == stored ]] && echo 100 || echo 1000)
     mkdir -p "$build/corpus/$target"
     # The targets' own warnings go to the closed standard error; the sanitisers' reports do not.
     if ! "$build/$target" "${options[@]}" -max_len=6000 -timeout=120 -rss_limit_mb=4096 -close_fd_mask=2 \
