@@ -70,7 +70,7 @@ Node *scene_document_read(Arena *arena, Team *team, const char *path, Error *err
     Node *root = NULL;
     if (file.problem)
         (void)refuse(error, ((Place){path, 0}), "cannot read the scene: %s; give the path of a YAML file",
-                     strerror(file.problem));
+                     whole_file_problem(&file));
     else
         root = document_parse(arena, file.bytes, file.length, (Place){path, 1}, error);
     free(file.bytes);
