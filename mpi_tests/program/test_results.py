@@ -14,8 +14,8 @@ from program import ROOT, Lab, read_csv
 from scenes import GRAVITY, cuboid, grains, pen, plane, sphere, world
 
 sys.path.append(str(ROOT / "tools"))
-from plot import panels_of  # noqa: E402
-from render_colours import PALETTE, ByRank  # noqa: E402
+from plot import panels_of, report  # noqa: E402
+from render_colours import PALETTE, ByForce, ByRank  # noqa: E402
 from talus_run import Run, RunError, read_table, vectors  # noqa: E402
 
 ODD_NAME = '=a,"b" $\\é$'
@@ -95,13 +95,13 @@ def test_the_report_shows_what_the_run_logged(bed, lab):
     late = bed.table("profiles.csv")["packing"].reshape(10, 4)[7:]
     assert panels["up: packing, mean from time 0.16"]["packing"][1] == approx(late.mean(axis=0))
     assert {"bulk: packing", "down: mass that has crossed"} <= set(panels)
-    assert tool("plot.py", bed.folder, "-o", lab.folder / "report.svg") == ""
+    report(Run(bed.folder)).savefig(lab.folder / "report.svg")
     assert "time by stage" in (lab.folder / "report.svg").read_text()
 
 
 def test_a_report_needs_a_run_but_no_steps(lab):
     assert "there is no run" in tool("plot.py", lab.folder, status=2)
-    assert tool("plot.py", lab.run(world(plane(), step=0.01, steps=0)).folder, "-o", lab.folder / "empty.pdf") == ""
+    assert len(report(Run(lab.run(world(plane(), step=0.01, steps=0)).folder)).axes) == 6
 
 
 def coloured(path, like):
@@ -133,8 +133,9 @@ def test_a_film_of_force_chains_has_every_frame(bed, lab):
     assert len(colourful) == 5 and colourful[0] == 0 and colourful[-1] > 100
 
 
-@needs_vtk
-def test_what_a_run_lacks_for_a_picture_is_named(lab):
-    run = lab.run(world(sphere("ball", 1, (0, 0, 0)), step=0.01, steps=1, output={"every": 0.01}))
-    assert "output.tiles=true" in tool("render.py", run.folder, "-o", lab.fresh(".png"), "--colour", "rank", status=2)
-    assert "output.every" in tool("render.py", ROOT / "mpi_tests/data/format-2", "-o", lab.fresh(".png"), status=2)
+def test_what_a_run_lacks_for_a_picture_is_named():
+    run = Run(ROOT / "mpi_tests/data/format-2")
+    for key, wanted in {"tiles": lambda: ByRank(run, [], None), "contacts": lambda: ByForce(run, [], None),
+                        "every": lambda: run.frame(0)}.items():
+        with pytest.raises(RunError, match=f"output.{key}"):
+            wanted()

@@ -79,8 +79,9 @@ def test_without_sudo_the_command_for_an_administrator_is_printed(lab):
 
 
 @pytest.mark.parametrize("scene", sorted((ROOT / "configs").rglob("*.yaml")), ids=lambda path: path.stem)
-def test_each_shipped_scene_is_valid(scene):
-    assert "is valid" in call("check", scene).stdout
+def test_each_shipped_scene_is_valid_and_free_of_the_usual_mistakes(scene):
+    said = call("check", scene)
+    assert "is valid" in said.stdout and "overlap" not in said.stderr
 
 
 def test_the_forklift_carries_its_pallet(lab):
