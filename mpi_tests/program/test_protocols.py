@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from program import read_csv, vectors
+from program import call, read_csv, vectors
 from scenes import DENSITY, GRAVITY, TIGHT, cuboid, grains, joint, pen, plane, solid, sphere, tube, turned, world
 
 WEIGHTLESS = {"gravity": (0, 0, 0)}
@@ -209,3 +209,11 @@ def test_the_stress_in_a_steady_chute_leans_as_its_slope(lab):
         late = rows[(rows["time"] > 15) & (rows["position"] == depth)]
         assert -np.mean(late["sxz"] + late["kxz"]) / np.mean(late["szz"] + late["kzz"]) == pytest.approx(
             np.tan(slope), rel=0.05) and late["vx"].mean() > 0.5
+
+
+def test_check_finds_a_servo_plane_that_nothing_bounds(lab):
+    lid = plane("lid", (0, 0, -1), (0, 0, 2), stress=1000)
+    open_scene, closed = (lab.write(world(*walls, lid, sphere("ball", 0.5, (0, 0, 1)), step=0.01, steps=1))
+                          for walls in (pen(1)[:-1], pen(1)))
+    assert "nothing bounds the plane 'lid'" in call("check", open_scene, status=2).stderr
+    assert "nothing bounds" in lab.run(open_scene, status=2).said.stderr and call("check", closed)
