@@ -42,6 +42,11 @@ file(GLOB HOST_SOURCES CONFIGURE_DEPENDS host/*.c)
 add_executable(host ${HOST_SOURCES})
 target_link_libraries(host PRIVATE talus::talus PkgConfig::PETSC m)
 
+# fuzz/run.sh builds these; this only gives the linter their flags.
+file(GLOB FUZZ_SOURCES CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${FUZZ_SOURCES})
+target_link_libraries(fuzz_targets PRIVATE talus_core)
+
 # The first Python that has the modules, which need not be the first on the PATH.
 foreach(candidate $ENV{TALUS_PYTHON} python3 /usr/bin/python3)
   execute_process(COMMAND ${candidate} -c "import h5py, matplotlib, numpy, pytest, scipy, yaml"

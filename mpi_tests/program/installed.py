@@ -26,7 +26,7 @@ def require_programs(*names):
 
 def check_contents(prefix):
     for pattern in ("bin/talus", "lib*/**/libtalus.so", "include/talus/talus.h", "share/man/man1/talus.1",
-                    "share/doc/talus/LICENSE"):
+                    "share/doc/talus/LICENSE", "share/talus/scene.schema.json"):
         assert list(prefix.glob(pattern)), pattern
     for folder, pattern in (("configs", "**/*.*"), ("jobscripts", "*"), ("tools", "*.py")):
         for path in (ROOT / folder).glob(pattern):
