@@ -3,6 +3,8 @@ set(MPI_TEST_ENVIRONMENT
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_oob_tcp_if_include=lo
     OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
+    # Open MPI 5's own would be larger than the limit on files that test_faults.py sets.
+    OMPI_MCA_btl_sm_segment_size=4194304
     # MPI keeps memory until exit, which the leak checker would report.
     ASAN_OPTIONS=detect_leaks=0
     TALUS=$<TARGET_FILE:talus> TALUS_MPIEXEC=${MPIEXEC_EXECUTABLE})

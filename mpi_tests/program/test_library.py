@@ -125,7 +125,7 @@ def test_the_ranks_read_each_body_and_contact_once_also_after_a_restart(lab):
 
 
 def test_a_force_in_proportion_to_mass_acts_as_gravity_does(lab):
-    """Also in bounces between ranks, where the laws must tell this step's force from the speed of approach."""
+    """Also in bounces, where the laws must tell this step's force from the speed of approach."""
     laws = {"restitution": 0.7, "restitution_threshold": 0.2}
     balls = "x,y,z,radius\n" + "".join(f"{x},0,{z},0.1\n" for x in range(6) for z in (0.2 + 0.01 * x, 0.7))
     scene = world(plane(), step=0.01, steps=60, laws=laws, solver=TIGHT, tiles={"size": 0.25},
