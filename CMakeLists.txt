@@ -28,7 +28,7 @@ find_package(ZLIB REQUIRED)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
-# Fused multiply-adds would make the last bits depend on the processor.
+# Multiply-adds that the compiler chose to fuse would make the last bits depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 add_compile_definitions(_XOPEN_SOURCE=700)
 if(TALUS_WERROR)
@@ -45,8 +45,9 @@ list(FILTER CORE_SOURCES EXCLUDE REGEX "^src/cli/")
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" TALUS_X86_64)
 if(TALUS_X86_64)
-  set_source_files_properties(src/problem/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
-  set_source_files_properties(src/problem/kernels/avx512.c PROPERTIES COMPILE_OPTIONS -mavx512f)
+  set_source_files_properties(src/problem/kernels/avx2.c src/problem/kernels/avx2_rough.c
+                              PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  set_source_files_properties(src/problem/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
 else()
   list(FILTER CORE_SOURCES EXCLUDE REGEX "/avx")
 endif()

@@ -49,6 +49,7 @@ typedef struct SolverSettings {
     double recovery_share, recovery_speed;
     int64_t position_iterations;
     bool strict, warm_start;
+    bool double_only; /* no iterations in single precision */
     MethodOptions options;
 } SolverSettings;
 

@@ -3,7 +3,8 @@
 
 #include "problem/colouring.h"
 
-void contact_system_begin(ContactSystem *system) {
+void assemble_empty(ContactSystem *system) {
+    system->rough.is_current = false;
     system->tiles.count = system->spans.count = system->contacts.count = 0;
     system->batches.count = system->alike.count = system->levers.count = system->slides.count = 0;
     system->friction.count = system->mobility.count = system->tangent_mobility.count = 0;
@@ -11,14 +12,29 @@ void contact_system_begin(ContactSystem *system) {
     system->impacts.count = system->coupling.crossings.count = 0;
     system->resistance_of.count = system->resistances.count = system->resistance_starts.count = 0;
     array_reset_zeroed(&system->origins, 1);
-    array_reset_zeroed(&system->latest_slot, system->domain->bodies.count);
+}
+
+void contact_system_begin(ContactSystem *system) {
+    const Bodies *bodies = &system->domain->bodies;
+    system->team = system->domain->team;
+    system->uses = system->scene->uses;
+    assemble_empty(system);
+    array_resize(&system->traits, bodies->count);
+    for (size_t i = 0; i < bodies->count; i++) {
+        const Make *make = &system->scene->makes[bodies->at[i].entry];
+        system->traits.at[i] = (BodyTraits){.kind = make->round                   ? BATCH_ROUND
+                                                    : make->locked & SLIDING_AXES ? BATCH_RESTRAINED
+                                                                                  : BATCH_GENERAL,
+                                            .fixed = body_is_fixed(&bodies->at[i]),
+                                            .jointed = make->mechanism != NO_MECHANISM};
+    }
 }
 
 void assemble_spare_blocks(ContactSystem *system, size_t end) {
     array_extend_zeroed(&system->batches, end);
-    if (system->scene->uses.pull)
+    if (system->uses.pull)
         doubles_extend(&system->pull, end * LANES * (size_t)law_rows(system->law), 0);
-    if (system->scene->uses.compliance)
+    if (system->uses.compliance)
         doubles_extend(&system->compliance, end * LANES, 0);
     doubles_extend(&system->friction, end * LANES, 0);
     doubles_extend(&system->mobility, end * LANES, 1);
@@ -47,10 +63,10 @@ static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_COL
 }
 
 static void add_contact(ContactSystem *system, const TileBlocks *tile, const NewContact *contact,
-                        Placing placing, size_t lane) {
-    size_t block = lane / LANES, general = tile->first_block[BATCH_GENERAL],
+                        Placing placing) {
+    size_t lane = (size_t)placing.lane, block = lane / LANES, general = tile->first_block[BATCH_GENERAL],
            restrained = tile->first_block[BATCH_RESTRAINED];
-    if (system->scene->uses.restitution)
+    if (system->uses.restitution)
         *array_push(&system->impacts) = (Impact){0};
     bool acts = assemble_lane(
         system, contact, lane,
@@ -63,40 +79,54 @@ static void add_contact(ContactSystem *system, const TileBlocks *tile, const New
                   acts && contact->give == 0 ? contact->point.gap : 0};
 }
 
-void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
+TileBlocks *assemble_tile_layout(ContactSystem *system) {
     size_t first_slot = system->origins.count, sizes[ALL_COLOURS] = {0}, next_lane[ALL_COLOURS];
-    colour_tile(system, contacts, count, sizes);
+    colour_tile(system, sizes);
     assemble_joint_slots(system);
     TileBlocks tile = lay_out_tile(system, sizes, next_lane);
     tile.first_slot = first_slot;
     tile.end_slot = system->origins.count;
     tile.first_contact = system->contacts.count;
-    tile.end_contact = tile.first_contact + count;
-    for (size_t i = 0; i < count; i++)
-        add_contact(system, &tile, &contacts[i], system->placings.at[i],
-                    next_lane[system->placings.at[i].colour]++);
-    if (system->scene->uses.resistance)
-        assemble_tile_resistances(system, &tile, contacts);
+    tile.end_contact = tile.first_contact + system->placings.count;
+    for (size_t i = 0; i < system->placings.count; i++)
+        system->placings.at[i].lane = (int32_t)next_lane[system->placings.at[i].lane]++;
     *array_push(&system->tiles) = tile;
     *array_push(&system->spans) = (Span){tile.first_block[0], tile.first_block[BATCH_KINDS]};
+    return &system->tiles.at[system->tiles.count - 1];
+}
+
+void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
+    array_resize(&system->placings, count);
+    for (size_t i = 0; i < count; i++)
+        system->placings.at[i] = (Placing){.slot = {contacts[i].host, contacts[i].guest}};
+    TileBlocks *tile = assemble_tile_layout(system);
+    for (size_t i = 0; i < count; i++)
+        add_contact(system, tile, &contacts[i], system->placings.at[i]);
+    if (system->uses.resistance)
+        assemble_tile_resistances(system, tile, contacts);
+}
+
+void assemble_weights(ContactSystem *system) {
+    for (size_t tile = 0; tile < system->tiles.count; tile++) {
+        for (BatchKind kind = BATCH_GENERAL; kind < BATCH_KINDS; kind++) {
+            BatchRun run = contact_system_run(system, tile, kind, false);
+            assemble_own_blocks(system, run,
+                                system->levers.at + ((const Levers *)run.levers - system->levers.at));
+        }
+    }
+    for (size_t i = 0; i < system->resistances.count; i++)
+        resistance_weigh(&system->resistances.at[i], system->slots.at);
+    system->earlier_slots.count = 0;
+    array_resize(&system->earlier_slots, system->slots.count);
+    system->earlier_slots.at[0] = (Slot){0};
 }
 
 void contact_system_end(ContactSystem *system, const Halo *halo) {
     assemble_resistance_lanes(system);
     assemble_joint_lanes(system);
     copies_connect(&system->copies, system->domain, halo, &system->origins, &system->slots);
-    for (size_t tile = 0; tile < system->tiles.count; tile++) {
-        for (BatchKind kind = BATCH_GENERAL; kind < BATCH_KINDS; kind++) {
-            BatchRun run = contact_system_run(system, tile, kind);
-            assemble_own_blocks(system, run, system->levers.at + (run.levers - system->levers.at));
-        }
-    }
-    for (size_t i = 0; i < system->resistances.count; i++)
-        resistance_weigh(&system->resistances.at[i], system->slots.at);
+    assemble_weights(system);
     joint_system_weigh(&system->joints, system->slots.at);
-    system->earlier_slots.count = 0;
-    array_resize(&system->earlier_slots, system->slots.count);
-    system->earlier_slots.at[0] = (Slot){0};
     int64_t totals[] = {(int64_t)system->contacts.count, (int64_t)system->joints.rows.count};
     team_sum_each(system->domain->team, totals, COUNT_OF(totals));
     system->total_contacts = totals[0];
@@ -149,7 +179,7 @@ void contact_system_free(ContactSystem *system) {
                       system->slots.at,
                       system->placings.at,
                       system->earlier_slots.at,
-                      system->latest_slot.at,
+                      system->traits.at,
                       system->colours_used.at,
                       system->tallies.at,
                       system->alike.at,
@@ -165,5 +195,6 @@ void contact_system_free(ContactSystem *system) {
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     copies_free(&system->copies);
+    rough_free(&system->rough);
     joint_system_free(&system->joints);
 }

@@ -3,6 +3,15 @@
 
 #include "problem/contact_system.h"
 
+void assemble_empty(ContactSystem *system);
+
+/* Adds a tile for the system's placings, which come with the bodies of its contacts, and are left with their
+   slots and lanes. The lanes are still spare. */
+TileBlocks *assemble_tile_layout(ContactSystem *system);
+
+/* Completes the contacts, once the slots have their masses. */
+void assemble_weights(ContactSystem *system);
+
 /* Lengthens every array to `end` blocks, with each new lane spare. */
 void assemble_spare_blocks(ContactSystem *system, size_t end);
 

@@ -4,48 +4,38 @@
    then use up fewer than COLOURS between them. */
 enum { CONTACTS_ON_SLOT = 24 };
 
-static const Make *make_of(const ContactSystem *system, int32_t body) {
-    return &system->scene->makes[system->domain->bodies.at[body].entry];
-}
-
-static int32_t slot_for(ContactSystem *system, int32_t body, size_t first_slot) {
-    if (body_is_fixed(&system->domain->bodies.at[body]))
+static inline int32_t slot_for(ContactSystem *system, int32_t body, size_t first_slot) {
+    BodyTraits *traits = &system->traits.at[body];
+    if (traits->fixed)
         return 0;
-    int32_t *slot = &system->latest_slot.at[body];
-    if ((size_t)*slot < first_slot || system->origins.at[*slot].contacts == CONTACTS_ON_SLOT) {
-        *slot = (int32_t)system->origins.count;
-        *array_push(&system->origins) =
-            (SlotOrigin){body, (int32_t)system->tiles.count, 0,
-                         make_of(system, body)->mechanism == NO_MECHANISM ? COPY_PLAIN : COPY_BESIDE_JOINTS};
-        *array_push(&system->colours_used) = 0;
+    if ((size_t)traits->latest_slot < first_slot || traits->contacts_on_slot == CONTACTS_ON_SLOT) {
+        traits->latest_slot = (int32_t)system->origins.count;
+        traits->contacts_on_slot = 0;
+        system->colours_used.at[system->origins.count - first_slot] = 0;
+        system->origins.at[system->origins.count++] = (SlotOrigin){
+            body, (int32_t)system->tiles.count, traits->jointed ? COPY_BESIDE_JOINTS : COPY_PLAIN};
     }
-    system->origins.at[*slot].contacts++;
-    return *slot;
+    traits->contacts_on_slot++;
+    return traits->latest_slot;
 }
 
-static BatchKind kind_of(const Make *make) {
-    return make->round ? BATCH_ROUND : make->locked & SLIDING_AXES ? BATCH_RESTRAINED : BATCH_GENERAL;
-}
-
-void colour_tile(ContactSystem *system, const NewContact *contacts, size_t count, size_t sizes[ALL_COLOURS]) {
-    size_t first_slot = system->origins.count;
-    array_resize(&system->placings, count);
-    system->colours_used.count = 0;
+void colour_tile(ContactSystem *system, size_t sizes[ALL_COLOURS]) {
+    size_t first_slot = system->origins.count, count = system->placings.count;
+    array_reserve(&system->origins, first_slot + 2 * count);
+    array_reserve(&system->colours_used, 2 * count);
     for (size_t i = 0; i < count; i++) {
         Placing *placing = &system->placings.at[i];
-        placing->slot[0] = slot_for(system, contacts[i].host, first_slot);
-        placing->slot[1] = slot_for(system, contacts[i].guest, first_slot);
+        int host_kind = system->traits.at[placing->slot[0]].kind,
+            guest_kind = system->traits.at[placing->slot[1]].kind;
         uint64_t of_fixed_body = 0, *used[2];
-        for (int side = 0; side < 2; side++)
-            used[side] = placing->slot[side]
-                             ? &system->colours_used.at[(size_t)placing->slot[side] - first_slot]
-                             : &of_fixed_body;
+        for (int side = 0; side < 2; side++) {
+            int32_t slot = placing->slot[side] = slot_for(system, placing->slot[side], first_slot);
+            used[side] = slot ? &system->colours_used.at[(size_t)slot - first_slot] : &of_fixed_body;
+        }
         int colour = __builtin_ctzll(~(*used[0] | *used[1]));
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;
-        int host_kind = (int)kind_of(make_of(system, contacts[i].host)),
-            guest_kind = (int)kind_of(make_of(system, contacts[i].guest));
-        placing->colour = COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour;
-        sizes[placing->colour]++;
+        placing->lane = COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour;
+        sizes[placing->lane]++;
     }
 }

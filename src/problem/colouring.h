@@ -1,10 +1,10 @@
-/* Sorts a tile's contacts into colours, within which none shares a slot with another. */
+/* Sorts a tile's contacts into colours, such that no two of one colour share a slot. */
 #pragma once
 
 #include "problem/contact_system.h"
 
-/* Each kind of batch has COLOURS of its own. */
+/* Each kind of batch has a range of its own. */
 enum { COLOURS = 64, ALL_COLOURS = BATCH_KINDS * COLOURS };
 
-/* Fills the system's `placings`, appends the tile's slots to its `origins`, and counts each colour. */
-void colour_tile(ContactSystem *system, const NewContact *contacts, size_t count, size_t sizes[ALL_COLOURS]);
+/* Takes the system's placings with bodies in them, and leaves them with slots, and with colours for lanes. */
+void colour_tile(ContactSystem *system, size_t sizes[ALL_COLOURS]);

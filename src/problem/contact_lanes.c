@@ -11,12 +11,6 @@ the slowest bounce, in what gravity adds in a step. */
 #define RECOVERY_DRIFT 0.01
 #define THRESHOLD_FALLS 3
 
-static void put_vector(double rows[3][LANES], size_t lane, Vec3 vector) {
-    rows[0][lane % LANES] = vector.x;
-    rows[1][lane % LANES] = vector.y;
-    rows[2][lane % LANES] = vector.z;
-}
-
 typedef struct Lane {
     size_t number;
     Vec3 axis[3];
@@ -29,11 +23,11 @@ static Vec3 put_levers(const Lane *lane, int side, Response response, Vec3 arm) 
     double diagonal[3];
     for (int row = 0; row < 3; row++) {
         Twist lever = response_lever(&response, (Twist){lane->axis[row], vec3_cross(arm, lane->axis[row])});
-        put_vector(lane->levers->arm[side][row], lane->number, lever.angular);
+        put_lane_vector(lane->levers->arm[side][row], lane->number, lever.angular);
         diagonal[row] = lever_coupling(lever, lever);
     }
     if (lane->slides)
-        put_vector(lane->slides->free[side], lane->number, response.slides);
+        put_lane_vector(lane->slides->free[side], lane->number, response.slides);
     return (Vec3){diagonal[0], diagonal[1], diagonal[2]};
 }
 
@@ -114,7 +108,7 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
     const ContactPoint *point = &contact->point;
     Lane self = {lane, {point->normal}, levers, slides};
     vec3_tangents(point->normal, &self.axis[1], &self.axis[2]);
-    put_vector(system->batches.at[lane / LANES].normal, lane, point->normal);
+    put_lane_vector(system->batches.at[lane / LANES].normal, lane, point->normal);
     if (!put_mobility(system, contact, &self))
         return false;
     const Laws *laws = scene_laws(system->scene, host->entry, guest->entry);
@@ -174,11 +168,11 @@ static void add_own_block(Levers *levers, const Slides *slides, const Batch *bat
 
 void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers) {
     for (size_t i = 0; i < run.blocks.end - run.blocks.first; i++) {
-        const Batch *batch = &run.batches[run.blocks.first + i];
+        const Batch *batch = &system->batches.at[run.blocks.first + i];
         for (int side = 0; side < 2; side++)
             for (size_t lane = 0; lane < LANES; lane++)
                 if (batch->slot[side][lane])
-                    add_own_block(&levers[i], run.slides ? &run.slides[i] : NULL, batch, lane, side,
-                                  system->slots.at[batch->slot[side][lane]].inverse_mass);
+                    add_own_block(&levers[i], run.slides ? (const Slides *)run.slides + i : NULL, batch, lane,
+                                  side, system->slots.at[batch->slot[side][lane]].inverse_mass);
     }
 }

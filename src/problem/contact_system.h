@@ -6,6 +6,7 @@
 #include "problem/joint_system.h"
 #include "problem/problem.h"
 #include "problem/resistances.h"
+#include "problem/rough.h"
 
 /* A contact on its way in. The bodies are indices in the domain, and the host is the point's body a. */
 typedef struct NewContact {
@@ -32,8 +33,15 @@ typedef struct TileBlocks {
 
 /* Where the colouring has put a contact. */
 typedef struct Placing {
-    int32_t slot[2], colour;
+    int32_t slot[2], lane;
 } Placing;
+
+/* What the colouring needs to know of a body. */
+typedef struct BodyTraits {
+    int32_t latest_slot;
+    uint8_t contacts_on_slot, kind; /* a BatchKind */
+    bool fixed, jointed;
+} BodyTraits;
 
 /* What restitution needs to know of a contact. */
 typedef struct Impact {
@@ -47,9 +55,11 @@ typedef struct ResistanceStart {
     double mobility;
 } ResistanceStart;
 
-typedef struct ContactSystem {
-    const Scene *scene;
+struct ContactSystem {
+    const Scene *scene; /* this and the domain are for the assembly alone */
     Domain *domain;
+    Team *team;
+    Uses uses;
     const Kernels *kernels;
     FrictionLaw law;
     int64_t total_contacts, total_joint_rows;
@@ -78,13 +88,14 @@ typedef struct ContactSystem {
     SlotOrigins origins;
     Slots slots, earlier_slots;
     Copies copies;
+    Rough rough;
 
     /* Scratch space. */
-    Indices latest_slot;
+    ARRAY(BodyTraits) traits;
     ARRAY(uint64_t) colours_used;
     ARRAY(Placing) placings;
     ARRAY(Tally) tallies;
-} ContactSystem;
+};
 
 /* Assembly: begin, add each of the domain's tiles in order, and end, which is collective. The bodies have
  * their free velocities, and the joints their blocks and rows. */
@@ -96,16 +107,22 @@ void contact_system_free(ContactSystem *system);
 /* The problem on these contacts under any law, for an offset with that law's rows. */
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset);
 
-static inline BatchRun contact_system_run(const ContactSystem *system, size_t tile, BatchKind kind) {
+static inline BatchRun contact_system_run(const ContactSystem *system, size_t tile, BatchKind kind,
+                                          bool rough) {
     const TileBlocks *blocks = &system->tiles.at[tile];
-    size_t first = blocks->first_block[kind];
-    return (BatchRun){{first, blocks->first_block[kind + 1]},
-                      system->batches.at,
-                      system->alike.at,
-                      kind == BATCH_ROUND ? NULL
-                                          : system->levers.at + blocks->first_levers +
-                                                (first - blocks->first_block[BATCH_GENERAL]),
-                      kind == BATCH_RESTRAINED ? system->slides.at + blocks->first_slides : NULL};
+    const Rough *twin = &system->rough;
+    BatchRun run = {{blocks->first_block[kind], blocks->first_block[kind + 1]},
+                    rough ? (const void *)twin->batches.at : system->batches.at,
+                    system->alike.at,
+                    NULL,
+                    NULL};
+    size_t levers = blocks->first_levers + (run.blocks.first - blocks->first_block[BATCH_GENERAL]);
+    if (kind != BATCH_ROUND)
+        run.levers = rough ? (const void *)(twin->levers.at + levers) : system->levers.at + levers;
+    if (kind == BATCH_RESTRAINED)
+        run.slides = rough ? (const void *)(twin->slides.at + blocks->first_slides)
+                           : system->slides.at + blocks->first_slides;
+    return run;
 }
 
 static inline Response contact_system_body_response(const ContactSystem *system, const Body *body) {

@@ -11,8 +11,7 @@ typedef enum CopyRole { COPY_PLAIN, COPY_OF_JOINTS, COPY_BESIDE_JOINTS } CopyRol
 /* Whose copy a slot is. */
 typedef struct SlotOrigin {
     int32_t body, tile; /* indices in the domain */
-    int16_t contacts;
-    int16_t role;
+    CopyRole role;
 } SlotOrigin;
 
 typedef ARRAY(Slot) Slots;
@@ -49,12 +48,15 @@ typedef struct Copies {
 /* Collective. Gives `slots` their shares, with zero velocities, and appends the ones that it needs itself. */
 void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
                     Slots *slots);
+
+/* The same for one tile that no other rank knows, and bodies of unit mass. Not collective. */
+void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bodies, Slots *slots);
 void copies_free(Copies *copies);
 
 /* Both collective. Begin once the shared tiles are done, and end once all are. */
-void copies_average_begin(Copies *copies, Slot *slots);
-void copies_average_end(Copies *copies, const Kernels *kernels, Slot *slots);
+void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots);
+void copies_average_end(Copies *copies, const Kernels *kernels, void *slots);
 
 /* The movers' part: TWIST_TALLIES tallies for each, which the caller reduces in between. */
-void copies_tally_movers(const Copies *copies, const Slot *slots, Tally *tallies);
-void copies_settle_movers(const Copies *copies, const Tally *tallies, Slot *slots);
+void copies_tally_movers(const Copies *copies, const Kernels *kernels, const void *slots, Tally *tallies);
+void copies_settle_movers(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots);

@@ -194,6 +194,28 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
     star_connect(&copies->star, domain->team, origins->count, copies->fetched.at, copies->fetched.count);
 }
 
+void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bodies, Slots *slots) {
+    int32_t *parts = memory_zeroed(2 * bodies, sizeof(int32_t)), *next_member = parts + bodies;
+    for (size_t slot = 1; slot < origins->count; slot++)
+        parts[origins->at[slot].body]++;
+    array_reset_zeroed(&copies->tile_is_shared, 1);
+    array_reset_zeroed(slots, origins->count);
+    for (size_t slot = 1; slot < origins->count; slot++) {
+        int32_t body = origins->at[slot].body;
+        slots->at[slot] = (Slot){.inverse_mass = parts[body], .share = 1.0 / parts[body]};
+        if (parts[body] == 1)
+            continue;
+        if (next_member[body] == 0) {
+            *array_push(&copies->local) = parts[body];
+            next_member[body] = (int32_t)copies->local.count;
+            size_t end = copies->local.count + (size_t)parts[body];
+            array_resize(&copies->local, end);
+        }
+        copies->local.at[next_member[body]++] = (int32_t)slot;
+    }
+    free(parts);
+}
+
 void copies_free(Copies *copies) {
     star_free(&copies->star);
     array_free(&copies->fetched);

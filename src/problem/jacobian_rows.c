@@ -14,24 +14,26 @@ static BatchRun run_of(const ContactSystem *system, size_t block) {
     BatchKind kind = BATCH_ROUND;
     while (block >= system->tiles.at[low].first_block[kind + 1])
         kind++;
-    return contact_system_run(system, low, kind);
+    return contact_system_run(system, low, kind, false);
 }
 
 void contact_system_levers(const ContactSystem *system, const Contact *contact, int row, Twist sides[2]) {
     size_t lane = (size_t)contact->lane, block = lane / LANES;
     BatchRun run = run_of(system, block);
-    Vec3 axis[3] = {lane_vector(run.batches[block].normal, lane)};
+    const Levers *levers = run.levers;
+    const Slides *slides = run.slides;
+    Vec3 axis[3] = {contact_system_normal(system, contact)};
     vec3_tangents(axis[0], &axis[1], &axis[2]);
     for (int side = 0; side < 2; side++) {
         double sign = side == 0 ? 1 : -1;
         Twist lever = {vec3_scale(sign, axis[row]), vec3_cross(axis[row], axis[0])};
-        if (run.levers)
+        if (levers)
             lever.angular =
-                vec3_scale(sign, lane_vector(run.levers[block - run.blocks.first].arm[side][row], lane));
-        if (run.slides)
+                vec3_scale(sign, lane_vector(levers[block - run.blocks.first].arm[side][row], lane));
+        if (slides)
             lever.linear =
-                vec3_times(lever.linear, lane_vector(run.slides[block - run.blocks.first].free[side], lane));
-        sides[side] = run.batches[block].slot[side][lane % LANES] ? lever : (Twist){0};
+                vec3_times(lever.linear, lane_vector(slides[block - run.blocks.first].free[side], lane));
+        sides[side] = system->batches.at[block].slot[side][lane % LANES] ? lever : (Twist){0};
     }
 }
 

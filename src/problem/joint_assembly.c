@@ -4,8 +4,8 @@
 void assemble_joint_slots(ContactSystem *system) {
     JointSystem *joints = &system->joints;
     size_t tile = system->tiles.count;
-    for (size_t b = joints->tile_start.at[tile]; b < joints->tile_start.at[tile + 1]; b++) {
-        const Mechanism *mechanism = joints->blocks.at[b].mechanism;
+    FOR_MECHANISMS (block, joints, tile) {
+        const Mechanism *mechanism = block->mechanism;
         for (const int32_t *entry = mechanism->bodies.at;
              entry < mechanism->bodies.at + mechanism->bodies.count; entry++) {
             joints->slot_of[*entry] = (int32_t)system->origins.count;

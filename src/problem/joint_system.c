@@ -56,10 +56,12 @@ void joint_row_push(const JointSystem *joints, const JointRow *row, double impul
 }
 
 void joints_push(const JointSystem *joints, const JointBlock *block, int rows, const double *impulse,
-                 Slot *slots) {
-    for (size_t i = 0; i < block->mechanism->shape.rows; i++)
-        joint_row_push(joints, &joints->rows.at[block->first_row + i],
-                       impulse[vector_index(block->first_lane + i, rows)], slots);
+                 const double *less, Slot *slots) {
+    for (size_t i = 0; i < block->mechanism->shape.rows; i++) {
+        size_t at = vector_index(block->first_lane + i, rows);
+        joint_row_push(joints, &joints->rows.at[block->first_row + i], impulse[at] - (less ? less[at] : 0),
+                       slots);
+    }
 }
 
 void joints_pull(const JointSystem *joints, const JointBlock *block, int rows, const Slot *slots,

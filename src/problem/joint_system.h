@@ -32,6 +32,15 @@ typedef struct JointSystem {
     ARRAY(bool) flags;
 } JointSystem;
 
+/* The first block in a tile, or after it. */
+static inline JointBlock *joint_system_first(const JointSystem *joints, size_t tile) {
+    return joints->blocks.count > 0 ? joints->blocks.at + joints->tile_start.at[tile] : NULL;
+}
+
+#define FOR_MECHANISMS(block, joints, tile)                       \
+    for (JointBlock * (block) = joint_system_first(joints, tile); \
+         (block) != joint_system_first(joints, (tile) + 1); (block)++)
+
 void joint_system_free(JointSystem *joints);
 
 /* Once the slots have their masses. */
@@ -39,7 +48,7 @@ void joint_system_weigh(JointSystem *joints, const Slot *slots);
 
 /* As the kernels of the same names. */
 void joints_push(const JointSystem *joints, const JointBlock *block, int rows, const double *impulse,
-                 Slot *slots);
+                 const double *less, Slot *slots);
 void joints_pull(const JointSystem *joints, const JointBlock *block, int rows, const Slot *slots,
                  const double *add, double *velocity);
 void joints_sweep(JointSystem *joints, JointBlock *block, const Cones *cones, const double *offset,

@@ -35,6 +35,13 @@ typedef struct SweepSums {
     double uphill;        /* (y - result) . (result - impulse), likewise */
 } SweepSums;
 
+static inline void sweep_sums_add(SweepSums *sums, SweepSums more) {
+    *sums = (SweepSums){{sums->correction.squares + more.correction.squares,
+                         greater(more.correction.largest, sums->correction.largest)},
+                        sums->change + more.change,
+                        sums->uphill + more.uphill};
+}
+
 /* A step from `base` to `trial`, with the velocities N x + r at both. */
 typedef struct Trial {
     const double *base, *base_velocity, *trial, *trial_velocity;
@@ -51,16 +58,17 @@ typedef enum StepMetric { METRIC_DIAGONAL, METRIC_TRACE } StepMetric;
 
 typedef struct Kernels {
     const char *name;
+    const struct Kernels *rough; /* the same in single precision; null in those */
 
-    /* Over contacts and the bodies' slots. Push adds M^-1 D x to the slots; pull is D^T slots + add, or plain
-       D^T slots if `add` is null. */
-    void (*sweep)(BatchRun run, const Cones *cones, const double *offset, Sweep sweep, Slot *slots,
+    /* Over contacts and the bodies' slots. Push adds M^-1 D (x - less) to the slots, and pull is
+       D^T slots + add. Both `less` and `add` may be null. */
+    void (*sweep)(BatchRun run, const Cones *cones, const double *offset, Sweep sweep, void *slots,
                   SweepSums *sums);
-    void (*push)(BatchRun run, int rows, const double *impulse, Slot *slots);
-    void (*pull)(BatchRun run, int rows, const Slot *slots, const double *add, double *velocity);
+    void (*push)(BatchRun run, int rows, const double *impulse, const double *less, void *slots);
+    void (*pull)(BatchRun run, int rows, const void *slots, const double *add, double *velocity);
 
     /* Gives each group of slots its mean velocity, by their shares. A group is its size, then its members. */
-    void (*average)(const int32_t *groups, size_t length, Slot *slots);
+    void (*average)(const int32_t *groups, size_t length, void *slots);
 
     /* Over contacts alone. Descend is the projection of impulse - step * velocity, with both in the metric.
      */
@@ -68,11 +76,26 @@ typedef struct Kernels {
                     const double *velocity, double *result);
     ErrorSums (*error)(Span span, const Cones *cones, const double *impulse, const double *velocity);
     TrialSums (*measure)(Span span, const Cones *cones, Trial trial);
+    /* Adds what the contacts' compliance gives to N x. */
+    void (*comply)(Span span, const Cones *cones, const double *impulse, double *velocity);
 
-    /* Over whole blocks of numbers: result = x + factor (x - y), and result = x y. */
-    void (*extrapolate)(size_t count, const double *x, const double *y, double factor, double *result);
-    void (*times)(size_t count, const double *x, const double *y, double *result);
+    /* Over whole blocks of numbers, whose length is counted in doubles: result = x + factor (x - y), and
+     * result = x y. */
+    void (*extrapolate)(size_t length, const double *x, const double *y, double factor, double *result);
+    void (*times)(size_t length, const double *x, const double *y, double *result);
+
+    /* From one precision to the other, times `scale`. */
+    void (*narrow)(size_t count, const double *exact, double scale, float *rough);
+    void (*widen)(size_t count, const float *rough, double scale, double *exact);
 } Kernels;
+
+static inline bool kernels_are_rough(const Kernels *kernels) {
+    return !kernels->rough;
+}
+
+static inline size_t kernels_slot_size(const Kernels *kernels) {
+    return kernels_are_rough(kernels) ? sizeof(RoughSlot) : sizeof(Slot);
+}
 
 extern const char *const kernel_names[];
 

@@ -2,7 +2,11 @@
 
    Contacts come in blocks of eight, one to a lane, on every processor. A vector over the contacts is laid
    out as [block][row][lane]. Its rows are the normal and the two tangents of vec3_tangents, or the normal
-   alone without friction. A spare lane has no friction, unit mobility, and zeros in every vector. */
+   alone without friction. A spare lane has no friction, unit mobility, and zeros in every vector.
+
+   A rough problem has the same arrays in single precision, and in units of its own. Its vectors are still
+   passed as `double *`, with two entries in each double, and only the kernels look inside. The entries of
+   joints are the exception: they stay as they are, and where they are. */
 #pragma once
 
 #include <stdint.h>
@@ -25,6 +29,12 @@ static inline void doubles_extend(Doubles *array, size_t count, double value) {
 /* One lane's vector, from three rows of a block. */
 static inline Vec3 lane_vector(const double rows[3][LANES], size_t lane) {
     return (Vec3){rows[0][lane % LANES], rows[1][lane % LANES], rows[2][lane % LANES]};
+}
+
+static inline void put_lane_vector(double rows[3][LANES], size_t lane, Vec3 vector) {
+    rows[0][lane % LANES] = vector.x;
+    rows[1][lane % LANES] = vector.y;
+    rows[2][lane % LANES] = vector.z;
 }
 
 static inline int law_rows(FrictionLaw law) {
@@ -58,6 +68,14 @@ typedef struct Resisted {
     bool present;         /* on any rank */
 } Resisted;
 
+/* Those of a rough problem, which keep its numbers within the range of a float. */
+typedef struct Units {
+    double speed, mass;
+} Units;
+
+/* The share of the loads below which a rough problem cannot tell its errors from rounding. */
+#define ROUGH_NOISE 2e-6
+
 /* What every method needs to know of each contact, by lane. */
 typedef struct Cones {
     FrictionLaw law;
@@ -67,6 +85,7 @@ typedef struct Cones {
     const double *compliance;       /* what the contacts add to that normal entry, or null */
     Resisted resisted;
     Bounded bounded;
+    Units units;
 } Cones;
 
 /* One copy of a body: the change of velocity that the impulses cause. It fills one cache line. Slot 0 stands
@@ -102,11 +121,52 @@ typedef struct Slides {
     double free[2][3][LANES];
 } Slides;
 
-/* Batches of one kind, in the order in which they are swept. */
+typedef struct RoughSlot {
+    float linear[3], inverse_mass, rim[3], share;
+} RoughSlot;
+
+typedef struct RoughBatch {
+    int32_t slot[2][LANES];
+    float normal[3][LANES];
+} RoughBatch;
+
+typedef struct RoughLevers {
+    float arm[2][3][3][LANES], block[6][LANES];
+} RoughLevers;
+
+typedef struct RoughSlides {
+    float free[2][3][LANES];
+} RoughSlides;
+
+/* From an array of slots in either precision. */
+static inline Slot slots_get(const void *slots, bool rough, size_t index) {
+    if (!rough)
+        return ((const Slot *)slots)[index];
+    const RoughSlot *slot = (const RoughSlot *)slots + index;
+    return (Slot){{slot->linear[0], slot->linear[1], slot->linear[2]},
+                  slot->inverse_mass,
+                  {slot->rim[0], slot->rim[1], slot->rim[2]},
+                  slot->share};
+}
+
+static inline void slots_set_velocity(void *slots, bool rough, size_t index, Twist velocity) {
+    for (int axis = 0; axis < 3; axis++) {
+        double linear = vec3_component(velocity.linear, axis), rim = vec3_component(velocity.angular, axis);
+        if (rough) {
+            ((RoughSlot *)slots)[index].linear[axis] = (float)linear;
+            ((RoughSlot *)slots)[index].rim[axis] = (float)rim;
+        } else {
+            ((Slot *)slots)[index].linear[axis] = linear;
+            ((Slot *)slots)[index].rim[axis] = rim;
+        }
+    }
+}
+
+/* Batches of one kind and either precision, in the order in which they are swept. */
 typedef struct BatchRun {
     Span blocks;
-    const Batch *batches; /* of the whole rank */
+    const void *batches;  /* of the whole rank */
     const uint8_t *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
-    const Levers *levers; /* of this run alone, or null; likewise the slides */
-    const Slides *slides;
+    const void *levers;   /* of this run alone, or null; likewise the slides */
+    const void *slides;
 } BatchRun;

@@ -1,5 +1,7 @@
 /* The operations of a problem, as passes over the rows of a MatrixSystem. The update of a contact is the one
    that the tile kernels use. */
+/* No vector kernel has to give these bits, and without the instruction a fused product is a call. */
+#define real_fma(a, b, c) ((a) * (b) + (c))
 #include "problem/kernels/scalar.h"
 
 #include "problem/kernels/update.h"
@@ -28,8 +30,8 @@ static void start_from(Problem *problem, const double *impulse) {
 }
 
 /* No velocities are kept, so there is nothing to rebuild. */
-static void recall(Problem *problem, const double *earlier) {
-    (void)problem, (void)earlier;
+static void recall(Problem *problem, Sweep coming) {
+    (void)problem, (void)coming;
 }
 
 TEMPLATE Triple contact_velocity(const MatrixSystem *system, size_t lane, int rows, const double *add) {
@@ -84,11 +86,8 @@ TEMPLATE void update_contacts(const Problem *problem, FrictionLaw law, Sweep swe
         Figures figures =
             update_solve(&update, law, false, problem->cones.friction, sweep, lane / LANES, lane % LANES);
         set_impulse(system, lane, contact_rows(sweep.earlier, lane, rows));
-        SweepSums *sums = &system->span_sums.at[lane / SPAN_CONTACTS];
-        *sums = (SweepSums){
-            {sums->correction.squares + figures.square, greater(figures.square, sums->correction.largest)},
-            sums->change + figures.change,
-            sums->uphill + figures.uphill};
+        sweep_sums_add(&system->span_sums.at[lane / SPAN_CONTACTS],
+                       (SweepSums){{figures.square, figures.square}, figures.change, -figures.downhill});
     }
 }
 
@@ -101,7 +100,9 @@ static SweepSums sweep(Problem *problem, Sweep job) {
     MatrixSystem *system = problem->source;
     int rows = law_rows(problem->cones.law);
     for (size_t lane = 0; lane < (size_t)system->count; lane++)
-        set_impulse(system, lane, sweep_start(job, lane / LANES, lane % LANES, rows));
+        set_impulse(system, lane,
+                    triple_add(contact_rows(job.impulse, lane, rows),
+                               sweep_drift(job, lane / LANES, lane % LANES, rows)));
     spread_all(system);
     array_reset_zeroed(&system->span_sums, system->spans.count);
     for (size_t c = 0; c < system->colours.count; c++) {
@@ -161,4 +162,5 @@ static Mat assemble(Problem *problem) {
     return matrix;
 }
 
-const ProblemOperations matrix_operations = {start_from, recall, velocities, sweep, assemble};
+const ProblemOperations matrix_operations = {
+    start_from, recall, velocities, sweep, assemble, stored_bodies_stand_in, stored_bodies_take_back};

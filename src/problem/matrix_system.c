@@ -144,7 +144,8 @@ static void set_offset(MatrixSystem *system, const Problem *problem, const Store
 Problem matrix_system_open(MatrixSystem *system, Team *team, const StoredProblem *stored, FrictionLaw law) {
     int32_t first = first_contact(team, stored->contacts, team->rank);
     *system = (MatrixSystem){team, stored->contacts, first,
-                             .count = first_contact(team, stored->contacts, team->rank + 1) - first};
+                             .count = first_contact(team, stored->contacts, team->rank + 1) - first,
+                             .stored = stored};
     size_t blocks = ((size_t)system->count + LANES - 1) / LANES;
     for (size_t block = 0; block < blocks; block += SPAN_CONTACTS / LANES)
         *array_push(&system->spans) =
@@ -160,24 +161,19 @@ Problem matrix_system_open(MatrixSystem *system, Team *team, const StoredProblem
     free(colour);
     store_rows_by_colour(system);
     connect(system);
-    Problem problem = {&matrix_operations,
-                       system,
-                       team,
-                       kernels_find(NULL),
-                       {law,
-                        system->friction.at,
-                        system->mobility.at,
-                        system->tangent_mobility.at,
-                        NULL,
-                        {{0, 0}, NULL, NULL, false},
-                        {{0, 0}, NULL, NULL, NULL}},
-                       NULL,
-                       system->offset.at,
-                       blocks,
-                       system->spans.at,
-                       system->spans.count,
-                       stored->contacts,
-                       0};
+    Problem problem = {.operations = &matrix_operations,
+                       .source = system,
+                       .team = team,
+                       .kernels = kernels_find(NULL),
+                       .cones = {.law = law,
+                                 .friction = system->friction.at,
+                                 .mobility = system->mobility.at,
+                                 .tangent_mobility = system->tangent_mobility.at},
+                       .offset = system->offset.at,
+                       .blocks = blocks,
+                       .spans = system->spans.at,
+                       .span_count = system->spans.count,
+                       .contacts = stored->contacts};
     set_offset(system, &problem, stored);
     return problem;
 }
@@ -186,6 +182,7 @@ void matrix_system_close(MatrixSystem *system) {
     for (size_t c = 0; c < system->colours.count; c++)
         star_free(&system->colours.at[c].star);
     star_free(&system->ghosts);
+    stored_bodies_free(&system->bodies);
     void *arrays[] = {
         system->spans.at,    system->friction.at,   system->mobility.at,  system->tangent_mobility.at,
         system->offset.at,   system->couplings.at,  system->rows.at,      system->normal_entries.at,
@@ -205,8 +202,10 @@ void matrix_system_scatter(const Problem *problem, const double *whole, double *
 }
 
 void matrix_system_gather(const Problem *problem, const double *vector, double *whole) {
-    const MatrixSystem *system = problem->source;
-    int rows = law_rows(problem->cones.law);
+    matrix_system_gather_rows(problem->source, vector, law_rows(problem->cones.law), whole);
+}
+
+void matrix_system_gather_rows(const MatrixSystem *system, const double *vector, int rows, double *whole) {
     memset(whole, 0, 3 * (size_t)system->total * sizeof(double));
     for (size_t lane = 0; lane < (size_t)system->count; lane++)
         for (size_t row = 0; row < (size_t)rows; row++)

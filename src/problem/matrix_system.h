@@ -6,8 +6,7 @@
 #pragma once
 
 #include "parallel/star.h"
-#include "problem/problem.h"
-#include "sparse/stored_problem.h"
+#include "problem/stored_bodies.h"
 
 /* The owned contacts of one colour, and the copies here of other ranks' contacts of that colour. */
 typedef struct Colour {
@@ -34,6 +33,9 @@ typedef struct MatrixSystem {
     Star ghosts;
     Doubles impulses; /* three for each owned contact, then for each ghost */
     ARRAY(SweepSums) span_sums;
+
+    const StoredProblem *stored;
+    StoredBodies bodies;
 } MatrixSystem;
 
 /* All are collective. */
@@ -42,6 +44,9 @@ void matrix_system_close(MatrixSystem *system);
 
 /* Gives every rank a vector over all contacts, with three rows each, in the file's order. */
 void matrix_system_gather(const Problem *problem, const double *vector, double *whole);
+
+/* The same, for a vector with a given number of rows. */
+void matrix_system_gather_rows(const MatrixSystem *system, const double *vector, int rows, double *whole);
 
 /* Takes this rank's part of such a vector. Not collective. */
 void matrix_system_scatter(const Problem *problem, const double *whole, double *vector);

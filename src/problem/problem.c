@@ -9,13 +9,18 @@ static void add_cell(const Problem *problem, Sweep start, double *velocity) {
     cell_coupling_apply(problem->coupling, law_rows(problem->cones.law), rates, velocity);
 }
 
+/* The blocks that the kernels take. */
+static Span contact_blocks(const Problem *problem) {
+    Span joints = problem->cones.bounded.blocks, torques = problem->cones.resisted.blocks;
+    return (Span){0, problem->blocks - (joints.end - joints.first) - (torques.end - torques.first)};
+}
+
 void problem_multiply(Problem *problem, const double *x, const double *add, double *result) {
     problem->operations->start_from(problem, x);
     problem->operations->velocities(problem, add, result);
     bounded_add_compliance(&problem->cones, x, result);
-    int rows = law_rows(problem->cones.law);
-    for (size_t lane = 0; problem->cones.compliance && lane < problem->blocks * LANES; lane++)
-        result[vector_index(lane, rows)] += problem->cones.compliance[lane] * x[vector_index(lane, rows)];
+    if (problem->cones.compliance)
+        problem->kernels->comply(contact_blocks(problem), &problem->cones, x, result);
     if (problem->coupling)
         add_cell(problem, (Sweep){.impulse = x}, result);
     problem->sweeps += 1;
@@ -26,8 +31,8 @@ void problem_start_sweeps(Problem *problem, const double *impulse) {
     problem->sweeps += 0.5;
 }
 
-void problem_recall_earlier(Problem *problem, const double *earlier) {
-    problem->operations->recall(problem, earlier);
+void problem_recall_earlier(Problem *problem, Sweep coming) {
+    problem->operations->recall(problem, coming);
     problem->sweeps += 0.5;
 }
 
@@ -45,10 +50,8 @@ SweepSums problem_sweep(Problem *problem, Sweep sweep) {
 
 void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
                      const double *velocity, double *result) {
-    Span joints = problem->cones.bounded.blocks, torques = problem->cones.resisted.blocks;
-    problem->kernels->descend(
-        (Span){0, problem->blocks - (joints.end - joints.first) - (torques.end - torques.first)},
-        &problem->cones, metric, step, impulse, velocity, result);
+    problem->kernels->descend(contact_blocks(problem), &problem->cones, metric, step, impulse, velocity,
+                              result);
     resistances_descend(&problem->cones, step, impulse, velocity, result);
     bounded_descend(&problem->cones, step, impulse, velocity, result);
 }

@@ -7,14 +7,20 @@
 #include "problem/cell_coupling.h"
 
 typedef struct Problem Problem;
+typedef struct StandIn StandIn;
 
 /* What a source of problems implements. It keeps the bodies' velocities for the impulses that it saw last. */
 typedef struct ProblemOperations {
     void (*start_from)(Problem *problem, const double *impulse);
-    void (*recall)(Problem *problem, const double *earlier);                 /* leaves x as it is */
+    void (*recall)(Problem *problem, Sweep coming);                          /* leaves x as it is */
     void (*velocities)(Problem *problem, const double *add, double *result); /* N x + add, for that x */
     SweepSums (*sweep)(Problem *problem, Sweep sweep);                       /* sweep.impulse is that x */
     Mat (*assemble)(Problem *problem); /* N, with every diagonal entry stored */
+
+    /* Offers a form of the problem that is cheaper to iterate on, if there is one, starting from `impulse`.
+       `speed` is a typical one. The second brings a vector of its impulses back, and is not collective. */
+    bool (*stand_in)(const Problem *problem, const double *impulse, double speed, StandIn *stand_in);
+    void (*take_back)(const Problem *problem, const double *stood_in, double *impulse);
 } ProblemOperations;
 
 struct Problem {
@@ -31,11 +37,21 @@ struct Problem {
     size_t span_count;
     int64_t contacts; /* and rows of joints, on all ranks */
     double sweeps;    /* the work done so far */
+    bool has_joints;  /* on any rank */
 };
 
-/* The number of this rank's entries in a vector. */
+/* Smaller problems cost too little to gain from a stand-in, and are then solved to the last digits. */
+enum { FEWEST_CONTACTS_STOOD_IN = 200 };
+
+struct StandIn {
+    Problem problem;
+    double *impulse;
+};
+
+/* The doubles that this rank's part of a vector takes up. */
 static inline size_t problem_length(const Problem *problem) {
-    return problem->blocks * LANES * (size_t)law_rows(problem->cones.law);
+    size_t entries = problem->blocks * LANES * (size_t)law_rows(problem->cones.law);
+    return kernels_are_rough(problem->kernels) && !problem->has_joints ? entries / 2 : entries;
 }
 
 /* result = N x + add; `add` may be null. */
@@ -45,7 +61,7 @@ void problem_start_sweeps(Problem *problem, const double *impulse);
 
 /* Rebuilds the velocities of the iterate before the last, too. Were only one of the two rid of its rounding
    errors, the difference would be extrapolated, and grow with every rebuilding. */
-void problem_recall_earlier(Problem *problem, const double *earlier);
+void problem_recall_earlier(Problem *problem, Sweep coming);
 
 SweepSums problem_sweep(Problem *problem, Sweep sweep);
 

@@ -41,10 +41,11 @@ static void run(Solve *solve) {
     problem_start_sweeps(solve->problem, impulse);
     SweepSums sums;
     do {
+        Sweep sweep =
+            sweep_onward(impulse, earlier, momentum.factor, is_turn_of_whole_cone(solve->report.iterations));
         if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
-            problem_recall_earlier(solve->problem, earlier);
-        bool whole_cone = is_turn_of_whole_cone(solve->report.iterations);
-        sums = problem_sweep(solve->problem, sweep_onward(impulse, earlier, momentum.factor, whole_cone));
+            problem_recall_earlier(solve->problem, sweep);
+        sums = problem_sweep(solve->problem, sweep);
         double *result = earlier;
         earlier = impulse;
         impulse = result;
@@ -57,5 +58,6 @@ const Method accelerated_gs_method = {
     .name = "accelerated-gs",
     .laws = ALL_LAWS,
     .takes_joints = true,
+    .stand_ins = STAND_INS_ALWAYS,
     .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300, NULL}},
     .run = run};

@@ -85,5 +85,6 @@ static void run(Solve *solve) {
 const Method apgd_method = {.name = "apgd",
                             .laws = CONVEX_LAWS,
                             .takes_joints = true,
+                            .stand_ins = STAND_INS_WITHOUT_JOINTS,
                             .settings = {[LIPSCHITZ_DECAY] = {"lipschitz_decay", 0.9, 0, 1, NULL}},
                             .run = run};

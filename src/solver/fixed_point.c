@@ -38,7 +38,7 @@ static void run_inner(Solve *solve, Problem *problem, double *impulse, SolverSet
     inner.impulse = impulse;
     inner.squares_at_zero = squares;
     problem->sweeps = solve->problem->sweeps;
-    solver.method->run(&inner);
+    solve_run_method(&inner);
     solve->problem->sweeps = problem->sweeps;
     solve->report = inner.report;
 }
@@ -87,7 +87,7 @@ void run_by_route(Solve *solve) {
     FrictionLaw law = solve->problem->cones.law, route = method_route(solve->solver->method, law);
     /* Resisting torques are bounded as exact friction is. */
     if (route == law && (!solve->problem->cones.resisted.present || solve->solver->method->laws == ALL_LAWS))
-        solve->solver->method->run(solve);
+        solve_run_method(solve);
     else
         iterate_fixed_point(solve, route);
 }

@@ -12,7 +12,9 @@ typedef struct Solve {
     double squares_at_zero; /* |e(0)|^2 */
     const Problem *stated;  /* what was asked, if `problem` is a step on the way to it */
     double stated_squares;
-    bool bounds_fell_short; /* the frictionless solve for fixed bounds missed the tolerance */
+    bool bounds_fell_short;    /* the frictionless solve for fixed bounds missed the tolerance */
+    const struct Solve *outer; /* whose problem this one stands in for, if any */
+    double *observed;          /* room for a vector of that problem, if there is an observer */
     size_t vectors_taken;
     SolveReport report;
 } Solve;
@@ -28,10 +30,14 @@ typedef struct MethodSetting {
 #define BOX_LAWS (LAW_BIT(LAW_NONE) | LAW_BIT(LAW_BOX))
 #define CONVEX_LAWS (BOX_LAWS | LAW_BIT(LAW_RELAXED) | LAW_BIT(LAW_PRISM) | LAW_BIT(LAW_CYLINDER))
 
+/* A method may take stand-ins if it touches vectors only through the problem and its kernels. */
+typedef enum StandIns { STAND_INS_NEVER, STAND_INS_WITHOUT_JOINTS, STAND_INS_ALWAYS } StandIns;
+
 struct Method {
     const char *name;
     unsigned laws; /* those that it solves itself; fixed_point.h leads to others */
     bool takes_joints;
+    StandIns stand_ins;
     MethodSetting settings[MOST_METHOD_SETTINGS];
     /* It calls solve_count for each iteration, and ends with solve_verify on what it leaves in `impulse`. */
     void (*run)(Solve *solve);
@@ -42,6 +48,12 @@ extern const Method accelerated_gs_method, gauss_seidel_method, jacobi_method, a
 
 /* The registry's methods in order; null past the last. */
 const Method *method_at(size_t index);
+
+/* Runs the solver's method, first on the problem's stand-in if it may. */
+void solve_run_method(Solve *solve);
+
+/* An iterate of a stand-in as the stated problem lays it out. */
+const double *solve_stated_impulse(const Solve *solve, const double *impulse);
 
 /* A zeroed vector that lasts for the solve. */
 double *solve_vector(Solve *solve);

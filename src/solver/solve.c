@@ -16,8 +16,10 @@ void solve_count(Solve *solve, const double *impulse) {
     solve->report.iterations++;
     const Observer *observer = &solve->solver->observer;
     if (observer->observe && solve->stated)
-        observer->observe(observer->context, (Observation){solve->stated, impulse, solve->report.iterations,
-                                                           solve->problem->sweeps, solve->stated_squares});
+        observer->observe(observer->context,
+                          (Observation){solve->stated, solve_stated_impulse(solve, impulse),
+                                        solve->report.iterations, solve->problem->sweeps,
+                                        solve->stated_squares});
 }
 
 double solve_excess(const Solve *solve, ErrorSums error) {

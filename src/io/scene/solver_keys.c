@@ -77,6 +77,8 @@ static const Field solver_fields[] = {
           "Whether an unconverged step ends the run, with status 3."),
     FIELD(SolverSettings, warm_start, flag_type, PRESET(true),
           "Whether a solve starts from the last step's impulses."),
+    FIELD(SolverSettings, double_only, flag_type, PRESET(false),
+          "Whether to do without the faster iterations in single precision."),
     END_OF_FIELDS};
 
 static bool read_solver(const SceneIo *io, const Node *node, void *value) {

@@ -3,24 +3,26 @@
 
 #include "problem/kernels/lanes.h"
 
-static const double is_velocity[LANES] = {1, 1, 1, 0, 1, 1, 1, 0};
+static const Number is_velocity[SLOT_NUMBERS] = {1, 1, 1, 0, 1, 1, 1, 0};
 
 /* Taken as a change to the first copy, so that copies that agree stay exactly as they are. */
-TEMPLATE void average_group(const int32_t *members, int32_t count, Slot *slots) {
+TEMPLATE void average_group(const int32_t *members, int32_t count, Number *slots) {
     UNROLLED
-    for (size_t lane = 0; lane < LANES; lane += WIDTH) {
-        Real first = real_load((const double *)&slots[members[0]] + lane), mean = first;
-        for (int32_t i = 1; i < count; i++)
-            mean += slots[members[i]].share * (real_load((const double *)&slots[members[i]] + lane) - first);
-        Real taken = real_load(is_velocity + lane), kept = 1.0 - taken;
+    for (size_t lane = 0; lane < SLOT_NUMBERS; lane += WIDTH) {
+        Real first = real_load(slot_numbers(slots, members[0]) + lane), mean = first;
+        for (int32_t i = 1; i < count; i++) {
+            const Number *copy = slot_numbers(slots, members[i]);
+            mean = real_fma(real_all(copy[SHARE]), real_load(copy + lane) - first, mean);
+        }
+        Real taken = real_load(is_velocity + lane), kept = real_of(1) - taken;
         for (int32_t i = 0; i < count; i++) {
-            double *copy = (double *)&slots[members[i]] + lane;
-            real_store(copy, taken * mean + kept * real_load(copy));
+            Number *copy = slot_numbers(slots, members[i]) + lane;
+            real_store(copy, real_fma(kept, real_load(copy), taken * mean));
         }
     }
 }
 
-static void average(const int32_t *groups, size_t length, Slot *slots) {
+static void average(const int32_t *groups, size_t length, void *slots) {
     for (size_t at = 0; at < length; at += (size_t)groups[at] + 1) {
         /* Most bodies that are split at all are split in two. */
         if (groups[at] == 2)

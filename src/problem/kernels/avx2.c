@@ -5,17 +5,20 @@
 
 #define KERNELS kernels_avx2
 #define KERNELS_NAME "avx2"
+#define ROUGH_KERNELS kernels_avx2_rough
 
 enum { WIDTH = 4 };
 
 typedef double Real __attribute__((vector_size(32)));
 
-#define real_all _mm256_set1_pd
+#define real_all(value) ((Real)_mm256_set1_pd(value))
 #define real_load _mm256_loadu_pd
 #define real_store _mm256_storeu_pd
 #define real_min _mm256_min_pd
 #define real_max _mm256_max_pd
 #define real_sqrt _mm256_sqrt_pd
+#define real_fma(a, b, c) ((Real)_mm256_fmadd_pd(a, b, c))
+#define real_fnma(a, b, c) ((Real)_mm256_fnmadd_pd(a, b, c))
 
 static inline Real real_sign(Real value) {
     return _mm256_blendv_pd(real_all(1), real_all(-1), _mm256_cmp_pd(value, real_all(0), _CMP_LT_OQ));
@@ -30,14 +33,13 @@ static inline void transpose(const Real in[4], Real out[4]) {
     out[3] = _mm256_permute2f128_pd(odd_low, odd_high, 0x31);
 }
 
-static inline void quads_load(const double *base, const int32_t *slot, Real quad[4]) {
-    Real rows[4];
-    for (int i = 0; i < 4; i++)
-        rows[i] = real_load(base + (size_t)slot[i] * 8);
-    transpose(rows, quad);
+TEMPLATE Real halves_load(const Number *half, const int32_t *slot) {
+    return real_load(slot_numbers(half, *slot));
 }
 
-TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3],
+#include "problem/kernels/halves.h"
+
+TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const Real linear[3],
                         const Real *rim) {
     Real front[4], back[4];
     transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
@@ -45,11 +47,12 @@ TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Rea
         transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
     UNROLLED
     for (int i = 0; i < WIDTH; i++) {
-        double *to = (double *)&slots[slot[i]];
-        Real inverse_mass = real_all(to[3]);
-        real_store(to, real_load(to) + sign * (inverse_mass * front[i]));
+        Number *to = slot_numbers(slots, slot[i]);
+        Real inverse_mass = real_all(to[INVERSE_MASS]);
+        real_store(to, sign > 0 ? real_fma(inverse_mass, front[i], real_load(to))
+                                : real_fnma(inverse_mass, front[i], real_load(to)));
         if (rim)
-            real_store(to + 4, real_load(to + 4) + inverse_mass * back[i]);
+            real_store(to + RIM, real_fma(inverse_mass, back[i], real_load(to + RIM)));
     }
 }
 

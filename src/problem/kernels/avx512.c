@@ -5,17 +5,20 @@
 
 #define KERNELS kernels_avx512
 #define KERNELS_NAME "avx512"
+#define ROUGH_KERNELS kernels_avx2_rough
 
 enum { WIDTH = 8 };
 
 typedef double Real __attribute__((vector_size(64)));
 
-#define real_all _mm512_set1_pd
+#define real_all(value) ((Real)_mm512_set1_pd(value))
 #define real_load _mm512_loadu_pd
 #define real_store _mm512_storeu_pd
 #define real_min _mm512_min_pd
 #define real_max _mm512_max_pd
 #define real_sqrt _mm512_sqrt_pd
+#define real_fma(a, b, c) ((Real)_mm512_fmadd_pd(a, b, c))
+#define real_fnma(a, b, c) ((Real)_mm512_fnmadd_pd(a, b, c))
 
 static inline Real real_sign(Real value) {
     return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(value, real_all(0), _CMP_LT_OQ), real_all(1),
@@ -34,15 +37,14 @@ static inline void transpose(const Real in[4], Real out[4]) {
     out[3] = _mm512_permutex2var_pd(odd_low, back, odd_high);
 }
 
-static inline void quads_load(const double *base, const int32_t *slot, Real quad[4]) {
-    Real rows[4];
-    for (int i = 0; i < 4; i++)
-        rows[i] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(base + (size_t)slot[i] * 8)),
-                                     _mm256_loadu_pd(base + (size_t)slot[i + 4] * 8), 1);
-    transpose(rows, quad);
+TEMPLATE Real halves_load(const Number *half, const int32_t *slot) {
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(slot_numbers(half, slot[0]))),
+                              _mm256_loadu_pd(slot_numbers(half, slot[4])), 1);
 }
 
-TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Real linear[3],
+#include "problem/kernels/halves.h"
+
+TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const Real linear[3],
                         const Real *rim) {
     Real front[4], back[4] = {0};
     transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
@@ -51,11 +53,11 @@ TEMPLATE void slots_add(Slot *slots, const int32_t *slot, double sign, const Rea
     const Real signs = _mm512_setr_pd(sign, sign, sign, 1, 1, 1, 1, 1);
     UNROLLED
     for (int i = 0; i < WIDTH; i++) {
-        double *to = (double *)&slots[slot[i]];
+        Number *to = slot_numbers(slots, slot[i]);
         Real change = i < 4 ? _mm512_shuffle_f64x2(front[i % 4], back[i % 4], 0x44)
                             : _mm512_shuffle_f64x2(front[i % 4], back[i % 4], 0xee);
-        /* A product with 1 or -1 is exact, so fusing it changes no bit. */
-        real_store(to, _mm512_fmadd_pd(signs, real_all(to[3]) * change, real_load(to)));
+        real_store(to,
+                   real_fma(real_all(to[INVERSE_MASS]), sign > 0 ? change : signs * change, real_load(to)));
     }
 }
 

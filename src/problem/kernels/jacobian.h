@@ -7,9 +7,9 @@
 typedef struct Lanes {
     int rows;
     bool round;
-    const Batch *batch;
-    const Levers *levers;
-    const Slides *slides;
+    const LaneBatch *batch;
+    const LaneLevers *levers;
+    const LaneSlides *slides;
     size_t lane;
 } Lanes;
 
@@ -18,17 +18,12 @@ typedef struct Frame {
     Triple axis[3];
 } Frame;
 
-typedef struct Side {
-    Triple linear, rim;
-    Real inverse_mass;
-} Side;
-
 TEMPLATE Lanes lanes_at(BatchRun run, size_t block, size_t lane, int rows, bool round) {
     return (Lanes){rows,
                    round,
-                   &run.batches[block],
-                   round ? NULL : &run.levers[block - run.blocks.first],
-                   round || !run.slides ? NULL : &run.slides[block - run.blocks.first],
+                   (const LaneBatch *)run.batches + block,
+                   round ? NULL : (const LaneLevers *)run.levers + (block - run.blocks.first),
+                   round || !run.slides ? NULL : (const LaneSlides *)run.slides + (block - run.blocks.first),
                    lane};
 }
 
@@ -43,40 +38,56 @@ TEMPLATE void frame_load(Lanes lanes, Frame *frame) {
     if (lanes.rows == 1)
         return;
     Real x = normal.at[0], y = normal.at[1], z = normal.at[2];
-    Real sign = real_sign(z), scale = -1.0 / (sign + z), mixed = x * y * scale;
-    frame->axis[1] = (Triple){{1.0 + sign * x * x * scale, sign * mixed, -sign * x}};
-    frame->axis[2] = (Triple){{mixed, sign + y * y * scale, -y}};
-}
-
-TEMPLATE Side side_load(Lanes lanes, int side, const Slot *slots) {
-    const int32_t *slot = &lanes.batch->slot[side][lanes.lane];
-    Real front[4], back[4] = {0};
-    quads_load((const double *)slots, slot, front);
-    if (lanes_turn(lanes))
-        quads_load((const double *)slots + 4, slot, back);
-    return (Side){{{front[0], front[1], front[2]}}, {{back[0], back[1], back[2]}}, front[3]};
+    Real sign = real_sign(z), scale = real_of(-1) / (sign + z), signed_x = sign * x, scaled_y = scale * y;
+    frame->axis[1] = (Triple){{real_fma(signed_x, scale * x, real_of(1)), signed_x * scaled_y, -signed_x}};
+    frame->axis[2] = (Triple){{x * scaled_y, real_fma(y, scaled_y, sign), -y}};
 }
 
 TEMPLATE Triple lever_arm(Lanes lanes, int side, int row) {
     return triple_load(&lanes.levers->arm[side][row][0][lanes.lane], 3);
 }
 
-/* The host's velocity relative to the guest's, at the contact. */
-TEMPLATE Triple contact_velocity(Lanes lanes, const Frame *frame, Side host, Side guest) {
-    Triple linear = triple_sub(host.linear, guest.linear), velocity = {0};
+TEMPLATE Triple triple_at(const Real *first) {
+    return (Triple){{first[0], first[1], first[2]}};
+}
+
+/* Spheres need only the sums and differences of their slots, which halves the transposing. */
+TEMPLATE Triple round_velocity(Lanes lanes, const Frame *frame, const Number *slots, Triple velocity,
+                               Real *mobility) {
+    Real both[SLOT_NUMBERS] = {0};
+    slots_load_both(slots, &lanes.batch->slot[0][lanes.lane], &lanes.batch->slot[1][lanes.lane],
+                    lanes_turn(lanes), both);
+    *mobility = both[INVERSE_MASS];
     UNROLLED
-    for (int row = 0; row < lanes.rows; row++) {
-        velocity.at[row] = triple_dot(frame->axis[row], linear);
-        if (!lanes.round)
-            velocity.at[row] += triple_dot(lever_arm(lanes, 0, row), host.rim) -
-                                triple_dot(lever_arm(lanes, 1, row), guest.rim);
-    }
-    if (lanes.round && lanes.rows > 1) {
-        Triple rim = triple_add(host.rim, guest.rim);
-        velocity.at[1] -= triple_dot(frame->axis[2], rim);
-        velocity.at[2] += triple_dot(frame->axis[1], rim);
+    for (int row = 0; row < lanes.rows; row++)
+        velocity.at[row] = triple_add_dot(velocity.at[row], frame->axis[row], triple_at(both + LINEAR));
+    if (lanes.rows > 1) {
+        velocity.at[1] = triple_sub_dot(velocity.at[1], frame->axis[2], triple_at(both + RIM));
+        velocity.at[2] = triple_add_dot(velocity.at[2], frame->axis[1], triple_at(both + RIM));
     }
     return velocity;
+}
+
+TEMPLATE Triple general_velocity(Lanes lanes, const Frame *frame, const Number *slots, Triple velocity) {
+    Real host[SLOT_NUMBERS], guest[SLOT_NUMBERS];
+    slots_load(slots, &lanes.batch->slot[0][lanes.lane], true, host);
+    slots_load(slots, &lanes.batch->slot[1][lanes.lane], true, guest);
+    Triple linear = triple_sub(triple_at(host + LINEAR), triple_at(guest + LINEAR));
+    UNROLLED
+    for (int row = 0; row < lanes.rows; row++) {
+        Real turning = triple_sub_dot(rows_dot(lever_arm(lanes, 0, row), triple_at(host + RIM), 3),
+                                      lever_arm(lanes, 1, row), triple_at(guest + RIM));
+        velocity.at[row] = triple_add_dot(velocity.at[row], frame->axis[row], linear) + turning;
+    }
+    return velocity;
+}
+
+/* Adds to `velocity` the host's relative to the guest's. For round contacts it also gives the sum of the two
+   inverse masses. */
+TEMPLATE Triple contact_velocity(Lanes lanes, const Frame *frame, const Number *slots, Triple velocity,
+                                 Real *mobility) {
+    return lanes.round ? round_velocity(lanes, frame, slots, velocity, mobility)
+                       : general_velocity(lanes, frame, slots, velocity);
 }
 
 /* What an impulse on the host adds to one side's rim velocity, at unit inverse mass. */
@@ -84,13 +95,13 @@ TEMPLATE Triple contact_spin(Lanes lanes, const Frame *frame, int side, Triple i
     if (!lanes_turn(lanes))
         return (Triple){0};
     if (lanes.round)
-        return triple_sub(triple_scale(SPHERE_RESPONSE * impulse.at[2], frame->axis[1]),
-                          triple_scale(SPHERE_RESPONSE * impulse.at[1], frame->axis[2]));
-    impulse = triple_scale(real_all(side == 0 ? SPHERE_RESPONSE : -SPHERE_RESPONSE), impulse);
+        return triple_add_scaled(triple_scale(real_of(SPHERE_RESPONSE) * impulse.at[2], frame->axis[1]),
+                                 real_of(-SPHERE_RESPONSE) * impulse.at[1], frame->axis[2]);
+    impulse = triple_scale(real_of(side == 0 ? SPHERE_RESPONSE : -SPHERE_RESPONSE), impulse);
     Triple spin = triple_scale(impulse.at[0], lever_arm(lanes, side, 0));
     UNROLLED
     for (int row = 1; row < lanes.rows; row++)
-        spin = triple_add(spin, triple_scale(impulse.at[row], lever_arm(lanes, side, row)));
+        spin = triple_add_scaled(spin, impulse.at[row], lever_arm(lanes, side, row));
     return spin;
 }
 
@@ -102,36 +113,37 @@ TEMPLATE Triple free_part(Lanes lanes, int side, Triple push) {
     return (Triple){{free.at[0] * push.at[0], free.at[1] * push.at[1], free.at[2] * push.at[2]}};
 }
 
-TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Slot *slots) {
+TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Number *slots) {
     Triple push = triple_scale(impulse.at[0], frame->axis[0]);
     UNROLLED
     for (int row = 1; row < lanes.rows; row++)
-        push = triple_add(push, triple_scale(impulse.at[row], frame->axis[row]));
+        push = triple_add_scaled(push, impulse.at[row], frame->axis[row]);
     Triple host = contact_spin(lanes, frame, 0, impulse), guest = contact_spin(lanes, frame, 1, impulse);
     Triple on_host = free_part(lanes, 0, push), on_guest = free_part(lanes, 1, push);
     slots_add(slots, &lanes.batch->slot[0][lanes.lane], 1, on_host.at, lanes_turn(lanes) ? host.at : NULL);
     slots_add(slots, &lanes.batch->slot[1][lanes.lane], -1, on_guest.at, lanes_turn(lanes) ? guest.at : NULL);
 }
 
-TEMPLATE void push_run(BatchRun run, int rows, bool round, const double *impulse, Slot *slots) {
+TEMPLATE void push_run(BatchRun run, int rows, bool round, const double *impulse, const double *less,
+                       Number *slots) {
     FOR_LANES (block, lane, run.blocks) {
         Lanes lanes = lanes_at(run, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
-        contact_apply(lanes, &frame, rows_load(impulse, block, lane, rows), slots);
+        Triple pushed = rows_load(impulse, block, lane, rows);
+        contact_apply(lanes, &frame, less ? triple_sub(pushed, rows_load(less, block, lane, rows)) : pushed,
+                      slots);
     }
 }
 
-TEMPLATE void pull_run(BatchRun run, int rows, bool round, const Slot *slots, const double *add,
+TEMPLATE void pull_run(BatchRun run, int rows, bool round, const Number *slots, const double *add,
                        double *result) {
     FOR_LANES (block, lane, run.blocks) {
         Lanes lanes = lanes_at(run, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
-        Triple velocity =
-            contact_velocity(lanes, &frame, side_load(lanes, 0, slots), side_load(lanes, 1, slots));
-        if (add)
-            velocity = triple_add(velocity, rows_load(add, block, lane, rows));
-        rows_store(result, block, lane, rows, velocity);
+        Real mobility;
+        Triple added = add ? rows_load(add, block, lane, rows) : (Triple){0};
+        rows_store(result, block, lane, rows, contact_velocity(lanes, &frame, slots, added, &mobility));
     }
 }

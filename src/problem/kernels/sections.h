@@ -6,7 +6,7 @@
 /* The given normal impulse, with the tangential rows of `wish` cut back to a disc. */
 TEMPLATE Triple clamp_to_disc(Real normal, Triple wish, Real radius) {
     /* 0 / 0 loses the comparison, and so gives 1. */
-    Real scale = real_min(radius / tangent_length(wish), real_all(1));
+    Real scale = real_min(radius / tangent_length(wish), real_of(1));
     return (Triple){{normal, scale * wish.at[1], scale * wish.at[2]}};
 }
 
@@ -16,14 +16,15 @@ TEMPLATE Real clamp_around_zero(Real value, Real bound) {
 
 /* Folds the point into the octagon's first edge, clamps it across and along that, and unfolds it. */
 TEMPLATE Triple clamp_to_octagon(Real normal, Triple wish, Real radius) {
+    const Real cosine = real_of(OCTAGON_COSINE), sine = real_of(OCTAGON_SINE);
     Real signs[] = {real_sign(wish.at[1]), real_sign(wish.at[2])}, x = signs[0] * wish.at[1],
          y = signs[1] * wish.at[2];
-    Real major = real_max(x, y), minor = real_min(x, y), x_leads = 0.5 + 0.5 * real_sign(x - y),
-         y_leads = 1.0 - x_leads;
-    Real across = real_min(OCTAGON_COSINE * major + OCTAGON_SINE * minor, OCTAGON_COSINE * radius);
-    Real along = clamp_around_zero(OCTAGON_COSINE * minor - OCTAGON_SINE * major, OCTAGON_SINE * radius);
-    major = OCTAGON_COSINE * across - OCTAGON_SINE * along;
-    minor = OCTAGON_SINE * across + OCTAGON_COSINE * along;
+    Real major = real_max(x, y), minor = real_min(x, y),
+         x_leads = real_of(0.5) + real_of(0.5) * real_sign(x - y), y_leads = real_of(1) - x_leads;
+    Real across = real_min(cosine * major + sine * minor, cosine * radius);
+    Real along = clamp_around_zero(cosine * minor - sine * major, sine * radius);
+    major = cosine * across - sine * along;
+    minor = sine * across + cosine * along;
     return (Triple){{normal, signs[0] * (x_leads * major + y_leads * minor),
                      signs[1] * (x_leads * minor + y_leads * major)}};
 }
@@ -43,7 +44,7 @@ TEMPLATE Triple clamp_to_section(FrictionLaw law, Real normal, Triple wish, Real
    `edge` is below the normal impulse, and outside it is above. */
 TEMPLATE Triple project_on_cone(Triple wish, Real friction, Real weight) {
     Real slope = friction * weight;
-    Real edge = (wish.at[0] + slope * tangent_length(wish)) / (1.0 + slope * friction);
-    Real normal = real_max(real_max(wish.at[0], edge), real_all(0));
+    Real edge = real_fma(slope, tangent_length(wish), wish.at[0]) / real_fma(slope, friction, real_of(1));
+    Real normal = real_max(real_max(wish.at[0], edge), real_of(0));
     return clamp_to_disc(normal, wish, friction * normal);
 }

@@ -6,13 +6,16 @@
 #include "problem/kernels/update.h"
 
 TEMPLATE void update_begin(Update *update, Frame *frame, Lanes lanes, FrictionLaw law, Triple offset,
-                           const Slot *slots) {
-    Side host = side_load(lanes, 0, slots), guest = side_load(lanes, 1, slots);
-    frame_load(lanes, frame);
-    update->velocity = triple_add(contact_velocity(lanes, frame, host, guest), offset);
+                           const Number *slots) {
+    Real mobility;
+    Frame axes;
+    frame_load(lanes, &axes);
+    update->velocity = contact_velocity(lanes, &axes, slots, offset, &mobility);
+    UNROLLED
+    for (int row = 0; row < lanes.rows; row++)
+        frame->axis[row] = axes.axis[row];
     if (lanes.round) {
-        update->normal = real_max(host.inverse_mass + guest.inverse_mass, real_all(NO_MOBILITY));
-        update->tangent = (1 + SPHERE_RESPONSE) * update->normal;
+        update->normal = real_max(mobility, real_of(NO_MOBILITY));
         return;
     }
     UNROLLED
@@ -24,26 +27,29 @@ TEMPLATE void update_begin(Update *update, Frame *frame, Lanes lanes, FrictionLa
     update_bound_block(update, law);
 }
 
+TEMPLATE void prefetch(const void *array, size_t block, size_t block_bytes) {
+    UNROLLED
+    for (size_t at = 0; at < block_bytes; at += 64)
+        __builtin_prefetch((const char *)array + block * block_bytes + at);
+}
+
 /* The processor's own prefetching falls behind on five streams when other cores load the memory. */
 TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const double *friction,
                              const double *offset, Sweep sweep) {
-    UNROLLED
-    for (size_t line = 0; line < sizeof(Batch) / sizeof(Slot); line++)
-        __builtin_prefetch((const Slot *)&run.batches[block] + line);
-    __builtin_prefetch(friction + block * LANES);
-    UNROLLED
-    for (int row = 0; row < rows; row++) {
-        size_t at = (block * (size_t)rows + (size_t)row) * LANES;
-        __builtin_prefetch(offset + at);
-        __builtin_prefetch(sweep.impulse + at);
-        __builtin_prefetch(sweep.earlier + at);
-    }
+    size_t row_bytes = LANES * sizeof(Number);
+    prefetch(run.batches, block, sizeof(LaneBatch));
+    prefetch(friction, block, row_bytes);
+    prefetch(offset, block, (size_t)rows * row_bytes);
+    prefetch(sweep.impulse, block, (size_t)rows * row_bytes);
+    prefetch(sweep.earlier, block, (size_t)rows * row_bytes);
 }
 
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double *friction,
-                        const double *offset, Sweep sweep, Slot *slots, SweepSums *sums) {
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones, const double *offset,
+                        Sweep sweep, Number *slots, SweepSums *sums) {
     const int rows = law_rows(law);
-    LaneSums squares = {0}, largest = {0}, change = {0}, uphill = {0};
+    const double *friction = cones->friction;
+    LaneErrors errors = {0};
+    LaneSums change = {0}, downhill = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
     Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
     for (Span span = {run.blocks.first, 0}; span.first < run.blocks.end; span.first = span.end) {
@@ -58,10 +64,9 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double 
         FOR_LANES (block, lane, span) {
             Figures figures = update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction,
                                            sweep, block, lane);
-            sums_add(&squares, lane, figures.square);
-            sums_raise(&largest, lane, figures.square);
+            errors_add(&errors, lane, figures.square, figures.load);
             sums_add(&change, lane, figures.change);
-            sums_add(&uphill, lane, figures.uphill);
+            sums_add(&downhill, lane, figures.downhill);
         }
         FOR_LANES (block, lane, span) {
             const Update *update = &updates[block - span.first][lane / WIDTH];
@@ -69,8 +74,6 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const double 
                           update->step, slots);
         }
     }
-    sums->correction.squares += sums_total(squares);
-    sums->correction.largest = sums_largest(largest, sums->correction.largest);
-    sums->change += sums_total(change);
-    sums->uphill += sums_total(uphill);
+    sweep_sums_add(sums, (SweepSums){errors_total(errors, cones), sums_energy(change, cones),
+                                     -sums_energy(downhill, cones)});
 }

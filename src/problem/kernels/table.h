@@ -5,29 +5,29 @@
 #include "problem/kernels/sweep.h"
 #include "problem/kernels/vectors.h"
 
-static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, Slot *slots,
+static void sweep(BatchRun run, const Cones *cones, const double *offset, Sweep job, void *slots,
                   SweepSums *sums) {
     FrictionLaw update_law = sweep_law(cones->law, &job);
     job.compliance = cones->compliance;
     if (run.levers) {
-        WITH_LAW(update_law, sweep_run(run, law, false, cones->friction, offset, job, slots, sums))
+        WITH_LAW(update_law, sweep_run(run, law, false, cones, offset, job, slots, sums))
     } else {
-        WITH_LAW(update_law, sweep_run(run, law, true, cones->friction, offset, job, slots, sums))
+        WITH_LAW(update_law, sweep_run(run, law, true, cones, offset, job, slots, sums))
     }
 }
 
-static void push(BatchRun run, int rows, const double *impulse, Slot *slots) {
+static void push(BatchRun run, int rows, const double *impulse, const double *less, void *slots) {
     if (run.levers && rows == 1)
-        push_run(run, 1, false, impulse, slots);
+        push_run(run, 1, false, impulse, less, slots);
     else if (run.levers)
-        push_run(run, 3, false, impulse, slots);
+        push_run(run, 3, false, impulse, less, slots);
     else if (rows == 1)
-        push_run(run, 1, true, impulse, slots);
+        push_run(run, 1, true, impulse, less, slots);
     else
-        push_run(run, 3, true, impulse, slots);
+        push_run(run, 3, true, impulse, less, slots);
 }
 
-static void pull(BatchRun run, int rows, const Slot *slots, const double *add, double *velocity) {
+static void pull(BatchRun run, int rows, const void *slots, const double *add, double *velocity) {
     if (run.levers && rows == 1)
         pull_run(run, 1, false, slots, add, velocity);
     else if (run.levers)
@@ -53,5 +53,12 @@ static TrialSums measure(Span span, const Cones *cones, Trial trial) {
     return cones->law == LAW_NONE ? measure_span(span, cones, 1, trial) : measure_span(span, cones, 3, trial);
 }
 
-const Kernels KERNELS = {KERNELS_NAME, sweep, push,    pull,        average,
-                         descend,      error, measure, extrapolate, times};
+#ifdef ROUGH
+#define ROUGH_TWIN NULL
+#else
+extern const Kernels ROUGH_KERNELS;
+#define ROUGH_TWIN (&ROUGH_KERNELS)
+#endif
+
+const Kernels KERNELS = {KERNELS_NAME, ROUGH_TWIN, sweep,  push,        pull,  average, descend,
+                         error,        measure,    comply, extrapolate, times, narrow,  widen};

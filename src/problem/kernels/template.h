@@ -1,11 +1,37 @@
 /* Each instruction set defines these, and then includes table.h:
 
-   WIDTH, Real    a number for each of WIDTH contacts, with the real_ operations on it
-   quads_load     four doubles from each of WIDTH slots, transposed into four Reals
-   slots_add      adds sign * linear, and rim unless it is null, times each slot's inverse mass */
+   WIDTH, Real      a number for each of WIDTH contacts, with the real_ operations on it
+   slots_load       the eight numbers of WIDTH slots, transposed; the last four only if the bodies turn
+   slots_load_both  the same for hosts and guests together: the difference of `linear`, and the sum of the
+   rest slots_add        adds sign * linear, and rim unless it is null, times each slot's inverse mass
+
+   With ROUGH defined beforehand, the numbers are in single precision. */
 #pragma once
 
 #include "problem/kernels.h"
+
+#ifdef ROUGH
+/* One stray constant would make the plain kernel round differently. */
+#pragma GCC diagnostic error "-Wdouble-promotion"
+typedef float Number;
+typedef RoughBatch LaneBatch;
+typedef RoughLevers LaneLevers;
+typedef RoughSlides LaneSlides;
+#else
+typedef double Number;
+typedef Batch LaneBatch;
+typedef Levers LaneLevers;
+typedef Slides LaneSlides;
+#endif
+
+enum { IS_ROUGH = sizeof(Number) < sizeof(double) };
+
+/* Where the numbers of a slot lie. */
+enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
+
+#define slot_numbers(slots, slot) ((slots) + (size_t)(uint32_t)(slot)*SLOT_NUMBERS)
+
+#define real_of(constant) real_all((Number)(constant))
 
 /* Arguments that are constants at the call then choose the code at compile time. */
 #define TEMPLATE static inline __attribute__((always_inline))

@@ -1,0 +1,63 @@
+/* Lets a method do most of its work on a cheaper form of the problem. The result is always judged on the
+   problem itself, where the method goes on if it falls short. */
+#include "base/vec3.h"
+#include "solver/method.h"
+
+/* Of the error at zero. Single precision may stall not far below. */
+#define FINEST_ROUGH_TOLERANCE 1e-4
+
+static bool find_stand_in(const Solve *solve, StandIn *stand_in) {
+    const Problem *problem = solve->problem;
+    StandIns taken = solve->solver->method->stand_ins;
+    return !solve->solver->settings.double_only && taken != STAND_INS_NEVER &&
+           (taken == STAND_INS_ALWAYS || !problem->has_joints) &&
+           problem->operations->stand_in(problem, solve->impulse,
+                                         sqrt(solve->squares_at_zero / (double)problem->contacts), stand_in);
+}
+
+static SolverSettings rough_settings(const Solve *solve) {
+    SolverSettings settings = solve->solver->settings;
+    settings.tolerance = greater(settings.tolerance, FINEST_ROUGH_TOLERANCE);
+    if (settings.contact_tolerance > 0)
+        settings.contact_tolerance =
+            greater(settings.contact_tolerance, FINEST_ROUGH_TOLERANCE * sqrt(solve->squares_at_zero) / 10);
+    return settings;
+}
+
+/* Returns whether the impulses have changed. A start that is already too good for the stand-in to improve is
+   kept as it is, and so is one that it has ruined by overflow. */
+static bool run_on_stand_in(Solve *solve, StandIn *stand_in) {
+    Solver solver = *solve->solver;
+    if (kernels_are_rough(stand_in->problem.kernels))
+        solver.settings = rough_settings(solve);
+    Solve inner = *solve;
+    inner.observed = solver.observer.observe ? solve_vector(&inner) : NULL;
+    inner.outer = solve;
+    inner.solver = &solver;
+    inner.problem = &stand_in->problem;
+    inner.problem->sweeps = solve->problem->sweeps;
+    inner.impulse = stand_in->impulse;
+    inner.report.velocity = solve_vector(&inner);
+    solve_run_method(&inner);
+    solve->problem->sweeps = inner.problem->sweeps;
+    if (!isfinite(inner.report.residual) ||
+        (inner.report.residual == 0 && inner.report.iterations <= solve->report.iterations + 1))
+        return false;
+    solve->report.iterations = inner.report.iterations;
+    solve->problem->operations->take_back(solve->problem, inner.impulse, solve->impulse);
+    return true;
+}
+
+void solve_run_method(Solve *solve) {
+    StandIn stand_in;
+    if (find_stand_in(solve, &stand_in) && run_on_stand_in(solve, &stand_in) &&
+        !solve_goes_on(solve, solve_verify(solve, solve->impulse)))
+        return;
+    solve->solver->method->run(solve);
+}
+
+const double *solve_stated_impulse(const Solve *solve, const double *impulse) {
+    for (; solve->outer; impulse = solve->observed, solve = solve->outer)
+        solve->outer->problem->operations->take_back(solve->outer->problem, impulse, solve->observed);
+    return impulse;
+}
