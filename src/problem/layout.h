@@ -16,7 +16,7 @@
 #include "model/make.h"
 #include "model/solver_settings.h"
 
-enum { LANES = 8, BLOCKS_AT_ONCE = 6 };
+enum { LANES = 8, BLOCKS_AT_ONCE = 8 };
 
 /* Lengthens the array to `count`, with `value` in the new places. */
 static inline void doubles_extend(Doubles *array, size_t count, double value) {

@@ -17,6 +17,7 @@ void configure_separator(Simulation *simulation) {
     settings.absolute_tolerance = 0;
     settings.contact_tolerance = ALLOWED_OVERLAP * scene->grain_radius / scene->time.step;
     settings.min_iterations = 0;
+    settings.double_only = scene->solver.double_only;
     settings.max_iterations = SEPARATION_SWEEPS;
     if (scene->solver.position_iterations > 0) {
         settings.max_iterations = scene->solver.position_iterations;

@@ -56,7 +56,7 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
         span.end = span.first + run.alike[span.first];
         FOR_LANES (block, lane, span) {
             if (lane == 0)
-                prefetch_block(run, block + 2 * (size_t)BLOCKS_AT_ONCE, rows, friction, offset, sweep);
+                prefetch_block(run, block + BLOCKS_AT_ONCE, rows, friction, offset, sweep);
             update_begin(&updates[block - span.first][lane / WIDTH],
                          &frames[block - span.first][lane / WIDTH], lanes_at(run, block, lane, rows, round),
                          law, rows_load(offset, block, lane, rows), slots);
