@@ -7,7 +7,7 @@ enum { RESTART_GROWTH };
 
 /* The two updates for exact friction have the same solutions, but stall in different places. Taking the
    normal first is cheaper, and the whole cone does better in flowing beds, so a long solve takes turns. */
-enum { NORMAL_FIRST_SWEEPS = 100, SWEEPS_IN_TURN = 1000, SHORT_TURNS_END = 8192 };
+enum { NORMAL_FIRST_SWEEPS = 40, SWEEPS_IN_TURN = 1000, SHORT_TURNS_END = 8192 };
 
 /* Later the turns double in length, so that either update can finish alone if the other undoes its work. */
 static bool is_turn_of_whole_cone(int64_t sweep) {
