@@ -52,6 +52,14 @@ static inline Vec3 visible_spin(Collider collider, Vec3 spin) {
     return vec3_across(spin, quat_rotate(collider.body->orientation, axis));
 }
 
+/* Whether it is a plane that does not tilt during the step, and that no contact can tilt. */
+static inline bool collider_is_steady_plane(Collider collider) {
+    if (collider.shape->type != SHAPE_PLANE || !body_is_fixed(collider.body))
+        return false;
+    return vec3_dot(collider.body->velocity.angular, collider.body->velocity.angular) == 0 &&
+           vec3_dot(collider.next->angular, collider.next->angular) == 0;
+}
+
 /* The surface nearest to a point, both in the world frame. */
 static inline Nearest collider_nearest(Collider collider, Vec3 point) {
     double scale = collider_scale(collider);

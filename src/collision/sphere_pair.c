@@ -15,16 +15,17 @@ bool is_sphere_pair(Collider a, Collider b, double step) {
                STRAIGHT_ENOUGH * a.body->radius;
 }
 
-static int sphere_sphere(Collider a, Collider b, double step, ContactPoint *point) {
-    SpherePath path = {vec3_sub(a.body->position, b.body->position),
-                       vec3_scale(step, vec3_sub(a.body->velocity.linear, b.body->velocity.linear)),
-                       a.body->radius};
-    Approach approach = approach_sphere(b.body->radius, path);
-    *point = (ContactPoint){.normal = approach.normal,
-                            .arm_a = vec3_scale(-a.body->radius, approach.normal),
-                            .arm_b = vec3_scale(b.body->radius, approach.normal),
-                            .gap = approach.gap,
-                            .clearance = spheres_clearance(a, b, step)};
+/* Most walls are of this kind, and need no path. */
+static int sphere_steady_plane(Collider sphere, Collider plane, double step, ContactPoint *point) {
+    Nearest nearest = collider_nearest(plane, sphere.body->position);
+    double gap = nearest.distance - sphere.body->radius,
+           opening = step * vec3_dot(nearest.normal, vec3_sub(sphere.next->linear, plane.next->linear));
+    *point = (ContactPoint){.normal = nearest.normal,
+                            .arm_a = vec3_scale(-sphere.body->radius, nearest.normal),
+                            .arm_b = vec3_add_scaled(vec3_sub(sphere.body->position, plane.body->position),
+                                                     -nearest.distance, nearest.normal),
+                            .gap = gap,
+                            .clearance = gap + lesser(opening, 0)};
     return 1;
 }
 
@@ -74,8 +75,12 @@ static int sphere_other(Collider sphere, Collider other, double step, ContactPoi
 }
 
 int sphere_pair_contacts(Collider a, Collider b, double step, ContactPoint points[MOST_SPHERE_POINTS]) {
-    if (both_spheres(a, b))
-        return sphere_sphere(a, b, step, points);
+    if (both_spheres(a, b)) {
+        spheres_contact(a.body, b.body, step, spheres_clearance(a, b, step), points);
+        return 1;
+    }
+    if (collider_is_steady_plane(b))
+        return sphere_steady_plane(a, b, step, points);
     if (a.shape->type == SHAPE_SPHERE)
         return sphere_other(a, b, step, points);
     int count = sphere_other(b, a, step, points);

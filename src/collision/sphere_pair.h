@@ -22,10 +22,29 @@ ContactPoint sphere_pair_cut(Collider a, Collider b, double step);
 /* The least clearance of any point. */
 double sphere_pair_clearance(Collider a, Collider b, double step);
 
-static inline double spheres_clearance(Collider a, Collider b, double step) {
-    Vec3 apart = vec3_sub(a.body->position, b.body->position);
-    Vec3 travel = vec3_scale(step, vec3_sub(a.next->linear, b.next->linear));
+/* From the origin, of a point that moves from `apart` by `travel`. */
+static inline double least_square_distance(Vec3 apart, Vec3 travel) {
     /* Without travel this is 0 / 0, which the clamp turns into 0. */
     double nearest = clamp(-vec3_dot(apart, travel) / vec3_dot(travel, travel), 0, 1);
-    return vec3_length(vec3_add_scaled(apart, nearest, travel)) - (a.body->radius + b.body->radius);
+    Vec3 closest = vec3_add_scaled(apart, nearest, travel);
+    return vec3_dot(closest, closest);
+}
+
+static inline double spheres_clearance(Collider a, Collider b, double step) {
+    return sqrt(least_square_distance(vec3_sub(a.body->position, b.body->position),
+                                      vec3_scale(step, vec3_sub(a.next->linear, b.next->linear)))) -
+           (a.body->radius + b.body->radius);
+}
+
+/* The one point of two spheres, whose clearance the caller knows. */
+static inline void spheres_contact(const Body *a, const Body *b, double step, double clearance,
+                                   ContactPoint *point) {
+    SpherePath path = {vec3_sub(a->position, b->position),
+                       vec3_scale(step, vec3_sub(a->velocity.linear, b->velocity.linear)), a->radius};
+    Approach approach = approach_sphere(b->radius, path);
+    *point = (ContactPoint){.normal = approach.normal,
+                            .arm_a = vec3_scale(-a->radius, approach.normal),
+                            .arm_b = vec3_scale(b->radius, approach.normal),
+                            .gap = approach.gap,
+                            .clearance = clearance};
 }

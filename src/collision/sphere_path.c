@@ -1,8 +1,7 @@
 #include "collision/sphere_path.h"
 
 /* All in radii of the sphere. */
-#define TOUCHING 0.01     /* a gap so small that the normal at the start will do */
-#define SHORT_TRAVEL 0.05 /* a path so short that it will */
+
 #define IMPACT_PRECISION 1e-4
 #define MARCH_STRIDE 0.25   /* too short to step across a thin wall */
 #define NOTICEABLE_SAG 1e-3 /* of a curved wall away from its tangent plane */
@@ -11,13 +10,6 @@ enum { SEARCH_LIMIT = 60, MARCH_LIMIT = 4096 };
 
 static Vec3 centre_at(SpherePath path, double time) {
     return vec3_add_scaled(path.start, time, path.travel);
-}
-
-/* The tangent plane of `nearest`, which was found from the centre at `time`. */
-static Approach plane_of(Nearest nearest, SpherePath path, double time) {
-    double opening = vec3_dot(nearest.normal, path.travel);
-    double gap = nearest.distance - path.radius - time * opening;
-    return (Approach){nearest.normal, gap, lesser(gap, gap + opening)};
 }
 
 /* Bisects for the last moment between `early` and `late` at which the sphere is clear and still closing. */
@@ -37,23 +29,19 @@ static Approach last_clear_plane(const Shape *shape, SpherePath path, double ear
     return best;
 }
 
-static bool start_will_do(Approach now, SpherePath path) {
-    double short_travel = SHORT_TRAVEL * path.radius;
-    return now.gap <= TOUCHING * path.radius || now.clearance == now.gap ||
-           vec3_dot(path.travel, path.travel) < short_travel * short_travel;
-}
-
 Approach approach_convex(const Shape *shape, SpherePath path) {
     Approach now = plane_of(shape_nearest(shape, path.start), path, 0);
     return shape->type == SHAPE_PLANE || start_will_do(now, path) ? now : last_clear_plane(shape, path, 0, 1);
 }
 
-Approach approach_sphere(double radius, SpherePath path) {
-    Approach now = plane_of(
-        (Nearest){vec3_direction(path.start, vec3_axis(2)), vec3_length(path.start) - radius}, path, 0);
-    return start_will_do(now, path)
-               ? now
-               : last_clear_plane(&(Shape){.type = SHAPE_SPHERE, .radius = radius}, path, 0, 1);
+/* The time of the first touch is a root, and that of the closest pass the root of its derivative. */
+Approach approach_sphere_ahead(double radius, SpherePath path) {
+    double reach = radius + path.radius, closing = -vec3_dot(path.start, path.travel),
+           square = vec3_dot(path.travel, path.travel);
+    double outside = vec3_dot(path.start, path.start) - reach * reach,
+           discriminant = closing * closing - square * outside;
+    double time = lesser(discriminant > 0 ? outside / (closing + sqrt(discriminant)) : closing / square, 1);
+    return plane_of(ball_nearest(radius, centre_at(path, time)), path, time);
 }
 
 typedef struct March {
@@ -65,7 +53,7 @@ typedef struct March {
 static March march_along(const Shape *tube, SpherePath path, double start_gap) {
     March march = {.least_gap = start_gap};
     double length = vec3_length(path.travel), gap = start_gap;
-    double struck = lesser(start_gap, 0) - TOUCHING * path.radius, time = 0;
+    double struck = lesser(start_gap, 0) - TOUCHING_GAP * path.radius, time = 0;
     while (time < 1 && gap >= struck) {
         double stride = greater(greater(gap, MARCH_STRIDE * path.radius) / length, 1.0 / MARCH_LIMIT);
         double later = lesser(time + stride, 1);
@@ -92,7 +80,7 @@ static Approach turned_to_path_end(Approach plane, SpherePath path) {
 int approach_tube(const Shape *tube, SpherePath path, Approach approaches[TUBE_APPROACHES]) {
     Approach now = plane_of(shape_nearest(tube, path.start), path, 0), plane = now;
     March march = march_along(tube, path, now.gap);
-    if (march.before > 0 || (now.gap > TOUCHING * path.radius && march.after > 0 &&
+    if (march.before > 0 || (now.gap > TOUCHING_GAP * path.radius && march.after > 0 &&
                              vec3_length(path.travel) > SHORT_TRAVEL * path.radius))
         plane = last_clear_plane(tube, path, march.before, march.after);
     bool inside = vec3_dot(plane.normal, outward_from_axis(centre_at(path, march.before))) < 0 ||

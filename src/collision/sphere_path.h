@@ -17,10 +17,37 @@ typedef struct Approach {
 
 enum { TUBE_APPROACHES = 4 };
 
+/* In radii of the sphere. */
+#define TOUCHING_GAP 0.01 /* a gap so small that the normal at the start will do */
+#define SHORT_TRAVEL 0.05 /* a path so short that it will */
+
+/* The tangent plane of `nearest`, which was found from the centre at `time`. */
+static inline Approach plane_of(Nearest nearest, SpherePath path, double time) {
+    double opening = vec3_dot(nearest.normal, path.travel);
+    double gap = nearest.distance - path.radius - time * opening;
+    return (Approach){nearest.normal, gap, lesser(gap, gap + opening)};
+}
+
+static inline bool start_will_do(Approach now, SpherePath path) {
+    double short_travel = SHORT_TRAVEL * path.radius;
+    return (now.gap <= TOUCHING_GAP * path.radius) | (now.clearance == now.gap) |
+           (vec3_dot(path.travel, path.travel) < short_travel * short_travel);
+}
+
+static inline Nearest ball_nearest(double radius, Vec3 point) {
+    return (Nearest){vec3_direction(point, vec3_axis(2)), vec3_length(point) - radius};
+}
+
 /* The plane at the first touch or, if there is none, at the closest pass. */
 Approach approach_convex(const Shape *shape, SpherePath path);
 
-Approach approach_sphere(double radius, SpherePath path);
+/* The same for a sphere at the origin. The first is for a path that is clear at its start, and closing. */
+Approach approach_sphere_ahead(double radius, SpherePath path);
+
+static inline Approach approach_sphere(double radius, SpherePath path) {
+    Approach now = plane_of(ball_nearest(radius, path.start), path, 0);
+    return start_will_do(now, path) ? now : approach_sphere_ahead(radius, path);
+}
 
 /* Returns the count: one, or four where the tube surrounds the sphere closely enough to touch it in a ring.
  */

@@ -1,11 +1,4 @@
-#include "sim/search.h"
-
-typedef struct TileSearch {
-    Search *search;
-    const Tile *tile;
-    const Reach *reach;
-    double step;
-} TileSearch;
+#include "sim/tile_search.h"
 
 void search_plan(Search *search, size_t body, double step, double margin) {
     Motion *motion = &search->motions.at[body];
@@ -47,39 +40,22 @@ static double shapes_clearance(const Scene *scene, Collider a, Collider b, doubl
     return clearance_of_ball(b, a.body->position, a.body->radius, vec3_scale(step, a.next->linear), step);
 }
 
-static bool is_own(const TileSearch *job, int32_t body) {
-    return body >= job->tile->first && body < job->tile->end;
-}
-
 /* A cell is over two bodies wide, so they can touch through one image only. */
 static bool is_nearest_image(const Cell *cell, const Body *host, const Body *guest) {
     return tile_is_global(guest->tile) ||
            shift_is_zero(cell_nearest(cell, vec3_scale(1 + 1e-9, vec3_sub(guest->position, host->position))));
 }
 
-static void consider(const TileSearch *job, int32_t first, int32_t second) {
-    Search *search = job->search;
-    const Body *bodies = search->domain->bodies.at;
-    Pair pair = body_hosts(&bodies[first], &bodies[second]) ? (Pair){first, second} : (Pair){second, first};
-    if (!is_own(job, pair.host))
-        return;
-    if (search->scene->has_filters && scene_ignores(search->scene, bodies[first].entry, bodies[second].entry))
-        return;
-    if (search->domain->cell.periodic &&
-        !is_nearest_image(&search->domain->cell, &bodies[pair.host], &bodies[pair.guest]))
-        return;
-    Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
-    double clearance = both_spheres(host, guest) ? spheres_clearance(host, guest, job->step)
-                                                 : shapes_clearance(search->scene, host, guest, job->step);
-    array_reserve(&search->found, search->found.count + 1);
-    search->found.at[search->found.count] = pair;
-    search->found.count += clearance < search->motions.at[first].margin + search->motions.at[second].margin;
-}
-
-static void consider_all(void *context, int32_t index, const int32_t *others, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (is_own(context, index) || is_own(context, others[i]))
-            consider(context, index, others[i]);
+bool pair_is_near(const TileSearch *job, int32_t host, int32_t guest) {
+    const Search *search = job->search;
+    Collider a = search_collider(search, host), b = search_collider(search, guest);
+    if (search->scene->has_filters && scene_ignores(search->scene, a.body->entry, b.body->entry))
+        return false;
+    if (search->domain->cell.periodic && !is_nearest_image(&search->domain->cell, a.body, b.body))
+        return false;
+    double clearance = both_spheres(a, b) ? spheres_clearance(a, b, job->step)
+                                          : shapes_clearance(search->scene, a, b, job->step);
+    return clearance < search->motions.at[host].margin + search->motions.at[guest].margin;
 }
 
 static void add_item(Search *search, int32_t body) {
@@ -101,72 +77,85 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
             add_item(search, i);
 }
 
-static bool wall_is_near(const TileSearch *job, int32_t wall, const Bounds *bounds) {
+bool wall_is_near(const TileSearch *job, int32_t wall, const Bounds *bounds) {
     return clearance_of_ball(search_collider(job->search, wall), bounds_centre(*bounds),
                              vec3_length(bounds_size(*bounds)) / 2, vec3_all(0),
                              job->step) <= job->search->motions.at[wall].margin;
 }
 
-/* Solid ones join the broad phase. A box around a plane or a tube would hold nearly everything. */
+static Wall wall_of(const Search *search, int32_t body) {
+    Collider self = search_collider(search, body);
+    if (!collider_is_steady_plane(self))
+        return (Wall){.body = body};
+    Nearest nearest = collider_nearest(self, self.body->position);
+    return (Wall){body, true, nearest.normal,
+                  vec3_add_scaled(self.body->position, -nearest.distance, nearest.normal)};
+}
+
+/* Solid ones join the other bodies. A box around a plane or a tube would hold nearly everything. */
 static void add_globals(const TileSearch *job) {
     Search *search = job->search;
+    search->walls.count = 0;
     for (int32_t global = 0; (size_t)global < search->domain->global_end; global++) {
-        Collider other = search_collider(search, global);
-        if (other.shape->type != SHAPE_PLANE && other.shape->type != SHAPE_TUBE) {
+        ShapeType type = search_collider(search, global).shape->type;
+        if (type != SHAPE_PLANE && type != SHAPE_TUBE) {
             if (bounds_overlap(&job->reach->bounds, &search->motions.at[global].bounds))
                 add_item(search, global);
         } else if (wall_is_near(job, global, &job->reach->bounds)) {
-            for (int32_t i = job->tile->first; i < job->tile->end; i++)
-                if (wall_is_near(job, global, &search->motions.at[i].bounds))
-                    consider(job, i, global);
+            *array_push(&search->walls) = wall_of(search, global);
         }
     }
 }
 
-static void pair_globals(const TileSearch *job) {
-    const Body *bodies = job->search->domain->bodies.at;
-    const Motion *motions = job->search->motions.at;
-    for (int32_t mover = 0; mover < job->tile->end; mover++)
-        for (int32_t other = 0; other < job->tile->end && !body_is_fixed(&bodies[mover]); other++)
-            if ((other > mover || body_is_fixed(&bodies[other])) &&
-                (isinf(bodies[mover].radius + bodies[other].radius) ||
-                 bounds_overlap(&motions[mover].bounds, &motions[other].bounds)))
-                consider(job, mover, other);
+static int compare_pairs(const void *a, const void *b) {
+    const Pair *first = a, *second = b;
+    return first->host != second->host ? COMPARE(first->host, second->host)
+                                       : COMPARE(first->guest, second->guest);
 }
 
-/* A counting sort by host, with each host's few guests put in order as they arrive. */
-static void append_sorted(Search *search, const Tile *tile) {
-    size_t hosts = (size_t)(tile->end - tile->first), before = search->pairs.count;
-    array_reset_zeroed(&search->host_start, hosts + 1);
-    size_t *start = search->host_start.at;
-    for (size_t i = 0; i < search->found.count; i++)
-        start[search->found.at[i].host - tile->first + 1]++;
-    for (size_t host = 1; host < hosts; host++)
-        start[host] += start[host - 1];
-    array_resize(&search->pairs, before + search->found.count);
-    Pair *sorted = search->pairs.at + before;
-    memset(sorted, -1, search->found.count * sizeof(Pair));
+/* Global bodies lie in order of id, and their tile comes first. */
+static void pair_globals(const TileSearch *job) {
+    Search *search = job->search;
     const Body *bodies = search->domain->bodies.at;
-    for (size_t i = 0; i < search->found.count; i++) {
-        Pair pair = search->found.at[i];
-        size_t place = start[pair.host - tile->first]++;
-        for (; place > 0 && sorted[place - 1].host == pair.host &&
-               bodies[sorted[place - 1].guest].id > bodies[pair.guest].id;
-             place--)
-            sorted[place] = sorted[place - 1];
-        sorted[place] = pair;
+    const Motion *motions = search->motions.at;
+    for (int32_t mover = 0; mover < job->tile->end; mover++) {
+        for (int32_t other = 0; other < job->tile->end && !body_is_fixed(&bodies[mover]); other++) {
+            if ((other <= mover && !body_is_fixed(&bodies[other])) ||
+                !(isinf(bodies[mover].radius + bodies[other].radius) ||
+                  bounds_overlap(&motions[mover].bounds, &motions[other].bounds)))
+                continue;
+            Pair pair = body_hosts(&bodies[mover], &bodies[other]) ? (Pair){mover, other, -INFINITY}
+                                                                   : (Pair){other, mover, -INFINITY};
+            if (pair_is_near(job, pair.host, pair.guest))
+                *array_push(&search->pairs) = pair;
+        }
     }
+    array_sort(&search->pairs, compare_pairs);
+}
+
+static void note_travels(Search *search, double step) {
+    array_reset_zeroed(&search->detours, search->motions.count);
+    array_resize(&search->searched_travel, search->motions.count);
+    for (size_t i = 0; i < search->motions.count; i++)
+        search->searched_travel.at[i] = vec3_scale(step, search->motions.at[i].next.linear);
+}
+
+void search_measure_detours(Search *search, double step) {
+    for (size_t i = 0; i < search->detours.count; i++)
+        search->detours.at[i] = vec3_length(
+            vec3_add_scaled(search->searched_travel.at[i], -step, search->motions.at[i].next.linear));
 }
 
 void search_run(Search *search, double step) {
     Domain *domain = search->domain;
     halo_build(&search->halo, domain, &search->motions, step);
+    note_travels(search, step);
     const Neighbours *neighbours = &search->halo.neighbours;
     search->pairs.count = 0;
     array_reset_zeroed(&search->tile_start, domain->tiles.count + 1);
     for (size_t t = 0, next = 0; t < domain->tiles.count; t++) {
         TileSearch job = {search, &domain->tiles.at[t], &neighbours->reaches.at[t], step};
-        search->found.count = 0;
+
         if (tile_is_global(job.tile->key)) {
             pair_globals(&job);
         } else {
@@ -177,9 +166,8 @@ void search_run(Search *search, double step) {
                 if (tile_equal(neighbours->at[next].own, job.tile->key))
                     add_visitors(&job, &neighbours->at[next].other);
             add_globals(&job);
-            broad_phase_run(&search->broad_phase, consider_all, &job);
+            list_tile_pairs(&job);
         }
-        append_sorted(search, job.tile);
         search->tile_start.at[t + 1] = search->pairs.count;
     }
 }
@@ -190,6 +178,10 @@ void search_free(Search *search) {
     array_free(&search->pairs);
     array_free(&search->tile_start);
     broad_phase_free(&search->broad_phase);
-    array_free(&search->found);
-    array_free(&search->host_start);
+    sieve_free(&search->sieve);
+    void *arrays[] = {search->searched_travel.at, search->detours.at,   search->balls.at,
+                      search->walls.at,           search->overlaps.at,  search->host_start.at,
+                      search->others.at,          search->guest_ids.at, search->squares.at};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
 }

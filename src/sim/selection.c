@@ -20,15 +20,24 @@ typedef struct Offer {
     PairMemory memory;
 } Offer;
 
+static bool has_pair_laws(const Scene *scene) {
+    return scene->uses.pull || scene->uses.compliance || scene->uses.resistance;
+}
+
+static inline const Load *skip_to_pair(const Selection *selection, int64_t host_id, int64_t guest_id) {
+    const Load *load = selection->next;
+    while (load < selection->end &&
+           (load->host < host_id || (load->host == host_id && load->guest < guest_id)))
+        load++;
+    return load;
+}
+
 static Offer offer_of(Selection *selection, Pair pair) {
     const Simulation *simulation = selection->simulation;
     Collider host = search_collider(&simulation->search, pair.host),
              guest = search_collider(&simulation->search, pair.guest);
     int64_t host_id = host.body->id, guest_id = guest.body->id;
-    const Load *load = selection->next;
-    while (load < selection->end &&
-           (load->host < host_id || (load->host == host_id && load->guest < guest_id)))
-        load++;
+    const Load *load = skip_to_pair(selection, host_id, guest_id);
     PairMemory memory = {0};
     for (; load < selection->end && load->host == host_id && load->guest == guest_id && load->feature < 0;
          load++)
@@ -132,10 +141,46 @@ static void select_pair(Selection *selection, size_t index) {
         select_shaped_pair(selection, &offer, record);
     else
         select_sphere_pair(selection, &offer);
-    const Uses *uses = &simulation->scene->uses;
-    if ((uses->pull || uses->compliance || uses->resistance) && simulation->new_contacts.count > first)
+    if (has_pair_laws(simulation->scene) && simulation->new_contacts.count > first)
         apply_pair_laws(simulation, offer.memory, simulation->new_contacts.at + first,
                         simulation->new_contacts.count - first);
+}
+
+/* The common case of select_pair, without its detours: two spheres that are not logged, under no law but
+ * friction. */
+static void select_plain_spheres(Selection *selection, Pair pair) {
+    Simulation *simulation = selection->simulation;
+    const Search *search = &simulation->search;
+    double step = simulation->scene->time.step;
+    Collider host = {&simulation->domain.bodies.at[pair.host], NULL, &search->motions.at[pair.host].next},
+             guest = {&simulation->domain.bodies.at[pair.guest], NULL, &search->motions.at[pair.guest].next};
+    const Load *load = skip_to_pair(selection, host.body->id, guest.body->id);
+    while (load < selection->end && load->feature < 0 && load->host == host.body->id &&
+           load->guest == guest.body->id)
+        load++;
+    bool loaded = load < selection->end && load->host == host.body->id && load->guest == guest.body->id;
+    selection->next = load + loaded;
+    double clearance = search_least_clearance(search, pair);
+    if (!loaded) {
+        if (clearance >= (SKIN + WIDEST) * host.body->radius)
+            return;
+        clearance = spheres_clearance(host, guest, step);
+        if (clearance >= envelope_of(host, guest, selection->jolt, step))
+            return;
+    }
+    NewContact *contact = array_push(&simulation->new_contacts);
+    contact->host = pair.host;
+    contact->guest = pair.guest;
+    spheres_contact(host.body, guest.body, step, clearance, &contact->point);
+    contact->impulse = loaded && selection->warm ? load->impulse : vec3_all(0);
+    contact->torque = vec3_all(0);
+    contact->pull = contact->give = 0;
+}
+
+static bool is_plain_pair(const Simulation *simulation, Pair pair) {
+    const Body *bodies = simulation->domain.bodies.at;
+    return isfinite(pair.clearance) && !scene_entry_is_named(simulation->scene, bodies[pair.host].entry) &&
+           !scene_entry_is_named(simulation->scene, bodies[pair.guest].entry);
 }
 
 static void select_tile(Selection *selection, size_t index) {
@@ -152,9 +197,14 @@ static void select_tile(Selection *selection, size_t index) {
     for (int32_t i = tile->first; i < tile->end; i++)
         selection->jolt = greater(domain->bodies.at[i].jolt, selection->jolt);
     simulation->new_contacts.count = 0;
+    bool plain = !has_pair_laws(simulation->scene) && !simulation->keeps_arms;
     for (size_t i = simulation->search.tile_start.at[index]; i < simulation->search.tile_start.at[index + 1];
-         i++)
-        select_pair(selection, i);
+         i++) {
+        if (plain && is_plain_pair(simulation, simulation->search.pairs.at[i]))
+            select_plain_spheres(selection, simulation->search.pairs.at[i]);
+        else
+            select_pair(selection, i);
+    }
 }
 
 void assemble_contacts(Simulation *simulation) {

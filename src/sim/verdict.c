@@ -102,8 +102,9 @@ static bool shaped_pair_was_missed(Simulation *simulation, ShapedPair pair, cons
 }
 
 Verdict judge_envelope(Simulation *simulation) {
-    const Search *search = &simulation->search;
+    Search *search = &simulation->search;
     double step = simulation->scene->time.step;
+    search_measure_detours(search, step);
     int64_t counts[FINDINGS] = {0};
     for (size_t i = 0; i < simulation->domain.owned_end; i++)
         counts[STRAYED] += has_strayed(simulation, i);
@@ -111,10 +112,13 @@ Verdict judge_envelope(Simulation *simulation) {
     const Contact *next = simulation->system.contacts.at, *last = next + simulation->system.contacts.count;
     for (size_t i = 0, next_record = 0; i < search->pairs.count; i++) {
         Pair pair = search->pairs.at[i];
-        Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
         const Contact *held = next;
         while (next < last && next->host == pair.host && next->guest == pair.guest)
             next++;
+        /* A pair with a known clearance has one point, and cannot turn. */
+        if (isfinite(pair.clearance) && (held < next || search_least_clearance(search, pair) > 0))
+            continue;
+        Collider host = search_collider(search, pair.host), guest = search_collider(search, pair.guest);
         const ShapedRecord *record = shaped_record_of(&simulation->shaped, &next_record, i);
         if (record) {
             ShapedPair shaped = {host, guest, step, &simulation->shaped.room};

@@ -1,0 +1,162 @@
+/* Most pairs are settled by their enclosing balls alone, from a compact copy that stays in the cache. */
+#include "sim/tile_search.h"
+
+/* The order of a ball that any of the tile's may host, whatever its size; and of those in later and earlier
+ * tiles. */
+enum { ALWAYS_GUEST = INT32_MAX, IN_LATER_TILE = INT32_MAX - 1, IN_EARLIER_TILE = -1 };
+
+static bool is_plain(const Search *search, const Body *body) {
+    return !search->scene->has_filters && !search->domain->cell.periodic &&
+           (!scene_entry_is_named(search->scene, body->entry) ||
+            scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE);
+}
+
+static void copy_balls(const TileSearch *job) {
+    Search *search = job->search;
+    array_resize(&search->balls, search->broad_phase.items.count);
+    for (size_t i = 0; i < search->balls.count; i++) {
+        int32_t index = search->broad_phase.items.at[i].index;
+        const Body *body = &search->domain->bodies.at[index];
+        int side = tile_compare(body->tile, job->tile->key);
+        search->balls.at[i] = (Ball){body->position,
+                                     search->searched_travel.at[index],
+                                     body->radius,
+                                     search->motions.at[index].margin,
+                                     body->id,
+                                     index,
+                                     tile_is_global(body->tile) ? ALWAYS_GUEST
+                                     : side == 0                ? (int32_t)i
+                                     : side > 0                 ? IN_LATER_TILE
+                                                                : IN_EARLIER_TILE,
+                                     is_plain(search, body),
+                                     scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE};
+    }
+}
+
+/* As body_hosts. */
+static inline bool ball_hosts(const Ball *host, const Ball *guest) {
+    return (guest->order == ALWAYS_GUEST) | (HOST_SIZE_RATIO * host->radius < guest->radius) |
+           ((HOST_SIZE_RATIO * guest->radius >= host->radius) & (guest->order > host->order));
+}
+
+/* Keeps the host's pairs, which begin at `first`, in order of the guests' ids. The room is there. */
+static inline void insert_pair(Search *search, size_t first, Pair pair, int64_t guest_id) {
+    Pair *pairs = search->pairs.at + first;
+    int64_t *ids = search->guest_ids.at;
+    size_t place = search->pairs.count++ - first;
+    for (; place > 0 && ids[place - 1] > guest_id; place--) {
+        pairs[place] = pairs[place - 1];
+        ids[place] = ids[place - 1];
+    }
+    pairs[place] = pair;
+    ids[place] = guest_id;
+}
+
+static void meet_walls(const TileSearch *job, const Ball *host) {
+    Search *search = job->search;
+    size_t first = search->pairs.count;
+    for (size_t i = 0; i < search->walls.count; i++) {
+        const Wall *wall = &search->walls.at[i];
+        double clearance = -INFINITY;
+        if (wall->is_steady_plane)
+            clearance =
+                vec3_dot(wall->normal, vec3_sub(host->position, wall->point)) - host->radius +
+                lesser(vec3_dot(wall->normal, vec3_sub(host->travel, search->searched_travel.at[wall->body])),
+                       0);
+        if (clearance >= host->margin + search->motions.at[wall->body].margin)
+            continue;
+        if ((wall->is_steady_plane && host->is_plain) ||
+            (wall_is_near(job, wall->body, &search->motions.at[host->index].bounds) &&
+             pair_is_near(job, host->index, wall->body)))
+            insert_pair(search, first,
+                        (Pair){host->index, wall->body,
+                               host->is_sphere ? (float)(clearance / search->domain->tile_size) : -INFINITY},
+                        search->domain->bodies.at[wall->body].id);
+    }
+}
+
+/* `others` are positions among the balls, and are overwritten. */
+static void pair_host(const TileSearch *job, const Ball *host, int32_t *others, size_t count) {
+    Search *search = job->search;
+    size_t first = search->pairs.count, near = 0;
+    array_reserve(&search->pairs, first + count + search->walls.count);
+    double *squares = search->squares.at, per_tile = 1 / search->domain->tile_size;
+    const Ball *balls = search->balls.at, self = *host;
+    meet_walls(job, host);
+    for (size_t i = 0; i < count; i++) {
+        const Ball *guest = &balls[others[i]];
+        double reach = (self.radius + guest->radius) + (self.margin + guest->margin);
+        others[near] = others[i];
+        squares[near] = least_square_distance(vec3_sub(self.position, guest->position),
+                                              vec3_sub(self.travel, guest->travel));
+        near += (squares[near] < reach * reach) & ball_hosts(&self, guest);
+    }
+    for (size_t i = 0; i < near; i++) {
+        const Ball *guest = &balls[others[i]];
+        double clearance =
+            self.is_sphere && guest->is_sphere ? sqrt(squares[i]) - (self.radius + guest->radius) : -INFINITY;
+        if ((self.is_plain && guest->is_plain) || pair_is_near(job, self.index, guest->index))
+            insert_pair(search, first, (Pair){self.index, guest->index, (float)(per_tile * clearance)},
+                        guest->id);
+    }
+}
+
+static void pair_by_sieve(const TileSearch *job, size_t hosts) {
+    Search *search = job->search;
+    const Ball *balls = search->balls.at;
+    double largest = 0;
+    for (size_t i = 0; i < hosts; i++)
+        largest = greater(balls[i].radius, largest);
+    sieve_fill(&search->sieve, search->broad_phase.items.at, search->balls.count, hosts);
+    array_reserve(&search->others, SIEVE_CAPACITY);
+    for (size_t i = 0; i < hosts; i++) {
+        size_t first_guest = HOST_SIZE_RATIO * balls[i].radius < largest ? 0 : i + 1;
+        pair_host(job, &balls[i], search->others.at,
+                  sieve_find(&search->sieve, i, first_guest, search->others.at));
+    }
+}
+
+static void note_overlaps(void *context, int32_t ball, const int32_t *others, size_t count) {
+    const TileSearch *job = context;
+    const Ball *balls = job->search->balls.at;
+    for (size_t i = 0; i < count; i++) {
+        for (int side = 0; side < 2; side++) {
+            Pair pair = side == 0 ? (Pair){ball, others[i], 0} : (Pair){others[i], ball, 0};
+            if (pair.host < job->tile->end - job->tile->first &&
+                ball_hosts(&balls[pair.host], &balls[pair.guest]))
+                *array_push(&job->search->overlaps) = pair;
+        }
+    }
+}
+
+/* The overlaps come in any order, and a counting sort brings each host's together. */
+static void pair_by_grids(const TileSearch *job, size_t hosts) {
+    Search *search = job->search;
+    for (size_t i = 0; i < search->balls.count; i++)
+        search->broad_phase.items.at[i].index = (int32_t)i;
+    search->overlaps.count = 0;
+    broad_phase_run(&search->broad_phase, note_overlaps,
+                    &(TileSearch){search, job->tile, job->reach, job->step});
+    array_reset_zeroed(&search->host_start, hosts + 2);
+    size_t *start = search->host_start.at;
+    for (size_t i = 0; i < search->overlaps.count; i++)
+        start[search->overlaps.at[i].host + 2]++;
+    for (size_t host = 0; host < hosts; host++)
+        start[host + 2] += start[host + 1];
+    array_reserve(&search->others, search->overlaps.count);
+    for (size_t i = 0; i < search->overlaps.count; i++)
+        search->others.at[start[search->overlaps.at[i].host + 1]++] = search->overlaps.at[i].guest;
+    for (size_t host = 0; host < hosts; host++)
+        pair_host(job, &search->balls.at[host], search->others.at + start[host],
+                  start[host + 1] - start[host]);
+}
+
+void list_tile_pairs(const TileSearch *job) {
+    Search *search = job->search;
+    size_t hosts = (size_t)(job->tile->end - job->tile->first);
+    copy_balls(job);
+    array_reserve(&search->squares, search->balls.count);
+    array_reserve(&search->guest_ids, search->balls.count + search->walls.count);
+    (search->balls.count <= SIEVE_CAPACITY ? pair_by_sieve : pair_by_grids)(job, hosts);
+    search->broad_phase.items.count = 0;
+}
