@@ -30,13 +30,13 @@ TalusStatus talus_simulation_set_motor(TalusSimulation *simulation, const char *
     return call_end(&call, error);
 }
 
-typedef struct StandIn {
+typedef struct MotorTrial {
     Motor *place, original;
     Signal signal;
-} StandIn;
+} MotorTrial;
 
-static void stand_in(StandIn *stand, Motor *place, TalusMotor order) {
-    *stand = (StandIn){place, *place, {.offset = order.mode == TALUS_NO_MOTOR ? 0 : order.target}};
+static void stand_in(MotorTrial *stand, Motor *place, TalusMotor order) {
+    *stand = (MotorTrial){place, *place, {.offset = order.mode == TALUS_NO_MOTOR ? 0 : order.target}};
     *place = (Motor){.max_force = order.max_force, .max_speed = place->max_speed};
     *(order.mode == TALUS_MOTOR_SPEED      ? &place->speed
       : order.mode == TALUS_MOTOR_POSITION ? &place->position
@@ -46,7 +46,7 @@ static void stand_in(StandIn *stand, Motor *place, TalusMotor order) {
 /* If an event replaces the scene in this step, the old one's memory is kept, and so can be put back too. */
 bool step_under_orders(TalusSimulation *handle, Error *error) {
     size_t count = handle->motor_orders.count;
-    StandIn *stands = memory_zeroed(count, sizeof(StandIn));
+    MotorTrial *stands = memory_zeroed(count, sizeof(MotorTrial));
     for (size_t i = 0; i < count; i++)
         stand_in(&stands[i], &handle->scene.joints.at[handle->motor_orders.at[i].joint].main.motor,
                  handle->motor_orders.at[i].motor);

@@ -1,12 +1,14 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise.
 #include "base/memory.h"
 
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-enum { CACHE_LINE = 64, LARGE_BLOCK = 1 << 22 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22 };
 
 static void *checked(void *block, size_t count, size_t size) {
     if (!block) {
@@ -26,11 +28,24 @@ void memory_give_back(void) {
 #endif
 }
 
+/* Large arrays ask for huge pages, which spare most page faults and misses of the address cache. */
+static void *aligned_block(size_t bytes) {
+    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    void *block = NULL;
+    if (posix_memalign(&block, alignment, (bytes / CACHE_LINE + 1) * CACHE_LINE) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (alignment == HUGE_PAGE)
+        madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
 void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, size_t size) {
     size_t room = wanted + wanted / 2 + 1;
     void *block = NULL;
     if (wanted < SIZE_MAX / 2 / size)
-        block = aligned_alloc(CACHE_LINE, (room * size / CACHE_LINE + 1) * CACHE_LINE);
+        block = aligned_block(room * size);
     checked(block, wanted, size);
     if (items && used)
         memcpy(block, items, used * size);

@@ -42,9 +42,14 @@ static inline void spheres_contact(const Body *a, const Body *b, double step, do
     SpherePath path = {vec3_sub(a->position, b->position),
                        vec3_scale(step, vec3_sub(a->velocity.linear, b->velocity.linear)), a->radius};
     Approach approach = approach_sphere(b->radius, path);
-    *point = (ContactPoint){.normal = approach.normal,
-                            .arm_a = vec3_scale(-a->radius, approach.normal),
-                            .arm_b = vec3_scale(b->radius, approach.normal),
-                            .gap = approach.gap,
-                            .clearance = clearance};
+    /* Member by member, because a compound literal of this size is first cleared by a slow string
+     * instruction. */
+    point->normal = approach.normal;
+    point->arm_a = vec3_scale(-a->radius, approach.normal);
+    point->arm_b = vec3_scale(b->radius, approach.normal);
+    point->gap = approach.gap;
+    point->lead = 0;
+    point->clearance = clearance;
+    point->feature = 0;
+    point->curved_wall = point->held = false;
 }

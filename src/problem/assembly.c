@@ -43,17 +43,26 @@ void assemble_spare_blocks(ContactSystem *system, size_t end) {
     doubles_extend(&system->impulse, end * LANES * (size_t)law_rows(system->law), 0);
 }
 
-/* Gives each colour its blocks, and the lane where it begins. */
-static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_COLOURS],
-                               size_t next_lane[ALL_COLOURS]) {
+static void mark_alike(ContactSystem *system, size_t blocks, unsigned flags) {
+    for (size_t left = blocks; left > 0; left--)
+        *array_push(&system->alike) = (uint8_t)((left < BLOCKS_AT_ONCE ? left : BLOCKS_AT_ONCE) | flags);
+}
+
+/* Gives each colour its blocks, and each group the lane where it begins. */
+static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GROUPS],
+                               size_t next_lane[ALL_GROUPS]) {
     TileBlocks tile = {.first_levers = system->levers.count, .first_slides = system->slides.count};
     size_t end = system->batches.count;
-    for (int colour = 0; colour < ALL_COLOURS; colour++) {
+    for (size_t colour = 0; colour < ALL_COLOURS; colour++) {
         if (colour % COLOURS == 0)
             tile.first_block[colour / COLOURS] = end;
-        next_lane[colour] = end * LANES;
-        for (size_t left = (sizes[colour] + LANES - 1) / LANES; left > 0; left--, end++)
-            *array_push(&system->alike) = (uint8_t)(left < BLOCKS_AT_ONCE ? left : BLOCKS_AT_ONCE);
+        size_t warm = sizes[2 * colour], warm_blocks = (warm + LANES - 1) / LANES,
+               blocks = (warm + sizes[2 * colour + 1] + LANES - 1) / LANES;
+        next_lane[2 * colour] = end * LANES;
+        next_lane[2 * colour + 1] = end * LANES + warm;
+        mark_alike(system, warm_blocks, 0);
+        mark_alike(system, blocks - warm_blocks, COLD_BLOCK);
+        end += blocks;
     }
     tile.first_block[BATCH_KINDS] = end;
     assemble_spare_blocks(system, end);
@@ -80,7 +89,7 @@ static void add_contact(ContactSystem *system, const TileBlocks *tile, const New
 }
 
 TileBlocks *assemble_tile_layout(ContactSystem *system) {
-    size_t first_slot = system->origins.count, sizes[ALL_COLOURS] = {0}, next_lane[ALL_COLOURS];
+    size_t first_slot = system->origins.count, sizes[ALL_GROUPS] = {0}, next_lane[ALL_GROUPS];
     colour_tile(system, sizes);
     assemble_joint_slots(system);
     TileBlocks tile = lay_out_tile(system, sizes, next_lane);
@@ -98,7 +107,8 @@ TileBlocks *assemble_tile_layout(ContactSystem *system) {
 void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
-        system->placings.at[i] = (Placing){.slot = {contacts[i].host, contacts[i].guest}};
+        system->placings.at[i] =
+            (Placing){.slot = {contacts[i].host, contacts[i].guest}, .is_cold = contacts[i].is_cold};
     TileBlocks *tile = assemble_tile_layout(system);
     for (size_t i = 0; i < count; i++)
         add_contact(system, tile, &contacts[i], system->placings.at[i]);

@@ -19,7 +19,7 @@ static inline int32_t slot_for(ContactSystem *system, int32_t body, size_t first
     return traits->latest_slot;
 }
 
-void colour_tile(ContactSystem *system, size_t sizes[ALL_COLOURS]) {
+void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]) {
     size_t first_slot = system->origins.count, count = system->placings.count;
     array_reserve(&system->origins, first_slot + 2 * count);
     array_reserve(&system->colours_used, 2 * count);
@@ -35,7 +35,8 @@ void colour_tile(ContactSystem *system, size_t sizes[ALL_COLOURS]) {
         int colour = __builtin_ctzll(~(*used[0] | *used[1]));
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;
-        placing->lane = COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour;
+        placing->lane =
+            2 * (COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour) + placing->is_cold;
         sizes[placing->lane]++;
     }
 }

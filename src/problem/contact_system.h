@@ -14,6 +14,7 @@ typedef struct NewContact {
     ContactPoint point;
     Vec3 impulse, torque; /* to start from */
     double pull, give;    /* its shares of the pair's pull, as an impulse, and of its compliance */
+    bool is_cold;         /* whether it is expected to stay open */
 } NewContact;
 
 /* What is kept of it, in the order in which it came. */
@@ -34,6 +35,7 @@ typedef struct TileBlocks {
 /* Where the colouring has put a contact. */
 typedef struct Placing {
     int32_t slot[2], lane;
+    bool is_cold;
 } Placing;
 
 /* What the colouring needs to know of a body. */

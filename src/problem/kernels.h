@@ -14,10 +14,11 @@ typedef struct Sweep {
     bool solves_blocks;       /* solve each contact exactly, where the law allows */
     double omega, lambda;     /* scale the step before and after the projection */
     const double *compliance; /* the kernel takes it from the cones */
+    bool skips_cold;          /* passes over the cold blocks that carry nothing */
 } Sweep;
 
 static inline Sweep sweep_onward(const double *impulse, double *earlier, double momentum, bool whole_cone) {
-    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1, NULL};
+    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1, NULL, false};
 }
 
 static inline Sweep sweep_in_place(double *impulse) {
@@ -33,13 +34,15 @@ typedef struct SweepSums {
     ErrorSums correction; /* of each contact as it was reached; an estimate of the error */
     double change;        /* |result - y|^2, in the metric of N's diagonal */
     double uphill;        /* (y - result) . (result - impulse), likewise */
+    double skipped;       /* the number of contacts */
 } SweepSums;
 
 static inline void sweep_sums_add(SweepSums *sums, SweepSums more) {
     *sums = (SweepSums){{sums->correction.squares + more.correction.squares,
                          greater(more.correction.largest, sums->correction.largest)},
                         sums->change + more.change,
-                        sums->uphill + more.uphill};
+                        sums->uphill + more.uphill,
+                        sums->skipped + more.skipped};
 }
 
 /* A step from `base` to `trial`, with the velocities N x + r at both. */

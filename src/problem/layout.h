@@ -125,8 +125,12 @@ typedef struct RoughSlot {
     float linear[3], inverse_mass, rim[3], share;
 } RoughSlot;
 
+/* Counting the slots in doubles lets the processor scale the index, which saves a tenth of a sweep's
+ * instructions. */
+enum { ROUGH_SLOT_STRIDE = sizeof(RoughSlot) / sizeof(double) };
+
 typedef struct RoughBatch {
-    int32_t slot[2][LANES];
+    int32_t slot[2][LANES]; /* times ROUGH_SLOT_STRIDE */
     float normal[3][LANES];
 } RoughBatch;
 
@@ -161,6 +165,9 @@ static inline void slots_set_velocity(void *slots, bool rough, size_t index, Twi
         }
     }
 }
+
+/* A flag in `alike`, for blocks whose contacts are all expected to stay open. */
+enum { COLD_BLOCK = 128 };
 
 /* Batches of one kind and either precision, in the order in which they are swept. */
 typedef struct BatchRun {

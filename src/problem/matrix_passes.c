@@ -87,7 +87,7 @@ TEMPLATE void update_contacts(const Problem *problem, FrictionLaw law, Sweep swe
             update_solve(&update, law, false, problem->cones.friction, sweep, lane / LANES, lane % LANES);
         set_impulse(system, lane, contact_rows(sweep.earlier, lane, rows));
         sweep_sums_add(&system->span_sums.at[lane / SPAN_CONTACTS],
-                       (SweepSums){{figures.square, figures.square}, figures.change, -figures.downhill});
+                       (SweepSums){{figures.square, figures.square}, figures.change, -figures.downhill, 0});
     }
 }
 

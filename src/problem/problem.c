@@ -36,16 +36,21 @@ void problem_recall_earlier(Problem *problem, Sweep coming) {
     problem->sweeps += 0.5;
 }
 
-SweepSums problem_sweep(Problem *problem, Sweep sweep) {
-    problem->sweeps += 1;
-    if (!problem->coupling)
-        return problem->operations->sweep(problem, sweep);
+static SweepSums sweep_with_cell(const Problem *problem, Sweep sweep) {
     Problem moved = *problem;
     Doubles *offset = &problem->coupling->offset;
     array_resize(offset, problem_length(problem));
     moved.offset = memcpy(offset->at, problem->offset, offset->count * sizeof(double));
     add_cell(problem, sweep, offset->at);
     return problem->operations->sweep(&moved, sweep);
+}
+
+SweepSums problem_sweep(Problem *problem, Sweep sweep) {
+    SweepSums sums =
+        problem->coupling ? sweep_with_cell(problem, sweep) : problem->operations->sweep(problem, sweep);
+    problem->sweeps += 1;
+    problem->skipped += sums.skipped;
+    return sums;
 }
 
 void problem_descend(const Problem *problem, StepMetric metric, double step, const double *impulse,
@@ -98,9 +103,12 @@ void sweep_sums_tally(Tally tallies[SWEEP_TALLIES], SweepSums sums) {
     tally_error(&tallies[0], &tallies[1], sums.correction);
     tally_add(&tallies[2], sums.change);
     tally_add(&tallies[3], sums.uphill);
+    tally_add(&tallies[4], sums.skipped);
 }
 
 SweepSums sweep_sums_of(const Tally tallies[SWEEP_TALLIES]) {
-    return (SweepSums){
-        {tally_sum(&tallies[0]), tallies[1].largest}, tally_sum(&tallies[2]), tally_sum(&tallies[3])};
+    return (SweepSums){{tally_sum(&tallies[0]), tallies[1].largest},
+                       tally_sum(&tallies[2]),
+                       tally_sum(&tallies[3]),
+                       tally_sum(&tallies[4])};
 }

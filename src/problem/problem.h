@@ -36,7 +36,8 @@ struct Problem {
         *spans; /* sums are formed over each, and then added exactly; they do not depend on the ranks */
     size_t span_count;
     int64_t contacts; /* and rows of joints, on all ranks */
-    double sweeps;    /* the work done so far */
+    double sweeps;    /* the work done so far, */
+    double skipped;   /* less these updates */
     bool has_joints;  /* on any rank */
 };
 
@@ -52,6 +53,12 @@ struct StandIn {
 static inline size_t problem_length(const Problem *problem) {
     size_t entries = problem->blocks * LANES * (size_t)law_rows(problem->cones.law);
     return kernels_are_rough(problem->kernels) && !problem->has_joints ? entries / 2 : entries;
+}
+
+/* For a problem that carries on another's work. */
+static inline void problem_take_count(Problem *problem, const Problem *other) {
+    problem->sweeps = other->sweeps;
+    problem->skipped = other->skipped;
 }
 
 /* result = N x + add; `add` may be null. */
@@ -75,6 +82,6 @@ ErrorSums problem_error(const Problem *problem, const double *impulse, const dou
 TrialSums problem_measure(const Problem *problem, Trial trial, ErrorSums *error);
 
 /* For the sources of problems: a span's sums go into tallies, and come out again after the reduction. */
-enum { SWEEP_TALLIES = 4 };
+enum { SWEEP_TALLIES = 5 };
 void sweep_sums_tally(Tally tallies[SWEEP_TALLIES], SweepSums sums);
 SweepSums sweep_sums_of(const Tally tallies[SWEEP_TALLIES]);

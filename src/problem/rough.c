@@ -47,7 +47,10 @@ static void narrow_geometry(ContactSystem *system) {
     array_resize(&rough->levers, system->levers.count);
     array_resize(&rough->slides, system->slides.count);
     for (size_t i = 0; i < rough->batches.count; i++) {
-        memcpy(rough->batches.at[i].slot, system->batches.at[i].slot, sizeof rough->batches.at->slot);
+        for (int side = 0; side < 2; side++)
+            for (int lane = 0; lane < LANES; lane++)
+                rough->batches.at[i].slot[side][lane] =
+                    ROUGH_SLOT_STRIDE * system->batches.at[i].slot[side][lane];
         kernels->narrow(sizeof system->batches.at->normal / sizeof(double),
                         (const double *)&system->batches.at[i].normal, 1,
                         (float *)&rough->batches.at[i].normal);

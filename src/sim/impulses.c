@@ -5,7 +5,7 @@
 /* In radii: a contact that ends the step this close has closed. */
 #define CLOSED 1e-4
 
-static void count_work(Simulation *simulation, const Problem *problem, SolveReport solved, Traffic before) {
+static void count_work(Simulation *simulation, SolveReport solved, Traffic before) {
     const Traffic *now = &simulation->team->traffic;
     simulation->iteration_traffic.messages += now->messages - before.messages;
     simulation->iteration_traffic.bytes += now->bytes - before.bytes;
@@ -17,7 +17,7 @@ static void count_work(Simulation *simulation, const Problem *problem, SolveRepo
     simulation->report.sweeps += solved.sweeps;
     simulation->report.residual = solved.residual;
     simulation->report.largest_error = solved.largest_error;
-    simulation->progress.contact_updates += solved.sweeps * (double)problem->contacts;
+    simulation->progress.contact_updates += solved.updates;
 }
 
 /* Leaves the bodies' and the cell's response to the impulses, less the pulls. */
@@ -56,7 +56,7 @@ static SolveReport solve(Simulation *simulation) {
     }
     SolveReport solved =
         solver_run(&simulation->solver, &simulation->workspace, &problem, system->impulse.at);
-    count_work(simulation, &problem, solved, before);
+    count_work(simulation, solved, before);
     respond(simulation, &problem, true);
     return solved;
 }

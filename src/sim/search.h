@@ -9,8 +9,8 @@
 
 typedef struct Pair {
     int32_t host, guest;
-    /* In tiles: the least gap along the paths that were searched, for a sphere with a sphere or a steady
-       plane. For other pairs it is minus infinity. */
+    /* In tiles: about, and at most, the least gap along the paths that were searched, for a sphere with a
+       sphere or a steady plane. For other pairs it is minus infinity. */
     float clearance;
 } Pair;
 

@@ -1,6 +1,8 @@
 /* Chooses the contacts that the solver sees: those that bore load, and those within the envelope. */
 #include "sim/stages.h"
 
+#define COLD_JOLTS 1.5
+
 /* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
 typedef struct Selection {
     Simulation *simulation;
@@ -64,12 +66,24 @@ static void note_touches(Simulation *simulation, const NewContact *contact, size
     }
 }
 
+/* A guess: that the solve changes neither body's velocity by much more than the last one did. */
+static inline bool stays_open(const Body *host, const Body *guest, double clearance, double step) {
+    return clearance > COLD_JOLTS * step * greater(host->jolt, guest->jolt);
+}
+
 static void take_point(const Selection *selection, Pair pair, ContactPoint *point, Vec3 impulse) {
     Simulation *simulation = selection->simulation;
     point->held = true;
     NewContact *contact = array_push(&simulation->new_contacts);
-    *contact =
-        (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0), {0, 0, 0}, 0, 0};
+    *contact = (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0),
+                            {0, 0, 0}, 0,          0,      false};
+    if (vec3_dot(impulse, impulse) == 0) {
+        Collider host = search_collider(&simulation->search, pair.host),
+                 guest = search_collider(&simulation->search, pair.guest);
+        double step = simulation->scene->time.step;
+        contact->is_cold =
+            stays_open(host.body, guest.body, point->gap + contact_opening(host, guest, point, step), step);
+    }
     if (simulation->keeps_arms) {
         *array_push(&simulation->arms) = point->arm_a;
         *array_push(&simulation->arms) = point->arm_b;
@@ -164,7 +178,8 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     if (!loaded) {
         if (clearance >= (SKIN + WIDEST) * host.body->radius)
             return;
-        clearance = spheres_clearance(host, guest, step);
+        if (search->detours.at[pair.host] + search->detours.at[pair.guest] > 0)
+            clearance = spheres_clearance(host, guest, step);
         if (clearance >= envelope_of(host, guest, selection->jolt, step))
             return;
     }
@@ -175,6 +190,7 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->impulse = loaded && selection->warm ? load->impulse : vec3_all(0);
     contact->torque = vec3_all(0);
     contact->pull = contact->give = 0;
+    contact->is_cold = !loaded && stays_open(host.body, guest.body, clearance, step);
 }
 
 static bool is_plain_pair(const Simulation *simulation, Pair pair) {

@@ -5,6 +5,9 @@
  * tiles. */
 enum { ALWAYS_GUEST = INT32_MAX, IN_LATER_TILE = INT32_MAX - 1, IN_EARLIER_TILE = -1 };
 
+/* Of the host's radius: a relative travel over which the quick bound on a distance is good enough. */
+#define SHORT_PASS 0.25
+
 static bool is_plain(const Search *search, const Body *body) {
     return !search->scene->has_filters && !search->domain->cell.periodic &&
            (!scene_entry_is_named(search->scene, body->entry) ||
@@ -37,6 +40,13 @@ static void copy_balls(const TileSearch *job) {
 static inline bool ball_hosts(const Ball *host, const Ball *guest) {
     return (guest->order == ALWAYS_GUEST) | (HOST_SIZE_RATIO * host->radius < guest->radius) |
            ((HOST_SIZE_RATIO * guest->radius >= host->radius) & (guest->order > host->order));
+}
+
+/* As least_square_distance, without its division and its branches. It is too low only if the closest pass is
+   on the way, and then by at most a quarter of the travel's square. */
+static inline double square_distance_below(Vec3 apart, Vec3 travel) {
+    double at_start = vec3_dot(apart, travel), at_end = at_start + vec3_dot(travel, travel);
+    return vec3_dot(apart, apart) + ((at_start - fabs(at_start)) + (at_end - fabs(at_end))) / 2;
 }
 
 /* Keeps the host's pairs, which begin at `first`, in order of the guests' ids. The room is there. */
@@ -87,17 +97,25 @@ static void pair_host(const TileSearch *job, const Ball *host, int32_t *others, 
         const Ball *guest = &balls[others[i]];
         double reach = (self.radius + guest->radius) + (self.margin + guest->margin);
         others[near] = others[i];
-        squares[near] = least_square_distance(vec3_sub(self.position, guest->position),
+        squares[near] = square_distance_below(vec3_sub(self.position, guest->position),
                                               vec3_sub(self.travel, guest->travel));
         near += (squares[near] < reach * reach) & ball_hosts(&self, guest);
     }
     for (size_t i = 0; i < near; i++) {
         const Ball *guest = &balls[others[i]];
-        double clearance =
-            self.is_sphere && guest->is_sphere ? sqrt(squares[i]) - (self.radius + guest->radius) : -INFINITY;
+        Vec3 travel = vec3_sub(self.travel, guest->travel);
+        double square = vec3_dot(travel, travel) < SHORT_PASS * SHORT_PASS * self.radius * self.radius
+                            ? greater(squares[i], 0)
+                            : least_square_distance(vec3_sub(self.position, guest->position), travel);
+        double clearance = sqrt(square) - (self.radius + guest->radius);
+        if (clearance >= self.margin + guest->margin)
+            continue;
         if ((self.is_plain && guest->is_plain) || pair_is_near(job, self.index, guest->index))
-            insert_pair(search, first, (Pair){self.index, guest->index, (float)(per_tile * clearance)},
-                        guest->id);
+            insert_pair(
+                search, first,
+                (Pair){self.index, guest->index,
+                       self.is_sphere && guest->is_sphere ? (float)(per_tile * clearance) : -INFINITY},
+                guest->id);
     }
 }
 

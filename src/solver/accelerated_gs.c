@@ -15,6 +15,9 @@ static bool is_turn_of_whole_cone(int64_t sweep) {
                                    : ilogb((double)sweep) % 2 == 0;
 }
 
+/* Contacts that were expected to stay open, and have so far, are looked at only this often. */
+enum { COLD_SWEEP_EVERY = 4 };
+
 typedef struct Momentum {
     double theta, factor, least_change;
 } Momentum;
@@ -43,6 +46,7 @@ static void run(Solve *solve) {
     do {
         Sweep sweep =
             sweep_onward(impulse, earlier, momentum.factor, is_turn_of_whole_cone(solve->report.iterations));
+        sweep.skips_cold = (solve->report.iterations - watch.last_verified) % COLD_SWEEP_EVERY != 0;
         if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
             problem_recall_earlier(solve->problem, sweep);
         sums = problem_sweep(solve->problem, sweep);

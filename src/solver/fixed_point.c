@@ -37,9 +37,9 @@ static void run_inner(Solve *solve, Problem *problem, double *impulse, SolverSet
     inner.problem = problem;
     inner.impulse = impulse;
     inner.squares_at_zero = squares;
-    problem->sweeps = solve->problem->sweeps;
+    problem_take_count(problem, solve->problem);
     solve_run_method(&inner);
-    solve->problem->sweeps = problem->sweeps;
+    problem_take_count(solve->problem, problem);
     solve->report = inner.report;
 }
 

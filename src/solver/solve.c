@@ -72,7 +72,7 @@ void solve_finish(Solve *solve, const double *impulse) {
 
 SolveReport solver_run(const Solver *solver, Workspace *workspace, const Problem *stated, double *impulse) {
     Problem problem = *stated;
-    problem.sweeps = 0;
+    problem.sweeps = problem.skipped = 0;
     Solve solve = {.solver = solver, .workspace = workspace, .problem = &problem};
     solve.impulse = impulse;
     double *zeros = solve.report.velocity = solve_vector(&solve);
@@ -87,6 +87,7 @@ SolveReport solver_run(const Solver *solver, Workspace *workspace, const Problem
     else
         run_by_route(&solve);
     solve.report.sweeps = problem.sweeps;
+    solve.report.updates = problem.sweeps * (double)problem.contacts - problem.skipped;
     solve.report.converged &= !solve.bounds_fell_short;
     return solve.report;
 }

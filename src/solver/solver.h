@@ -35,7 +35,7 @@ typedef struct Workspace {
 
 typedef struct SolveReport {
     int64_t iterations;
-    double sweeps;
+    double sweeps, updates;
     double residual;      /* of the impulses returned, recomputed from them */
     double largest_error; /* of any one contact, as a speed */
     bool converged;

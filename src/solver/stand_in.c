@@ -35,11 +35,11 @@ static bool run_on_stand_in(Solve *solve, StandIn *stand_in) {
     inner.outer = solve;
     inner.solver = &solver;
     inner.problem = &stand_in->problem;
-    inner.problem->sweeps = solve->problem->sweeps;
+    problem_take_count(inner.problem, solve->problem);
     inner.impulse = stand_in->impulse;
     inner.report.velocity = solve_vector(&inner);
     solve_run_method(&inner);
-    solve->problem->sweeps = inner.problem->sweeps;
+    problem_take_count(solve->problem, inner.problem);
     if (!isfinite(inner.report.residual) ||
         (inner.report.residual == 0 && inner.report.iterations <= solve->report.iterations + 1))
         return false;

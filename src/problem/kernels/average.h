@@ -9,14 +9,14 @@ static const Number is_velocity[SLOT_NUMBERS] = {1, 1, 1, 0, 1, 1, 1, 0};
 TEMPLATE void average_group(const int32_t *members, int32_t count, Number *slots) {
     UNROLLED
     for (size_t lane = 0; lane < SLOT_NUMBERS; lane += WIDTH) {
-        Real first = real_load(slot_numbers(slots, members[0]) + lane), mean = first;
+        Real first = real_load(slots + (size_t)members[0] * SLOT_NUMBERS + lane), mean = first;
         for (int32_t i = 1; i < count; i++) {
-            const Number *copy = slot_numbers(slots, members[i]);
+            const Number *copy = slots + (size_t)members[i] * SLOT_NUMBERS;
             mean = real_fma(real_all(copy[SHARE]), real_load(copy + lane) - first, mean);
         }
         Real taken = real_load(is_velocity + lane), kept = real_of(1) - taken;
         for (int32_t i = 0; i < count; i++) {
-            Number *copy = slot_numbers(slots, members[i]) + lane;
+            Number *copy = slots + (size_t)members[i] * SLOT_NUMBERS + lane;
             real_store(copy, real_fma(kept, real_load(copy), taken * mean));
         }
     }

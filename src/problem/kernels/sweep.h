@@ -44,6 +44,38 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const double 
     prefetch(sweep.earlier, block, (size_t)rows * row_bytes);
 }
 
+/* Whether neither of a block's last two iterates has a normal impulse. */
+TEMPLATE bool is_idle(Sweep sweep, size_t block, int rows) {
+    enum { WORDS = LANES * sizeof(Number) / sizeof(uint64_t) };
+    uint64_t any = 0;
+    UNROLLED
+    for (size_t word = 0; word < WORDS; word++) {
+        uint64_t last = 0, earlier = 0;
+        memcpy(&last, sweep.impulse + block * (size_t)rows * WORDS + word, sizeof last);
+        memcpy(&earlier, sweep.earlier + block * (size_t)rows * WORDS + word, sizeof earlier);
+        any |= last | earlier;
+    }
+    return any == 0;
+}
+
+/* The next few blocks of one colour to update, which may be none. */
+TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep, int rows, size_t *skipped) {
+    size_t end = first + run.alike[first] % COLD_BLOCK;
+    if (run.alike[first] < COLD_BLOCK || !sweep.skips_cold)
+        return (Span){first, end};
+    for (; first < end && is_idle(sweep, first, rows); first++) {
+        const LaneBatch *batch = (const LaneBatch *)run.batches + first;
+        unsigned contacts = 0;
+        for (size_t lane = 0; lane < LANES; lane++)
+            contacts += (batch->slot[0][lane] | batch->slot[1][lane]) != 0;
+        *skipped += contacts;
+    }
+    Span span = {first, first};
+    while (span.end < end && !is_idle(sweep, span.end, rows))
+        span.end++;
+    return span;
+}
+
 TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones, const double *offset,
                         Sweep sweep, Number *slots, SweepSums *sums) {
     const int rows = law_rows(law);
@@ -52,8 +84,11 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
     LaneSums change = {0}, downhill = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
     Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
-    for (Span span = {run.blocks.first, 0}; span.first < run.blocks.end; span.first = span.end) {
-        span.end = span.first + run.alike[span.first];
+    size_t skipped = 0;
+    /* Under fixed bounds, an open contact has friction. */
+    sweep.skips_cold &= !law_has_fixed_bounds(law);
+    for (Span span = {0, run.blocks.first}; span.end < run.blocks.end;) {
+        span = next_span(run, span.end, sweep, rows, &skipped);
         FOR_LANES (block, lane, span) {
             if (lane == 0)
                 prefetch_block(run, block + BLOCKS_AT_ONCE, rows, friction, offset, sweep);
@@ -75,5 +110,5 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
         }
     }
     sweep_sums_add(sums, (SweepSums){errors_total(errors, cones), sums_energy(change, cones),
-                                     -sums_energy(downhill, cones)});
+                                     -sums_energy(downhill, cones), (double)skipped});
 }

@@ -29,7 +29,9 @@ enum { IS_ROUGH = sizeof(Number) < sizeof(double) };
 /* Where the numbers of a slot lie. */
 enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
 
-#define slot_numbers(slots, slot) ((slots) + (size_t)(uint32_t)(slot)*SLOT_NUMBERS)
+/* For a slot as a batch counts it. */
+#define slot_numbers(slots, slot) \
+    ((slots) + (size_t)(uint32_t)(slot) * (IS_ROUGH ? SLOT_NUMBERS / ROUGH_SLOT_STRIDE : SLOT_NUMBERS))
 
 #define real_of(constant) real_all((Number)(constant))
 
