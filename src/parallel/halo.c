@@ -17,9 +17,8 @@ static void offer_ghosts(Mail *offers, const Domain *domain, const Motion *motio
         Bounds bounds = shift_is_zero(shift) ? motions[i].bounds
                                              : cell_sweep(&domain->cell, motions[i].bounds, shift, step);
         const Neighbour *host = first;
-        while (host < end &&
-               !(shift_is_zero(cell_shift_of(&domain->cell, host->other.tile)) &&
-                 reach_may_host(&host->other, first->own, domain->bodies.at[i].radius, &bounds)))
+        while (host < end && !(shift_is_zero(cell_shift_of(&domain->cell, host->other.tile)) &&
+                               reach_may_host(&host->other, first->own, &domain->bodies.at[i], &bounds)))
             host++;
         if (host < end)
             mail_post(offers, first->other.rank, &(Offer){{domain->team->rank, i}, shift, 0});

@@ -16,12 +16,13 @@ bool reach_is_searchable(Bounds bounds, double tile_size) {
 }
 
 static Reach reach_of(const Domain *domain, const Tile *tile, const Motion *motions) {
-    Reach reach = {tile->key, domain->team->rank, bounds_empty(), INFINITY};
+    Reach reach = {tile->key, domain->team->rank, bounds_empty(), INFINITY, 0};
     if (tile_is_global(tile->key))
         return reach;
     for (int32_t i = tile->first; i < tile->end; i++) {
         reach.bounds = bounds_union(reach.bounds, motions[i].bounds);
         reach.least_radius = lesser(reach.least_radius, domain->bodies.at[i].radius);
+        reach.largest_radius = greater(reach.largest_radius, domain->bodies.at[i].radius);
     }
     return reach;
 }
@@ -60,7 +61,8 @@ static void list_image_visits(Visits *visits, const Neighbours *neighbours, Doma
             Reach image = {tile_shifted(reach->tile, shifts.at[i], 1),
                            reach->rank,
                            {vec3_max(swept.low, all.low), vec3_min(swept.high, all.high)},
-                           reach->least_radius};
+                           reach->least_radius,
+                           reach->largest_radius};
             if (!shift_is_zero(shifts.at[i]) && bounds_overlap(&swept, &all))
                 list_visits(visits, &image, domain->tile_size);
         }

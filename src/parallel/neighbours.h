@@ -9,7 +9,7 @@ typedef struct Reach {
     TileKey tile;
     int32_t rank;
     Bounds bounds;
-    double least_radius;
+    double least_radius, largest_radius;
 } Reach;
 
 typedef struct Neighbour {
@@ -34,7 +34,7 @@ void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motio
 void neighbours_free(Neighbours *neighbours);
 
 /* Whether a body of another tile could be the guest in one of this tile's contacts. */
-static inline bool reach_may_host(const Reach *reach, TileKey tile, double radius, const Bounds *bounds) {
-    return bounds_overlap(&reach->bounds, bounds) &&
-           (tile_compare(reach->tile, tile) < 0 || HOST_SIZE_RATIO * reach->least_radius < radius);
+static inline bool reach_may_host(const Reach *reach, TileKey tile, const Body *body, const Bounds *bounds) {
+    return (tile_compare(reach->tile, tile) < 0 || HOST_SIZE_RATIO * reach->least_radius < body->radius) &&
+           bounds_overlap(&reach->bounds, bounds);
 }

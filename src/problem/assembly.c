@@ -22,11 +22,13 @@ void contact_system_begin(ContactSystem *system) {
     array_resize(&system->traits, bodies->count);
     for (size_t i = 0; i < bodies->count; i++) {
         const Make *make = &system->scene->makes[bodies->at[i].entry];
-        system->traits.at[i] = (BodyTraits){.kind = make->round                   ? BATCH_ROUND
-                                                    : make->locked & SLIDING_AXES ? BATCH_RESTRAINED
-                                                                                  : BATCH_GENERAL,
-                                            .fixed = body_is_fixed(&bodies->at[i]),
-                                            .jointed = make->mechanism != NO_MECHANISM};
+        system->traits.at[i] =
+            (BodyTraits){.inverse_mass = body_is_fixed(&bodies->at[i]) ? 0 : 1 / bodies->at[i].mass,
+                         .kind = make->round                   ? BATCH_ROUND
+                                 : make->locked & SLIDING_AXES ? BATCH_RESTRAINED
+                                                               : BATCH_GENERAL,
+                         .fixed = body_is_fixed(&bodies->at[i]),
+                         .jointed = make->mechanism != NO_MECHANISM};
     }
 }
 
@@ -104,14 +106,26 @@ TileBlocks *assemble_tile_layout(ContactSystem *system) {
     return &system->tiles.at[system->tiles.count - 1];
 }
 
+static bool is_common(const ContactSystem *system, const TileBlocks *tile, const NewContact *contact,
+                      const Placing *placing) {
+    return contact->is_between_grains && placing->slot[0] && placing->slot[1] &&
+           (size_t)placing->lane < tile->first_block[BATCH_GENERAL] * LANES && !system->uses.restitution &&
+           system->coupling.inverse_mass == 0;
+}
+
 void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
         system->placings.at[i] =
             (Placing){.slot = {contacts[i].host, contacts[i].guest}, .is_cold = contacts[i].is_cold};
     TileBlocks *tile = assemble_tile_layout(system);
-    for (size_t i = 0; i < count; i++)
-        add_contact(system, tile, &contacts[i], system->placings.at[i]);
+    array_reserve(&system->contacts, tile->end_contact);
+    for (size_t i = 0; i < count; i++) {
+        if (is_common(system, tile, &contacts[i], &system->placings.at[i]))
+            assemble_between_grains(system, &contacts[i], &system->placings.at[i]);
+        else
+            add_contact(system, tile, &contacts[i], system->placings.at[i]);
+    }
     if (system->uses.resistance)
         assemble_tile_resistances(system, tile, contacts);
 }
@@ -164,6 +178,16 @@ Vec3 contact_system_impulse(const ContactSystem *system, const Contact *contact)
         return impulse;
     vec3_tangents(normal, &first, &second);
     return vec3_add_scaled(vec3_add_scaled(impulse, rows[LANES], first), rows[LANES + LANES], second);
+}
+
+void contact_system_prefetch(const ContactSystem *system, size_t tile) {
+    size_t rows = (size_t)law_rows(system->law);
+    for (size_t block = system->spans.at[tile].first; block < system->spans.at[tile].end; block++) {
+        for (size_t row = 0; row < rows; row++)
+            __builtin_prefetch(system->impulse.at + (block * rows + row) * LANES);
+        for (size_t axis = 0; axis < 3; axis++)
+            __builtin_prefetch(system->batches.at[block].normal[axis]);
+    }
 }
 
 bool contact_system_slides(const ContactSystem *system, const Contact *contact) {

@@ -150,6 +150,37 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
     return true;
 }
 
+void assemble_between_grains(ContactSystem *system, const NewContact *contact, const Placing *placing) {
+    const Body *host = &system->domain->bodies.at[contact->host],
+               *guest = &system->domain->bodies.at[contact->guest];
+    size_t lane = (size_t)placing->lane, index = vector_index(lane, law_rows(system->law));
+    Vec3 normal = contact->point.normal, first, second;
+    Vec3 linear = vec3_sub(host->velocity.linear, guest->velocity.linear);
+    Batch *batch = &system->batches.at[lane / LANES];
+    put_lane_vector(batch->normal, lane, normal);
+    batch->slot[0][lane % LANES] = placing->slot[0];
+    batch->slot[1][lane % LANES] = placing->slot[1];
+    double mobility =
+        system->traits.at[contact->host].inverse_mass + system->traits.at[contact->guest].inverse_mass;
+    system->mobility.at[lane] = mobility;
+    system->tangent_mobility.at[lane] = (1 + SPHERE_RESPONSE) * mobility;
+    system->friction.at[lane] = scene_laws(system->scene, host->entry, guest->entry)->friction;
+    double *offset = system->offset.at + index, *impulse = system->impulse.at + index;
+    offset[0] = vec3_dot(normal, linear) + gap_speed(system->scene, contact->point.gap);
+    impulse[0] = vec3_dot(normal, contact->impulse);
+    system->contacts.at[system->contacts.count++] =
+        (Contact){contact->host, contact->guest, 0, placing->lane, contact->point.gap};
+    if (system->law == LAW_NONE)
+        return;
+    vec3_tangents(normal, &first, &second);
+    Vec3 rim = vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
+                               guest->velocity.angular);
+    offset[LANES] = vec3_dot(first, linear) - vec3_dot(second, rim);
+    offset[LANES + LANES] = vec3_dot(second, linear) + vec3_dot(first, rim);
+    impulse[LANES] = vec3_dot(first, contact->impulse);
+    impulse[LANES + LANES] = vec3_dot(second, contact->impulse);
+}
+
 static void add_own_block(Levers *levers, const Slides *slides, const Batch *batch, size_t lane, int side,
                           double inverse_mass) {
     Twist rows[3] = {{vec3_axis(0), {0, 0, 0}}, {vec3_axis(1), {0, 0, 0}}, {vec3_axis(2), {0, 0, 0}}};

@@ -12,9 +12,10 @@
 typedef struct NewContact {
     int32_t host, guest;
     ContactPoint point;
-    Vec3 impulse, torque; /* to start from */
-    double pull, give;    /* its shares of the pair's pull, as an impulse, and of its compliance */
-    bool is_cold;         /* whether it is expected to stay open */
+    Vec3 impulse, torque;   /* to start from */
+    double pull, give;      /* its shares of the pair's pull, as an impulse, and of its compliance */
+    bool is_cold;           /* whether it is expected to stay open */
+    bool is_between_grains; /* two spherical particles, under no law of a pair */
 } NewContact;
 
 /* What is kept of it, in the order in which it came. */
@@ -38,8 +39,9 @@ typedef struct Placing {
     bool is_cold;
 } Placing;
 
-/* What the colouring needs to know of a body. */
+/* What the assembly needs to know of a body. */
 typedef struct BodyTraits {
+    double inverse_mass;
     int32_t latest_slot;
     uint8_t contacts_on_slot, kind; /* a BatchKind */
     bool fixed, jointed;
@@ -157,6 +159,9 @@ static inline bool contact_system_bears(const ContactSystem *system, const Conta
     size_t at = vector_index((size_t)contact->lane, law_rows(system->law));
     return system->impulse.at[at] != 0 || (system->pull.count > 0 && system->pull.at[at] > 0);
 }
+
+/* The contacts of a tile lie all over its lanes, so a pass over them does well to fetch those first. */
+void contact_system_prefetch(const ContactSystem *system, size_t tile);
 
 /* Whether its friction is used up. */
 bool contact_system_slides(const ContactSystem *system, const Contact *contact);

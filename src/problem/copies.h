@@ -34,8 +34,8 @@ typedef struct Copies {
     Star star;
     size_t first_fetched;
     ARRAY(Address) fetched;
-    Groups local, shared;
-    ARRAY(bool) tile_is_shared; /* whether other ranks wait for any of its slots */
+    Groups pairs, local, shared; /* local pairs lie apart, so that the size of a group can be foreseen */
+    ARRAY(bool) tile_is_shared;  /* whether other ranks wait for any of its slots */
 
     /* The global bodies that move. They have copies in too many tiles for that, and go by all-reduce. */
     Indices movers;

@@ -12,6 +12,7 @@ void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots) {
 }
 
 void copies_average_end(Copies *copies, const Kernels *kernels, void *slots) {
+    kernels->average(copies->pairs.at, copies->pairs.count, slots);
     kernels->average(copies->local.at, copies->local.count, slots);
     if (copies->star.forest)
         star_spread_end(&copies->star, kernels_slot_size(kernels), slots,

@@ -39,11 +39,8 @@ static int32_t add_group(const Builder *builder, const Copy *members, int32_t co
     bool shared = ghost;
     for (int32_t i = 0; i < count; i++)
         shared |= members[i].slot.rank != rank;
-    if (count == 1 && !shared) {
-        give_share(builder, (size_t)members->slot.index, 1);
-        return members->slot.index;
-    }
-    Groups *groups = shared ? &copies->shared : &copies->local;
+
+    Groups *groups = shared ? &copies->shared : count == 2 ? &copies->pairs : &copies->local;
     *array_push(groups) = count;
     for (int32_t i = 0; i < count; i++) {
         size_t slot = (size_t)members[i].slot.index;
@@ -124,6 +121,11 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Mail *a
     for (size_t body = builder->domain->global_end; body < builder->domain->owned_end; body++) {
         if (head[body] == 0)
             continue;
+        /* Most bodies have one copy, which is here. */
+        if ((size_t)head[body] < local_count && next[head[body]] == 0) {
+            give_share(builder, (size_t)head[body], 1);
+            continue;
+        }
         members.count = 0;
         for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
             *array_push(&members) =
@@ -167,7 +169,7 @@ static void connect_movers(const Builder *builder) {
 void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
                     Slots *slots) {
     Builder builder = {copies, domain, origins, slots};
-    copies->fetched.count = copies->local.count = copies->shared.count = 0;
+    copies->fetched.count = copies->pairs.count = copies->local.count = copies->shared.count = 0;
     copies->movers.count = copies->global_copies.count = 0;
     array_reset_zeroed(&copies->tile_is_shared, domain->tiles.count);
     array_reset_zeroed(&copies->slot_of_body, domain->owned_end);
@@ -220,6 +222,7 @@ void copies_free(Copies *copies) {
     star_free(&copies->star);
     array_free(&copies->fetched);
     array_free(&copies->local);
+    array_free(&copies->pairs);
     array_free(&copies->shared);
     array_free(&copies->tile_is_shared);
     array_free(&copies->movers);

@@ -65,6 +65,7 @@ static void keep_contacts(Simulation *simulation, bool moved) {
     Keeper keeper = {.simulation = simulation, .moved = moved};
     simulation->domain.loads.count = 0;
     for (size_t t = 0; t < system->tiles.count; t++) {
+        contact_system_prefetch(system, t);
         for (size_t i = system->tiles.at[t].first_contact, end = 0; i < system->tiles.at[t].end_contact;
              i = end) {
             end = contact_system_pair_end(system, i);

@@ -65,6 +65,9 @@ static void add_item(Search *search, int32_t body) {
 static void add_visitors(const TileSearch *job, const Reach *other) {
     Search *search = job->search;
     const Domain *domain = search->domain;
+    if (tile_compare(job->tile->key, other->tile) > 0 &&
+        HOST_SIZE_RATIO * job->reach->least_radius >= other->largest_radius)
+        return;
     /* A remote tile is absent if none of its bodies can be a guest here. */
     const Tile *tile = tiles_find(other->rank == domain->team->rank &&
                                           shift_is_zero(cell_shift_of(&domain->cell, other->tile))
@@ -72,8 +75,7 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
                                       : &search->halo.tiles,
                                   other->tile);
     for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++)
-        if (reach_may_host(job->reach, other->tile, domain->bodies.at[i].radius,
-                           &search->motions.at[i].bounds))
+        if (reach_may_host(job->reach, other->tile, &domain->bodies.at[i], &search->motions.at[i].bounds))
             add_item(search, i);
 }
 

@@ -75,8 +75,9 @@ static void take_point(const Selection *selection, Pair pair, ContactPoint *poin
     Simulation *simulation = selection->simulation;
     point->held = true;
     NewContact *contact = array_push(&simulation->new_contacts);
-    *contact = (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0),
-                            {0, 0, 0}, 0,          0,      false};
+    *contact =
+        (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0), {0, 0, 0}, 0,
+                     0,         false,      false};
     if (vec3_dot(impulse, impulse) == 0) {
         Collider host = search_collider(&simulation->search, pair.host),
                  guest = search_collider(&simulation->search, pair.guest);
@@ -190,6 +191,7 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->impulse = loaded && selection->warm ? load->impulse : vec3_all(0);
     contact->torque = vec3_all(0);
     contact->pull = contact->give = 0;
+    contact->is_between_grains = true;
     contact->is_cold = !loaded && stays_open(host.body, guest.body, clearance, step);
 }
 

@@ -1,13 +1,13 @@
 /* Nesterov's extrapolation around the tile sweep, with adaptive restarts. */
 #include "base/vec3.h"
-#include "solver/momentum.h"
+
 #include "solver/sweep_watch.h"
 
 enum { RESTART_GROWTH };
 
 /* The two updates for exact friction have the same solutions, but stall in different places. Taking the
    normal first is cheaper, and the whole cone does better in flowing beds, so a long solve takes turns. */
-enum { NORMAL_FIRST_SWEEPS = 40, SWEEPS_IN_TURN = 1000, SHORT_TURNS_END = 8192 };
+enum { NORMAL_FIRST_SWEEPS = 30, SWEEPS_IN_TURN = 1000, SHORT_TURNS_END = 8192 };
 
 /* Later the turns double in length, so that either update can finish alone if the other undoes its work. */
 static bool is_turn_of_whole_cone(int64_t sweep) {
@@ -19,10 +19,14 @@ static bool is_turn_of_whole_cone(int64_t sweep) {
 enum { COLD_SWEEP_EVERY = 4 };
 
 typedef struct Momentum {
-    double theta, factor, least_change;
+    double sweeps, factor, least_change;
 } Momentum;
 
-#define AT_REST ((Momentum){1, 0, INFINITY})
+#define AT_REST ((Momentum){0, 0, INFINITY})
+
+/* The factor is k / (k + this) after k sweeps. Nesterov's 3 is safe without restarts; with them, less is
+ * faster. */
+#define MOMENTUM_DRAG 2
 
 /* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without
    ever showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. */
@@ -33,7 +37,8 @@ static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
         *momentum = AT_REST;
         return;
     }
-    momentum->factor = momentum_advance(&momentum->theta);
+    momentum->factor = momentum->sweeps / (momentum->sweeps + MOMENTUM_DRAG);
+    momentum->sweeps++;
     momentum->least_change = lesser(momentum->least_change, sums.change);
 }
 

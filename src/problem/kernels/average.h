@@ -23,11 +23,10 @@ TEMPLATE void average_group(const int32_t *members, int32_t count, Number *slots
 }
 
 static void average(const int32_t *groups, size_t length, void *slots) {
-    for (size_t at = 0; at < length; at += (size_t)groups[at] + 1) {
-        /* Most bodies that are split at all are split in two. */
-        if (groups[at] == 2)
-            average_group(groups + at + 1, 2, slots);
-        else
-            average_group(groups + at + 1, groups[at], slots);
-    }
+    size_t at = 0;
+    /* Most bodies that are split at all are split in two. */
+    for (; at < length && groups[at] == 2; at += 3)
+        average_group(groups + at + 1, 2, slots);
+    for (; at < length; at += (size_t)groups[at] + 1)
+        average_group(groups + at + 1, groups[at], slots);
 }
