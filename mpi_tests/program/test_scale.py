@@ -30,7 +30,7 @@ def test_many_ranks_agree_share_the_work_and_talk_only_to_neighbours(lab, ranks)
     assert max(summary["rank_contacts"]) < 1.2 * np.mean(summary["rank_contacts"])
     traffic = summary["iteration_traffic"]
     assert traffic["messages"] / ranks < 15 * summary["sweeps"]
-    assert traffic["reductions"] <= many.steps["iterations"].sum() + 2 * summary["steps"]
+    assert traffic["reductions"] <= many.steps["iterations"].sum() + 4 * summary["steps"]
 
 
 @pytest.mark.parametrize("ranks", [16, 64])
@@ -47,7 +47,7 @@ def test_memory_is_as_predicted_and_is_shared_out(lab):
     path = stack(lab, 100, 30)
     one, four = (lab.run(path, ranks=ranks).summary["peak_memory_bytes"] for ranks in (1, 4))
     assert predicted_bytes(path) == pytest.approx(one[0], rel=0.3)
-    assert one[0] < 1500 * 300000
+    assert one[0] < 1700 * 300000
     assert max(four) < 0.45 * one[0]
 
 

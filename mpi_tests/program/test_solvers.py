@@ -43,7 +43,7 @@ def test_frictionless_velocities_are_those_of_an_independent_solver(lab, method)
 
 @pytest.fixture(scope="module")
 def settled(tmp_path_factory):
-    return Lab(tmp_path_factory.mktemp("settled")).run(pressed_bed(count=200, steps=250, friction=0, tile=2))
+    return Lab(tmp_path_factory.mktemp("settled")).run(pressed_bed(count=200, steps=600, friction=0, tile=2))
 
 
 @pytest.mark.parametrize("method, law", [("jacobi", "coulomb"), ("apgd", "relaxed"), ("gpminres", "none")])

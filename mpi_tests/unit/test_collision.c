@@ -1,5 +1,5 @@
 #include "check.h"
-#include "collision/broad_phase.h"
+#include "collision/sieve.h"
 #include "collision/sphere_pair.h"
 #include "draw.h"
 
@@ -13,6 +13,28 @@ static void count_pairs(void *context, int32_t index, const int32_t *others, siz
     }
 }
 
+/* It may list boxes that only come near, but few of them, where the bins are finer than the boxes. */
+static void the_sieve_lists_all_overlaps_in_order(const BoxedItem *items, bool bins_are_fine) {
+    static int32_t found[SIEVE_CAPACITY];
+    Sieve sieve = {0};
+    sieve_fill(&sieve, items, BOXES, BOXES / 2);
+    size_t listed = 0, overlapping = 0;
+    for (size_t i = 0; i < BOXES / 2; i++) {
+        size_t first = i % 2 * i, count = sieve_find(&sieve, i, first, found), next = 0;
+        for (size_t other = first; other < BOXES; other++) {
+            bool is_listed = next < count && (size_t)found[next] == other,
+                 overlaps = bounds_overlap(&items[i].bounds, &items[other].bounds);
+            CHECK(is_listed || !overlaps);
+            next += is_listed;
+            overlapping += overlaps;
+        }
+        CHECK(next == count);
+        listed += count;
+    }
+    CHECK(!bins_are_fine || listed < 2 * overlapping);
+    sieve_free(&sieve);
+}
+
 static void broad_phase_finds_each_overlap_once(uint64_t seed, double size_ratio, double spread) {
     Random random = {seed, 0};
     Bounds boxes[BOXES];
@@ -24,6 +46,7 @@ static void broad_phase_finds_each_overlap_once(uint64_t seed, double size_ratio
             centre, vec3_scale(size, vec3_add(vec3_all(0.5), vec3_abs(draw_vector(&random, 0.5)))));
         *array_push(&phase.items) = (BoxedItem){boxes[i], i};
     }
+    the_sieve_lists_all_overlaps_in_order(phase.items.at, size_ratio == 1);
     unsigned char *seen = memory_zeroed(BOXES, BOXES);
     broad_phase_run(&phase, count_pairs, seen);
     for (int i = 0; i < BOXES; i++)

@@ -94,11 +94,42 @@ static uint64_t exercise(Fixture *fixture, const Kernels *kernels) {
     return hash_words(hash_words(hash, y, problem_length(problem)), u, problem_length(problem));
 }
 
+/* The same in single precision, whose product must also be close to the exact one. */
+static uint64_t exercise_roughly(Fixture *fixture, const Kernels *kernels) {
+    Problem *exact = &fixture->problem;
+    exact->kernels = fixture->simulation->system.kernels = kernels;
+    double *start = random_vector(fixture, 5), *y = zeros(fixture), *u = zeros(fixture),
+           *product = zeros(fixture);
+    StandIn twin;
+    bool offered = exact->operations->stand_in(exact, start, 3, &twin);
+    CHECK(offered);
+    if (!offered)
+        return 0;
+    Problem *rough = &twin.problem;
+    double *x = twin.impulse;
+    problem_multiply(exact, start, exact->offset, product);
+    problem_multiply(rough, x, rough->offset, u);
+    kernels->widen(problem_length(exact), (const float *)u, rough->cones.units.speed, y);
+    for (size_t i = 0; i < problem_length(exact); i++)
+        CHECK_NEAR(y[i], product[i], 2e-5);
+    y = zeros(fixture);
+    problem_sweep(rough, sweep_onward(x, y, 0, true));
+    problem_recall_earlier(rough, sweep_onward(y, x, 0.7, false));
+    SweepSums sums = problem_sweep(rough, sweep_onward(y, x, 0.7, false));
+    problem_descend(rough, METRIC_TRACE, 0.3, x, u, y);
+    ErrorSums error;
+    TrialSums trial = problem_measure(rough, (Trial){x, rough->offset, y, u, x}, &error);
+    return hash_words(hash_words(hash_words(hash_words(0, &sums, 4), &trial, 3), &error, 2), y,
+                      problem_length(rough));
+}
+
 static void all_kernels_give_the_same_bits(Fixture *fixture) {
-    uint64_t reference = exercise(fixture, kernels_find("plain"));
+    uint64_t reference = exercise(fixture, kernels_find("plain")),
+             rough = exercise_roughly(fixture, kernels_find("plain"));
     for (const char *const *name = kernel_names; *name; name++) {
         if (kernels_find(*name))
-            CHECK(exercise(fixture, kernels_find(*name)) == reference);
+            CHECK(exercise(fixture, kernels_find(*name)) == reference &&
+                  exercise_roughly(fixture, kernels_find(*name)) == rough);
         else
             printf("skipped: this processor lacks %s\n", *name);
     }

@@ -4,10 +4,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Fitted to measured runs; docs/scaling.md has them. */
+/* Fitted to measured runs; docs/speed.md has them. */
 #define RANK_BYTES 48e6
-#define LOOSE_BODY_BYTES 550.0
-#define BEDDED_BODY_BYTES 1200.0
+#define LOOSE_BODY_BYTES 650.0
+#define BEDDED_BODY_BYTES 1450.0
 #define SHAPED_BODY_BYTES 5000.0 /* more, for a particle that is no sphere */
 
 /* Balance needs about this many tiles on each rank. */

@@ -19,33 +19,43 @@ static bool is_turn_of_whole_cone(int64_t sweep) {
 enum { COLD_SWEEP_EVERY = 4 };
 
 typedef struct Momentum {
-    double sweeps, factor, least_change;
+    double sweeps, factor, least_change; /* since the last restart */
+    double most_sweeps;                  /* that count toward the factor */
 } Momentum;
-
-#define AT_REST ((Momentum){0, 0, INFINITY})
 
 /* The factor is k / (k + this) after k sweeps. Nesterov's 3 is safe without restarts; with them, less is
  * faster. */
 #define MOMENTUM_DRAG 2
 
-/* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without
-   ever showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. */
+/* On a convex law the change grows for a while in good runs too, but not by this much. */
+#define DIVERGING 1000
+
+static Momentum at_rest(double most_sweeps) {
+    return (Momentum){0, 0, INFINITY, most_sweeps};
+}
+
+/* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without ever
+   showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. But under any
+   law, the order of the sweep can send errors round a loop, where momentum feeds them; the only cure for that
+   is less of it. */
 static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
     bool circling = !law_is_convex(solve->problem->cones.law) &&
                     sums.change > solve->solver->options[RESTART_GROWTH] * momentum->least_change;
     if (sums.uphill > 0 || circling) {
-        *momentum = AT_REST;
-        return;
+        *momentum = at_rest(momentum->most_sweeps);
+    } else if (sums.change > DIVERGING * momentum->least_change && momentum->least_change > 0) {
+        *momentum = at_rest(momentum->sweeps / 2);
+    } else {
+        momentum->factor = momentum->sweeps / (momentum->sweeps + MOMENTUM_DRAG);
+        momentum->sweeps = lesser(momentum->sweeps + 1, momentum->most_sweeps);
+        momentum->least_change = lesser(momentum->least_change, sums.change);
     }
-    momentum->factor = momentum->sweeps / (momentum->sweeps + MOMENTUM_DRAG);
-    momentum->sweeps++;
-    momentum->least_change = lesser(momentum->least_change, sums.change);
 }
 
 static void run(Solve *solve) {
     double *impulse = solve->impulse, *earlier = solve_vector(solve);
     SweepWatch watch = SWEEP_WATCH_START;
-    Momentum momentum = AT_REST;
+    Momentum momentum = at_rest(INFINITY);
     problem_start_sweeps(solve->problem, impulse);
     SweepSums sums;
     do {

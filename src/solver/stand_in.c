@@ -37,7 +37,9 @@ static bool run_on_stand_in(Solve *solve, StandIn *stand_in) {
     inner.problem = &stand_in->problem;
     problem_take_count(inner.problem, solve->problem);
     inner.impulse = stand_in->impulse;
-    inner.report.velocity = solve_vector(&inner);
+    /* A rough vector fits in the room of an exact one. */
+    if (!kernels_are_rough(inner.problem->kernels))
+        inner.report.velocity = solve_vector(&inner);
     solve_run_method(&inner);
     problem_take_count(solve->problem, inner.problem);
     if (!isfinite(inner.report.residual) ||

@@ -1,0 +1,58 @@
+"""Runs and times the benchmark's cases."""
+import json
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from talus_program import CONFIGS, Settings, as_options
+
+
+@dataclass
+class Case:
+    """A shipped scene, with changes."""
+    scene: str
+    settings: Settings
+
+    def changed(self, settings: Settings) -> "Case":
+        return Case(self.scene, self.settings | settings)
+
+
+@dataclass
+class Timed:
+    summary: Any
+
+    def seconds(self, *stages: str) -> float:
+        return float(sum(self.summary["stage_seconds"][stage] for stage in stages))
+
+    @property
+    def stepping(self) -> float:
+        return float(self.summary["seconds"]["total"]) - self.seconds("setup", "output")
+
+
+@dataclass
+class Bench:
+    talus: str
+    ranks: int
+    folder: Path
+
+    def run(self, case: Case, name: str = "timed.run") -> Timed:
+        launcher = ["mpirun", "-n", str(self.ranks)] if self.ranks > 1 else []
+        words = ["run", str(CONFIGS / case.scene), "-o", str(self.folder / name), "--force",
+                 *as_options({"output.every": 0} | case.settings)]
+        subprocess.run([*launcher, self.talus, *words], check=True, capture_output=True, text=True)
+        return Timed(json.loads((self.folder / name / "summary.json").read_text()))
+
+    def fastest(self, cases: list[Case], repeats: int) -> list[Timed]:
+        """The cases take turns, so that a slow spell of the machine does not fall on one alone."""
+        turns = [[self.run(case) for case in cases] for _ in range(repeats)]
+        return [min(runs, key=lambda timed: timed.stepping) for runs in zip(*turns)]
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> None:
+    """Prints Markdown, each row as soon as it is measured."""
+    for lines in ([header, ["---"] * len(header)], rows):
+        for line in lines:
+            print("| " + " | ".join(line) + " |", flush=True)
+    print()
