@@ -81,10 +81,10 @@ def test_a_stored_problem_of_rigid_bodies_is_solved_by_them(lab, round_bodies):
     assert problem.residual(found["r"], "relaxed") < 1.1e-9
     assert np.array_equal(found["r"], spread["r"]) and not np.array_equal(found["r"], by_rows["r"])
     assert found["u"] == approx(by_rows["u"], abs=1e-6)
-    # Wrong levers or tangents would leave the rows of N to do all the work again, from a residual that had stalled.
+    # With wrong levers or tangents the true residual would stall at first, and the rows of N would do the work.
     rows = read_csv(history.read_text())
     assert list(rows["iteration"]) == list(range(1, found["iterations"] + 1))
-    assert found["iterations"] < 1.5 * by_rows["iterations"]
+    assert rows["residual"][35] < 1e-3
 
 
 def test_momentum_does_not_blow_up_round_a_light_hub(lab):

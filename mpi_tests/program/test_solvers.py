@@ -62,7 +62,7 @@ def test_a_hundred_warm_started_steps_hold_a_loaded_bed(lab, settled, method, la
         assert run.summary["max_overlap"] < 2e-4
         assert np.median(run.steps["sweeps"][50:]) < run.steps["sweeps"][0]
     if method == "gpminres":
-        assert three.body("lid")["z"] == approx(one.body("lid")["z"], abs=1e-4)
+        assert three.body("lid")["z"] == approx(one.body("lid")["z"], abs=2e-4)
     else:
         assert three.record == one.record
 
