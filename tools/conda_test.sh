@@ -13,4 +13,5 @@ fi
 export PATH=$stack/bin:$PATH CMAKE_PREFIX_PATH=$stack OMPI_CC=${CC:-gcc}
 build build-conda -DTALUS_TESTS_SIDE_BY_SIDE=ON
 # SLURM's plug-in and the Debian package belong to the system's MPI.
+export PYTEST_ADDOPTS="-k 'not tutorials_job' ${PYTEST_ADDOPTS:-}"
 run_tests build-conda --exclude-regex '^(slurm|package)$' "$@"

@@ -28,6 +28,11 @@ install(FILES ${PROJECT_BINARY_DIR}/talus-config-version.cmake DESTINATION ${PAC
 file(RELATIVE_PATH LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN MPI_INCLUDE_FLAGS " " MPI_FLAGS)
 list(JOIN MPI_C_LIBRARIES " " MPI_LIBRARY_FLAGS)
+# Or a program would load the system's MPI, beside a PETSc that was built for another.
+foreach(library ${MPI_C_LIBRARIES})
+  cmake_path(GET library PARENT_PATH folder)
+  string(APPEND MPI_LIBRARY_FLAGS " -Wl,-rpath,${folder}")
+endforeach()
 configure_file(tools/cmake/talus.pc.in talus.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/talus.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
