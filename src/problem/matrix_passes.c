@@ -83,8 +83,8 @@ TEMPLATE void update_contacts(const Problem *problem, FrictionLaw law, Sweep swe
         else
             memcpy(update.block, system->couplings.at[row.first].block, sizeof update.block);
         update_bound_block(&update, law);
-        Figures figures =
-            update_solve(&update, law, false, problem->cones.friction, sweep, lane / LANES, lane % LANES);
+        update_solve(&update, law, false, problem->cones.friction, sweep, lane / LANES, lane % LANES);
+        Figures figures = update_figures(&update, rows);
         set_impulse(system, lane, contact_rows(sweep.earlier, lane, rows));
         sweep_sums_add(&system->span_sums.at[lane / SPAN_CONTACTS],
                        (SweepSums){{figures.square, figures.square}, figures.change, -figures.downhill, 0});

@@ -27,7 +27,8 @@ static bool take_body(double inverse[FREEDOMS][FREEDOMS], RigidBody *body) {
             root[i][k] = i == k ? sqrt(rest) : rest / root[k][k];
         }
     }
-    memcpy(&body->root, root, sizeof root);
+    for (int k = 0; k < 3; k++)
+        body->root.column[k] = (Vec3){root[0][k], root[1][k], root[2][k]};
     return root[2][2] > 0;
 }
 

@@ -43,8 +43,10 @@ TEMPLATE Triple clamp_to_section(FrictionLaw law, Real normal, Triple wish, Real
 /* The nearest point of the friction cone, when tangential distances count `weight` times. Inside the cone
    `edge` is below the normal impulse, and outside it is above. */
 TEMPLATE Triple project_on_cone(Triple wish, Real friction, Real weight) {
-    Real slope = friction * weight;
-    Real edge = real_fma(slope, tangent_length(wish), wish.at[0]) / real_fma(slope, friction, real_of(1));
-    Real normal = real_max(real_max(wish.at[0], edge), real_of(0));
-    return clamp_to_disc(normal, wish, friction * normal);
+    Real slope = friction * weight, length = tangent_length(wish);
+    /* With reciprocals, neither division waits for the other. */
+    Real edge = real_fma(slope, length, wish.at[0]) * (real_of(1) / real_fma(slope, friction, real_of(1)));
+    Real normal = real_max(real_max(wish.at[0], real_of(0)), edge);
+    Real scale = real_min(friction * (real_of(1) / length) * normal, real_of(1));
+    return (Triple){{normal, scale * wish.at[1], scale * wish.at[2]}};
 }

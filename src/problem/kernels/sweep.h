@@ -1,5 +1,5 @@
 /* The Gauss-Seidel sweep. One update is a long chain of dependent operations, with a division and a root in
-   it. So a few blocks of one colour go through it in three short loops, which the processor can overlap. */
+   it. So a few blocks of one colour go through it in four short loops, which the processor can overlap. */
 #pragma once
 
 #include "problem/kernels/jacobian.h"
@@ -96,9 +96,11 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
                          &frames[block - span.first][lane / WIDTH], lanes_at(run, block, lane, rows, round),
                          law, rows_load(offset, block, lane, rows), slots);
         }
+        FOR_LANES (block, lane, span)
+            update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction, sweep, block,
+                         lane);
         FOR_LANES (block, lane, span) {
-            Figures figures = update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction,
-                                           sweep, block, lane);
+            Figures figures = update_figures(&updates[block - span.first][lane / WIDTH], rows);
             errors_add(&errors, lane, figures.square, figures.load);
             sums_add(&change, lane, figures.change);
             sums_add(&downhill, lane, figures.downhill);

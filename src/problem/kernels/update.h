@@ -8,7 +8,9 @@
 #define NO_MOBILITY (IS_ROUGH ? 1e-30 : 1e-150)
 
 typedef struct Update {
-    Triple velocity, step;
+    Triple velocity;
+    Triple step, moved;   /* from the extrapolated impulse, and from the last */
+    Real pressure;        /* the new normal impulse */
     Real normal, tangent; /* a diagonal bound on the block, whose inverse is a safe step */
     Real block[3][3];     /* not filled for round contacts, whose block is that diagonal */
 } Update;
@@ -109,8 +111,8 @@ TEMPLATE Triple relaxed_step(Update *update, FrictionLaw law, bool round, const 
     return result;
 }
 
-TEMPLATE Figures update_solve(Update *update, FrictionLaw law, bool round, const void *friction, Sweep sweep,
-                              size_t block, size_t lane) {
+TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const void *friction, Sweep sweep,
+                           size_t block, size_t lane) {
     const int rows = law_rows(law);
     Triple last = rows_load(sweep.impulse, block, lane, rows), drift = sweep_drift(sweep, block, lane, rows);
     Triple start = triple_add(last, drift);
@@ -127,8 +129,13 @@ TEMPLATE Figures update_solve(Update *update, FrictionLaw law, bool round, const
         relaxed_step(update, law, round, (const Number *)friction + block * LANES + lane, sweep, start);
     rows_store(sweep.earlier, block, lane, rows, result);
     /* The slots stand at last + drift exactly, and not at `start`, which is rounded. */
-    Triple moved = triple_sub(result, last), step = update->step = triple_sub(moved, drift);
-    Triple correction = rows_scale(update->normal, update->tangent, step);
-    return (Figures){rows_dot(correction, correction, rows), update->normal * result.at[0],
-                     rows_dot(correction, step, rows), rows_dot(correction, moved, rows)};
+    update->moved = triple_sub(result, last);
+    update->step = triple_sub(update->moved, drift);
+    update->pressure = result.at[0];
+}
+
+TEMPLATE Figures update_figures(const Update *update, int rows) {
+    Triple correction = rows_scale(update->normal, update->tangent, update->step);
+    return (Figures){rows_dot(correction, correction, rows), update->normal * update->pressure,
+                     rows_dot(correction, update->step, rows), rows_dot(correction, update->moved, rows)};
 }
