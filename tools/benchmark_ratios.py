@@ -12,9 +12,18 @@ def iteration_seconds(timed: Timed) -> float:
     return timed.seconds("iterate") / float(timed.summary["iterations"])
 
 
+def update_seconds(timed: Timed) -> float:
+    return timed.seconds("iterate") / float(timed.summary["contact_updates"])
+
+
+def sweep_seconds(timed: Timed) -> float:
+    """Of one that passes over no contact."""
+    return update_seconds(timed) * float(timed.summary["contacts"])
+
+
 def methods(bench: Bench, repeats: int) -> None:
     """What an iteration of each method costs, and the rest of a step, in sweeps of the default solver."""
-    base = stack(bench.folder, 30, 30).changed({"time.end": 0.1})
+    base = stack(bench.folder, 30, 30).changed({"time.end": 0.2})
     chosen = [("accelerated-gs", "coulomb"), ("jacobi", "coulomb"), ("apgd", "relaxed"), ("gpminres", "none")]
     cases = [base.changed({"solver": FIXED_WORK | {"type": method, "friction": law, "double_only": double}})
              for double in (False, True) for method, law in chosen]
@@ -22,10 +31,10 @@ def methods(bench: Bench, repeats: int) -> None:
     mixed, double = runs[:len(chosen)], runs[len(chosen):]
     rows = [[f"an iteration of `{method}`, `{law}`", *(f"{iteration_seconds(kind[i]) / iteration_seconds(kind[0]):.2f}"
                                                        for kind in (mixed, double))] for i, (method, law) in enumerate(chosen)]
-    rows.append(["collision and bookkeeping", *(f"{run.seconds(*BOOKKEEPING) / run.summary['steps'] / iteration_seconds(run):.0f}"
-                                                for run in (mixed[0], double[0]))])
-    rows.append(["a default sweep, in ns for each update", *(f"{1e9 * run.seconds('iterate') / run.summary['contact_updates']:.1f}"
-                                                             for run in (mixed[0], double[0]))])
+    defaults = mixed[0], double[0]
+    rows.append(["collision and bookkeeping", *(f"{run.seconds(*BOOKKEEPING) / run.summary['steps'] / sweep_seconds(run):.0f}"
+                                                for run in defaults)])
+    rows.append(["(ns for an update)", *(f"{1e9 * update_seconds(run):.1f}" for run in defaults)])
     table(["in default sweeps", "as shipped", "both `double_only`"], rows[1:])
 
 
@@ -53,7 +62,7 @@ def loads(bench: Bench, repeats: int) -> None:
 def sizes(bench: Bench, repeats: int) -> None:
     cases = [stack(bench.folder, across, 40).changed({"time.end": 0.03, "solver": FIXED_WORK}) for across in (16, 50, 160)]
     table(["spheres", "ns of `iterate` for each update", "ns of the whole step for each", "MB on the first rank"],
-          ([f"{run.summary['particles']:,}", f"{1e9 * run.seconds('iterate') / run.summary['contact_updates']:.1f}",
+          ([f"{run.summary['particles']:,}", f"{1e9 * update_seconds(run):.1f}",
             f"{1e9 * run.stepping / run.summary['contact_updates']:.1f}", f"{run.summary['peak_memory_bytes'][0] / 1e6:.0f}"]
            for run in bench.fastest(cases, repeats)))
 

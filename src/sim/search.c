@@ -183,7 +183,8 @@ void search_free(Search *search) {
     sieve_free(&search->sieve);
     void *arrays[] = {search->searched_travel.at, search->detours.at,   search->balls.at,
                       search->walls.at,           search->overlaps.at,  search->host_start.at,
-                      search->others.at,          search->guest_ids.at, search->squares.at};
+                      search->others.at,          search->guest_ids.at, search->orbs.at,
+                      search->meeting.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

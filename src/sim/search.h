@@ -24,6 +24,12 @@ typedef struct Ball {
     bool is_sphere;
 } Ball;
 
+/* Around all of a ball's path and margin, as seen from a body that moves with the tile in hand. */
+typedef struct Orb {
+    Vec3 centre;
+    double radius;
+} Orb;
+
 /* A plane or a tube that is near the tile in hand. */
 typedef struct Wall {
     int32_t body;
@@ -47,12 +53,13 @@ typedef struct Search {
     BroadPhase broad_phase;
     Sieve sieve;
     ARRAY(Ball) balls;
+    ARRAY(Orb) orbs;
     ARRAY(Wall) walls;
     Pairs overlaps;
     ARRAY(size_t) host_start;
-    ARRAY(int32_t) others;
+    ARRAY(int32_t) others, meeting;
     ARRAY(int64_t) guest_ids;
-    Doubles squares;
+
 } Search;
 
 /* Plans the path of an owned or global body from its motion's `next`, with `margin` to spare. */

@@ -181,7 +181,8 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
             return;
         if (search->detours.at[pair.host] + search->detours.at[pair.guest] > 0)
             clearance = spheres_clearance(host, guest, step);
-        if (clearance >= envelope_of(host, guest, selection->jolt, step))
+        if (clearance >= envelope_at(pair_size(host, guest), step * selection->jolt) &&
+            clearance >= envelope_of(host, guest, selection->jolt, step))
             return;
     }
     NewContact *contact = array_push(&simulation->new_contacts);
@@ -212,8 +213,11 @@ static void select_tile(Selection *selection, size_t index) {
 
     /* An impact runs through a whole bed in one step, so one jolted body widens the tile's envelope. */
     selection->jolt = 0;
-    for (int32_t i = tile->first; i < tile->end; i++)
+    for (int32_t i = tile->first; i < tile->end; i++) {
         selection->jolt = greater(domain->bodies.at[i].jolt, selection->jolt);
+        __builtin_prefetch(&domain->bodies.at[i].position);
+        __builtin_prefetch(&simulation->search.motions.at[i].next);
+    }
     simulation->new_contacts.count = 0;
     bool plain = !has_pair_laws(simulation->scene) && !simulation->keeps_arms;
     for (size_t i = simulation->search.tile_start.at[index]; i < simulation->search.tile_start.at[index + 1];

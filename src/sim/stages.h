@@ -11,12 +11,15 @@ bool search_pairs(Simulation *simulation, Error *error);
 #define WIDEST 0.5        /* what speed may add to that */
 #define TRAVEL_SHARE 0.25 /* of a pair's relative travel, which a third body may deflect */
 
+static inline double envelope_at(double size, double travel) {
+    return SKIN * size + lesser(travel, WIDEST * size);
+}
+
 /* The gap below which the solver is given a contact. `jolt` is the host's tile's. Not collective. */
 static inline double envelope_of(Collider host, Collider guest, double jolt, double step) {
-    double size = pair_size(host, guest),
-           speed = greater(jolt, guest.body->jolt) +
+    double speed = greater(jolt, guest.body->jolt) +
                    TRAVEL_SHARE * vec3_length(vec3_sub(host.next->linear, guest.next->linear));
-    return SKIN * size + lesser(step * speed, WIDEST * size);
+    return envelope_at(pair_size(host, guest), step * speed);
 }
 
 /* What is remembered of a pair as a whole. Either may be null. */

@@ -36,6 +36,16 @@ static void copy_balls(const TileSearch *job) {
     }
 }
 
+static void copy_orbs(Search *search) {
+    array_resize(&search->orbs, search->balls.count);
+    for (size_t i = 0; i < search->orbs.count; i++) {
+        const Ball *ball = &search->balls.at[i];
+        Vec3 half_travel = vec3_scale(0.5, vec3_sub(ball->travel, search->balls.at[0].travel));
+        search->orbs.at[i] = (Orb){vec3_add(ball->position, half_travel),
+                                   ball->radius + ball->margin + vec3_length(half_travel)};
+    }
+}
+
 /* As body_hosts. */
 static inline bool ball_hosts(const Ball *host, const Ball *guest) {
     return (guest->order == ALWAYS_GUEST) | (HOST_SIZE_RATIO * host->radius < guest->radius) |
@@ -85,28 +95,35 @@ static void meet_walls(const TileSearch *job, const Ball *host) {
     }
 }
 
-/* `others` are positions among the balls, and are overwritten. */
-static void pair_host(const TileSearch *job, const Ball *host, int32_t *others, size_t count) {
-    Search *search = job->search;
-    size_t first = search->pairs.count, near = 0;
-    array_reserve(&search->pairs, first + count + search->walls.count);
-    double *squares = search->squares.at, per_tile = 1 / search->domain->tile_size;
-    const Ball *balls = search->balls.at, self = *host;
-    meet_walls(job, host);
+/* Lists those of `others` whose orbs meet the host's, without a branch, as about every third one does. */
+static size_t list_meeting(const Orb *orbs, Orb host, const int32_t *others, size_t count,
+                           int32_t *restrict meeting) {
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const Ball *guest = &balls[others[i]];
-        double reach = (self.radius + guest->radius) + (self.margin + guest->margin);
-        others[near] = others[i];
-        squares[near] = square_distance_below(vec3_sub(self.position, guest->position),
-                                              vec3_sub(self.travel, guest->travel));
-        near += (squares[near] < reach * reach) & ball_hosts(&self, guest);
+        const Orb *other = &orbs[meeting[kept] = others[i]];
+        Vec3 apart = vec3_sub(host.centre, other->centre);
+        kept += vec3_dot(apart, apart) < (host.radius + other->radius) * (host.radius + other->radius);
     }
+    return kept;
+}
+
+/* `others` are positions among the balls. */
+static void pair_host(const TileSearch *job, size_t host, const int32_t *others, size_t count) {
+    Search *search = job->search;
+    size_t first = search->pairs.count,
+           near = list_meeting(search->orbs.at, search->orbs.at[host], others, count, search->meeting.at);
+    array_reserve(&search->pairs, first + near + search->walls.count);
+    double per_tile = 1 / search->domain->tile_size;
+    const Ball self = search->balls.at[host];
+    meet_walls(job, &self);
     for (size_t i = 0; i < near; i++) {
-        const Ball *guest = &balls[others[i]];
-        Vec3 travel = vec3_sub(self.travel, guest->travel);
+        const Ball *guest = &search->balls.at[search->meeting.at[i]];
+        if (!ball_hosts(&self, guest))
+            continue;
+        Vec3 apart = vec3_sub(self.position, guest->position), travel = vec3_sub(self.travel, guest->travel);
         double square = vec3_dot(travel, travel) < SHORT_PASS * SHORT_PASS * self.radius * self.radius
-                            ? greater(squares[i], 0)
-                            : least_square_distance(vec3_sub(self.position, guest->position), travel);
+                            ? greater(square_distance_below(apart, travel), 0)
+                            : least_square_distance(apart, travel);
         double clearance = sqrt(square) - (self.radius + guest->radius);
         if (clearance >= self.margin + guest->margin)
             continue;
@@ -129,8 +146,7 @@ static void pair_by_sieve(const TileSearch *job, size_t hosts) {
     array_reserve(&search->others, SIEVE_CAPACITY);
     for (size_t i = 0; i < hosts; i++) {
         size_t first_guest = HOST_SIZE_RATIO * balls[i].radius < largest ? 0 : i + 1;
-        pair_host(job, &balls[i], search->others.at,
-                  sieve_find(&search->sieve, i, first_guest, search->others.at));
+        pair_host(job, i, search->others.at, sieve_find(&search->sieve, i, first_guest, search->others.at));
     }
 }
 
@@ -165,15 +181,15 @@ static void pair_by_grids(const TileSearch *job, size_t hosts) {
     for (size_t i = 0; i < search->overlaps.count; i++)
         search->others.at[start[search->overlaps.at[i].host + 1]++] = search->overlaps.at[i].guest;
     for (size_t host = 0; host < hosts; host++)
-        pair_host(job, &search->balls.at[host], search->others.at + start[host],
-                  start[host + 1] - start[host]);
+        pair_host(job, host, search->others.at + start[host], start[host + 1] - start[host]);
 }
 
 void list_tile_pairs(const TileSearch *job) {
     Search *search = job->search;
     size_t hosts = (size_t)(job->tile->end - job->tile->first);
     copy_balls(job);
-    array_reserve(&search->squares, search->balls.count);
+    copy_orbs(search);
+    array_reserve(&search->meeting, search->balls.count);
     array_reserve(&search->guest_ids, search->balls.count + search->walls.count);
     (search->balls.count <= SIEVE_CAPACITY ? pair_by_sieve : pair_by_grids)(job, hosts);
     search->broad_phase.items.count = 0;
