@@ -10,6 +10,9 @@ from matplotlib.figure import Figure
 from talus_program import CONFIGS, Settings, as_options
 from talus_run import Run, Table, read_table
 
+# Only some methods have the faster sweeps, which would blur what is compared here.
+SAME_FOOTING: dict[str, object] = {"double_only": True}
+
 
 def first_reaching(history: Table, column: str, level: float, cost: str) -> float:
     """The cost at which a column first falls to a level; infinite if it never does."""
@@ -64,7 +67,7 @@ class Bench:
                 **settings: object) -> Table:
         path = problem.with_name("-".join([solver, law, *(f"{key}={value}" for key, value in settings.items())]) + ".csv")
         self.call("solve", problem, "--solver", solver, "--friction", law, "--tolerance", 1e-6, "--max-iterations",
-                  self.iterations(iterations), "--history", path, *as_options(settings),
+                  self.iterations(iterations), "--history", path, *as_options(SAME_FOOTING | settings),
                   *(["--reference", reference] if reference else []))
         return read_table(path)
 

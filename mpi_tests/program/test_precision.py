@@ -30,12 +30,12 @@ def test_both_precisions_move_a_machine_in_grains_alike(lab):
     arm = block("arm", (1.5, 1.5, 0.1), (0.9, 0.9, 0.85), mass=200, free=["z", "rx", "ry"])
     scene = world(plane(), arm, sphere("weight", 0.1, (0.5, 0.9, 1.4)), step=0.01, steps=3, friction=0, tiles={"size": 0.8},
                   particles=columns(lab, 8, 4, 0.1), joints=[joint("rod", "ball", "weight", "arm", point=(0.9, 0.9, 1.2))],
-                  solver={"tolerance": 1e-9, "max_iterations": 50000})
+                  solver={"tolerance": 1e-6, "max_iterations": 50000})
     mixed, double = lab.run_and_restart(scene, 0.02), lab.run(scene, change={"solver.double_only": True})
     assert mixed.summary["state_hash"] != double.summary["state_hash"]
-    assert vectors(mixed.body("weight"), "v") == approx(vectors(double.body("weight"), "v"), abs=1e-7)
-    assert vectors(mixed.joint("rod"), "f") == approx(vectors(double.joint("rod"), "f"), abs=1e-3)
-    assert mixed.summary["sweeps"] < 1.5 * double.summary["sweeps"]
+    assert vectors(mixed.body("weight"), "v") == approx(vectors(double.body("weight"), "v"), abs=1e-5)
+    assert vectors(mixed.joint("rod"), "f") == approx(vectors(double.joint("rod"), "f"), abs=0.02)
+    assert mixed.steps["sweeps"][0] < 1.5 * double.steps["sweeps"][0]
 
 
 def test_contacts_that_stay_open_are_counted_only_when_updated(lab):

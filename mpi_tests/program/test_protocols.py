@@ -198,7 +198,7 @@ def test_the_energy_of_a_drum_that_is_filled_and_drained_balances(lab):
 def test_the_stress_in_a_steady_chute_leans_as_its_slope(lab):
     rough = {"name": "bump", "bodies": [sphere("it", 0.7, (0, 0, 0), fixed=True, log=False)]}
     copies = [{"name": "base", "of": "bump", "position": (-0.75, -0.75, 0), "count": (6, 6, 1), "spacing": (1.5, 1.5, 0)}]
-    slope = np.radians(24)
+    slope = np.radians(25)
     measures = [{"name": "up", "type": "profile", "region": cuboid((0, 0, 2), (6, 6, 6)), "along": "z", "bins": 2, "every": 0.04}]
     scene = world(plane(), step=0.02, steps=2000, assemblies=[rough], copies=copies, domain=cell((6, 6, 99),
                                                                                                  ["x", "y"]), measures=measures,

@@ -53,7 +53,7 @@ static void keep_pair(Keeper *keeper, const Contact *first, const Contact *end, 
         torque = vec3_add(torque, contact_system_torque(system, contact));
     if (vec3_dot(torque, torque) > 0)
         keep(keeper, TORQUE_FEATURE, torque);
-    if (bond && isfinite(bond->opening))
+    if (bond && !bond->broken)
         keep(keeper, BOND_FEATURE, (Vec3){bond->opening, bond->slip, bond->rest});
     for (const Contact *contact = first; contact < end; contact++)
         if (!keeper->moved || contact_system_bears(system, contact))
@@ -87,8 +87,7 @@ void wear_bonds(Simulation *simulation, const double *velocity) {
     const ContactSystem *system = &simulation->system;
     for (size_t i = 0; i < simulation->bonds.count; i++) {
         Bond *bond = &simulation->bonds.at[i];
-        if (!bond_lasts(simulation, bond, system->contacts.at + bond->contact,
-                        contact_system_pair_end(system, bond->contact) - bond->contact, velocity))
-            bond->opening = INFINITY;
+        bond->broken = !bond_lasts(simulation, bond, system->contacts.at + bond->contact,
+                                   contact_system_pair_end(system, bond->contact) - bond->contact, velocity);
     }
 }

@@ -31,9 +31,10 @@ static void hold_by_bond(Simulation *simulation, const Laws *laws, const Load *l
     for (size_t i = 0; i < count; i++)
         least = lesser(least, contacts[i].point.gap);
     /* Its numbers change sign when the host and the guest trade places. */
-    Bond bond = {simulation->system.contacts.count + (size_t)(contacts - simulation->new_contacts.at),
-                 load ? fabs(load->impulse.x) : 0, load ? fabs(load->impulse.y) : 0,
-                 load ? fabs(load->impulse.z) : greater(least, 0)};
+    Bond bond = {.contact =
+                     simulation->system.contacts.count + (size_t)(contacts - simulation->new_contacts.at),
+                 .slip = load ? fabs(load->impulse.y) : 0,
+                 .rest = load ? fabs(load->impulse.z) : greater(least, 0)};
     *array_push(&simulation->bonds) = bond;
     share_pull(contacts, count, simulation->scene->time.step * laws->bond_strength, 2 * range);
     for (size_t i = 0; i < count; i++)

@@ -35,8 +35,9 @@ enum { FIRST_CUT_FEATURE = 8 };
 
 typedef struct Bond {
     size_t contact;       /* the first of its pair */
-    double opening, slip; /* the opening is infinite once it has broken */
+    double opening, slip; /* in this step; and since it was made */
     double rest;          /* the least gap when it was made */
+    bool broken;
 } Bond;
 
 /* A measure's latest values: QUANTITIES for each bin. */

@@ -27,7 +27,8 @@ typedef struct Momentum {
  * faster. */
 #define MOMENTUM_DRAG 2
 
-/* On a convex law the change grows for a while in good runs too, but not by this much. */
+/* The change also jumps in good runs, when a contact closes. So it must grow this much, and all progress be
+ * lost. */
 #define DIVERGING 1000
 
 static Momentum at_rest(double most_sweeps) {
@@ -43,8 +44,9 @@ static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
                     sums.change > solve->solver->options[RESTART_GROWTH] * momentum->least_change;
     if (sums.uphill > 0 || circling) {
         *momentum = at_rest(momentum->most_sweeps);
-    } else if (sums.change > DIVERGING * momentum->least_change && momentum->least_change > 0) {
-        *momentum = at_rest(momentum->sweeps / 2);
+    } else if (sums.change > DIVERGING * momentum->least_change &&
+               sums.correction.squares > solve->squares_at_zero) {
+        *momentum = at_rest(momentum->sweeps / 8);
     } else {
         momentum->factor = momentum->sweeps / (momentum->sweeps + MOMENTUM_DRAG);
         momentum->sweeps = lesser(momentum->sweeps + 1, momentum->most_sweeps);

@@ -39,20 +39,9 @@ TEMPLATE Real halves_load(const Number *half, const int32_t *slot) {
     return _mm256_loadu2_m128(slot_numbers(half, slot[4]), slot_numbers(half, slot[0]));
 }
 
-TEMPLATE void quads_load(const Number *half, const int32_t *slot, Real quad[4]) {
-    Real rows[4];
-    UNROLLED
-    for (int i = 0; i < 4; i++)
-        rows[i] = halves_load(half, slot + i);
-    transpose(rows, quad);
-}
+#include "problem/kernels/halves.h"
 
-TEMPLATE void slots_load(const Number *slots, const int32_t *slot, bool turning, Real all[SLOT_NUMBERS]) {
-    quads_load(slots, slot, all);
-    if (turning)
-        quads_load(slots + RIM, slot, all + RIM);
-}
-
+/* Whole slots need half the loads. */
 TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const int32_t *guest, bool turning,
                               Real all[SLOT_NUMBERS]) {
     const Real signs = {-1, -1, -1, 1, 1, 1, 1, 1};

@@ -1,4 +1,4 @@
-/* Loads slots by their halves, in double precision. The file that includes this defines `halves_load`, for
+/* Loads slots by their halves. The file that includes this defines `halves_load`, for
    the same half of WIDTH / 4 slots that are four lanes apart, and `transpose`, for four such. */
 #pragma once
 
@@ -16,6 +16,7 @@ TEMPLATE void slots_load(const Number *slots, const int32_t *slot, bool turning,
         quads_load(slots + RIM, slot, all + RIM);
 }
 
+#ifndef ROUGH
 TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const int32_t *guest, bool turning,
                               Real all[SLOT_NUMBERS]) {
     static const Number guest_signs[] = {-1, -1, -1, 1, -1, -1, -1, 1};
@@ -32,3 +33,4 @@ TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const in
         rows[i] = halves_load(slots + RIM, host + i) + halves_load(slots + RIM, guest + i);
     transpose(rows, all + RIM);
 }
+#endif
