@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmark_bench import Bench, table
+from benchmark_bench import Bench, fastest_in_turns, table
 from benchmark_ratios import RATIOS
 from benchmark_scenes import SCENES
 from talus_program import default_talus
@@ -15,10 +15,8 @@ STAGES = ["search", "narrow", "assemble", "iterate", "separate", "move", "migrat
 
 
 def stage_row(name: str, bench: Bench, other: Bench | None, repeats: int) -> list[str]:
-    """The builds take turns, and each keeps its fastest run, since other work on the machine only ever adds time."""
     case = SCENES[name](bench.folder)
-    turns = [[each.run(case) for each in (bench, other) if each] for _ in range(repeats)]
-    ours, *theirs = (min(runs, key=lambda timed: timed.stepping) for runs in zip(*turns))
+    ours, *theirs = fastest_in_turns([(each, case) for each in (bench, other) if each], repeats)
     steps = ours.summary["steps"]
     row = [name, f"{ours.summary['particles']:,}", f"{ours.summary['contacts']:,}", f"{ours.summary['sweeps'] / steps:.0f}",
            f"{1e3 * ours.stepping / steps:.1f}", *(f"{ours.seconds(stage) / ours.stepping:.0%}" for stage in STAGES)]

@@ -45,9 +45,13 @@ class Bench:
         return Timed(json.loads((self.folder / name / "summary.json").read_text()))
 
     def fastest(self, cases: list[Case], repeats: int) -> list[Timed]:
-        """The cases take turns, so that a slow spell of the machine does not fall on one alone."""
-        turns = [[self.run(case) for case in cases] for _ in range(repeats)]
-        return [min(runs, key=lambda timed: timed.stepping) for runs in zip(*turns)]
+        return fastest_in_turns([(self, case) for case in cases], repeats)
+
+
+def fastest_in_turns(jobs: list[tuple[Bench, Case]], repeats: int) -> list[Timed]:
+    """Taking turns keeps a slow spell of the machine from falling on one job alone, and such spells only add time."""
+    turns = [[bench.run(case) for bench, case in jobs] for _ in range(repeats)]
+    return [min((turn[i] for turn in turns), key=lambda timed: timed.stepping) for i in range(len(jobs))]
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> None:

@@ -16,7 +16,8 @@ def stack(folder: Path, across: int, layers: int) -> Case:
     x, y, z = np.indices((across, across, layers)).reshape(3, -1) + 0.5
     shake = np.random.default_rng(0).uniform(-0.009 * radius, 0.009 * radius, (2, len(z)))
     path = folder / f"stack-{across}-{layers}.csv"
-    rows = np.column_stack([spacing * x - half + shake[0], spacing * y - half + shake[1], 2 * radius * z, np.full_like(z, radius)])
+    rows = np.column_stack([spacing * x - half + shake[0], spacing * y - half + shake[1], 2 * radius * z,
+                            np.full_like(z, radius)])
     np.savetxt(path, rows, fmt="%.9f", delimiter=",", header="x,y,z,radius", comments="")
     walls = {"east": [half, 0, 0], "west": [-half, 0, 0], "north": [0, half, 0], "south": [0, -half, 0]}
     return Case("wide_bed.yaml", {f"bodies.{name}.position": place for name, place in walls.items()}

@@ -11,7 +11,8 @@ from scenes import DENSITY, GRAVITY, block, cuboid, grains, joint, pen, plane, p
 
 
 def columns(lab, across, high, radius):
-    rows = [f"{2.5 * radius * x},{2.5 * radius * y},{(2 * z + 1) * radius},{radius}" for x, y, z in np.ndindex(across, across, high)]
+    rows = [f"{2.5 * radius * x},{2.5 * radius * y},{(2 * z + 1) * radius},{radius}"
+            for x, y, z in np.ndindex(across, across, high)]
     return [{"name": "columns", "material": "rock", "file": str(lab.write("\n".join(["x,y,z,radius", *rows]), ".csv"))}]
 
 

@@ -77,8 +77,7 @@ static void comply(Span span, const Cones *cones, const double *impulse, double 
 }
 
 /* The numbers that fill `length` doubles. */
-#define FOR_NUMBERS(i, length) \
-    for (size_t i = 0; (i) < (length) * (sizeof(double) / sizeof(Number)); (i) += WIDTH)
+#define FOR_NUMBERS(i, length) for (size_t i = 0; (i) < (length) * (IS_ROUGH ? 2 : 1); (i) += WIDTH)
 
 static void extrapolate(size_t length, const double *x, const double *y, double factor, double *result) {
     FOR_NUMBERS (i, length) {
