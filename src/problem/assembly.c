@@ -19,6 +19,7 @@ void contact_system_begin(ContactSystem *system) {
     system->team = system->domain->team;
     system->uses = system->scene->uses;
     assemble_empty(system);
+
     array_resize(&system->traits, bodies->count);
     for (size_t i = 0; i < bodies->count; i++) {
         const Make *make = &system->scene->makes[bodies->at[i].entry];
@@ -58,10 +59,10 @@ static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GRO
     for (size_t colour = 0; colour < ALL_COLOURS; colour++) {
         if (colour % COLOURS == 0)
             tile.first_block[colour / COLOURS] = end;
-        size_t warm = sizes[2 * colour], warm_blocks = (warm + LANES - 1) / LANES,
-               blocks = (warm + sizes[2 * colour + 1] + LANES - 1) / LANES;
-        next_lane[2 * colour] = end * LANES;
-        next_lane[2 * colour + 1] = end * LANES + warm;
+        size_t lanes = 0, warm_blocks = (sizes[WARMTHS * colour + WARM] + LANES - 1) / LANES;
+        for (size_t group = WARMTHS * colour; group < WARMTHS * (colour + 1); lanes += sizes[group++])
+            next_lane[group] = end * LANES + lanes;
+        size_t blocks = (lanes + LANES - 1) / LANES;
         mark_alike(system, warm_blocks, 0);
         mark_alike(system, blocks - warm_blocks, COLD_BLOCK);
         end += blocks;
@@ -117,7 +118,7 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
         system->placings.at[i] =
-            (Placing){.slot = {contacts[i].host, contacts[i].guest}, .is_cold = contacts[i].is_cold};
+            (Placing){.slot = {contacts[i].host, contacts[i].guest}, .warmth = contacts[i].warmth};
     TileBlocks *tile = assemble_tile_layout(system);
     array_reserve(&system->contacts, tile->end_contact);
     for (size_t i = 0; i < count; i++) {
@@ -140,6 +141,7 @@ void assemble_weights(ContactSystem *system) {
     }
     for (size_t i = 0; i < system->resistances.count; i++)
         resistance_weigh(&system->resistances.at[i], system->slots.at);
+    array_resize(&system->asleep, system->alike.count);
     system->earlier_slots.count = 0;
     array_resize(&system->earlier_slots, system->slots.count);
     system->earlier_slots.at[0] = (Slot){0};
@@ -176,6 +178,7 @@ void contact_system_free(ContactSystem *system) {
                       system->colours_used.at,
                       system->tallies.at,
                       system->alike.at,
+                      system->asleep.at,
                       system->slides.at,
                       system->pull.at,
                       system->compliance.at,

@@ -35,8 +35,8 @@ void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]) {
         int colour = __builtin_ctzll(~(*used[0] | *used[1]));
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;
-        placing->lane =
-            2 * (COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour) + placing->is_cold;
+        placing->lane = WARMTHS * (COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour) +
+                        (int)placing->warmth;
         sizes[placing->lane]++;
     }
 }

@@ -6,8 +6,8 @@
 /* Each kind of batch has a range of its own. */
 enum { COLOURS = 64, ALL_COLOURS = BATCH_KINDS * COLOURS };
 
-/* A group is the warm or the cold contacts of a colour. */
-enum { ALL_GROUPS = 2 * ALL_COLOURS };
+/* A group is the contacts of one colour and warmth. */
+enum { ALL_GROUPS = WARMTHS * ALL_COLOURS };
 
 /* Takes the system's placings with bodies in them, and leaves them with slots, and with groups for lanes. */
 void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]);

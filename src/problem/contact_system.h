@@ -8,13 +8,17 @@
 #include "problem/resistances.h"
 #include "problem/rough.h"
 
+/* How likely a contact is to bear load. The last two are both cold, but lie apart, since one contact that
+   closes wakes its whole block. */
+typedef enum Warmth { WARM, COOL, COLD, WARMTHS } Warmth;
+
 /* A contact on its way in. The bodies are indices in the domain, and the host is the point's body a. */
 typedef struct NewContact {
     int32_t host, guest;
     ContactPoint point;
-    Vec3 impulse, torque;   /* to start from */
-    double pull, give;      /* its shares of the pair's pull, as an impulse, and of its compliance */
-    bool is_cold;           /* whether it is expected to stay open */
+    Vec3 impulse, torque; /* to start from */
+    double pull, give;    /* its shares of the pair's pull, as an impulse, and of its compliance */
+    Warmth warmth;
     bool is_between_grains; /* two spherical particles, under no law of a pair */
 } NewContact;
 
@@ -36,7 +40,7 @@ typedef struct TileBlocks {
 /* Where the colouring has put a contact. */
 typedef struct Placing {
     int32_t slot[2], lane;
-    bool is_cold;
+    Warmth warmth;
 } Placing;
 
 /* What the assembly needs to know of a body. */
@@ -72,7 +76,7 @@ struct ContactSystem {
     ARRAY(Span) spans;       /* of each tile, then of their resistances, and then of each mechanism */
     ARRAY(Contact) contacts;
     ARRAY(Batch) batches;
-    ARRAY(uint8_t) alike;
+    ARRAY(uint8_t) alike, asleep;
     ARRAY(Levers) levers;
     ARRAY(Slides) slides;
     JointSystem joints;
@@ -118,6 +122,7 @@ static inline BatchRun contact_system_run(const ContactSystem *system, size_t ti
     BatchRun run = {{blocks->first_block[kind], blocks->first_block[kind + 1]},
                     rough ? (const void *)twin->batches.at : system->batches.at,
                     system->alike.at,
+                    system->asleep.at,
                     NULL,
                     NULL};
     size_t levers = blocks->first_levers + (run.blocks.first - blocks->first_block[BATCH_GENERAL]);

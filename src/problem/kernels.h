@@ -14,7 +14,8 @@ typedef struct Sweep {
     bool solves_blocks;       /* solve each contact exactly, where the law allows */
     double omega, lambda;     /* scale the step before and after the projection */
     const double *compliance; /* the kernel takes it from the cones */
-    bool skips_cold;          /* passes over the cold blocks that carry nothing */
+    bool skips_cold; /* passes over the cold blocks that the last sweep without this left with nothing to
+                        carry */
 } Sweep;
 
 static inline Sweep sweep_onward(const double *impulse, double *earlier, double momentum, bool whole_cone) {

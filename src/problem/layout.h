@@ -174,6 +174,7 @@ typedef struct BatchRun {
     Span blocks;
     const void *batches;  /* of the whole rank */
     const uint8_t *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
+    uint8_t *asleep;      /* likewise, for cold blocks: the contacts of one that carries nothing, or else 0 */
     const void *levers;   /* of this run alone, or null; likewise the slides */
     const void *slides;
 } BatchRun;

@@ -1,7 +1,9 @@
 /* Chooses the contacts that the solver sees: those that bore load, and those within the envelope. */
 #include "sim/stages.h"
 
+/* Gaps at the end of the step, in the travel that the bodies' last jolts would cause. */
 #define COLD_JOLTS 1.5
+#define COOL_JOLTS 0.3
 
 /* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
 typedef struct Selection {
@@ -67,23 +69,23 @@ static void note_touches(Simulation *simulation, const NewContact *contact, size
 }
 
 /* A guess: that the solve changes neither body's velocity by much more than the last one did. */
-static inline bool stays_open(const Body *host, const Body *guest, double clearance, double step) {
-    return clearance > COLD_JOLTS * step * greater(host->jolt, guest->jolt);
+static inline Warmth warmth_of(const Body *host, const Body *guest, double clearance, double step) {
+    double jolted = step * greater(host->jolt, guest->jolt);
+    return (Warmth)((clearance > COOL_JOLTS * jolted) + (clearance > COLD_JOLTS * jolted));
 }
 
 static void take_point(const Selection *selection, Pair pair, ContactPoint *point, Vec3 impulse) {
     Simulation *simulation = selection->simulation;
     point->held = true;
     NewContact *contact = array_push(&simulation->new_contacts);
-    *contact =
-        (NewContact){pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0), {0, 0, 0}, 0,
-                     0,         false,      false};
+    *contact = (NewContact){
+        pair.host, pair.guest, *point, selection->warm ? impulse : vec3_all(0), {0, 0, 0}, 0, 0, WARM, false};
     if (vec3_dot(impulse, impulse) == 0) {
         Collider host = search_collider(&simulation->search, pair.host),
                  guest = search_collider(&simulation->search, pair.guest);
         double step = simulation->scene->time.step;
-        contact->is_cold =
-            stays_open(host.body, guest.body, point->gap + contact_opening(host, guest, point, step), step);
+        contact->warmth =
+            warmth_of(host.body, guest.body, point->gap + contact_opening(host, guest, point, step), step);
     }
     if (simulation->keeps_arms) {
         *array_push(&simulation->arms) = point->arm_a;
@@ -193,7 +195,7 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->torque = vec3_all(0);
     contact->pull = contact->give = 0;
     contact->is_between_grains = true;
-    contact->is_cold = !loaded && stays_open(host.body, guest.body, clearance, step);
+    contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
 }
 
 static bool is_plain_pair(const Simulation *simulation, Pair pair) {

@@ -60,10 +60,11 @@ static void run(Solve *solve) {
     Momentum momentum = at_rest(INFINITY);
     problem_start_sweeps(solve->problem, impulse);
     SweepSums sums;
+    int64_t sweeps = 0;
     do {
         Sweep sweep =
             sweep_onward(impulse, earlier, momentum.factor, is_turn_of_whole_cone(solve->report.iterations));
-        sweep.skips_cold = (solve->report.iterations - watch.last_verified) % COLD_SWEEP_EVERY != 0;
+        sweep.skips_cold = sweeps++ % COLD_SWEEP_EVERY != 0;
         if (momentum.factor != 0 && watch.last_verified == solve->report.iterations)
             problem_recall_earlier(solve->problem, sweep);
         sums = problem_sweep(solve->problem, sweep);

@@ -58,20 +58,28 @@ TEMPLATE bool is_idle(Sweep sweep, size_t block, int rows) {
     return any == 0;
 }
 
-/* The next few blocks of one colour to update, which may be none. */
-TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep, int rows, size_t *skipped) {
-    size_t end = first + run.alike[first] % COLD_BLOCK;
-    if (run.alike[first] < COLD_BLOCK || !sweep.skips_cold)
-        return (Span){first, end};
-    for (; first < end && is_idle(sweep, first, rows); first++) {
-        const LaneBatch *batch = (const LaneBatch *)run.batches + first;
+TEMPLATE void put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows) {
+    for (size_t block = span.first; block < span.end; block++) {
+        const LaneBatch *batch = (const LaneBatch *)run.batches + block;
         unsigned contacts = 0;
         for (size_t lane = 0; lane < LANES; lane++)
             contacts += (batch->slot[0][lane] | batch->slot[1][lane]) != 0;
-        *skipped += contacts;
+        run.asleep[block] = (uint8_t)(contacts * is_idle(sweep, block, rows));
     }
-    Span span = {first, first};
-    while (span.end < end && !is_idle(sweep, span.end, rows))
+}
+
+/* The next few blocks of one colour to update, which are none at the end of the run. */
+TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep, size_t *skipped) {
+    for (; sweep.skips_cold && first < run.blocks.end && run.alike[first] >= COLD_BLOCK && run.asleep[first];
+         first++)
+        *skipped += run.asleep[first];
+    if (first == run.blocks.end)
+        return (Span){first, first};
+    size_t end = first + run.alike[first] % COLD_BLOCK;
+    if (run.alike[first] < COLD_BLOCK || !sweep.skips_cold)
+        return (Span){first, end};
+    Span span = {first, first + 1};
+    while (span.end < end && !run.asleep[span.end])
         span.end++;
     return span;
 }
@@ -87,11 +95,14 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
     size_t skipped = 0;
     /* Under fixed bounds, an open contact has friction. */
     sweep.skips_cold &= !law_has_fixed_bounds(law);
-    for (Span span = {0, run.blocks.first}; span.end < run.blocks.end;) {
-        span = next_span(run, span.end, sweep, rows, &skipped);
+    for (Span span = next_span(run, run.blocks.first, sweep, &skipped), next; span.first < span.end;
+         span = next) {
+        next = next_span(run, span.end, sweep, &skipped);
+
         FOR_LANES (block, lane, span) {
+
             if (lane == 0)
-                prefetch_block(run, block + BLOCKS_AT_ONCE, rows, friction, offset, sweep);
+                prefetch_block(run, next.first + (block - span.first), rows, friction, offset, sweep);
             update_begin(&updates[block - span.first][lane / WIDTH],
                          &frames[block - span.first][lane / WIDTH], lanes_at(run, block, lane, rows, round),
                          law, rows_load(offset, block, lane, rows), slots);
@@ -110,6 +121,8 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
             contact_apply(lanes_at(run, block, lane, rows, round), &frames[block - span.first][lane / WIDTH],
                           update->step, slots);
         }
+        if (!sweep.skips_cold && run.alike[span.first] >= COLD_BLOCK)
+            put_idle_to_sleep(run, span, sweep, rows);
     }
     sweep_sums_add(sums, (SweepSums){errors_total(errors, cones), sums_energy(change, cones),
                                      -sums_energy(downhill, cones), (double)skipped});
