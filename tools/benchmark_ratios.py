@@ -48,7 +48,7 @@ def sweeps_from_rest(bench: Bench, depth: int, slab_masses: list[float]) -> list
         "particles": [{"name": "bed", "material": "grain", "from": str(bench.folder / "settled.run")}], "time.end": 0.01,
         "bodies.slab.position": [slab[axis][-1] for axis in "xyz"],
         "bodies.slab.orientation": [slab["q" + axis][-1] for axis in "wxyz"],
-        "solver": {"tolerance": 0.01, "warm_start": False, "max_iterations": 50000}})
+        "solver": {"tolerance": 0.01, "warm_start": False, "max_iterations": 20000}})
     runs = [bench.run(resting.changed({"bodies.slab.mass": mass})).summary for mass in slab_masses]
     return [f"{'over ' if run['unconverged_steps'] else ''}{run['sweeps']:,.0f}" for run in runs]
 
@@ -61,9 +61,9 @@ def loads(bench: Bench, repeats: int) -> None:
 
 def sizes(bench: Bench, repeats: int) -> None:
     cases = [stack(bench.folder, across, 40).changed({"time.end": 0.03, "solver": FIXED_WORK}) for across in (16, 50, 160)]
-    table(["spheres", "ns of `iterate` for each update", "ns of the whole step for each", "MB on the first rank"],
+    table(["spheres", "ns of `iterate` for each update", "ns of the whole step for each"],
           ([f"{run.summary['particles']:,}", f"{1e9 * update_seconds(run):.1f}",
-            f"{1e9 * run.stepping / run.summary['contact_updates']:.1f}", f"{run.summary['peak_memory_bytes'][0] / 1e6:.0f}"]
+            f"{1e9 * run.stepping / run.summary['contact_updates']:.1f}"]
            for run in bench.fastest(cases, repeats)))
 
 

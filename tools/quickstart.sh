@@ -12,4 +12,4 @@ if [[ $(id -u) -eq 0 ]]; then
 fi
 # Two ranks also have to start where the two processors are the threads of one core.
 mpirun --oversubscribe -n 2 "$root/build/talus" run "$root/configs/pressure.yaml" --resume "$@"
-echo "Open frames.vtkhdf in ParaView; bodies.csv has the forces on the walls."
+echo "bodies.csv has the forces on the walls. docs/tutorial.md shows how to draw a run, and to make your own."

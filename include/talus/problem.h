@@ -3,7 +3,8 @@
 
      locally,  u = W r + q;     or globally,  M v = H r + f  and  u = H^T v + w.
 
-   Every rank holds the whole problem and gets the whole solution. The ranks share the work. */
+   Every rank holds the whole problem and gets the whole solution. The ranks share the work,
+   unless it is swept by its rigid bodies (docs/solvers.md). */
 #ifndef TALUS_PROBLEM_H
 #define TALUS_PROBLEM_H
 
