@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 CONTACTS_PER_BODY = 2.85
 BODY_VOLUME = 0.92  # in cubic diameters, with its share of the pores
-BYTES_PER_AREA = 64  # in an iteration, for a square diameter of a rank's surface
+NUMBERS_PER_AREA = 8  # in an iteration, for a square diameter of a rank's surface
 NEIGHBOURS = 15
 STEP_EXCHANGES, STEP_REDUCTIONS = 15, 25
 
@@ -18,17 +18,18 @@ class Solver:
     name: str
     contact_seconds: float  # in an iteration
     reductions: float
+    number_bytes: int = 4
 
 
-SOLVERS = [Solver("accelerated-gs", 12.9e-9, 1), Solver("jacobi", 18.2e-9, 1), Solver("apgd", 41.7e-9, 1.2),
-           Solver("gpminres", 27.4e-9, 3)]
+SOLVERS = [Solver("accelerated-gs", 5.9e-9, 1), Solver("jacobi", 6.0e-9, 1), Solver("apgd", 11.8e-9, 1.2),
+           Solver("gpminres", 14.4e-9, 3, 8)]
 
 
 def step_seconds(solver: Solver, bodies: int, ranks: int, machine: argparse.Namespace) -> tuple[float, float]:
     """Computation and communication, for cubic parts of a dense bed, with nothing hidden by overlap."""
     own = bodies / ranks
     surface = 6 * (BODY_VOLUME * own) ** (2 / 3)
-    exchange = NEIGHBOURS * machine.latency + BYTES_PER_AREA * surface / machine.bandwidth
+    exchange = NEIGHBOURS * machine.latency + NUMBERS_PER_AREA * solver.number_bytes * surface / machine.bandwidth
     reduction = math.ceil(math.log2(ranks)) * machine.latency
     work = own * (machine.body_seconds + machine.iterations * CONTACTS_PER_BODY * solver.contact_seconds)
     waiting = ((machine.iterations + STEP_EXCHANGES) * exchange
@@ -41,7 +42,7 @@ def main() -> None:
     parser.add_argument("--latency", type=float, default=2e-6, help="seconds for a message")
     parser.add_argument("--bandwidth", type=float, default=2e8, help="bytes a second, for each rank")
     parser.add_argument("--iterations", type=int, default=100, help="in a step")
-    parser.add_argument("--body-seconds", type=float, default=3.5e-6, help="the rest of a step, for each body")
+    parser.add_argument("--body-seconds", type=float, default=3.2e-6, help="the rest of a step, for each body")
     parser.add_argument("--imbalance", type=float, default=1.1, help="the busiest rank's work over the mean")
     machine = parser.parse_args()
     print(f"| bodies | ranks | {' | '.join(solver.name for solver in SOLVERS)} |\n|{' --- |' * (2 + len(SOLVERS))}")

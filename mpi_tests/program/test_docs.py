@@ -70,6 +70,17 @@ def test_the_tutorials_job_finishes(cluster):  # noqa: F811
     assert Output(cluster.folder / "cluster.run").status == "finished"
 
 
+def test_the_readmes_commands_run_a_shortened_scene(lab):
+    (lab.folder / "build").mkdir()
+    (lab.folder / "build/talus").symlink_to(TALUS)
+    (lab.folder / "configs").mkdir()
+    scene = (ROOT / "configs/settling_bed.yaml").read_text()
+    (lab.folder / "configs/settling_bed.yaml").write_text(scene.replace("end: 0.4", "end: 0.002"))
+    (lab.folder / "page.md").write_text(f"```sh\n{blocks(ROOT / 'README.md', 'sh')[1][1]}```\n")
+    follow(lab.folder / "page.md", lab.folder)
+    assert len((lab.folder / "bed.csv").read_text().splitlines()) == 1 + 20000
+
+
 def test_the_tutorial_asks_for_packages_that_the_tests_install():
     asked = set(re.findall(r"[\w-]+", blocks(DOCS / "tutorial.md", "sh")[0][1].split("recommends")[1]))
     assert asked <= set(re.findall(r"[\w-]+", "".join(path.read_text() for path in (ROOT / "tools").glob("*.sh"))))
