@@ -58,6 +58,13 @@ static Offer offer_of(Selection *selection, Pair pair) {
     return (Offer){pair, host, guest, first, (size_t)(load - first), reach, memory};
 }
 
+static void note_arms(Simulation *simulation, const ContactPoint *point) {
+    if (!simulation->keeps_arms)
+        return;
+    *array_push(&simulation->arms) = point->arm_a;
+    *array_push(&simulation->arms) = point->arm_b;
+}
+
 static void note_touches(Simulation *simulation, const NewContact *contact, size_t index) {
     const Scene *scene = simulation->scene;
     for (int side = 0; side < 2; side++) {
@@ -87,10 +94,7 @@ static void take_point(const Selection *selection, Pair pair, ContactPoint *poin
         contact->warmth =
             warmth_of(host.body, guest.body, point->gap + contact_opening(host, guest, point, step), step);
     }
-    if (simulation->keeps_arms) {
-        *array_push(&simulation->arms) = point->arm_a;
-        *array_push(&simulation->arms) = point->arm_b;
-    }
+    note_arms(simulation, point);
     note_touches(simulation, contact, simulation->system.contacts.count + simulation->new_contacts.count - 1);
 }
 
@@ -164,7 +168,7 @@ static void select_pair(Selection *selection, size_t index) {
 }
 
 /* The common case of select_pair, without its detours: two spheres that are not logged, under no law but
- * friction. */
+ * friction. It rounds differently, so nothing that is only output may decide between the two. */
 static void select_plain_spheres(Selection *selection, Pair pair) {
     Simulation *simulation = selection->simulation;
     const Search *search = &simulation->search;
@@ -195,6 +199,7 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->torque = vec3_all(0);
     contact->pull = contact->give = 0;
     contact->is_between_grains = true;
+    note_arms(simulation, &contact->point);
     contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
 }
 
@@ -221,7 +226,7 @@ static void select_tile(Selection *selection, size_t index) {
         __builtin_prefetch(&simulation->search.motions.at[i].next);
     }
     simulation->new_contacts.count = 0;
-    bool plain = !has_pair_laws(simulation->scene) && !simulation->keeps_arms;
+    bool plain = !has_pair_laws(simulation->scene);
     for (size_t i = simulation->search.tile_start.at[index]; i < simulation->search.tile_start.at[index + 1];
          i++) {
         if (plain && is_plain_pair(simulation, simulation->search.pairs.at[i]))
