@@ -74,4 +74,4 @@ def test_output_and_checkpoints_do_not_disturb_the_state(lab):
     busy = lab.run(scene, change={"output.every": 0.03, "checkpoint.every": 0.07}, ranks=2)
     assert busy.record == lab.run(scene).record
     watched = lab.run(scene, change={"output": {"every": 0.03, "contacts": True}, "measures": [{"name": "e", "type": "energy"}]})
-    assert watched.summary["state_hash"] == busy.summary["state_hash"]
+    assert watched.dump() == busy.dump()
