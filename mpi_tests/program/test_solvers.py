@@ -68,7 +68,7 @@ def test_a_hundred_warm_started_steps_hold_a_loaded_bed(lab, settled, method, la
 
 
 def test_a_warm_start_saves_most_sweeps_on_a_resting_bed(lab, settled):
-    scene = world(*pen(0.4 ** 0.5), step=0.01, steps=20,
+    scene = world(*pen(0.4 ** 0.5), step=0.01, steps=20, solver={"tolerance": 1e-3},
                   particles=[{"name": "bed", "material": "rock", "from": str(settled.folder)}])
     warm, cold = (lab.run(scene, change={"solver.warm_start": flag}).summary["sweeps"] for flag in (True, False))
     assert warm < cold / 2
