@@ -7,6 +7,8 @@
 #define OUT_OF_REACH 1e3
 /* Of the energy that passes through the impacts: a gain that is only the solver's error. */
 #define NOISE 1e-5
+/* Of the distance by which a contact parts in a step. */
+#define SPENT_SQUEEZE 0.1
 
 typedef struct Rebounds {
     Solving *solving;
@@ -40,9 +42,11 @@ static double speed_of_blow(const Rebounds *self, size_t contact) {
                    passed_on > closing->threshold ? passed_on : 0);
 }
 
-/* Whether it is a spring that has energy to give. */
-static bool is_squeezed(const Closing *closing) {
-    return closing->give > 0 && closing->gap < 0;
+/* Whether it is a spring that has energy to give. One that parts by far more than its squeeze in a step has
+   given it, and must hold no more than a rigid contact does: the impulses that pass a rebound through a
+   locked network brake a dense flow by their friction. */
+static bool is_squeezed(const Closing *closing, double step) {
+    return closing->give > 0 && -closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0);
 }
 
 /* Gives the rate that a contact must leave with, and forgets the restitution of one that does not bounce.
@@ -53,13 +57,13 @@ static double aimed_offset(const Rebounds *self, size_t contact, double far, boo
     const ContactOutcome *outcome = &self->table->outcomes.at[contact];
     double step = self->step->length, before = closing_rate_before(closing),
            offset = rows_offset(self->system, contact).x;
-    bool closed = has_closed(self, contact), holds = closing->give > 0 || outcome->pull > 0;
+    bool closed = has_closed(self, contact), holds = (closing->give > 0 && closed) || outcome->pull > 0;
     if (closed && closing_impact_speed(closing, step) > 0)
         return closing->free_rate - closing_rebound(closing, greater(outcome->end_gap, 0), step);
     closing->restitution = 0;
     if (!holds && (!closed || !(was_loaded || before < 0)))
         return fabs(closing->free_rate) + far;
-    if (before >= closing->threshold && !is_squeezed(closing))
+    if (before >= closing->threshold && !is_squeezed(closing, step))
         return greater(closing->free_rate + before, holds ? offset : -INFINITY);
     return offset;
 }
@@ -101,7 +105,7 @@ static Balance balance_of(const Rebounds *self) {
     for (size_t i = 0; i < self->table->contacts.count; i++) {
         const Closing *closing = &self->table->closings.at[i];
         Vec3 impulse = rows_impulse(system, i), travel = self->travel[i];
-        if (is_squeezed(closing) || (impulse.x == 0 && travel.x == 0))
+        if (is_squeezed(closing, self->step->length) || (impulse.x == 0 && travel.x == 0))
             continue;
         Vec3 before = vec3_sub(vec3_sub(rows_offset(system, i), self->reversed[i]), closing->kick),
              after = vec3_sub(rows_velocity(system, i), self->reversed[i]);
