@@ -1,6 +1,7 @@
 #define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise.
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -99,6 +100,7 @@ void merge_sorted(void *sorted, size_t count, const void *others, size_t other_c
                      count_before(other, records + first * size, count - stride / 2 - first, size, compare);
         memmove(records + (low + left) * size, records + low * size, (count - low) * size);
         memcpy(records + (low + left - 1) * size, other, size);
+        assert(low == count || compare(other, records + (low + left) * size) < 0);
         count = low;
     }
 }

@@ -95,3 +95,9 @@ static inline double contact_opening(Collider a, Collider b, const ContactPoint 
     return step * vec3_dot(point->normal,
                            vec3_sub(velocity_at(a.next, point->arm_a), velocity_at(b.next, point->arm_b)));
 }
+
+/* How fast it opens at the free ones. */
+static inline double free_opening_rate(const Body *a, const Body *b, const ContactPoint *point) {
+    return vec3_dot(point->normal, vec3_sub(velocity_at(&a->velocity, point->arm_a),
+                                            velocity_at(&b->velocity, point->arm_b)));
+}

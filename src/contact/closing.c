@@ -6,9 +6,10 @@
 /* In radii: an overlap that is no squeeze. */
 #define ROUNDING 1e-12
 
-/* Whether contacts held it up in the last step, and did no more than that. */
+/* Whether contacts held it up in the last step, and did no more than that, to within a half. */
 static bool body_is_supported(const Body *body, Vec3 kick) {
-    return fabs(body->jolt - vec3_length(kick)) < 0.5 * vec3_length(kick);
+    double square = vec3_dot(kick, kick), doubled = 4 * body->jolt * body->jolt;
+    return doubled > square && doubled < 9 * square;
 }
 
 static double rate_at_start(const Closing *closing) {

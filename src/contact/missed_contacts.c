@@ -9,6 +9,10 @@
  */
 #define UNFORESEEN_OVERLAP 2.5e-4
 
+/* A sphere's missed contact is one more error of the solve. It is not worth a round while it is below this
+   share of the largest error that the solve has left anyway. */
+#define SHARE_OF_ERROR 0.5
+
 enum { STRAYED, MISSED, TURNED, FINDINGS };
 enum { FIRST_CUT_FEATURE = 8 };
 
@@ -16,6 +20,18 @@ static bool has_strayed(const Search *search, size_t index, double step) {
     const Motion *motion = &search->motions.at[index];
     double detour = vec3_length(vec3_sub(vec3_scale(step, motion->next.linear), motion->planned));
     return !(detour + search_turning_travel(search, index, step) <= motion->margin);
+}
+
+/* What a round knows of all its pairs. */
+typedef struct Round {
+    int64_t number;
+    double excused; /* an overlap, by SHARE_OF_ERROR */
+} Round;
+
+static double allowed_overlap(ShapedPair pair, Round round, double least) {
+    double size = pair_size(pair.host, pair.guest);
+    bool has_sphere = pair.host.shape->type == SHAPE_SPHERE || pair.guest.shape->type == SHAPE_SPHERE;
+    return greater(least * size, has_sphere ? lesser(round.excused, DEFAULT_CONTACT_DRIFT * size) : 0);
 }
 
 PairCuts cuts_of(const Cuts *cuts, Collider host, Collider guest) {
@@ -67,22 +83,22 @@ static bool leaves_bend(const Cuts *cuts, ShapedPair pair, const ContactPoint *p
 
 /* `held` are the pair's contacts that the solver had, in order of feature. */
 static bool sphere_pair_was_missed(Cuts *cuts, ShapedPair pair, const Contact *held, const Contact *held_end,
-                                   int64_t rounds) {
+                                   Round round) {
     Collider host = pair.host, guest = pair.guest;
-    double step = pair.step, size = pair_size(host, guest);
+    double step = pair.step, allowed = allowed_overlap(pair, round, MISSED_OVERLAP);
     if (both_spheres(host, guest))
-        return held == held_end && spheres_clearance(host, guest, step) < -MISSED_OVERLAP * size;
+        return held == held_end && spheres_clearance(host, guest, step) < -allowed;
     ContactPoint points[MOST_SPHERE_POINTS];
     int count = sphere_pair_contacts(host, guest, step, points);
     for (const ContactPoint *point = points; point < points + count; point++) {
         while (held < held_end && held->feature < point->feature)
             held++;
         bool was_held = held < held_end && held->feature == point->feature;
-        if (!was_held && point->clearance < -MISSED_OVERLAP * size)
+        if (!was_held && point->clearance < -allowed)
             return true;
         if (was_held && leaves_bend(cuts, pair, point)) {
             ContactPoint cut = sphere_pair_cut(host, guest, step);
-            cut.feature = FIRST_CUT_FEATURE + (int32_t)rounds;
+            cut.feature = FIRST_CUT_FEATURE + (int32_t)round.number;
             add_cut(cuts, pair, cut, (size_t)cut.feature);
             return true;
         }
@@ -91,17 +107,19 @@ static bool sphere_pair_was_missed(Cuts *cuts, ShapedPair pair, const Contact *h
 }
 
 static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, ShapedPair pair,
-                                   const ShapedRecord *record, int64_t rounds) {
+                                   const ShapedRecord *record, Round round) {
     if (record->count == 0 && spheres_clearance(pair.host, pair.guest, pair.step) > 0)
         return false;
     double size = pair_size(pair.host, pair.guest), foreseen = lesser(record->start.gap, 0);
-    double allowed = size * lesser(ldexp(UNFORESEEN_OVERLAP, (int)rounds - 1), BEND_OVERLAP);
+    double unforeseen = lesser(ldexp(UNFORESEEN_OVERLAP, (int)round.number - 1), BEND_OVERLAP),
+           allowed = allowed_overlap(pair, round, unforeseen),
+           missed = allowed_overlap(pair, round, lesser(unforeseen, MISSED_OVERLAP));
     for (size_t i = record->first; i < record->first + record->count; i++) {
         const ContactPoint *point = &shaped->points.at[i];
         double gap = end_gap(pair, point);
         if (point->held)
             foreseen = lesser(foreseen, gap);
-        else if (gap < -lesser(allowed, MISSED_OVERLAP * size))
+        else if (gap < -missed)
             return true;
     }
     foreseen = foreseen_by_cuts(cuts, pair, foreseen);
@@ -115,7 +133,8 @@ static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, ShapedPai
 }
 
 EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, const ContactTable *table,
-                             const Step *step) {
+                             double error, const Step *step) {
+    Round round = {step->rounds, SHARE_OF_ERROR * error * step->length};
     search_measure_detours(search, step->length);
     int64_t counts[FINDINGS] = {0};
     FOR_BUSY_BODIES (i, search->domain)
@@ -135,10 +154,10 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
                           step->length, &shaped->room};
         const ShapedRecord *record = shaped_record_of(shaped, &next_record, i);
         if (record) {
-            counts[MISSED] += shaped_pair_was_missed(cuts, shaped, met, record, step->rounds);
+            counts[MISSED] += shaped_pair_was_missed(cuts, shaped, met, record, round);
             counts[TURNED] += shaped_is_too_fast(met);
         } else {
-            counts[MISSED] += sphere_pair_was_missed(cuts, met, held, next, step->rounds);
+            counts[MISSED] += sphere_pair_was_missed(cuts, met, held, next, round);
             counts[TURNED] += turns_too_far(met.host, met.guest, met.step);
         }
     }

@@ -23,6 +23,7 @@ PairCuts cuts_of(const Cuts *cuts, Collider host, Collider guest);
 
 typedef enum EnvelopeCheck { ENVELOPE_HELD, CONTACT_MISSED, SEARCH_OUTRUN, TURNED_TOO_FAR } EnvelopeCheck;
 
-/* Collective. It adds the cuts that the next round needs. */
+/* Collective. It adds the cuts that the next round needs. `error` is the largest that the solve has left, as
+   a speed. */
 EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, const ContactTable *table,
-                             const Step *step);
+                             double error, const Step *step);

@@ -22,7 +22,7 @@ typedef struct NewContact {
     Warmth warmth;
     bool resolves_impact; /* whether its spring and dashpot decide how it rebounds, and not Newton's law */
     bool is_brief; /* whether its spring is new, and so stiff that a blow passes it as a rigid contact */
-    bool is_between_grains; /* two spherical particles, under no law of a pair */
+    bool is_between_grains; /* two spherical particles, under no pull */
 } NewContact;
 
 /* What is remembered of a pair: the histories of its laws, and the impulses at its points. */

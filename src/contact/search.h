@@ -1,9 +1,11 @@
 /* Finds the pairs of bodies that may touch during a step, each in the tile of its host. */
 #pragma once
 
+#include "collision/box_tree.h"
 #include "collision/shaped_pair.h"
 #include "collision/sieve.h"
 #include "collision/sphere_pair.h"
+#include "contact/mesh_slabs.h"
 #include "contact/wall_images.h"
 
 typedef struct Pair {
@@ -21,7 +23,17 @@ typedef struct Ball {
     int32_t index, order; /* in the domain; and for the choice of the host between like sizes */
     bool is_plain;        /* whether the ball alone decides that a pair is near */
     bool is_sphere, sleeps;
+    int32_t cover; /* of a named mesh, or NO_COVER */
 } Ball;
+
+enum { NO_COVER = -1 };
+
+/* The slabs around a mesh in the tile in hand, and the most that its surface moves there beyond its centre.
+ */
+typedef struct MeshCover {
+    size_t first, count;
+    double turning;
+} MeshCover;
 
 /* Around all of a ball's path and margin, as seen from a body that moves with the tile in hand. */
 typedef struct Orb {
@@ -53,7 +65,12 @@ typedef struct Search {
     Doubles detours;             /* likewise: by how much the latest velocities end off those paths */
 
     /* Scratch space. */
+    BoxTree solid_globals; /* with their images */
+    Indices open_globals;  /* planes and tubes, whose boxes would hold nearly everything */
+    Indices near_globals;
     BroadPhase broad_phase;
+    ARRAY(MeshCover) covers;
+    Slabs slabs;
     Sieve sieve;
     ARRAY(Ball) balls;
     ARRAY(Orb) orbs;

@@ -158,6 +158,29 @@ static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque)
             (contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal)) / total, *torque);
 }
 
+/* To a pair's chosen contacts, which begin at `first`. */
+static void apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
+                       size_t first) {
+    const Controls *controls = selection->step->controls;
+    PairPoints points = {selection->step,
+                         controls_laws(controls, host.body->entry, guest.body->entry),
+                         NULL,
+                         memory,
+                         selection->narrow->chosen.at + first,
+                         selection->narrow->chosen.count - first,
+                         host,
+                         guest,
+                         pair_size(host, guest),
+                         bodies_mobility(host.body, guest.body),
+                         selection->table,
+                         selection->table->contacts.count + first,
+                         0};
+    laws_apply(&points);
+    for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
+        spring_follow_overlap(&points.at[i], host.body, guest.body, points.mobility, selection->step);
+    share_torque(points.at, points.count, cached_history(memory, TORQUE_FEATURE));
+}
+
 static void select_pair(Selection *selection, size_t index) {
     const Controls *controls = selection->step->controls;
     ShapedContacts *shaped = &selection->narrow->shaped;
@@ -173,27 +196,12 @@ static void select_pair(Selection *selection, size_t index) {
         select_shaped_pair(selection, &offer, record);
     else
         select_sphere_pair(selection, &offer);
-    if (!has_pair_laws(selection->step->controls) || selection->narrow->chosen.count == first)
-        return;
-    PairPoints points = {selection->step,
-                         controls_laws(controls, offer.host.body->entry, offer.guest.body->entry),
-                         .cached = offer.memory,
-                         selection->narrow->chosen.at + first,
-                         selection->narrow->chosen.count - first,
-                         offer.host,
-                         offer.guest,
-                         pair_size(offer.host, offer.guest),
-                         selection->table,
-                         selection->table->contacts.count + first};
-    laws_apply(points);
-    for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
-        spring_follow_overlap(&points.at[i], offer.host.body, offer.guest.body, pair_mobility(&points),
-                              selection->step);
-    share_torque(points.at, points.count, cached_history(offer.memory, TORQUE_FEATURE));
+    if (has_pair_laws(controls) && selection->narrow->chosen.count > first)
+        apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
-/* The common case of select_pair, without its detours: two spheres that are not logged, under no law but
- * the three frictions. It rounds differently, so nothing that is only output may decide between the two. */
+/* The common case of select_pair, without its detours: two spherical particles, under no pull.
+ * It rounds differently, so nothing that is only output may decide between the two. */
 static void select_plain_spheres(Selection *selection, Pair pair) {
     const Search *search = selection->search;
     double step = selection->step->length;
@@ -221,13 +229,21 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->guest = pair.guest;
     spheres_contact(host.body, guest.body, step, clearance, &contact->point);
     contact->impulse = loaded && selection->warm ? cached->impulse : vec3_all(0);
-    const Vec3 *torque = cached_history((CachedPair){histories, cached, cached}, TORQUE_FEATURE);
+    CachedPair memory = {histories, cached, cached + loaded};
+    const Vec3 *torque = cached_history(memory, TORQUE_FEATURE);
     contact->torque = torque && loaded && selection->warm ? *torque : vec3_all(0);
     contact->pull = contact->give = contact->sunk = contact->slack = contact->liveliness =
         contact->shear_give = 0;
     contact->resolves_impact = contact->is_brief = false;
     contact->is_between_grains = true;
     contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
+    if (!selection->step->controls->uses.pair_laws)
+        return;
+    if (selection->step->controls->uses.spring_history)
+        spring_recall(contact, loaded ? heritage_of(memory, cached) : (Heritage){0}, host.body, guest.body,
+                      selection->step);
+    apply_laws(selection, search_collider(search, pair.host), search_collider(search, pair.guest), memory,
+               selection->narrow->chosen.count - 1);
 }
 
 static bool is_plain_pair(const Search *search, Pair pair) {
@@ -274,7 +290,7 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            is_idle ? 0 : greatest_jolt(search, own),
                            step->controls->solver.warm_start || step->rounds > 0};
     narrow->chosen.count = 0;
-    bool plain = !step->controls->uses.pair_laws;
+    bool plain = !step->controls->uses.pull;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         if (plain && is_plain_pair(search, search->pairs.at[i]))
             select_plain_spheres(&selection, search->pairs.at[i]);

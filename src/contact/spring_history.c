@@ -6,6 +6,11 @@ static Vec3 mean_turn(const Body *host, const Body *guest, const Step *step) {
 
 void spring_recall(NewContact *contact, Heritage heritage, const Body *host, const Body *guest,
                    const Step *step) {
+    if (vec3_dot(heritage.spring, heritage.spring) == 0) {
+        contact->load = step->rounds > 0 ? 0 : vec3_dot(heritage.impulse, contact->point.normal) / step->span;
+        contact->shear = vec3_all(0);
+        return;
+    }
     Vec3 normal = contact->point.normal, shear = vec3_across(heritage.spring, normal);
     if (step->rounds > 0) {
         contact->load = vec3_dot(heritage.spring, normal);
@@ -28,10 +33,8 @@ void spring_follow_overlap(NewContact *contact, const Body *host, const Body *gu
     /* As Hertz's contact shrinks, the same force would hold more energy in it (Thornton et al. 2011). Only a
        contact that the step follows knows its rate well enough for this. */
     double swing = step->length * step->length * mobility / contact->give,
-           opened = step->previous_length *
-                    vec3_dot(normal, vec3_sub(velocity_at(&host->velocity, contact->point.arm_a),
-                                              velocity_at(&guest->velocity, contact->point.arm_b)));
-    if (contact->slack > 0 && opened > 0 && swing < 1)
+           opened = swing < 1 ? step->previous_length * free_opening_rate(host, guest, &contact->point) : 0;
+    if (contact->slack > 0 && opened > 0)
         contact->shear = vec3_scale(sqrt(overlap / (overlap + (1 - swing) * opened)), contact->shear);
     /* The rows measure slip between the two surfaces, which lie apart by the overlap. Without this, a pair
        that turns as one body would seem to slip. */

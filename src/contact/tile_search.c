@@ -14,6 +14,9 @@ enum { ALWAYS_GUEST = INT32_MAX, IN_LATER_TILE = INT32_MAX - 1, IN_EARLIER_TILE 
 /* Of the host's radius: a relative travel over which the quick bound on a distance is good enough. */
 #define SHORT_PASS 0.25
 
+/* A mesh with less than this many times a tile's least radius has few particles in its box. */
+#define COVERED_RATIO 4
+
 typedef struct TileSearch {
     Search *search;
     const Tile *tile;
@@ -28,26 +31,58 @@ static bool is_plain(const Search *search, const Body *body) {
             scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE);
 }
 
+/* What strays farther than its margin is searched again, so that also bounds what may come into the tile. */
+static int32_t cover_mesh(const TileSearch *job, int32_t index) {
+    Search *search = job->search;
+    Collider mesh = search_collider(search, index);
+    if (!mesh.shape->pieces || !scene_entry_is_named(search->scene, mesh.body->entry))
+        return NO_COVER;
+    Bounds space = job->reach->bounds;
+    double spin = vec3_length(mesh.next->angular),
+           lever = vec3_length(vec3_sub(bounds_centre(space), mesh.body->position)) +
+                   vec3_length(bounds_size(space)) / 2,
+           turning = job->step * spin * lesser(lever * (1 + job->step * spin), mesh.body->radius);
+    Vec3 reach =
+        vec3_all(vec3_length(search->searched_travel.at[index]) + turning + search->motions.at[index].margin);
+    size_t first = search->slabs.count;
+    if (!slabs_cover(&search->slabs, mesh, (Bounds){vec3_sub(space.low, reach), vec3_add(space.high, reach)},
+                     job->reach->least_radius))
+        return NO_COVER;
+    *array_push(&search->covers) = (MeshCover){first, search->slabs.count - first, turning};
+    return (int32_t)search->covers.count - 1;
+}
+
+static bool may_reach_mesh(const Search *search, const Ball *ball, const Ball *mesh) {
+    const MeshCover *cover = &search->covers.at[mesh->cover];
+    Vec3 half_travel = vec3_scale(0.5, vec3_sub(ball->travel, mesh->travel));
+    return slabs_are_near(
+        search->slabs.at + cover->first, cover->count, vec3_add(ball->position, half_travel),
+        ball->radius + ball->margin + mesh->margin + cover->turning + vec3_length(half_travel));
+}
+
 static void copy_balls(const TileSearch *job) {
     Search *search = job->search;
+    search->covers.count = search->slabs.count = 0;
     array_resize(&search->balls, search->broad_phase.items.count);
     for (size_t i = 0; i < search->balls.count; i++) {
         int32_t index = search->broad_phase.items.at[i].index;
         const Body *body = &search->domain->bodies.at[index];
         int side = tile_compare(body->tile, job->tile->key);
-        search->balls.at[i] = (Ball){body->position,
-                                     search->searched_travel.at[index],
-                                     body->radius,
-                                     search->motions.at[index].margin,
-                                     body->id,
-                                     index,
-                                     tile_is_global(body->tile) ? ALWAYS_GUEST
-                                     : side == 0                ? (int32_t)i
-                                     : side > 0                 ? IN_LATER_TILE
-                                                                : IN_EARLIER_TILE,
-                                     is_plain(search, body),
-                                     scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE,
-                                     body_sleeps(body)};
+        search->balls.at[i] = (Ball){
+            body->position,
+            search->searched_travel.at[index],
+            body->radius,
+            search->motions.at[index].margin,
+            body->id,
+            index,
+            tile_is_global(body->tile) ? ALWAYS_GUEST
+            : side == 0                ? (int32_t)i
+            : side > 0                 ? IN_LATER_TILE
+                                       : IN_EARLIER_TILE,
+            is_plain(search, body),
+            scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE,
+            body_sleeps(body),
+            body->radius > COVERED_RATIO * job->reach->least_radius ? cover_mesh(job, index) : NO_COVER};
     }
 }
 
@@ -143,7 +178,8 @@ static void pair_host(const TileSearch *job, size_t host, const int32_t *others,
                             ? greater(square_distance_below(apart, travel), 0)
                             : least_square_distance(apart, travel);
         double clearance = sqrt(square) - (self.radius + guest->radius);
-        if (clearance >= self.margin + guest->margin)
+        if (clearance >= self.margin + guest->margin ||
+            (guest->cover != NO_COVER && !may_reach_mesh(search, &self, guest)))
             continue;
         if ((self.is_plain && guest->is_plain) || pair_is_near(search, self.index, guest->index, job->step))
             insert_pair(
@@ -265,26 +301,33 @@ static Wall wall_of(const Search *search, int32_t body) {
                   vec3_add_scaled(self.body->position, -nearest.distance, nearest.normal)};
 }
 
-/* Solid ones join the other bodies. A box around a plane or a tube would hold nearly everything. */
-static void add_global(const TileSearch *job, int32_t global) {
+static void add_globals(const TileSearch *job) {
     Search *search = job->search;
-    ShapeType type = search_collider(search, global).shape->type;
-    if (type != SHAPE_PLANE && type != SHAPE_TUBE) {
-        if (bounds_overlap(&job->reach->bounds, &search->motions.at[global].bounds))
-            add_item(search, global);
-    } else if (wall_is_near(search, global, &job->reach->bounds, job->step)) {
-        *array_push(&search->walls) = wall_of(search, global);
-    }
+    box_tree_find(&search->solid_globals, &job->reach->bounds, &search->near_globals);
+    for (size_t i = 0; i < search->near_globals.count; i++)
+        add_item(search, search->near_globals.at[i]);
+    search->walls.count = 0;
+    for (size_t i = 0; i < search->open_globals.count; i++)
+        if (wall_is_near(search, search->open_globals.at[i], &job->reach->bounds, job->step))
+            *array_push(&search->walls) = wall_of(search, search->open_globals.at[i]);
 }
 
-static void add_globals(const TileSearch *job) {
-    const Domain *domain = job->search->domain;
-    job->search->walls.count = 0;
+static void index_global(Search *search, int32_t global) {
+    ShapeType type = search_collider(search, global).shape->type;
+    if (type == SHAPE_PLANE || type == SHAPE_TUBE)
+        *array_push(&search->open_globals) = global;
+    else
+        *array_push(&search->solid_globals.items) = (BoxedItem){search->motions.at[global].bounds, global};
+}
+
+static void index_globals(Search *search) {
+    const Domain *domain = search->domain;
+    search->open_globals.count = search->solid_globals.items.count = 0;
     for (size_t global = 0; global < domain->global_end; global++)
-        add_global(job, (int32_t)global);
-    for (size_t image = halo_first_wall_image(&job->search->halo, domain); image < domain->bodies.count;
-         image++)
-        add_global(job, (int32_t)image);
+        index_global(search, (int32_t)global);
+    for (size_t image = halo_first_wall_image(&search->halo, domain); image < domain->bodies.count; image++)
+        index_global(search, (int32_t)image);
+    box_tree_build(&search->solid_globals);
 }
 
 static int compare_pairs(const void *a, const void *b) {
@@ -365,6 +408,7 @@ static void search_tile(TileSearch job) {
 
 void search_tiles(Search *search, const bool *chosen, double step) {
     Domain *domain = search->domain;
+    index_globals(search);
     search->pairs.count = 0;
     array_reset_zeroed(&search->tile_start, domain->tiles.count + 1);
     for (size_t t = 0; t < domain->tiles.count; t++) {

@@ -1,5 +1,7 @@
 #include "contact/wall_images.h"
 
+#include "collision/box_tree.h"
+
 /* In edges of the cell. No grain is wider than a half, so none can bridge the gap between narrower walls. */
 #define BRIDGEABLE 0.4
 /* A wall that is wider than this overlaps its images. It is met through one alone, or its contacts would
@@ -101,6 +103,9 @@ typedef struct Plan {
     Bounds occupied; /* by the other bodies, whose mechanisms may reach far beyond the cell */
     int32_t body;    /* in hand */
     Bounds bounds;   /* around its path */
+    BoxTree originals;
+    Indices near;
+    Indices outlying; /* the images of those whose middles are not well within the cell */
 } Plan;
 
 static bool are_alike(const Controls *controls, const Body *a, const Body *b) {
@@ -120,32 +125,54 @@ static bool covers(const Plan *plan, int32_t index, Shift shift, Vec3 point) {
     return vec3_length(bounds_offset(&core, point)) <= 1e-9 * body->radius;
 }
 
+static Vec3 middle_of(const Plan *plan) {
+    const Body *body = &plan->domain->bodies.at[plan->body];
+    return vec3_add(body->position, plan->repetitions->at[body->entry].middle);
+}
+
+/* Of two bodies whose images coincide, one at least is. */
+static bool is_outlying(const Plan *plan) {
+    const Cell *cell = &plan->domain->cell;
+    Vec3 room = vec3_sub(vec3_scale(0.5, cell_size(cell)), vec3_abs(vec3_sub(middle_of(plan), cell->centre)));
+    bool outlying = false;
+    for (int axis = 0; axis < 3; axis++)
+        outlying |= cell->periodic & 1U << axis &&
+                    vec3_component(room, axis) <= plan->domain->bodies.at[plan->body].radius;
+    return outlying;
+}
+
 /* Whether a body just like it, or an image of one, is there already: a floor may be built with its own
  * copies. */
-static bool is_taken(const Plan *plan, Shift shift) {
+static bool is_taken(Plan *plan, Shift shift) {
     const Cell *cell = &plan->domain->cell;
-    const Body *body = &plan->domain->bodies.at[plan->body];
-    Vec3 middle = vec3_add(vec3_add(body->position, plan->repetitions->at[body->entry].middle),
-                           cell_image(cell, shift, cell->state->length));
-    for (int32_t other = 0; (size_t)other < plan->domain->global_end; other++)
-        if (covers(plan, other, (Shift){{0, 0, 0}}, middle))
+    Vec3 middle = vec3_add(middle_of(plan), cell_image(cell, shift, cell->state->length));
+    box_tree_find(&plan->originals, &(Bounds){middle, middle}, &plan->near);
+    for (size_t i = 0; i < plan->near.count; i++)
+        if (covers(plan, plan->near.at[i], (Shift){{0, 0, 0}}, middle))
             return true;
-    for (size_t i = 0; i < plan->halo->wall_images.count; i++)
-        if (covers(plan, plan->halo->wall_images.at[i].body, plan->halo->wall_images.at[i].shift, middle))
+    bool all = is_outlying(plan);
+    for (size_t i = 0; i < (all ? plan->halo->wall_images.count : plan->outlying.count); i++) {
+        const WallImage *image = &plan->halo->wall_images.at[all ? i : (size_t)plan->outlying.at[i]];
+        if (covers(plan, image->body, image->shift, middle))
             return true;
+    }
     return false;
 }
 
-static void add_image(const Plan *plan, Shift shift) {
+static void add_image(Plan *plan, Shift shift) {
     if (!shift_is_zero(shift) && is_taken(plan, shift))
         return;
     unsigned seams = plan->repetitions->at[plan->domain->bodies.at[plan->body].entry].seams;
-    for (unsigned alias = shift_is_zero(shift); alias <= seams; alias++)
-        if (!(alias & ~seams))
-            *array_push(&plan->halo->wall_images) = (WallImage){plan->body, shift, alias};
+    for (unsigned alias = shift_is_zero(shift); alias <= seams; alias++) {
+        if (alias & ~seams)
+            continue;
+        if (is_outlying(plan))
+            *array_push(&plan->outlying) = (int32_t)plan->halo->wall_images.count;
+        *array_push(&plan->halo->wall_images) = (WallImage){plan->body, shift, alias};
+    }
 }
 
-static void add_images(const Plan *plan, Shift shift, int turn) {
+static void add_images(Plan *plan, Shift shift, int turn) {
     if (turn == 3) {
         add_image(plan, shift);
         return;
@@ -183,8 +210,16 @@ void wall_images_plan(Repetitions *repetitions, Halo *halo, const Scene *scene, 
     }
     if (!any_axes)
         return;
-    Bounds occupied = occupied_space(domain, motions);
+    Plan plan = {scene, controls, domain, halo, repetitions, .occupied = occupied_space(domain, motions)};
     for (int32_t i = 0; (size_t)i < domain->global_end; i++)
-        add_images(&(Plan){scene, controls, domain, halo, repetitions, occupied, i, motions[i].bounds},
-                   (Shift){{0, 0, 0}}, 0);
+        if (isfinite(domain->bodies.at[i].radius))
+            *array_push(&plan.originals.items) =
+                (BoxedItem){scene_body_bounds(scene, &domain->bodies.at[i]), i};
+    box_tree_build(&plan.originals);
+    for (; (size_t)plan.body < domain->global_end; plan.body++) {
+        plan.bounds = motions[plan.body].bounds;
+        add_images(&plan, (Shift){{0, 0, 0}}, 0);
+    }
+    box_tree_free(&plan.originals);
+    free_all(plan.near.at, plan.outlying.at);
 }

@@ -74,7 +74,7 @@ bool solve_impulses(Solving *solving, ContactSystem *system, StepReport *report,
     if (solver.settings.load_tolerance > 0) {
         problem.agitation = agitation_of(system);
         double radius_a_step = step->scene->grain_radius / step->length;
-        if (solving->is_left_alone && problem.agitation < NEARLY_AT_REST * radius_a_step)
+        if (step->is_left_alone && problem.agitation < NEARLY_AT_REST * radius_a_step)
             solver.settings.resting_tolerance = RESTING_ERROR * radius_a_step;
         if (problem.contacts >= FEWEST_CONTACTS_STOOD_IN && report->residual > EASY_RESIDUAL)
             solver.settings.min_iterations -= report->iterations - report->void_iterations;

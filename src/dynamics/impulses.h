@@ -8,7 +8,6 @@
 typedef struct Solving {
     Solver solver;
     Workspace workspace;
-    bool is_left_alone; /* in this step: whether nothing drives the bodies, so that they may come to rest */
 
     /* Totals for this job. */
     Traffic traffic;

@@ -91,12 +91,11 @@ static void find_idle_tiles(Domain *domain, const Tiles *slept) {
     domain_list_busy(domain);
 }
 
-void wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machinery, const Pushes *pushes,
+bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machinery, const Pushes *pushes,
                       bool events_fired, const Step *step) {
     const SolverSettings *settings = &step->controls->solver;
     bool strained = cell_may_move(&domain->cell, step), forced = is_forced(step, machinery, pushes);
     sleeping->allowed = settings->sleep && settings->warm_start && !strained;
-    sleeping->is_left_alone = !strained && !forced;
     sleeping->wakings = 0;
     sleeping->tolerance = tolerance_in(step, forced);
     if (sleeping->allowed && !events_fired && !pushes->expected)
@@ -112,6 +111,7 @@ void wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machi
             body->sleep = (Sleep){0};
     }
     sleeping->sleepers = sleeping->allowed ? count_sleepers(domain) : 0;
+    return !strained && !forced;
 }
 
 void note_borders(Sleeping *sleeping, const Domain *domain, const ContactTable *table,

@@ -14,19 +14,18 @@ typedef struct Border {
 } Border;
 
 typedef struct Sleeping {
-    bool allowed;       /* in this step */
-    bool is_left_alone; /* whether nothing drives or loads the system anew */
-    double tolerance;   /* as a share of a body's load */
-    int64_t sleepers;   /* on all ranks, without the fixed bodies */
-    int wakings;        /* in this step so far */
+    bool allowed;     /* in this step */
+    double tolerance; /* as a share of a body's load */
+    int64_t sleepers; /* on all ranks, without the fixed bodies */
+    int wakings;      /* in this step so far */
     ARRAY(Border) borders;
     Bearings bearings;
     Tiles slept; /* this rank's that may be idle in the next step */
 } Sleeping;
 
 /* All but note_borders are collective. This one precedes the free motion, and wakes what events, signals and
-   pushes act on. */
-void wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machinery, const Pushes *pushes,
+   pushes act on. It returns whether nothing drives or loads the system anew. */
+bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machinery, const Pushes *pushes,
                       bool events_fired, const Step *step);
 
 /* For the latest contacts of the table, before they are solved. */

@@ -63,9 +63,9 @@ static int64_t take_impulses(ContactTable *table, const NewContact *chosen, size
         /* What is left of a pull that is used up is rounding. */
         contact->presses = normal > 1e-12 * given->pull;
         contact->bears = contact->presses || given->pull > 0;
-        contact->slides =
-            controls_friction_law(search->controls) == LAW_NONE ||
-            vec3_length(vec3_across(given->impulse, given->point.normal)) >= 0.999 * friction * normal;
+        contact->slides = controls_friction_law(search->controls) == LAW_NONE ||
+                          vec3_length(vec3_across(given->impulse, given->point.normal)) >=
+                              NEARLY_SLIDING * friction * normal;
         bearing += contact->bears;
     }
     return bearing;

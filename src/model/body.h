@@ -81,6 +81,11 @@ static inline bool body_is_fixed(const Body *body) {
     return body->mass == 0;
 }
 
+/* The sum of the two inverse masses. */
+static inline double bodies_mobility(const Body *a, const Body *b) {
+    return (body_is_fixed(a) ? 0 : 1 / a->mass) + (body_is_fixed(b) ? 0 : 1 / b->mass);
+}
+
 static inline bool body_sleeps(const Body *body) {
     return body->sleep.stillness == ASLEEP;
 }

@@ -52,3 +52,6 @@ static inline FrictionLaw law_with_fixed_bounds(FrictionLaw law) {
 static inline bool law_is_convex(FrictionLaw law) {
     return law_with_fixed_bounds(law) == law;
 }
+
+/* The share of its bound from which a tangential impulse counts as sliding. */
+#define NEARLY_SLIDING 0.999

@@ -1,9 +1,5 @@
 #include "model/solver_settings.h"
 
-/* The default error bounds, as the share of a grain's radius that the error covers in one step. */
-#define DEFAULT_RMS_DRIFT 1e-7
-#define DEFAULT_CONTACT_DRIFT 0.01
-
 const char *const friction_law_names[] = {"coulomb", "relaxed", "none",     "pyramid", "polygon",
                                           "box",     "prism",   "cylinder", NULL};
 

@@ -60,6 +60,10 @@ SolverSettings solver_settings_default(void);
 
 #define DEFAULT_LOAD_TOLERANCE 0.005
 
+/* The default error bounds, as the share of a grain's radius that the error covers in one step. */
+#define DEFAULT_RMS_DRIFT 1e-7
+#define DEFAULT_CONTACT_DRIFT 0.01
+
 /* Gives the error bounds that are FROM_SCENE their values: once for given steps, and for each automatic one.
  */
 void solver_settings_fit_step(SolverSettings *settings, double grain_radius, double step);

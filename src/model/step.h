@@ -16,6 +16,7 @@ typedef struct Step {
     double longest;      /* that a step has been allowed so far; unlike `length`, no speed can lower it */
     int64_t unconverged; /* among those before it */
     int64_t rounds;      /* of finding contacts and solving, so far */
+    bool is_left_alone;  /* whether nothing drives the bodies, so that they may come to rest */
 } Step;
 
 typedef struct StepReport {
@@ -23,10 +24,10 @@ typedef struct StepReport {
     int64_t void_iterations; /* those up to the last round that woke bodies */
     double sweeps, updates, overlap_sweeps, residual, largest_error;
     double max_overlap, kinetic_energy;
-    int64_t deep_overlaps; /* pairs */
-    int64_t dormant_contacts;
-    int64_t sleepers; /* the bodies that slept through it, without the fixed ones */
-    double squeezing; /* as fastest_squeezing gives it */
+    int64_t deep_overlaps;              /* pairs */
+    int64_t contacts, dormant_contacts; /* those that were solved, and the others */
+    int64_t sleepers;                   /* the bodies that slept through it, without the fixed ones */
+    double squeezing;                   /* as fastest_squeezing gives it */
     bool converged;
     bool outrun; /* bodies may have met unforeseen: the rounds ran out, or one turned too far */
 } StepReport;

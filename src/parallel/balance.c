@@ -10,6 +10,9 @@
    than the occupied ones need. */
 enum { STALE_RATIO = 64 };
 
+/* Of the imbalance, since the last attempt to mend it. */
+#define NOTABLE_CHANGE 0.05
+
 static double tile_work(const Tile *tile) {
     return tile_is_global(tile->key)
                ? 0
@@ -52,7 +55,20 @@ void balance_afresh(Domain *domain, double max_imbalance) {
     repartition(domain, max_imbalance, true);
 }
 
-bool balance_if_needed(Domain *domain, double max_imbalance) {
+/* Whether it is time to try again. The wait doubles for as long as trying leaves the work as uneven as it
+ * was. */
+static bool is_worth_trying(Balancing *self, double imbalance) {
+    if (self->imbalance == 0 || fabs(imbalance - self->imbalance) > NOTABLE_CHANGE * self->imbalance)
+        self->patience = self->looks_waited = 0;
+    else if (self->looks_waited++ < self->patience)
+        return false;
+    else
+        *self = (Balancing){.patience = 2 * self->patience + 1};
+    self->imbalance = imbalance;
+    return true;
+}
+
+bool balance_if_needed(Balancing *self, Domain *domain, double max_imbalance) {
     enum { WORK, TILES, REMEMBERED, COUNT };
     Tally tallies[COUNT] = {0};
     double work = 0;
@@ -63,7 +79,10 @@ bool balance_if_needed(Domain *domain, double max_imbalance) {
     tally_add(&tallies[REMEMBERED], (double)domain->directory.at_home.count);
     comm_tally(domain->comm, tallies, COUNT);
 
-    bool uneven = tallies[WORK].largest * domain->comm->size > max_imbalance * tally_sum(&tallies[WORK]);
+    double imbalance = tallies[WORK].largest * domain->comm->size / tally_sum(&tallies[WORK]);
+    if (!(imbalance > max_imbalance))
+        *self = (Balancing){0};
+    bool uneven = imbalance > max_imbalance && is_worth_trying(self, imbalance);
     if (uneven)
         repartition(domain, max_imbalance, false);
     else if (tally_sum(&tallies[REMEMBERED]) > STALE_RATIO * tally_sum(&tallies[TILES]))

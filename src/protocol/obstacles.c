@@ -197,6 +197,16 @@ static bool *ignored_by_all(const Scene *scene, const Controls *controls, const 
     return ignored;
 }
 
+static void index_solids(Obstacles *obstacles) {
+    for (int32_t i = 0; (size_t)i < obstacles->solids.count; i++) {
+        if (isinf(obstacles->solids.at[i].body.radius))
+            *array_push(&obstacles->planes) = i;
+        else
+            *array_push(&obstacles->tree.items) = (BoxedItem){obstacles->solids.at[i].bounds, i};
+    }
+    box_tree_build(&obstacles->tree);
+}
+
 void obstacles_open(Obstacles *obstacles, const Scene *scene, const Controls *controls, const Domain *domain,
                     const Region *region, const Body *particles, size_t count) {
     bool *ignored = ignored_by_all(scene, controls, particles, count);
@@ -214,12 +224,15 @@ void obstacles_open(Obstacles *obstacles, const Scene *scene, const Controls *co
         if (!ignored[i] && !tile_is_global(named[i].tile) && has_closed_mesh(&scene->bodies.at[i].shape))
             list_body(obstacles, &domain->cell, &named[i], &shifts);
     narrow_to_containers(obstacles);
+    index_solids(obstacles);
     free(named);
     array_free(&shifts);
 }
 
 void obstacles_close(Obstacles *obstacles) {
-    free_all(obstacles->ignored, obstacles->solids.at, obstacles->enclosures.at);
+    free_all(obstacles->ignored, obstacles->solids.at, obstacles->enclosures.at, obstacles->planes.at,
+             obstacles->near.at);
+    box_tree_free(&obstacles->tree);
     meeting_room_free(&obstacles->room);
 }
 
@@ -261,11 +274,14 @@ double obstacles_room(Obstacles *obstacles, Vec3 point, double wanted) {
     if (!is_on_right_sides(obstacles, point))
         return -INFINITY;
     Bounds ball = bounds_around(point, vec3_all(wanted));
+    Indices *near = &obstacles->near;
+    box_tree_find(&obstacles->tree, &ball, near);
+    for (size_t i = 0; i < obstacles->planes.count; i++)
+        *array_push(near) = obstacles->planes.at[i];
     double room = INFINITY;
-    for (size_t i = 0; i < obstacles->solids.count && room >= 0; i++)
-        if (bounds_overlap(&obstacles->solids.at[i].bounds, &ball))
-            room = lesser(room, room_beside_named(obstacles->scene, &obstacles->solids.at[i].body, point,
-                                                  wanted, &obstacles->room));
+    for (size_t i = 0; i < near->count; i++)
+        room = lesser(room, room_beside_named(obstacles->scene, &obstacles->solids.at[near->at[i]].body,
+                                              point, wanted, &obstacles->room));
     return room;
 }
 

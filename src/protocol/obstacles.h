@@ -3,6 +3,7 @@
    particle is on its wrong side. */
 #pragma once
 
+#include "collision/box_tree.h"
 #include "collision/shaped_pair.h"
 #include "model/scene.h"
 #include "parallel/domain.h"
@@ -28,6 +29,8 @@ typedef struct Obstacles {
     Bounds space;  /* of the region, as far as containers leave it */
     ARRAY(Obstacle) solids;
     ARRAY(Enclosure) enclosures;
+    BoxTree tree;         /* of the solids but the planes */
+    Indices planes, near; /* the second is scratch space */
     MeetingRoom room;
 } Obstacles;
 

@@ -93,26 +93,64 @@ bool earlier_run_particles(Communicator *comm, const ParticleEntry *entry, doubl
     return read;
 }
 
-bool earlier_run_body(Communicator *comm, BodyEntry *entry, Error *error) {
+static void take_state(BodyEntry *entry, const Body *earlier) {
+    /* A body that moved was stored by its centre of mass. */
+    Vec3 centre = body_is_fixed(earlier) ? vec3_all(0)
+                  : entry->fixed && entry->shape.solid.volume > 0
+                      ? vec3_scale(1 / entry->shape.solid.volume, entry->shape.solid.first)
+                      : entry->shape.origin;
+    entry->pose = (Pose){pose_place(body_pose(earlier), vec3_negated(centre)), earlier->orientation};
+    entry->velocity = entry->fixed ? (Twist){0} : earlier->velocity;
+}
+
+typedef struct Named {
+    const char *name;
+    const Body *body;
+} Named;
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const Named *)a)->name, ((const Named *)b)->name);
+}
+
+/* Collective. By name. */
+static const Named *list_named(Checkpoint *checkpoint, Communicator *comm, const Bodies *share) {
+    size_t count = (size_t)checkpoint->entries.named;
+    Body *bodies = arena_zeroed(&checkpoint->arena, count, sizeof(Body));
+    Named *named = arena_zeroed(&checkpoint->arena, count, sizeof(Named));
+    bodies_gather_first(comm, share->at, share->count, bodies, count);
+    for (size_t i = 0; i < count; i++)
+        named[i] = (Named){checkpoint->entries.names[i], &bodies[i]};
+    qsort(named, count, sizeof(Named), compare_names);
+    return named;
+}
+
+/* For all the entries from `first` on that name the same run as that. */
+static bool take_bodies(Communicator *comm, BodyEntries entries, size_t first, bool *taken, Error *error) {
     Checkpoint checkpoint;
     Bodies share = {0};
-    int32_t found = 0;
-    bool read = earlier_run_open(&checkpoint, comm, entry->from.path, error) &&
-                find_entry(&checkpoint, entry->name, true, &found, error) &&
+    Word path = entries.at[first].from.path;
+    bool read = earlier_run_open(&checkpoint, comm, path, error) &&
                 checkpoint_share_bodies(&checkpoint, comm, &share, error);
-    if (read) {
-        Body *named = arena_zeroed(&checkpoint.arena, (size_t)found + 1, sizeof(Body));
-        bodies_gather_first(comm, share.at, share.count, named, (size_t)found + 1);
-        /* A body that moved was stored by its centre of mass. */
-        Vec3 centre = body_is_fixed(&named[found]) ? vec3_all(0)
-                      : entry->fixed && entry->shape.solid.volume > 0
-                          ? vec3_scale(1 / entry->shape.solid.volume, entry->shape.solid.first)
-                          : entry->shape.origin;
-        entry->pose =
-            (Pose){pose_place(body_pose(&named[found]), vec3_negated(centre)), named[found].orientation};
-        entry->velocity = entry->fixed ? (Twist){0} : named[found].velocity;
+    const Named *named = read ? list_named(&checkpoint, comm, &share) : NULL;
+    for (size_t i = first; i < entries.count && read; i++) {
+        BodyEntry *entry = &entries.at[i];
+        if (!entry->from.path.text || strcmp(entry->from.path.text, path.text) != 0)
+            continue;
+        const Named *found = bsearch(&(Named){entry->name.text, NULL}, named,
+                                     (size_t)checkpoint.entries.named, sizeof(Named), compare_names);
+        read = taken[i] = found || find_entry(&checkpoint, entry->name, true, &(int32_t){0}, error);
+        if (found)
+            take_state(entry, found->body);
     }
     array_free(&share);
     checkpoint_close(&checkpoint);
+    return read;
+}
+
+bool earlier_run_bodies(Communicator *comm, BodyEntries entries, Error *error) {
+    bool *taken = memory_zeroed(entries.count, sizeof(bool)), read = true;
+    for (size_t i = 0; i < entries.count && read; i++)
+        read = !entries.at[i].from.path.text || taken[i] || take_bodies(comm, entries, i, taken, error);
+    free(taken);
     return read;
 }

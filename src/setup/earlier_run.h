@@ -15,4 +15,4 @@ bool earlier_run_particles(Communicator *comm, const ParticleEntry *entry, doubl
                            Error *error);
 
 /* Gives a named body the pose and the velocity of its namesake. */
-bool earlier_run_body(Communicator *comm, BodyEntry *entry, Error *error);
+bool earlier_run_bodies(Communicator *comm, BodyEntries entries, Error *error);

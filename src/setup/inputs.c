@@ -46,14 +46,25 @@ static bool survey_entry(Inputs *inputs, Scene *scene, Communicator *comm, size_
     return adopt_hash(scene, &entry->file, file->hash, error);
 }
 
+/* Many bodies in a row may come from one run, which is then opened once. */
+static bool survey_bodies(Scene *scene, Communicator *comm, bool may_be_gone, Error *error) {
+    const InputFile *last = NULL;
+    for (size_t i = 0; i < scene->bodies.count && error->status == TALUS_OK; i++) {
+        InputFile *from = &scene->bodies.at[i].from;
+        if (from->path.text && last && strcmp(from->path.text, last->path.text) == 0) {
+            adopt_hash(scene, from, last->hash, error);
+        } else if (from->path.text && !(may_be_gone && is_needless(comm, from, true))) {
+            survey_run(scene, comm, from, &(int64_t){0}, error);
+            last = from;
+        }
+    }
+    return error->status == TALUS_OK;
+}
+
 bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be_gone, Error *error) {
     *inputs = (Inputs){arena_zeroed(&scene->arena, scene->particles.count, sizeof(ParticleFile)), 0};
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        InputFile *from = &scene->bodies.at[i].from;
-        if (from->path.text && !(may_be_gone && is_needless(comm, from, true)) &&
-            !survey_run(scene, comm, from, &(int64_t){0}, error))
-            return false;
-    }
+    if (!survey_bodies(scene, comm, may_be_gone, error))
+        return false;
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
         if (entry->source == PARTICLES_PLACED)
@@ -79,9 +90,8 @@ static bool load_entry(const ParticleFile *file, const Scene *scene, Communicato
 
 bool inputs_load(const Inputs *inputs, Scene *scene, Communicator *comm, bool draw, Bodies *particles,
                  int64_t *next_id, Error *error) {
-    for (size_t i = 0; i < scene->bodies.count; i++)
-        if (scene->bodies.at[i].from.path.text && !earlier_run_body(comm, &scene->bodies.at[i], error))
-            return false;
+    if (!earlier_run_bodies(comm, scene->bodies, error))
+        return false;
     *next_id = (int64_t)scene->bodies.count;
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];

@@ -10,6 +10,7 @@
 #include "measure/chains.h"
 #include "measure/energy.h"
 #include "measure/sampling.h"
+#include "parallel/balance.h"
 #include "parallel/timers.h"
 #include "protocol/event_effects.h"
 #include "tiled/shift.h"
@@ -54,6 +55,7 @@ typedef struct Simulation {
     const char *export_folder; /* where its problem is to be written, or null */
 
     /* Of this job. */
+    Balancing balancing;
     int64_t rebalances, ghost_steps;
     bool told_of_pinch;
 } Simulation;

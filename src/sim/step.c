@@ -16,7 +16,6 @@
 #include "measure/state.h"
 #include "measure/wrenches.h"
 #include "model/body_columns.h"
-#include "parallel/balance.h"
 #include "parallel/invariants.h"
 #include "protocol/servos.h"
 #include "sim/simulation.h"
@@ -35,7 +34,7 @@ static StepView view_of(const Simulation *sim, const Step *step) {
                       &sim->dormant,  NULL};
 }
 
-static bool begin_step(Simulation *sim, const Step *step, Error *error) {
+static bool begin_step(Simulation *sim, Step *step, Error *error) {
     timers_enter(&sim->timers, STAGE_MOVE);
     sim->report = (StepReport){0};
     sim->shows_contacts = samples_schedule(&sim->samples, step) || sim->draws_chains;
@@ -44,9 +43,8 @@ static bool begin_step(Simulation *sim, const Step *step, Error *error) {
                           last_span(sim->scene, sim->ledger.clock));
     machinery_begin_step(&sim->machinery, step);
     energy_charge(&sim->energy, NULL, &sim->domain, step);
-    wake_by_controls(&sim->sleeping, &sim->domain, &sim->machinery, &sim->pushes,
-                     ledger_events_fired(&sim->ledger, sim->scene, step->number), step);
-    sim->solving.is_left_alone = sim->sleeping.is_left_alone;
+    step->is_left_alone = wake_by_controls(&sim->sleeping, &sim->domain, &sim->machinery, &sim->pushes,
+                                           ledger_events_fired(&sim->ledger, sim->scene, step->number), step);
     drive_cell(&sim->domain, step);
     if (!push_servos(&sim->domain, sim->machinery.named, step, error))
         return false;
@@ -100,7 +98,8 @@ static bool run_rounds(Simulation *sim, Step *step, Error *error) {
             continue;
         }
         take_solved_velocities(&sim->search, &sim->system);
-        check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->contacts, step);
+        check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->contacts,
+                               sim->report.largest_error, step);
         if (sim->check_invariants && !check_contacts(sim, step, error))
             return false;
         sim->report.outrun = check != ENVELOPE_HELD;
@@ -181,7 +180,7 @@ static void record_progress(Simulation *sim) {
     const StepReport *report = &sim->report;
     progress->step++;
     clock_advance(sim->ledger.clock);
-    progress->contacts = sim->contacts.total + report->dormant_contacts;
+    progress->contacts = report->contacts + report->dormant_contacts;
     progress->unconverged_steps += !report->converged;
     progress->outrun_steps += report->outrun;
     progress->max_overlap = greater(report->max_overlap, progress->max_overlap);
@@ -194,6 +193,7 @@ static void record_progress(Simulation *sim) {
 static void measure_step(Simulation *sim, const Step *step) {
     StepView view = view_of(sim, step);
     measure_state(&sim->report, sim->ledger.monitor, &sim->narrow.shaped, &view);
+    sim->report.contacts = sim->contacts.total;
     sim->report.squeezing = fastest_squeezing(&sim->contacts, &sim->domain, step);
     record_progress(sim);
     measure_wrenches(sim->wrenches, &sim->ledger, &view);
@@ -218,7 +218,7 @@ static bool redistribute(Simulation *sim, const Step *step, Error *error) {
     settle_bodies(&sim->sleeping, &sim->search, &sim->contacts, step, &next);
     energy_charge_loss(&sim->energy, &sim->domain, &next);
     if (tiles->rebalance_every > 0 && (sim->progress.step - 1) % tiles->rebalance_every == 0)
-        sim->rebalances += balance_if_needed(&sim->domain, tiles->max_imbalance);
+        sim->rebalances += balance_if_needed(&sim->balancing, &sim->domain, tiles->max_imbalance);
     if (!simulation_exchange_particles(sim, error) || !check_cell(&sim->domain, &next, error))
         return false;
     energy_charge(&sim->energy, &sim->ledger.energy->exchanged, &sim->domain, &next);

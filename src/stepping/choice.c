@@ -18,6 +18,11 @@
 /* Of the time: below this, rounding would be a notable part of a step. */
 #define SHORTEST_STEP 1e-11
 
+/* With so many contacts, the pairs that are about to meet are looked for only every few steps. Unless the
+   step is this many times as long as it could be if every body were near every other. */
+enum { CROWD = 1000, STEPS_BETWEEN_LOOKS = 4 };
+#define UNLOOKED_EXCESS 8
+
 #define MOST_SLOWDOWN 4
 /* How fast the slowdown follows the effort: it changes by at most this share in a step. */
 #define RESPONSE 0.1
@@ -36,6 +41,15 @@ static double idle_limit(const Ledger *ledger, const Step *next, double passing)
         return passing;
     double change = next_change(ledger, scene, next->controls);
     return SHARE_OF_TIME * (isfinite(change) ? change : scene->time.end > 0 ? scene->time.end : 1);
+}
+
+/* In a crowd of grains, the passing changes little from step to step. */
+static bool may_keep_passing(const Step *next, const StepReport *last, double before, double bound) {
+    bool all_fixed = true;
+    for (size_t i = 0; i < next->scene->bodies.count; i++)
+        all_fixed &= next->scene->bodies.at[i].fixed;
+    return all_fixed && last->contacts >= CROWD && next->number % STEPS_BETWEEN_LOOKS != 0 &&
+           before < UNLOOKED_EXCESS * bound;
 }
 
 static bool check_length(double length, const Step *next, Error *error) {
@@ -64,8 +78,11 @@ bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double 
             idle_limit(ledger, next, lesser(lesser(speeds.passing, speeds.own), trial.length)), trial.length);
     double steady = trial.length, passing = speeds.passing;
     trial.length = lesser(speeds.own, steady);
-    if (!check_length(trial.length, next, error) ||
-        (passing < HEADROOM * trial.length && !limit_by_passing(search, &trial, &passing, error)))
+    if (!check_length(trial.length, next, error))
+        return false;
+    if (may_keep_passing(next, last, before, passing))
+        passing = greater(passing, before);
+    else if (passing < HEADROOM * trial.length && !limit_by_passing(search, &trial, &passing, error))
         return false;
     double varying =
         lesser(lesser(speeds.own, passing), clock->slowdown > 1 ? fall / clock->slowdown : INFINITY);

@@ -8,6 +8,10 @@
 /* A longer path makes the search slow. */
 #define MOST_TILES_CROSSED 2
 
+/* Among grains, the limit on passing holds for the pairs that carry the energy of their relative motion. Any
+   one pair may pass this many times as far. */
+#define OUTLIER 3
+
 static Twist expected_velocity(const Body *body, const Step *step) {
     if (!scene_entry_is_named(step->scene, body->entry))
         return body->velocity;
@@ -115,7 +119,7 @@ static double passing_rate(Collider small, Collider large, const Controls *contr
     double speed = large.shape->type == SHAPE_PLANE
                        ? fabs(vec3_dot(relative, collider_nearest(large, small.body->position).normal))
                        : vec3_length(relative);
-    if (controls->uses.compliance && large.body->mass > small.body->mass) {
+    if (controls->uses.compliance && outweighs(large.body, small.body)) {
         double approach = vec3_dot(
             relative, vec3_direction(vec3_sub(large.body->position, small.body->position), vec3_axis(2)));
         speed = greater(approach * crushing_haste(small.body, large.body, approach, controls), speed);
@@ -123,16 +127,42 @@ static double passing_rate(Collider small, Collider large, const Controls *contr
     return (speed + rim_speed(small)) / small.body->radius;
 }
 
+/* Of all near pairs. */
+enum { ENERGY, WEIGHTED_SQUARES, FASTEST, PASSING_SUMS };
+
+/* Whether the pair's own course matters, and not only its part in that of a bed. */
+static bool stands_out(const Scene *scene, const Body *a, const Body *b) {
+    return (scene_entry_is_named(scene, a->entry) && !body_is_fixed(a)) ||
+           (scene_entry_is_named(scene, b->entry) && !body_is_fixed(b)) || outweighs(a, b) || outweighs(b, a);
+}
+
+static void tally_passing(Tally sums[PASSING_SUMS], const Search *search, size_t tile, const Step *step) {
+    double energy = 0, squares = 0, fastest = 0;
+    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+        Collider host = search_collider(search, search->pairs.at[i].host),
+                 guest = search_collider(search, search->pairs.at[i].guest);
+        double rate = passing_rate(host, guest, step->controls), speed = rate * pair_size(host, guest),
+               weight = greater(host.body->mass, guest.body->mass) * speed * speed;
+        fastest = greater(stands_out(step->scene, host.body, guest.body) ? rate : rate / OUTLIER, fastest);
+        energy += weight;
+        squares += weight * rate * rate;
+    }
+    tally_add(&sums[ENERGY], energy);
+    tally_add(&sums[WEIGHTED_SQUARES], squares);
+    tally_raise(&sums[FASTEST], fastest);
+}
+
 bool limit_by_passing(Search *search, const Step *step, double *limit, Error *error) {
     Domain *domain = search->domain;
     if (!search_pairs(search, step, error))
         return false;
-    double fastest = 0;
-    for (const Pair *pair = search->pairs.at; pair < search->pairs.at + search->pairs.count; pair++)
-        fastest = greater(passing_rate(search_collider(search, pair->host),
-                                       search_collider(search, pair->guest), step->controls),
-                          fastest);
+    Tally sums[PASSING_SUMS] = {0};
+    for (size_t tile = 0; tile < domain->tiles.count; tile++)
+        tally_passing(sums, search, tile, step);
     domain->bodies.count = domain->owned_end;
-    *limit = LONGEST_PASS / comm_max(domain->comm, fastest);
+    comm_tally(domain->comm, sums, PASSING_SUMS);
+    double energy = tally_sum(&sums[ENERGY]),
+           typical = energy > 0 ? sqrt(tally_sum(&sums[WEIGHTED_SQUARES]) / energy) : 0;
+    *limit = LONGEST_PASS / greater(typical, sums[FASTEST].largest);
     return true;
 }

@@ -5,7 +5,6 @@
 #define LONGEST_SQUEEZE 0.03
 
 #define MOST_SHORTENING 4
-#define HEAVY_RATIO 100
 
 static double squeezing_at(const ContactTable *table, size_t index, const Body *bodies, const Step *step) {
     const Contact *contact = &table->contacts.at[index];
@@ -15,9 +14,8 @@ static double squeezing_at(const ContactTable *table, size_t index, const Body *
     if (closing->give == 0 || squeeze < DEEP_SQUEEZE * size ||
         controls_laws(step->controls, host->entry, guest->entry)->modulus == 0)
         return 0;
-    double mobility =
-               (body_is_fixed(host) ? 0 : 1 / host->mass) + (body_is_fixed(guest) ? 0 : 1 / guest->mass),
-           rate = table->outcomes.at[index].rate, change = fabs(rate - closing_rate_before(closing));
+    double mobility = bodies_mobility(host, guest), rate = table->outcomes.at[index].rate,
+           change = fabs(rate - closing_rate_before(closing));
     /* The steps follow a soft spring anyway. */
     if (step->length * step->length * mobility < closing->give)
         return 0;
@@ -39,7 +37,7 @@ double limit_by_squeezing(double fastest, double otherwise) {
 }
 
 double crushing_haste(const Body *light, const Body *heavy, double approach, const Controls *controls) {
-    if (body_is_fixed(light) || heavy->mass < HEAVY_RATIO * light->mass || approach <= 0)
+    if (approach <= 0)
         return 0;
     double modulus = controls_laws(controls, light->entry, heavy->entry)->modulus, radius = light->radius,
            held = modulus * radius * radius * radius * DEEP_SQUEEZE * DEEP_SQUEEZE * sqrt(DEEP_SQUEEZE);

@@ -88,15 +88,15 @@ static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GRO
 
 /* False if nothing can move it, so that its gap cannot be mended. */
 static bool add_contact(ContactSystem *system, const TileBlocks *tile, const NewContact *contact,
-                        Placing placing) {
+                        size_t index, Placing placing) {
     size_t lane = (size_t)placing.lane, block = lane / LANES, general = tile->first_block[BATCH_GENERAL],
            restrained = tile->first_block[BATCH_RESTRAINED];
     if (system->uses.restitution || system->uses.compliance)
-        *array_push(&system->table->closings) = (Closing){0};
+        system->table->closings.at[index] = (Closing){0};
     if (system->uses.spring_history)
-        *array_push(&system->table->springs) = (SpringHistory){0};
+        system->table->springs.at[index] = (SpringHistory){0};
     bool acts = assemble_lane(
-        system, contact, lane,
+        system, contact, index, lane,
         block < general ? NULL : &system->levers.at[tile->first_levers + block - general],
         block < restrained ? NULL : &system->slides.at[tile->first_slides + block - restrained]);
     for (int side = 0; side < 2 && acts; side++)
@@ -122,10 +122,9 @@ TileBlocks *assemble_tile_layout(ContactSystem *system) {
     return &system->tiles.at[system->tiles.count - 1];
 }
 
-static bool is_common(const ContactSystem *system, const TileBlocks *tile, const NewContact *contact,
-                      const Placing *placing) {
+static bool is_common(const TileBlocks *tile, const NewContact *contact, const Placing *placing) {
     return contact->is_between_grains && placing->slot[0] && placing->slot[1] &&
-           (size_t)placing->lane < tile->first_block[BATCH_GENERAL] * LANES && !system->uses.restitution;
+           (size_t)placing->lane < tile->first_block[BATCH_GENERAL] * LANES;
 }
 
 /* An image of a global body has no copies of its own. */
@@ -151,10 +150,14 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
     for (size_t i = 0; i < count && system->domain->cell.periodic; i++)
         system->placings.at[i].slot[1] = body_behind(system, contacts[i].guest);
     TileBlocks *tile = assemble_tile_layout(system);
+    if (system->uses.restitution || system->uses.compliance)
+        array_resize(&system->table->closings, tile->end_contact);
+    if (system->uses.spring_history)
+        array_resize(&system->table->springs, tile->end_contact);
     for (size_t i = 0; i < count; i++) {
-        if (is_common(system, tile, &contacts[i], &system->placings.at[i]))
-            assemble_between_grains(system, &contacts[i], &system->placings.at[i]);
-        else if (!add_contact(system, tile, &contacts[i], system->placings.at[i]))
+        if (is_common(tile, &contacts[i], &system->placings.at[i]))
+            assemble_between_grains(system, &contacts[i], tile->first_contact + i, &system->placings.at[i]);
+        else if (!add_contact(system, tile, &contacts[i], tile->first_contact + i, system->placings.at[i]))
             system->table->contacts.at[tile->first_contact + i].gap = 0;
     }
     if (cell_is_coupled(&system->coupling))

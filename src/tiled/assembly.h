@@ -15,14 +15,15 @@ void assemble_weights(ContactSystem *system);
 /* Lengthens every array to `end` blocks, with each new lane spare. */
 void assemble_spare_blocks(ContactSystem *system, size_t end);
 
-/* Fills a contact's lane. `levers` is null in a round batch, and `slides` in all but a restrained one.
-   Returns false, and leaves the lane spare, if nothing can move along the normal. */
-bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane, Levers *levers,
-                   Slides *slides);
+/* Fills a contact's lane; `index` is its place in the table. `levers` is null in a round batch, and `slides`
+   in all but a restrained one. Returns false, and leaves the lane spare, if nothing can move along the
+   normal. */
+bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, size_t lane,
+                   Levers *levers, Slides *slides);
 
-/* The same and the rest of adding a contact, for most of them: round, between grains, and without
-   restitution. */
-void assemble_between_grains(ContactSystem *system, const NewContact *contact, const Placing *placing);
+/* The same and the rest of adding a contact, for most of them: round, and between grains. */
+void assemble_between_grains(ContactSystem *system, const NewContact *contact, size_t index,
+                             const Placing *placing);
 
 /* Once the slots have their masses: each general contact's own block of N. */
 void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers);

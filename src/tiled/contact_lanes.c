@@ -8,7 +8,7 @@
 #define LEAST_TANGENT_MOBILITY 1e-6
 
 typedef struct Lane {
-    size_t number;
+    size_t contact, number;
     Vec3 axis[3];
     Levers *levers;
     Slides *slides;
@@ -58,7 +58,7 @@ static void put_tangent_spring(ContactSystem *system, const NewContact *contact,
                                const Closing *closing) {
     TangentRows rows =
         tangent_rows(closing, system->joints.machinery, contact, system->mobility.at[lane->number]);
-    system->table->springs.at[system->table->springs.count - 1] =
+    system->table->springs.at[lane->contact] =
         (SpringHistory){vec3_add_scaled(contact->shear, contact->load, lane->axis[0]), .share = rows.share,
                         .energy = spring_energy(contact)};
     system->tangent_mobility.at[lane->number] += system->tangent_compliance.at[lane->number] =
@@ -71,7 +71,7 @@ static void put_tangent_spring(ContactSystem *system, const NewContact *contact,
 /* Under restitution or compliance. Returns what that adds to the offset. */
 static double put_closing(ContactSystem *system, const NewContact *contact, const Lane *lane,
                           double free_rate) {
-    Closing *closing = &system->table->closings.at[system->table->closings.count - 1];
+    Closing *closing = &system->table->closings.at[lane->contact];
     *closing = closing_of(system->joints.machinery, &system->domain->cell, contact, lane->axis, free_rate);
     NormalRow row =
         closing_row(closing, system->joints.machinery, contact, system->mobility.at[lane->number]);
@@ -82,12 +82,19 @@ static double put_closing(ContactSystem *system, const NewContact *contact, cons
     return row.offset;
 }
 
-bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane, Levers *levers,
-                   Slides *slides) {
+static inline void add_gap(ContactSystem *system, const NewContact *contact, const Lane *lane,
+                           double *offset) {
+    *offset += system->uses.restitution || system->uses.compliance
+                   ? put_closing(system, contact, lane, *offset)
+                   : gap_speed(system->step, contact->point.gap);
+}
+
+bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, size_t lane,
+                   Levers *levers, Slides *slides) {
     const Body *host = &system->domain->bodies.at[contact->host],
                *guest = &system->domain->bodies.at[contact->guest];
     const ContactPoint *point = &contact->point;
-    Lane self = {lane, {point->normal}, levers, slides};
+    Lane self = {index, lane, {point->normal}, levers, slides};
     vec3_tangents(point->normal, &self.axis[1], &self.axis[2]);
     put_lane_vector(system->batches.at[lane / LANES].normal, lane, point->normal);
     if (!put_mobility(system, contact, &self))
@@ -114,24 +121,22 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t lane
                                                            surface_velocity(system, guest, point->arm_b)),
                                                   point->normal));
     int rows = law_rows(system->law);
-    size_t index = vector_index(lane, rows);
+    size_t at = vector_index(lane, rows);
     for (int row = 0; row < rows; row++) {
-        system->offset.at[index + (size_t)row * LANES] = vec3_dot(self.axis[row], velocity);
-        system->impulse.at[index + (size_t)row * LANES] = vec3_dot(self.axis[row], contact->impulse);
+        system->offset.at[at + (size_t)row * LANES] = vec3_dot(self.axis[row], velocity);
+        system->impulse.at[at + (size_t)row * LANES] = vec3_dot(self.axis[row], contact->impulse);
     }
-    double *offset = &system->offset.at[index];
-    *offset += system->controls->uses.restitution || system->controls->uses.compliance
-                   ? put_closing(system, contact, &self, *offset)
-                   : gap_speed(system->step, point->gap);
+    add_gap(system, contact, &self, &system->offset.at[at]);
     if (contact->pull > 0)
-        system->impulse.at[index] += system->pull.at[index] = contact->pull;
+        system->impulse.at[at] += system->pull.at[at] = contact->pull;
     return true;
 }
 
-void assemble_between_grains(ContactSystem *system, const NewContact *contact, const Placing *placing) {
+void assemble_between_grains(ContactSystem *system, const NewContact *contact, size_t index,
+                             const Placing *placing) {
     const Body *host = &system->domain->bodies.at[contact->host],
                *guest = &system->domain->bodies.at[contact->guest];
-    size_t lane = (size_t)placing->lane, index = vector_index(lane, law_rows(system->law));
+    size_t lane = (size_t)placing->lane, at = vector_index(lane, law_rows(system->law));
     Vec3 normal = contact->point.normal, first, second;
     Vec3 linear = vec3_sub(host->velocity.linear, guest->velocity.linear);
     Batch *batch = &system->batches.at[lane / LANES];
@@ -143,18 +148,19 @@ void assemble_between_grains(ContactSystem *system, const NewContact *contact, c
     system->mobility.at[lane] = mobility;
     system->tangent_mobility.at[lane] = (1 + SPHERE_RESPONSE) * mobility;
     system->friction.at[lane] = controls_laws(system->controls, host->entry, guest->entry)->friction;
-    double *offset = system->offset.at + index, *impulse = system->impulse.at + index;
-    offset[0] = vec3_dot(normal, linear) + gap_speed(system->step, contact->point.gap);
+    double *offset = system->offset.at + at, *impulse = system->impulse.at + at;
+    offset[0] = vec3_dot(normal, linear);
     impulse[0] = vec3_dot(normal, contact->impulse);
-    if (system->law == LAW_NONE)
-        return;
     vec3_tangents(normal, &first, &second);
-    Vec3 rim = vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
-                               guest->velocity.angular);
-    offset[LANES] = vec3_dot(first, linear) - vec3_dot(second, rim);
-    offset[LANES + LANES] = vec3_dot(second, linear) + vec3_dot(first, rim);
-    impulse[LANES] = vec3_dot(first, contact->impulse);
-    impulse[LANES + LANES] = vec3_dot(second, contact->impulse);
+    if (system->law != LAW_NONE) {
+        Vec3 rim = vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
+                                   guest->velocity.angular);
+        offset[LANES] = vec3_dot(first, linear) - vec3_dot(second, rim);
+        offset[LANES + LANES] = vec3_dot(second, linear) + vec3_dot(first, rim);
+        impulse[LANES] = vec3_dot(first, contact->impulse);
+        impulse[LANES + LANES] = vec3_dot(second, contact->impulse);
+    }
+    add_gap(system, contact, &(Lane){index, lane, {normal, first, second}, NULL, NULL}, offset);
 }
 
 static void add_own_block(Levers *levers, const Slides *slides, const Batch *batch, size_t lane, int side,

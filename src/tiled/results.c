@@ -79,7 +79,8 @@ static double tangential_length(const double *rows) {
 static bool slides(const ContactSystem *system, size_t contact) {
     const double *rows = &system->impulse.at[contact_system_index(system, contact)];
     return system->law == LAW_NONE ||
-           tangential_length(rows) >= 0.999 * system->friction.at[system->lanes.at[contact]] * rows[0];
+           tangential_length(rows) >=
+               NEARLY_SLIDING * system->friction.at[system->lanes.at[contact]] * rows[0];
 }
 
 /* Only a pull has a use for the slip. */

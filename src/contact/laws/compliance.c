@@ -54,7 +54,7 @@ static double squeeze_squared(double gap, double give, const Laws *laws) {
 /* The share by which a spring's energy may grow in a step, because its damping takes more from any motion.
    So a pair at rest comes to yield by just its load. */
 static double healing(const PairPoints *pair) {
-    double swing = pair->step->length * pair->step->length * pair_mobility(pair) / pair->laws->compliance;
+    double swing = pair->step->length * pair->step->length * pair->mobility / pair->laws->compliance;
     return MOST_HEALING *
            lesser(swing * (pair->laws->damping_time / pair->step->length + swing / (4 + swing)), 1);
 }

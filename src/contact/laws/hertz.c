@@ -25,10 +25,8 @@ enum { ELASTIC_OVERLAP_FEATURE = -4 };
 #define UNSURE_SHARE 0.35
 #define MOST_WAITING 30
 
-/* In radii: the overlap that the solver's errors may cause in a step, by default. */
-#define NOISE 0.01
-
-/* Of such an error, what a stiff spring takes back in a step. All at once would keep a bed trembling. */
+/* Of an error of the solver, what a stiff spring takes back in a step. All at once would keep a bed
+ * trembling. */
 #define REPAID_SHARE 0.3
 
 static double give_of(const double *own) {
@@ -128,7 +126,7 @@ static double first_touch(const PairPoints *pair, const Point *self, NewContact 
 }
 
 static bool has_sunk(const PairPoints *pair, const NewContact *contact) {
-    return contact->sunk > NOISE * pair->size;
+    return contact->sunk > DEFAULT_CONTACT_DRIFT * pair->size;
 }
 
 /* The tangent to the law. Where the step follows the contact, its overlap tells where on the law it is. In a
@@ -149,7 +147,7 @@ static double bear_load(const PairPoints *pair, const Point *self, NewContact *c
 /* Damping a stiff spring also damps the slow vibration of a heavy body that it bears. It is spared where the
    overlap is so far above the solver's errors that these cannot feed that vibration. */
 static double liveliness_at(const PairPoints *pair, double overlap) {
-    return clamp(overlap / (NOISE * pair->size) / 2 - 1, 0, 1);
+    return clamp(overlap / (DEFAULT_CONTACT_DRIFT * pair->size) / 2 - 1, 0, 1);
 }
 
 /* The last load is a mean over two steps, unless the spring was damped, and so lags behind the overlap. */
@@ -167,7 +165,8 @@ static double set_aside_errors(const PairPoints *pair, Point *self, NewContact *
     double explained = loaded_root * loaded_root,
            swing = self->swing * greater(loaded_root, sqrt(greater(self->overlap, 0))),
            paid = paid_overlap(pair, self, explained, swing), harmless = 1 / (self->swing * self->swing),
-           doubt = UNSURE_SHARE * explained + lesser(NOISE * pair->size, MOST_WAITING * explained);
+           doubt = UNSURE_SHARE * explained +
+                   lesser(DEFAULT_CONTACT_DRIFT * pair->size, MOST_WAITING * explained);
     /* None of the doubt is granted then, or each step would let more of that overlap into the spring. */
     if (self->overlap > greater(paid + doubt, harmless))
         contact->sunk = self->overlap - greater(paid, harmless);
@@ -182,20 +181,15 @@ static double set_aside_errors(const PairPoints *pair, Point *self, NewContact *
     return waiting;
 }
 
-static double opening_rate(const PairPoints *pair, const ContactPoint *point) {
-    return vec3_dot(point->normal, vec3_sub(velocity_at(&pair->host.body->velocity, point->arm_a),
-                                            velocity_at(&pair->guest.body->velocity, point->arm_b)));
-}
-
-static void make_springs(const PairPoints *pair, NewContact *contact, double mobility, double ceiling) {
+static void make_springs(const PairPoints *pair, NewContact *contact, double ceiling) {
     double sharers = sharers_of(pair, contact), step = pair->step->length;
     Point self = {.radius = effective_radius(pair->host, pair->guest, &contact->point),
                   .overlap = -contact->point.gap - contact->give * contact->load,
-                  .rate = opening_rate(pair, &contact->point),
+                  .rate = free_opening_rate(pair->host.body, pair->guest.body, &contact->point),
                   .ceiling = ceiling};
     double width = sqrt(self.radius) / sharers;
     self.stiffness = 4 * pair->laws->modulus * width / 3;
-    self.swing = 1.5 * self.stiffness * mobility * step * step;
+    self.swing = 1.5 * self.stiffness * pair->mobility * step * step;
     double pressure = pressure_of(pair, contact),
            loaded_root = pressure > 0 ? cube_root(pressure / self.stiffness) : 0;
     if (pair->step->number == 0 && loaded_root == 0)
@@ -211,10 +205,10 @@ static void make_springs(const PairPoints *pair, NewContact *contact, double mob
 
 static void apply(const PairPoints *pair) {
     const Vec3 *history = cached_history(pair->cached, ELASTIC_OVERLAP_FEATURE);
-    double mobility = pair_mobility(pair), elastic = 0;
+    double elastic = 0;
     bool any_sunk = false;
     for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
-        make_springs(pair, contact, mobility, history ? fabs(history->x) : INFINITY);
+        make_springs(pair, contact, history ? fabs(history->x) : INFINITY);
         elastic = greater(-contact->point.gap - contact->sunk, elastic);
         any_sunk |= has_sunk(pair, contact);
     }

@@ -23,11 +23,6 @@ void pair_remember(const PairPoints *pair, int32_t feature, Vec3 numbers, Lifeti
     *place = (PairHistory){pair->first, feature, pair->law, lifetime, numbers};
 }
 
-double pair_mobility(const PairPoints *pair) {
-    const Body *host = pair->host.body, *guest = pair->guest.body;
-    return (body_is_fixed(host) ? 0 : 1 / host->mass) + (body_is_fixed(guest) ? 0 : 1 / guest->mass);
-}
-
 bool share_patch(const NewContact *a, const NewContact *b) {
     return vec3_dot(a->point.normal, b->point.normal) > SAME_PATCH;
 }

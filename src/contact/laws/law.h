@@ -30,7 +30,7 @@ typedef struct PairPoints {
     NewContact *at;
     size_t count;
     Collider host, guest;
-    double size;
+    double size, mobility; /* the smaller radius, and the sum of the inverse masses */
 
     /* For pair_remember. */
     ContactTable *table;
@@ -62,9 +62,6 @@ typedef struct ContactLaw {
 /* Keeps a history, which then migrates with the pair, is checkpointed, and comes back as cached_history. The
    feature is a negative number that no other law has. */
 void pair_remember(const PairPoints *pair, int32_t feature, Vec3 numbers, Lifetime lifetime);
-
-/* The sum of the two inverse masses. */
-double pair_mobility(const PairPoints *pair);
 
 /* A patch is the points of a pair that face the same way. They share one pull and one stiffness, so that
    nothing depends on how many of them the envelope holds. */

@@ -71,11 +71,11 @@ double laws_reach(const Laws *laws, double size) {
     return law_stretch(laws) + reach;
 }
 
-void laws_apply(PairPoints pair) {
-    pair.own = pair.laws->numbers.at;
-    for (pair.law = 0; pair.law < LISTED_LAWS; pair.own += contact_laws[pair.law++]->key_count)
-        if (is_in_force(pair.laws, pair.law) && contact_laws[pair.law]->apply)
-            contact_laws[pair.law]->apply(&pair);
+void laws_apply(PairPoints *pair) {
+    pair->own = pair->laws->numbers.at;
+    for (pair->law = 0; pair->law < LISTED_LAWS; pair->own += contact_laws[pair->law++]->key_count)
+        if (is_in_force(pair->laws, pair->law) && contact_laws[pair->law]->apply)
+            contact_laws[pair->law]->apply(pair);
 }
 
 void laws_age(ContactTable *table, const Body *bodies, const Step *step) {

@@ -13,5 +13,5 @@ void scene_derive_laws(Scene *scene);
 double laws_reach(const Laws *laws, double size);
 
 /* The first follows the choice of a pair's contacts, and the second a step's last round. */
-void laws_apply(PairPoints pair);
+void laws_apply(PairPoints *pair);
 void laws_age(ContactTable *table, const Body *bodies, const Step *step);

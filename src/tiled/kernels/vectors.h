@@ -68,9 +68,6 @@ TEMPLATE TrialSums measure_span(Span span, const Cones *cones, int rows, Trial t
     return (TrialSums){sums_energy(curvature, cones), sums_energy(length, cones), sums_energy(slope, cones)};
 }
 
-/* Of its bound: the friction of a contact that counts as sliding, in either precision. */
-#define NEARLY_SLIDING 0.999
-
 static ScalingSums scaling(Span span, const Cones *cones, bool has_slope, const Vector *impulse,
                            const Vector *velocity, const Vector *offset) {
     const int rows = law_rows(cones->law);
