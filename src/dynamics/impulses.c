@@ -19,6 +19,10 @@ enum { LEAST_POOL = 5000, LAST_RESORT = 90 };
 #define NEARLY_AT_REST 5e-3
 #define RESTING_ERROR 1e-4
 
+/* On the bound for a single contact, in a solve that moves nothing. Its errors cause no overlap, and the next
+   step mends them. */
+#define LEAVING_SLACK 5
+
 static int64_t iterations_left(const SolverSettings *settings, const StepReport *report) {
     double most = (double)settings->max_iterations,
            left = greater(POOLED_SOLVES * most, LEAST_POOL) -
@@ -65,7 +69,8 @@ static void count_work(Solving *solving, StepReport *report, SolveReport solved,
     report->largest_error = solved.largest_error;
 }
 
-bool solve_impulses(Solving *solving, ContactSystem *system, StepReport *report, const Step *step) {
+bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepReport *report,
+                    const Step *step) {
     Traffic before = system->comm->traffic;
     Problem problem = contact_system_pose(system);
     Solver solver = solving->solver;
@@ -73,6 +78,7 @@ bool solve_impulses(Solving *solving, ContactSystem *system, StepReport *report,
     solver.settings.max_iterations = iterations_left(&solver.settings, report);
     if (solver.settings.load_tolerance > 0) {
         problem.agitation = agitation_of(system);
+        solver.settings.contact_tolerance *= aim == AIM_LEAVING ? LEAVING_SLACK : 1;
         double radius_a_step = step->scene->grain_radius / step->length;
         if (step->is_left_alone && problem.agitation < NEARLY_AT_REST * radius_a_step)
             solver.settings.resting_tolerance = RESTING_ERROR * radius_a_step;

@@ -46,7 +46,8 @@ static double speed_of_blow(const Rebounds *self, size_t contact) {
    given it, and must hold no more than a rigid contact does: the impulses that pass a rebound through a
    locked network brake a dense flow by their friction. */
 static bool is_squeezed(const Closing *closing, double step) {
-    return closing->give > 0 && -closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0);
+    return closing->give > 0 &&
+           -closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0);
 }
 
 /* Gives the rate that a contact must leave with, and forgets the restitution of one that does not bounce.
@@ -123,7 +124,7 @@ static Balance balance_of(const Rebounds *self) {
 }
 
 static Balance solve_for_balance(const Rebounds *self) {
-    bool converged = solve_impulses(self->solving, self->system, self->report, self->step);
+    bool converged = solve_impulses(self->solving, self->system, AIM_LEAVING, self->report, self->step);
     if (self->report->converged) {
         self->report->converged = converged;
         explain_nonconvergence(self->system, &self->solving->solver, self->report, self->step);

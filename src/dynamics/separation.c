@@ -8,6 +8,9 @@
 #define LARGEST_SHIFT \
     0.05 /* in one step, so that a body is not pushed through what is outside the envelope */
 
+/* Springs keep far larger errors of the solve for a while, so a closer shift would gain nothing. */
+#define SLACK_AMONG_SPRINGS 10
+
 enum { SEPARATION_SWEEPS = 40 };
 
 static Solver separator_for(const Step *step) {
@@ -16,6 +19,8 @@ static Solver separator_for(const Step *step) {
     settings.tolerance = 0.2;
     settings.absolute_tolerance = 0;
     settings.contact_tolerance = ALLOWED_OVERLAP * step->scene->grain_radius / step->length;
+    if (step->controls->uses.compliance && given->load_tolerance > 0)
+        settings.contact_tolerance *= SLACK_AMONG_SPRINGS;
     settings.min_iterations = 0;
     settings.double_only = given->double_only;
     settings.max_iterations = SEPARATION_SWEEPS;

@@ -3,6 +3,8 @@
 /* About 100,000 grains of a dense bed. The copy adds a fifth to their memory, which a larger job may lack. */
 #define MOST_BYTES ((size_t)32 << 20)
 
+enum { STEPS_AT_REST = 32 };
+
 #define array_assign(array, items, length)            \
     ((array)->count = 0, array_resize(array, length), \
      (void)memcpy((array)->at, items, (length) * sizeof *(items)))
@@ -19,6 +21,10 @@ void last_good_take(LastGood *last, SavedParts parts) {
     array_assign(&last->cache, domain->cache.at, domain->cache.count);
     array_assign(&last->joints, parts.joints, parts.scene->joints.count);
     array_assign(&last->ledger, parts.ledger->words, parts.ledger->count);
+}
+
+bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step) {
+    return last->held && report->sleepers > 0 && report->contacts == 0 && step % STEPS_AT_REST != 0;
 }
 
 bool last_good_restore(const LastGood *last, SavedParts parts) {

@@ -207,7 +207,8 @@ static bool has_ended(const Simulation *simulation) {
 static RunState advance(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
     /* A run that fails in its first step has lost nothing, and is better started afresh. */
-    if (run->writes && simulation->progress.step > 0)
+    if (run->writes && simulation->progress.step > 0 &&
+        !last_good_will_do(&run->last_good, &simulation->report, simulation->progress.step))
         last_good_take(&run->last_good, saved_parts(simulation));
     if (!save_before_end(run, error) || !step_and_write(run, error)) {
         save_last_good_step(run, error);

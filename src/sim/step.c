@@ -89,7 +89,7 @@ static bool run_rounds(Simulation *sim, Step *step, Error *error) {
         share_pushes(&sim->pushes, &sim->machinery, &sim->search.halo, &sim->domain);
         assemble_contacts(sim, check == SEARCH_OUTRUN, step);
         timers_enter(&sim->timers, STAGE_ITERATE);
-        sim->report.converged = solve_impulses(&sim->solving, &sim->system, &sim->report, step);
+        sim->report.converged = solve_impulses(&sim->solving, &sim->system, AIM_TRAVEL, &sim->report, step);
         sim->report.rounds = ++step->rounds;
         timers_enter(&sim->timers, STAGE_NARROW);
         if (wake_by_impulses(&sim->sleeping, &sim->search, &sim->machinery, &sim->contacts, step)) {
