@@ -27,6 +27,8 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
+# The library itself is loaded when a run asks for a device.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
 # Multiply-adds that the compiler chose to fuse would make the last bits depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
@@ -52,13 +54,15 @@ else()
   list(FILTER CORE_SOURCES EXCLUDE REGEX "/avx")
 endif()
 
+include(tools/cmake/device_source.cmake)
+
 # Compiled once, for the library and for the unit tests. Hidden symbols are called directly, as in a program.
-add_library(talus_core OBJECT ${CORE_SOURCES})
+add_library(talus_core OBJECT ${CORE_SOURCES} ${DEVICE_SOURCE})
 set_target_properties(talus_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(talus_core PUBLIC include src)
-target_include_directories(talus_core SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+target_include_directories(talus_core SYSTEM PUBLIC ${METIS_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(talus_core PUBLIC ${METIS_LIBRARY} HDF5::HDF5 PkgConfig::PETSC PkgConfig::YAML ZLIB::ZLIB
-                                        PkgConfig::QHULL MPI::MPI_C m)
+                                        PkgConfig::QHULL MPI::MPI_C m ${CMAKE_DL_LIBS})
 
 # Before version 1, a new minor version may change the API.
 add_library(talus_library SHARED)

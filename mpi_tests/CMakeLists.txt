@@ -61,10 +61,9 @@ set(COLUMN_SOURCES ${CORE_SOURCES})
 list(FILTER COLUMN_SOURCES EXCLUDE REGEX /kernels/)
 list(TRANSFORM COLUMN_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(talus_with_columns EXCLUDE_FROM_ALL model/columns.c ${COLUMN_SOURCES} ${CLI_SOURCES}
-                                  $<FILTER:$<TARGET_OBJECTS:talus_core>,INCLUDE,src/tiled/kernels/>)
+                                  $<FILTER:$<TARGET_OBJECTS:talus_core>,INCLUDE,src/tiled/kernels/|device_source>)
 set_target_properties(talus_with_columns PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(talus_with_columns PRIVATE -O0 -w -include ${CMAKE_CURRENT_SOURCE_DIR}/model/columns.h)
-target_include_directories(talus_with_columns SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 # Through a second target, an object library passes on its flags and libraries without its objects.
 add_library(talus_flags INTERFACE)
 target_link_libraries(talus_flags INTERFACE talus_core)

@@ -7,6 +7,7 @@
 #define OMPI_SKIP_MPICXX 1
 #endif
 #include <mpi.h>
+#include <stdio.h>
 
 #include "talus/status.h"
 
@@ -27,6 +28,9 @@ TALUS_API TalusStatus talus_start(const TalusRuntimeDef *def, TalusRuntime **run
 
 /* Collective. Ends what talus_start started, and nothing else. */
 TALUS_API void talus_finish(TalusRuntime *runtime);
+
+/* Lists the devices that a simulation can solve on. It needs no runtime. */
+TALUS_API void talus_write_devices(FILE *out);
 
 /* Of the library that was loaded; TALUS_VERSION is that of the headers. */
 TALUS_API const char *talus_version(void);

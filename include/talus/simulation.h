@@ -31,6 +31,8 @@ typedef struct TalusSimulationDef {
     bool checks_invariants;
     const int64_t *export_steps; /* whose contact problems are written to the directory, as FCLIB */
     size_t export_count;
+    const char
+        *device; /* where the solves run: "cpu", "gpu", or "opencl" for any OpenCL device; null for "cpu" */
 } TalusSimulationDef;
 
 /* The same on all ranks. Counts are over all of them. */

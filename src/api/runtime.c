@@ -1,6 +1,7 @@
 #include "api/call.h"
 #include "base/held_signals.h"
 #include "base/memory.h"
+#include "device/survey.h"
 
 struct TalusRuntime {
     bool started_petsc;
@@ -18,27 +19,14 @@ static void prepare_environment(void) {
     setenv("OPENBLAS_NUM_THREADS", "1", 0);
 }
 
-/* MPI's start loads whatever drivers the node has, and an OpenCL driver's LLVM takes over these signals. */
-static HeldSignals hold_program_signals(void) {
-    static const int taken[MOST_HELD_SIGNALS] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                                 SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
-    int chosen[MOST_HELD_SIGNALS];
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(taken); i++) {
-        struct sigaction action;
-        if (sigaction(taken[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL)
-            chosen[count++] = taken[i];
-    }
-    return signals_hold(chosen, count);
-}
-
 static bool start_petsc(char **words, Error *error) {
     int count = 0;
     while (words && words[count])
         count++;
     /* Signals are the program's business. */
     PETSC_MUST(PetscOptionsSetValue(NULL, "-no_signal_handler", NULL));
-    HeldSignals held = hold_program_signals();
+    /* MPI's start loads whatever drivers the node has. */
+    HeldSignals held = signals_hold_handled();
     bool started = PetscInitialize(&count, &words, NULL, NULL) == 0;
     signals_release(&held);
     return started || fail(error, "talus", "PETSc cannot start; check its options");
@@ -96,4 +84,10 @@ void talus_finish(TalusRuntime *runtime) {
 
 const char *talus_version(void) {
     return TALUS_VERSION;
+}
+
+void talus_write_devices(FILE *out) {
+    Call call = call_begin(__func__);
+    devices_write(out);
+    call_end(&call, NULL);
 }

@@ -24,6 +24,7 @@ static RunOptions options_of(TalusSimulation *handle, const TalusSimulationDef *
         .export_steps = {arena_copy(&handle->arena, def->export_steps, def->export_count, sizeof(int64_t)),
                          def->export_count},
         .kernel = def->kernel ? text_format(&handle->arena, "%s", def->kernel) : NULL,
+        .device = def->device ? text_format(&handle->arena, "%s", def->device) : "cpu",
         .start_time = wall_clock() - def->wall_seconds_spent,
         .max_wall_time = def->max_wall_seconds,
         .stop_requested = def->stop_flag};

@@ -18,3 +18,16 @@ void signals_release(const HeldSignals *held) {
         sigaction(held->numbers[i], &held->actions[i], NULL);
     sigprocmask(SIG_SETMASK, &held->earlier_mask, NULL);
 }
+
+HeldSignals signals_hold_handled(void) {
+    static const int taken[MOST_HELD_SIGNALS] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                                 SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+    int chosen[MOST_HELD_SIGNALS];
+    size_t count = 0;
+    for (size_t i = 0; i < MOST_HELD_SIGNALS; i++) {
+        struct sigaction action;
+        if (sigaction(taken[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL)
+            chosen[count++] = taken[i];
+    }
+    return signals_hold(chosen, count);
+}

@@ -17,3 +17,7 @@ typedef struct HeldSignals {
 /* Both act on the calling thread. A thread that starts in between never gets these signals. */
 HeldSignals signals_hold(const int *numbers, size_t count);
 void signals_release(const HeldSignals *held);
+
+/* Holds those that stop a run, and that the LLVM of an OpenCL driver takes over, as far as the program
+   handles or ignores them. */
+HeldSignals signals_hold_handled(void);

@@ -1,22 +1,21 @@
 #include "base/skyline.h"
 
-#include <string.h>
-
-static double dot(const double *a, const double *b, size_t count) {
+static double sum_of_products(GLOBAL const double *a, GLOBAL const double *b, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += a[i] * b[i];
     return sum;
 }
 
-static void factor_row(Skyline shape, size_t row, double threshold, double *factor) {
+static void factor_row(Skyline shape, size_t row, double threshold, GLOBAL double *factor) {
     size_t first = skyline_first_column(shape, row);
-    double *entries = factor + shape.start[row], diagonal = entries[row - first], pivot = diagonal;
+    GLOBAL double *entries = factor + shape.start[row];
+    double diagonal = entries[row - first], pivot = diagonal;
     for (size_t above = first; above < row; above++) {
         size_t shared =
             skyline_first_column(shape, above) > first ? skyline_first_column(shape, above) : first;
-        entries[above - first] -=
-            dot(entries + (shared - first), factor + skyline_at(shape, above, shared), above - shared);
+        entries[above - first] -= sum_of_products(entries + (shared - first),
+                                                  factor + skyline_at(shape, above, shared), above - shared);
     }
     for (size_t column = first; column < row; column++) {
         double scaled = entries[column - first] * factor[skyline_at(shape, column, column)];
@@ -26,36 +25,34 @@ static void factor_row(Skyline shape, size_t row, double threshold, double *fact
     entries[row - first] = pivot > threshold * diagonal && pivot > 0 ? 1 / pivot : 0;
 }
 
-void skyline_factor(Skyline shape, const double *matrix, const bool *included, double threshold,
-                    double *factor) {
+void skyline_factor(Skyline shape, GLOBAL const double *matrix, GLOBAL const bool *included, double threshold,
+                    GLOBAL double *factor) {
     for (size_t row = 0; row < shape.rows; row++) {
-        size_t start = shape.start[row], bytes = (shape.start[row + 1] - start) * sizeof(double);
-        if (included[row]) {
-            memcpy(factor + start, matrix + start, bytes);
+        for (size_t at = shape.start[row]; at < shape.start[row + 1]; at++)
+            factor[at] = included[row] ? matrix[at] : 0;
+        if (included[row])
             factor_row(shape, row, threshold, factor);
-        } else {
-            memset(factor + start, 0, bytes);
-        }
     }
 }
 
-void skyline_forward(Skyline shape, const double *factor, double *vector) {
+void skyline_forward(Skyline shape, GLOBAL const double *factor, GLOBAL double *vector) {
     for (size_t row = 0; row < shape.rows; row++) {
         size_t first = skyline_first_column(shape, row);
-        vector[row] -= dot(factor + shape.start[row], vector + first, row - first);
+        vector[row] -= sum_of_products(factor + shape.start[row], vector + first, row - first);
     }
 }
 
-void skyline_backward(Skyline shape, const double *factor, double *vector) {
+void skyline_backward(Skyline shape, GLOBAL const double *factor, GLOBAL double *vector) {
     for (size_t row = shape.rows; row-- > 0;) {
         size_t first = skyline_first_column(shape, row);
-        const double *entries = factor + shape.start[row], known = vector[row];
+        GLOBAL const double *entries = factor + shape.start[row];
+        const double known = vector[row];
         for (size_t column = first; column < row; column++)
             vector[column] -= entries[column - first] * known;
     }
 }
 
-void skyline_solve(Skyline shape, const double *factor, double *vector) {
+void skyline_solve(Skyline shape, GLOBAL const double *factor, GLOBAL double *vector) {
     skyline_forward(shape, factor, vector);
     for (size_t row = 0; row < shape.rows; row++)
         vector[row] *= factor[skyline_at(shape, row, row)];

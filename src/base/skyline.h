@@ -6,9 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/portable.h"
+
 typedef struct Skyline {
     size_t rows;
-    const size_t *start; /* of each row's entries, and then their count */
+    GLOBAL const size_t *start; /* of each row's entries, and then their count */
 } Skyline;
 
 static inline size_t skyline_first_column(Skyline shape, size_t row) {
@@ -22,13 +24,13 @@ static inline size_t skyline_at(Skyline shape, size_t row, size_t column) {
 
 /* Factors the `included` rows. One whose pivot is below `threshold` times its diagonal is left out too. The
    factor's diagonal holds the inverse pivots, which are 0 for the rows that are out. */
-void skyline_factor(Skyline shape, const double *matrix, const bool *included, double threshold,
-                    double *factor);
+void skyline_factor(Skyline shape, GLOBAL const double *matrix, GLOBAL const bool *included, double threshold,
+                    GLOBAL double *factor);
 
 /* Solves in place. The rows that are out get 0. */
-void skyline_solve(Skyline shape, const double *factor, double *vector);
+void skyline_solve(Skyline shape, GLOBAL const double *factor, GLOBAL double *vector);
 
 /* The halves of that: with L, and with L^T. After the first, a dependent row holds its mismatch. The second,
    from such a row's unit vector, gives the combination of rows that vanishes. */
-void skyline_forward(Skyline shape, const double *factor, double *vector);
-void skyline_backward(Skyline shape, const double *factor, double *vector);
+void skyline_forward(Skyline shape, GLOBAL const double *factor, GLOBAL double *vector);
+void skyline_backward(Skyline shape, GLOBAL const double *factor, GLOBAL double *vector);

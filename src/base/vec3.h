@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/portable.h"
+
 #define PI 3.14159265358979323846
 
 typedef struct Vec3 {
@@ -14,19 +16,6 @@ typedef struct Vec3 {
 typedef struct Bounds {
     Vec3 low, high;
 } Bounds;
-
-/* Unlike fmin and fmax, these compile to one instruction, and treat zeros as the vector kernels do. */
-static inline double lesser(double a, double b) {
-    return a < b ? a : b;
-}
-
-static inline double greater(double a, double b) {
-    return a > b ? a : b;
-}
-
-static inline double clamp(double value, double low, double high) {
-    return lesser(greater(value, low), high);
-}
 
 static inline Vec3 vec3_all(double value) {
     return (Vec3){value, value, value};

@@ -50,6 +50,8 @@ static void work(const Arguments *arguments, TalusError *error) {
         printf("talus %s\n", talus_version());
     else if (arguments->command == COMMAND_SCHEMA)
         talus_write_schema(stdout);
+    else if (arguments->command == COMMAND_DEVICES)
+        talus_write_devices(stdout);
     else if (arguments->command == COMMAND_DUMP)
         talus_dump(arguments->operand, &arguments->dump, stdout, error);
     else if (talus_run_state(arguments->operand, &state, error) == TALUS_OK)

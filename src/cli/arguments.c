@@ -7,7 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const command_names[] = {"run", "check", "solve", "status", "dump", "schema", NULL};
+static const char *const command_names[] = {"run",  "check",  "solve",   "status",
+                                            "dump", "schema", "devices", NULL};
 
 /* In the order of TalusDumpFormat. */
 static const char *const format_names[] = {"csv", "lammps", "lammps-data", NULL};
@@ -30,6 +31,7 @@ typedef enum OptionId {
     HISTORY,
     REFERENCE,
     FORMAT,
+    DEVICE,
     OPTIONS
 } OptionId;
 
@@ -41,23 +43,16 @@ typedef struct Option {
 
 #define FOR(command) (1U << COMMAND_##command)
 
-static const Option options[OPTIONS] = {{"-o", true, FOR(RUN) | FOR(SOLVE)},
-                                        {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
-                                        {"--resume", false, FOR(RUN)},
-                                        {"--force", false, FOR(RUN)},
-                                        {"--max-wall-time", true, FOR(RUN)},
-                                        {"--kernel", true, FOR(RUN)},
-                                        {"--check-invariants", false, FOR(RUN)},
-                                        {"--frame", true, FOR(DUMP)},
-                                        {"--contacts", false, FOR(DUMP)},
-                                        {"--export-problem", true, FOR(RUN)},
-                                        {"--solver", true, FOR(SOLVE)},
-                                        {"--friction", true, FOR(SOLVE)},
-                                        {"--tolerance", true, FOR(SOLVE)},
-                                        {"--max-iterations", true, FOR(SOLVE)},
-                                        {"--history", true, FOR(SOLVE)},
-                                        {"--reference", true, FOR(SOLVE)},
-                                        {"--format", true, FOR(DUMP)}};
+static const Option options[OPTIONS] = {
+    {"-o", true, FOR(RUN) | FOR(SOLVE)},     {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
+    {"--resume", false, FOR(RUN)},           {"--force", false, FOR(RUN)},
+    {"--max-wall-time", true, FOR(RUN)},     {"--kernel", true, FOR(RUN)},
+    {"--check-invariants", false, FOR(RUN)}, {"--frame", true, FOR(DUMP)},
+    {"--contacts", false, FOR(DUMP)},        {"--export-problem", true, FOR(RUN)},
+    {"--solver", true, FOR(SOLVE)},          {"--friction", true, FOR(SOLVE)},
+    {"--tolerance", true, FOR(SOLVE)},       {"--max-iterations", true, FOR(SOLVE)},
+    {"--history", true, FOR(SOLVE)},         {"--reference", true, FOR(SOLVE)},
+    {"--format", true, FOR(DUMP)},           {"--device", true, FOR(RUN)}};
 
 /* False, for `return misuse(...)`. */
 __attribute__((format(printf, 2, 3))) static bool misuse(TalusError *error, const char *format, ...) {
@@ -161,6 +156,9 @@ static bool take_value(Arguments *arguments, OptionId id, const char *value, Tal
     case KERNEL:
         run->kernel = value;
         return true;
+    case DEVICE:
+        run->device = value;
+        return true;
     case MAX_WALL_TIME:
         run->max_wall_seconds = duration_seconds(value);
         return run->max_wall_seconds > 0 ||
@@ -237,7 +235,7 @@ static bool take_words(Arguments *arguments, char **word, TalusError *error) {
     size_t last_value = 0;
     for (; *word; word++) {
         if (!is_option(*word)) {
-            if (arguments->operand || arguments->command == COMMAND_SCHEMA)
+            if (arguments->operand || arguments->command >= COMMAND_SCHEMA)
                 return misuse(error, "'%s' is one word too many; see talus %s --help", *word,
                               command_names[arguments->command]);
             arguments->operand = *word;
@@ -268,7 +266,7 @@ static const char *default_directory(Arguments *arguments) {
 
 static bool complete(Arguments *arguments, TalusError *error) {
     const char *command = command_names[arguments->command];
-    if (arguments->command == COMMAND_SCHEMA)
+    if (arguments->command >= COMMAND_SCHEMA)
         return true;
     if (!arguments->operand)
         return misuse(error, "'talus %s' needs %s; see talus %s --help", command,

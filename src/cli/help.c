@@ -14,6 +14,8 @@ const char *const help_texts[] = {
         "  --max-wall-time TIME checkpoint and stop before this much time has passed, as for\n"
         "                       sbatch: MM, MM:SS, HH:MM:SS, D-HH, D-HH:MM or D-HH:MM:SS\n"
         "  --export-problem N   write step N's contact problem to DIR/problem-N.h5, as FCLIB\n"
+        "  --device KIND        where the solves run: cpu (default), gpu, or opencl for any\n"
+        "                       OpenCL device; see talus devices\n"
         "  --kernel NAME        avx512, avx2 or plain, instead of the fastest\n"
         "  --check-invariants   check the distributed data in every step (slow)\n"
         "  -log_view            PETSc's table of where the time went\n\n"
@@ -45,6 +47,9 @@ const char *const help_texts[] = {
                      "                       or lammps-data (for read_data)\n",
     [COMMAND_SCHEMA] = "usage: talus schema\n\n"
                        "Prints the JSON Schema of a scene file, with which editors complete and check it.\n",
+    [COMMAND_DEVICES] =
+        "usage: talus devices\n\n"
+        "Lists the devices of this node, each with the values of --device that may choose it.\n",
     [COMMAND_NONE] =
         "Talus simulates rigid bodies with exact frictional contact, on any number of MPI ranks.\n\n"
         "  talus run SCENE      simulate a scene\n"
@@ -53,6 +58,7 @@ const char *const help_texts[] = {
         "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
         "  talus dump DIR       print a run's particles as CSV\n"
         "  talus schema         print the JSON Schema of a scene file\n"
+        "  talus devices        list the GPUs and other devices that a run can solve on\n"
         "  talus COMMAND --help\n"
         "  talus --version\n\n"
         "Exit status: 0 done, or stopped with a checkpoint; 1 failed while running;\n"

@@ -85,7 +85,7 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
         if (problem.contacts >= FEWEST_CONTACTS_STOOD_IN && report->residual > EASY_RESIDUAL)
             solver.settings.min_iterations -= report->iterations - report->void_iterations;
     }
-    SolveReport solved = solver_run(&solver, &solving->workspace, &problem, as_vector(system->impulse.at));
+    SolveReport solved = solving_run(solving, &solver, &problem, system->impulse.at);
     count_work(solving, report, solved, before, system->comm->traffic);
     contact_system_take_solution(system, &problem, solved.velocity);
     return solved.converged || (solver.settings.tolerance > 0 &&
@@ -103,5 +103,6 @@ bool configure_solver(Solver *solver, const Scene *scene, const Controls *contro
                       "the friction law 'none' has no rolling or spinning friction; remove those, or choose "
                       "another law");
     return solver_configure(solver, &controls->solver, controls_friction_law(controls), error) &&
-           (!beyond || solver_check_takes_joints(solver, beyond, error));
+           (!beyond || solver_check_takes_joints(solver, beyond, error)) &&
+           (!scene->solves_on_device || solver_check_takes_device(solver, error));
 }

@@ -1,18 +1,9 @@
 /* Solves the assembled problem. */
 #pragma once
 
+#include "dynamics/solving.h"
 #include "model/step.h"
-#include "solver/solver.h"
 #include "tiled/results.h"
-
-typedef struct Solving {
-    Solver solver;
-    Workspace workspace;
-
-    /* Totals for this job. */
-    Traffic traffic;
-    int64_t iterations, corrections, corrections_accepted;
-} Solving;
 
 /* Which velocities a solve is for: those that the bodies travel by, or those that they leave the step with.
  */

@@ -63,7 +63,7 @@ static void survey_mechanisms(const JointSystem *joints, const double *errors, T
     for (size_t b = 0; b < joints->blocks.count; b++) {
         const JointBlock *block = &joints->blocks.at[b];
         Trouble trouble = {0};
-        for (size_t i = 0; i < block->mechanism->shape.rows; i++) {
+        for (size_t i = 0; i < block->rows; i++) {
             const JointRow *row = &joints->rows.at[block->first_row + i];
             int32_t moving = row->entry[row->entry[0] == WORLD];
             if (moving != WORLD && errors[block->first_row + i] > trouble.error)

@@ -70,11 +70,11 @@ bool plan_separation(ShiftProblem *shift, const ContactSystem *system, const Joi
     return !(comm_max(system->comm, aim_contacts(shift, system, step->length)) < NOTICED_OVERLAP);
 }
 
-double solve_separation(ShiftProblem *shift, ContactSystem *system, Workspace *workspace,
+double solve_separation(ShiftProblem *shift, ContactSystem *system, Solving *solving,
                         double cell_rates[CELL_FREEDOMS], const Step *step) {
     Solver separator = separator_for(step);
     Problem problem = shift_pose(shift, system);
-    double sweeps = solver_run(&separator, workspace, &problem, as_vector(shift->impulse.at)).sweeps;
+    double sweeps = solving_run(solving, &separator, &problem, shift->impulse.at).sweeps;
     for (int k = 0; k < CELL_FREEDOMS; k++)
         cell_rates[k] += shift_cell_rates(system)[k];
     return sweeps;

@@ -3,8 +3,8 @@
    a jammed packing, where it has no answer, from stalling the step. */
 #pragma once
 
+#include "dynamics/solving.h"
 #include "model/step.h"
-#include "solver/solver.h"
 #include "tiled/shift.h"
 
 /* In radii. It starts a correction. */
@@ -16,6 +16,6 @@ bool plan_separation(ShiftProblem *shift, const ContactSystem *system, const Joi
 
 /* Collective. Adds the cell's shift to `cell_rates`, and returns the sweeps. Until the system's next solve,
    the second gives a body's. */
-double solve_separation(ShiftProblem *shift, ContactSystem *system, Workspace *workspace,
+double solve_separation(ShiftProblem *shift, ContactSystem *system, Solving *solving,
                         double cell_rates[CELL_FREEDOMS], const Step *step);
 Twist separation_velocity(const ContactSystem *system, size_t body, const Step *step);

@@ -16,8 +16,6 @@ typedef enum FrictionLaw {
     LAW_COUNT
 } FrictionLaw;
 
-extern const char *const friction_law_names[];
-
 /* The square holds the disc, with its sides across the tangents. The octagon lies in the disc, with corners
    on them. */
 typedef enum Section { SECTION_DISC, SECTION_SQUARE, SECTION_OCTAGON } Section;

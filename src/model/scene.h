@@ -63,6 +63,7 @@ typedef struct Scene {
     CheckpointSettings checkpoint;
     TileSettings tiles;
     double grain_radius; /* the scene's own length: the mean radius of the particles, or else of the bodies */
+    bool solves_on_device; /* which not every method can */
     Controls initial;
     const char *resolved_text; /* YAML that gives the same run, once all its defaults are known */
     Arena arena;

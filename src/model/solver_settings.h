@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "model/friction_law.h"
 
+extern const char *const friction_law_names[]; /* by FrictionLaw */
+
 /* Where the normal impulses come from that set fixed friction bounds. */
 typedef enum BoundSource { BOUNDS_FRICTIONLESS, BOUNDS_PREVIOUS } BoundSource;
 

@@ -39,6 +39,20 @@ static void put_traffic(FILE *out, Communicator *comm, const char *key, Traffic 
             key, sums[0], sums[1], traffic.reductions);
 }
 
+/* Rank 0's, with the traffic of all. */
+static void put_device(FILE *out, Communicator *comm, const Device *device) {
+    put_word(out, "device", device ? device->facts.name : "cpu");
+    if (!device)
+        return;
+    DeviceTraffic own = device->traffic;
+    int64_t sums[] = {own.launches, own.transfers, own.bytes_sent, own.bytes_received};
+    comm_sum_each(comm, sums, COUNT_OF(sums));
+    fprintf(out,
+            " \"device_traffic\": {\"launches\": %" PRId64 ", \"transfers\": %" PRId64
+            ", \"bytes_sent\": %" PRId64 ", \"bytes_received\": %" PRId64 "},\n",
+            sums[0], sums[1], sums[2], sums[3]);
+}
+
 /* These are the same on any ranks, and across restarts. */
 static void put_totals(FILE *out, Simulation *simulation) {
     const Progress *progress = &simulation->progress;
@@ -72,6 +86,7 @@ static void put_job(FILE *out, Simulation *simulation, int64_t first_step) {
     int64_t steps = simulation->progress.step - first_step;
     put_word(out, "solver", simulation->solving.solver.method->name);
     put_word(out, "kernel", simulation->system.kernels->name);
+    put_device(out, comm, backend_device(simulation->solving.backend));
     put_count(out, "first_step", first_step);
     put_count(out, "ranks", comm->size);
     put_count(out, "iterations", simulation->solving.iterations);

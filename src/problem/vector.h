@@ -3,9 +3,11 @@
 
 #include <stdbool.h>
 
+#include "base/portable.h"
+
 /* An entry for each row of this rank's contacts. The type is never completed: only the problem that made a
    vector knows the order of its entries, their precision, and whether they are in the host's memory. */
-typedef struct Vector Vector;
+typedef GLOBAL struct Vector Vector;
 
 /* A Gauss-Seidel sweep from y = impulse + momentum (impulse - earlier). The result replaces `earlier`, which
    may be `impulse` itself. */
@@ -25,6 +27,10 @@ static inline Sweep sweep_onward(const Vector *impulse, Vector *earlier, double 
 
 static inline Sweep sweep_in_place(Vector *impulse) {
     return sweep_onward(impulse, impulse, 0, false);
+}
+
+static inline bool sweep_keeps_history(Sweep sweep) {
+    return sweep.earlier != sweep.impulse;
 }
 
 /* Errors and loads are speeds: impulses times their contacts' mobilities. */

@@ -2,6 +2,7 @@
    step. */
 #pragma once
 
+#include "model/step.h"
 #include "output/saving.h"
 
 typedef struct LastGood {
@@ -15,6 +16,10 @@ typedef struct LastGood {
 
 /* Between two steps. A rank with a very large share takes no copy, to spare its memory. */
 void last_good_take(LastGood *last, SavedParts parts);
+
+/* Whether an earlier copy may stand for this step's. While nothing but sleepers touch, a copy would cost as
+   much as the step, which is soon made again. */
+bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step);
 
 /* Collective. Puts the copy back if every rank has one. The simulation can then be saved, but cannot step. */
 bool last_good_restore(const LastGood *last, SavedParts parts);

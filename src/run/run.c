@@ -291,10 +291,12 @@ bool run_open(Run *run, Scene *scene, Communicator *comm, RunOptions options, Er
                  .state = RUN_FAILED,
                  .directory = run_directory_at(options.folder ? options.folder : "")};
     Simulation *simulation = &run->simulation;
+    scene->solves_on_device = strcmp(options.device, "cpu") != 0;
     if (!simulation_open(simulation, scene, comm, options.start_time, error))
         return false;
     simulation->check_invariants = options.check_invariants;
     return check_exports(run, error) && choose_kernels(simulation, options.kernel, error) &&
+           solving_choose_device(&simulation->solving, &simulation->system, comm, options.device, error) &&
            populate(run, scene, error) && begin(run, error);
 }
 

@@ -101,7 +101,7 @@ void simulation_close(Simulation *simulation) {
     domain_free(&simulation->domain);
     search_free(&simulation->search);
     contact_system_free(&simulation->system);
-    workspace_free(&simulation->solving.workspace);
+    solving_free(&simulation->solving);
     narrow_free(&simulation->narrow);
     contact_table_free(&simulation->contacts);
     dormant_free(&simulation->dormant);

@@ -89,6 +89,8 @@ static bool run_rounds(Simulation *sim, Step *step, Error *error) {
         share_pushes(&sim->pushes, &sim->machinery, &sim->search.halo, &sim->domain);
         assemble_contacts(sim, check == SEARCH_OUTRUN, step);
         timers_enter(&sim->timers, STAGE_ITERATE);
+        if (!solving_follow_assembly(&sim->solving, error))
+            return false;
         sim->report.converged = solve_impulses(&sim->solving, &sim->system, AIM_TRAVEL, &sim->report, step);
         sim->report.rounds = ++step->rounds;
         timers_enter(&sim->timers, STAGE_NARROW);
@@ -141,7 +143,7 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
     timers_enter(&sim->timers, STAGE_SEPARATE);
     if (separating)
         sim->report.overlap_sweeps =
-            solve_separation(&sim->shift, &sim->system, &sim->solving.workspace, cell_rates, step);
+            solve_separation(&sim->shift, &sim->system, &sim->solving, cell_rates, step);
     timers_enter(&sim->timers, STAGE_MOVE);
     record_joints(&sim->machinery, &sim->joints, sim->search.motions.at);
     energy_book_impulses(&sim->energy, &view);

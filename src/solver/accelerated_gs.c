@@ -106,5 +106,6 @@ const Method accelerated_gs_method = {
     .takes_joints = true,
     .stops_on_load = true,
     .stand_ins = STAND_INS_ALWAYS,
+    .device_vectors = 7,
     .settings = {[RESTART_GROWTH] = {"restart_growth", 1.4, 1, 1e300, NULL}},
     .run = run};

@@ -92,5 +92,6 @@ const Method apgd_method = {.name = "apgd",
                             .laws = CONVEX_LAWS,
                             .takes_joints = true,
                             .stand_ins = STAND_INS_WITHOUT_JOINTS,
+                            .device_vectors = 12,
                             .settings = {[LIPSCHITZ_DECAY] = {"lipschitz_decay", 0.9, 0, 1, NULL}},
                             .run = run};

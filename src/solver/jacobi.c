@@ -40,5 +40,6 @@ const Method jacobi_method = {
     .laws = ALL_LAWS,
     .takes_joints = true,
     .stand_ins = STAND_INS_WITHOUT_JOINTS,
+    .device_vectors = 7,
     .settings = {[OMEGA] = {"omega", USUAL_OMEGA, 0, 2, NULL}, [LAMBDA] = {"lambda", 1, 0, 1, NULL}},
     .run = run};

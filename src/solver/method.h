@@ -42,6 +42,8 @@ struct Method {
     bool takes_joints;
     bool stops_on_load; /* whether it follows `load_tolerance` */
     StandIns stand_ins;
+    size_t device_vectors; /* the most work vectors of a solve on a device, by any route; 0 if it takes no
+                              device */
     MethodSetting settings[MOST_METHOD_SETTINGS];
     /* It calls solve_count for each iteration, and ends with solve_verify on what it leaves in `impulse`. */
     void (*run)(Solve *solve);

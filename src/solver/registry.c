@@ -83,19 +83,36 @@ bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLa
     return valid;
 }
 
-bool solver_check_takes_joints(const Solver *solver, const char *what, Error *error) {
-    if (solver->method->takes_joints)
+static bool takes_joints(const Method *method) {
+    return method->takes_joints;
+}
+
+static bool takes_device(const Method *method) {
+    return method->device_vectors > 0;
+}
+
+static bool check_able(const Solver *solver, bool (*is_able)(const Method *), const char *verb,
+                       const char *what, Error *error) {
+    if (is_able(solver->method))
         return true;
     Arena arena = {0};
     const char *able = NULL;
     for (size_t i = 0; i < COUNT_OF(methods); i++)
-        if (methods[i]->takes_joints)
+        if (is_able(methods[i]))
             able = able ? text_format(&arena, "%s, %s", able, methods[i]->name) : methods[i]->name;
     (void)refuse(error, solver->settings.method.place,
-                 "the solver '%s' cannot take %s; choose one that does: %s", solver->method->name, what,
+                 "the solver '%s' cannot %s %s; choose one that does: %s", solver->method->name, verb, what,
                  able);
     arena_free(&arena);
     return false;
+}
+
+bool solver_check_takes_joints(const Solver *solver, const char *what, Error *error) {
+    return check_able(solver, takes_joints, "take", what, error);
+}
+
+bool solver_check_takes_device(const Solver *solver, Error *error) {
+    return check_able(solver, takes_device, "run on", "a device", error);
 }
 
 MethodOptions solver_resolved_options(const Solver *solver, Arena *arena) {

@@ -107,11 +107,14 @@ static SweepSums sweep(const Problem *problem, Sweep job) {
             forest_broadcast(&colour->forest, 3 * sizeof(double), system->impulses.at,
                              system->impulses.at + 3 * colour->first_ghost);
     }
-    Tally tallies[SWEEP_TALLIES] = {0};
-    for (size_t i = 0; i < system->span_sums.count; i++)
-        sweep_sums_tally(tallies, problem, system->spans.at[i], system->span_sums.at[i]);
-    comm_tally(system->comm, tallies, SWEEP_TALLIES);
-    return sweep_sums_of(tallies);
+    Tally tallies[SWEEP_TERMS] = {0};
+    for (size_t i = 0; i < system->span_sums.count; i++) {
+        double terms[SWEEP_TERMS];
+        sweep_terms(terms, problem->least_load, system->spans.at[i], system->span_sums.at[i]);
+        tally_add_each(tallies, terms, SWEEP_TERMS);
+    }
+    comm_tally(system->comm, tallies, SWEEP_TERMS);
+    return tallied_sweep(tallies);
 }
 
 /* Ranks begin at whole blocks, so a contact's entries lie where they would on one rank. */

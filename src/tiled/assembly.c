@@ -6,8 +6,8 @@
 #include "tiled/colouring.h"
 
 void assemble_empty(ContactSystem *system) {
-    system->single.is_current = false;
-    system->tiles.count = system->spans.count = system->lanes.count = 0;
+    system->single.is_judged = system->single.is_current = false;
+    system->tiles.count = system->spans.count = system->colours.count = system->lanes.count = 0;
     system->batches.count = system->alike.count = system->levers.count = system->slides.count = 0;
     system->friction.count = system->mobility.count = system->tangent_mobility.count = 0;
     system->offset.count = system->impulse.count = system->pull.count = 0;
@@ -66,7 +66,9 @@ static void mark_alike(ContactSystem *system, size_t blocks, unsigned flags) {
 /* Gives each colour its blocks, and each group the lane where it begins. */
 static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GROUPS],
                                size_t next_lane[ALL_GROUPS]) {
-    TileBlocks tile = {.first_levers = system->levers.count, .first_slides = system->slides.count};
+    TileBlocks tile = {.first_levers = system->levers.count,
+                       .first_slides = system->slides.count,
+                       .first_colour = system->colours.count};
     size_t end = system->batches.count;
     for (size_t colour = 0; colour < ALL_COLOURS; colour++) {
         if (colour % COLOURS == 0)
@@ -77,8 +79,11 @@ static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GRO
         size_t blocks = (lanes + LANES - 1) / LANES;
         mark_alike(system, warm_blocks, 0);
         mark_alike(system, blocks - warm_blocks, COLD_BLOCK);
+        if (blocks > 0)
+            *array_push(&system->colours) = (Span){end, end + blocks};
         end += blocks;
     }
+    tile.end_colour = system->colours.count;
     tile.first_block[BATCH_KINDS] = end;
     assemble_spare_blocks(system, end);
     array_extend_zeroed(&system->levers, tile.first_levers + end - tile.first_block[BATCH_GENERAL]);
@@ -200,9 +205,9 @@ void contact_system_shed(ContactSystem *system) {
 }
 
 void contact_system_free(ContactSystem *system) {
-    free_all(system->tiles.at, system->spans.at, system->lanes.at, system->batches.at, system->levers.at,
-             system->friction.at, system->mobility.at, system->tangent_mobility.at, system->offset.at,
-             system->impulse.at, system->origins.at, system->slots.at, system->placings.at,
+    free_all(system->tiles.at, system->spans.at, system->colours.at, system->lanes.at, system->batches.at,
+             system->levers.at, system->friction.at, system->mobility.at, system->tangent_mobility.at,
+             system->offset.at, system->impulse.at, system->origins.at, system->slots.at, system->placings.at,
              system->earlier_slots.at, system->traits.at, system->colours_used.at, system->tallies.at,
              system->alike.at, system->asleep.at, system->slides.at, system->pull.at, system->compliance.at,
              system->tangent_compliance.at, system->pulled.at, system->coupling.images.at);

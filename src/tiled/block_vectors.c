@@ -3,26 +3,24 @@
 
 #include <assert.h>
 
+#include "tiled/lane_rules.h"
+
 #define FOR_ENTRIES(problem, lane, row, index)                                        \
     for (size_t lane = 0; (lane) < (problem)->layout->blocks * LANES; (lane)++)       \
         for (size_t(row) = 0, (index) = vector_index(lane, law_rows((problem)->law)); \
              (row) < (size_t)law_rows((problem)->law); (row)++, (index) += LANES)
 
-static size_t vector_bytes(const Problem *problem) {
-    return problem->length * (problem->is_single && !problem->has_joints ? sizeof(float) : sizeof(double));
-}
-
 static Vector *zeroed(const Problem *problem, Workspace *workspace, size_t which) {
     Vector **vector = &workspace->vectors[which];
-    if (!*vector || vector_bytes(problem) > workspace->capacities[which])
-        *vector = memory_grow(*vector, 0, &workspace->capacities[which], vector_bytes(problem), 1);
+    if (!*vector || block_vector_bytes(problem) > workspace->capacities[which])
+        *vector = memory_grow(*vector, 0, &workspace->capacities[which], block_vector_bytes(problem), 1);
     workspace->release = free;
-    return memset(*vector, 0, vector_bytes(problem));
+    return memset(*vector, 0, block_vector_bytes(problem));
 }
 
 static void copy(const Problem *problem, Vector *to, const Vector *from) {
     if (to != from)
-        memcpy(to, from, vector_bytes(problem));
+        memcpy(to, from, block_vector_bytes(problem));
 }
 
 static void extrapolate(const Problem *problem, const Vector *x, const Vector *y, double factor,
@@ -40,33 +38,12 @@ static Span contact_blocks(const VectorLayout *layout) {
     return (Span){0, layout->blocks - (joints.end - joints.first) - (torques.end - torques.first)};
 }
 
-/* The index of a joint's row in the arrays of Bounded. */
-static size_t bounded_index(const Cones *cones, size_t lane) {
-    return lane - cones->bounded.blocks.first * LANES;
-}
-
 void block_add_compliance(const Problem *problem, const Vector *impulse, Vector *velocity) {
     Cones cones = problem_cones(problem);
-    for (size_t lane = cones.bounded.blocks.first * LANES; lane < cones.bounded.blocks.end * LANES; lane++) {
-        size_t at = vector_index(lane, law_rows(cones.law));
-        as_doubles(velocity)[at] +=
-            cones.bounded.compliance[bounded_index(&cones, lane)] * as_doubles(impulse)[at];
-    }
+    for (size_t lane = cones.bounded.blocks.first * LANES; lane < cones.bounded.blocks.end * LANES; lane++)
+        bounded_comply(&cones, lane, as_doubles(impulse), as_doubles(velocity));
     if (cones.compliance)
         problem->layout->kernels->comply(contact_blocks(problem->layout), &cones, impulse, velocity);
-}
-
-static void bounded_descend(const Cones *cones, double step, const double *impulse, const double *velocity,
-                            double *result) {
-    int rows = law_rows(cones->law);
-    const Bounded *bounded = &cones->bounded;
-    for (size_t lane = bounded->blocks.first * LANES; lane < bounded->blocks.end * LANES; lane++) {
-        size_t at = vector_index(lane, rows), bound = bounded_index(cones, lane);
-        result[at] = clamp(impulse[at] - step * velocity[at] / as_doubles(cones->mobility)[lane],
-                           bounded->low[bound], bounded->high[bound]);
-        for (size_t row = 1; row < (size_t)rows; row++)
-            result[at + row * LANES] = 0;
-    }
 }
 
 static void descend(const Problem *problem, StepMetric metric, double step, const Vector *impulse,
@@ -74,21 +51,8 @@ static void descend(const Problem *problem, StepMetric metric, double step, cons
     Cones cones = problem_cones(problem);
     problem->layout->kernels->descend(contact_blocks(problem->layout), &cones, metric, step, impulse,
                                       velocity, result);
-    bounded_descend(&cones, step, as_doubles(impulse), as_doubles(velocity), as_doubles(result));
-}
-
-static ErrorSums bounded_error(Span span, const Cones *cones, const double *impulse, const double *velocity) {
-    ErrorSums sums = {0};
-    for (size_t lane = span.first * LANES; lane < span.end * LANES; lane++) {
-        size_t at = vector_index(lane, law_rows(cones->law)), bound = bounded_index(cones, lane);
-        double mobility = as_doubles(cones->mobility)[lane];
-        /* The same as the step to the projection, but a large impulse does not round it away. */
-        double error = clamp(velocity[at], mobility * (impulse[at] - cones->bounded.high[bound]),
-                             mobility * (impulse[at] - cones->bounded.low[bound]));
-        sums = error_sums_add(
-            sums, error_sums_of(isnan(velocity[at]) ? NAN : error * error, mobility * impulse[at]));
-    }
-    return sums;
+    for (size_t lane = cones.bounded.blocks.first * LANES; lane < cones.bounded.blocks.end * LANES; lane++)
+        bounded_descend(&cones, lane, step, as_doubles(impulse), as_doubles(velocity), as_doubles(result));
 }
 
 static ErrorSums span_error(const Kernels *kernels, const Cones *cones, Span span, const Vector *impulse,
@@ -101,91 +65,53 @@ static ErrorSums span_error(const Kernels *kernels, const Cones *cones, Span spa
     return kernels->error(span, cones, impulse, velocity);
 }
 
-enum { SQUARES, LARGEST, LOADS, RELATIVE, ERROR_TALLIES };
-
-/* Each tile's errors are set against its own loads, so that a blow in one place excuses none elsewhere. */
-static void tally_error(Tally tallies[ERROR_TALLIES], const Problem *problem, Span span, ErrorSums error) {
-    double lanes = (double)((span.end - span.first) * LANES),
-           scale = error.loads + error.squares + lanes * problem->least_load * problem->least_load;
-    tally_add(&tallies[SQUARES], error.squares);
-    tally_raise(&tallies[LARGEST], error.largest);
-    if (problem->least_load == 0)
-        return;
-    tally_add(&tallies[LOADS], error.loads);
-    if (error.squares > 0)
-        tally_add(&tallies[RELATIVE], lanes * error.squares / scale);
-}
-
-static ErrorSums tallied_error(const Tally tallies[ERROR_TALLIES]) {
-    return (ErrorSums){tally_sum(&tallies[SQUARES]), tallies[LARGEST].largest, tally_sum(&tallies[LOADS]),
-                       tally_sum(&tallies[RELATIVE])};
-}
-
 static ErrorSums total_error(const Problem *problem, const Vector *impulse, const Vector *velocity) {
     const VectorLayout *layout = problem->layout;
     Cones cones = problem_cones(problem);
-    Tally tallies[ERROR_TALLIES] = {0};
-    for (size_t i = 0; i < layout->span_count; i++)
-        tally_error(tallies, problem, layout->spans[i],
-                    span_error(layout->kernels, &cones, layout->spans[i], impulse, velocity));
-    comm_tally(problem->comm, tallies, COUNT_OF(tallies));
+    Tally tallies[ERROR_TERMS] = {0};
+    for (const Span *span = layout->spans; span < layout->spans + layout->span_count; span++) {
+        double terms[ERROR_TERMS];
+        error_terms(terms, problem->least_load, *span,
+                    span_error(layout->kernels, &cones, *span, impulse, velocity));
+        tally_add_each(tallies, terms, ERROR_TERMS);
+    }
+    comm_tally(problem->comm, tallies, ERROR_TERMS);
     return tallied_error(tallies);
 }
 
 static TrialSums measure(const Problem *problem, Trial trial, ErrorSums *error) {
     const VectorLayout *layout = problem->layout;
     Cones cones = problem_cones(problem);
-    enum { CURVATURE = ERROR_TALLIES, LENGTH, SLOPE, COUNT };
-    Tally tallies[COUNT] = {0};
-    for (size_t i = 0; i < layout->span_count; i++) {
-        TrialSums sums = layout->kernels->measure(layout->spans[i], &cones, trial);
-        tally_add(&tallies[CURVATURE], sums.curvature);
-        tally_add(&tallies[LENGTH], sums.length);
-        tally_add(&tallies[SLOPE], sums.slope);
-        tally_error(tallies, problem, layout->spans[i],
-                    span_error(layout->kernels, &cones, layout->spans[i], trial.trial, trial.trial_velocity));
+    Tally tallies[TRIAL_TERMS] = {0};
+    for (const Span *span = layout->spans; span < layout->spans + layout->span_count; span++) {
+        double terms[TRIAL_TERMS];
+        trial_terms(terms, layout->kernels->measure(*span, &cones, trial));
+        error_terms(terms, problem->least_load, *span,
+                    span_error(layout->kernels, &cones, *span, trial.trial, trial.trial_velocity));
+        tally_add_each(tallies, terms, TRIAL_TERMS);
     }
-    comm_tally(problem->comm, tallies, COUNT);
+    comm_tally(problem->comm, tallies, TRIAL_TERMS);
     *error = tallied_error(tallies);
-    return (TrialSums){tally_sum(&tallies[CURVATURE]), tally_sum(&tallies[LENGTH]),
-                       tally_sum(&tallies[SLOPE])};
+    return tallied_trial(tallies);
 }
 
 static ScalingSums scaling(const Problem *problem, const Vector *impulse, const Vector *velocity) {
     const VectorLayout *layout = problem->layout;
     Cones cones = problem_cones(problem);
-    enum { SLOPE, CURVATURE, LENGTH, COUNT };
-    Tally tallies[COUNT] = {0};
+    Tally tallies[SCALING_TERMS] = {0};
     for (const Span *span = layout->spans; span < layout->spans + layout->span_count; span++) {
         bool of_torques = span_has_lane(cones.resisted.blocks, span->first * LANES);
-        ScalingSums sums =
-            layout->kernels->scaling(*span, &cones, !of_torques, impulse, velocity, problem->offset);
-        tally_add(&tallies[SLOPE], sums.slope);
-        tally_add(&tallies[CURVATURE], sums.curvature);
-        tally_add(&tallies[LENGTH], sums.length);
+        double terms[SCALING_TERMS];
+        scaling_terms(
+            terms, layout->kernels->scaling(*span, &cones, !of_torques, impulse, velocity, problem->offset));
+        tally_add_each(tallies, terms, SCALING_TERMS);
     }
-    comm_tally(problem->comm, tallies, COUNT);
-    return (ScalingSums){tally_sum(&tallies[SLOPE]), tally_sum(&tallies[CURVATURE]),
-                         tally_sum(&tallies[LENGTH])};
+    comm_tally(problem->comm, tallies, SCALING_TERMS);
+    return tallied_scaling(tallies);
 }
 
 static void scale(const Problem *problem, Vector *x, double factor) {
     problem->layout->kernels->scale(problem->length, x, factor);
-}
-
-enum { CHANGE = ERROR_TALLIES, UPHILL, SKIPPED };
-static_assert(SKIPPED + 1 == SWEEP_TALLIES, "each of a sweep's sums has a tally");
-
-void sweep_sums_tally(Tally tallies[SWEEP_TALLIES], const Problem *problem, Span span, SweepSums sums) {
-    tally_error(tallies, problem, span, sums.correction);
-    tally_add(&tallies[CHANGE], sums.change);
-    tally_add(&tallies[UPHILL], sums.uphill);
-    tally_add(&tallies[SKIPPED], sums.skipped);
-}
-
-SweepSums sweep_sums_of(const Tally tallies[SWEEP_TALLIES]) {
-    return (SweepSums){tallied_error(tallies), tally_sum(&tallies[CHANGE]), tally_sum(&tallies[UPHILL]),
-                       tally_sum(&tallies[SKIPPED])};
 }
 
 static double span_product(Product product, size_t first, size_t end) {
@@ -232,16 +158,13 @@ static const double *friction_of(const Problem *problem) {
 static void freeze_bounds(const Problem *problem, const Vector *impulse, Vector *bounds) {
     const double *friction = friction_of(problem);
     for (size_t lane = 0; lane < problem->layout->blocks * LANES; lane++)
-        as_doubles(bounds)[lane] = friction[lane] * greater(as_doubles(impulse)[vector_index(lane, 3)], 0);
+        lane_freeze_bound(lane, friction, as_doubles(impulse), as_doubles(bounds));
 }
 
 static void add_slip(const Problem *problem, const Vector *velocity, Vector *offset) {
     const double *friction = friction_of(problem);
-    for (size_t lane = 0; lane < problem->layout->blocks * LANES; lane++) {
-        const double *rows = as_doubles(velocity) + vector_index(lane, 3);
-        as_doubles(offset)[vector_index(lane, 3)] +=
-            friction[lane] * vec3_length((Vec3){rows[LANES], rows[LANES + LANES], 0});
-    }
+    for (size_t lane = 0; lane < problem->layout->blocks * LANES; lane++)
+        lane_add_slip(lane, friction, as_doubles(velocity), as_doubles(offset));
 }
 
 /* The size of a tangential impulse, in the norm whose unit ball is the section. */

@@ -16,6 +16,10 @@ struct VectorLayout {
 Problem block_problem(const ProblemOperations *operations, void *source, const VectorLayout *layout,
                       Communicator *comm, FrictionLaw law, const double *offset);
 
+static inline size_t block_vector_bytes(const Problem *problem) {
+    return problem->length * (problem->is_single && !problem->has_joints ? sizeof(float) : sizeof(double));
+}
+
 static inline Cones problem_cones(const Problem *problem) {
     Cones cones = problem->layout->cones;
     cones.law = problem->law;
@@ -26,8 +30,3 @@ static inline Cones problem_cones(const Problem *problem) {
 
 /* Adds what the compliance of contacts and joints gives to N x. */
 void block_add_compliance(const Problem *problem, const Vector *impulse, Vector *velocity);
-
-/* A span's sums go into tallies, and come out again after the reduction. */
-enum { SWEEP_TALLIES = 7 };
-void sweep_sums_tally(Tally tallies[SWEEP_TALLIES], const Problem *problem, Span span, SweepSums sums);
-SweepSums sweep_sums_of(const Tally tallies[SWEEP_TALLIES]);

@@ -8,14 +8,6 @@
 #include "tiled/resistances.h"
 #include "tiled/single_precision.h"
 
-/* A tile's part of each array. */
-typedef struct TileBlocks {
-    size_t first_block[BATCH_KINDS + 1];
-    size_t first_levers, first_slides;
-    size_t first_slot, end_slot;
-    size_t first_contact, end_contact;
-} TileBlocks;
-
 /* Where the colouring has put a contact. */
 typedef struct Placing {
     int32_t slot[2], lane;
@@ -44,6 +36,7 @@ typedef struct ContactSystem {
 
     ARRAY(TileBlocks) tiles; /* parallel to the domain's tiles */
     ARRAY(Span) spans;       /* of each tile, then of their twins, and then of each mechanism */
+    ARRAY(Span) colours;     /* of each tile, in the order of a sweep */
     Indices lanes;           /* by contact */
     ARRAY(Batch) batches;
     ARRAY(uint8_t) alike, asleep;
@@ -89,30 +82,22 @@ Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const dou
 
 static inline BatchRun contact_system_run(const ContactSystem *system, size_t tile, BatchKind kind,
                                           bool single) {
-    const TileBlocks *blocks = &system->tiles.at[tile];
     const SinglePrecision *twin = &system->single;
-    BatchRun run = {{blocks->first_block[kind], blocks->first_block[kind + 1]},
-                    single ? (const void *)twin->batches.at : system->batches.at,
-                    system->alike.at,
-                    system->asleep.at,
-                    .images = NULL};
+    BatchRun all = {.batches = single ? (const void *)twin->batches.at : system->batches.at,
+                    .alike = system->alike.at,
+                    .asleep = system->asleep.at,
+                    .levers = single ? (const void *)twin->levers.at : system->levers.at,
+                    .slides = single ? (const void *)twin->slides.at : system->slides.at};
     if (cell_is_coupled(&system->coupling))
-        run.images = single ? (const void *)twin->images.at : system->coupling.images.at;
-    size_t levers = blocks->first_levers + (run.blocks.first - blocks->first_block[BATCH_GENERAL]);
-    if (kind != BATCH_ROUND)
-        run.levers = single ? (const void *)(twin->levers.at + levers) : system->levers.at + levers;
+        all.images = single ? (const void *)twin->images.at : system->coupling.images.at;
     if (system->uses.resistance) {
         const ResistanceSystem *own = &system->resistances;
-        run.resistances = single ? (const void *)twin->resistances.at : own->batches.at;
-        run.first_resisted = own->blocks.first;
-        if (kind != BATCH_ROUND)
-            run.torque_levers =
-                single ? (const void *)(twin->torque_levers.at + levers) : own->levers.at + levers;
+        all.resistances = single ? (const void *)twin->resistances.at : own->batches.at;
+        all.torque_levers = single ? (const void *)twin->torque_levers.at : own->levers.at;
+        all.first_resisted = own->blocks.first;
     }
-    if (kind == BATCH_RESTRAINED)
-        run.slides = single ? (const void *)(twin->slides.at + blocks->first_slides)
-                            : system->slides.at + blocks->first_slides;
-    return run;
+    const TileBlocks *blocks = &system->tiles.at[tile];
+    return run_within(all, blocks, kind, tile_blocks(blocks, kind), single);
 }
 
 static inline Response contact_system_body_response(const ContactSystem *system, const Body *body) {

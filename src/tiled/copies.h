@@ -59,3 +59,6 @@ void copies_average_end(Copies *copies, const Kernels *kernels, void *slots);
 /* The movers' part: TWIST_TALLIES tallies for each, which the caller reduces in between. */
 void copies_tally_movers(const Copies *copies, const Kernels *kernels, const void *slots, Tally *tallies);
 void copies_settle_movers(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots);
+
+/* The first half of settling: it fills the movers' own slots, and not their copies. */
+void copies_put_means(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots);

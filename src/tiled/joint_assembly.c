@@ -5,12 +5,13 @@ void assemble_joint_blocks(ContactSystem *system, JointTable *table) {
     JointSystem *joints = &system->joints;
     joints->rows.at = table->rows.at;
     joints->rows.count = table->rows.count;
+    joints->mechanisms = table->mechanisms.at;
     joints->tile_start = table->tile_start.at;
     array_resize(&joints->lane_of, table->rows.count);
     array_resize(&joints->blocks, table->mechanisms.count);
     for (size_t b = 0; b < joints->blocks.count; b++) {
         MechanismRows own = table->mechanisms.at[b];
-        joints->blocks.at[b] = (JointBlock){own.mechanism, .first_row = own.first_row};
+        joints->blocks.at[b] = (JointBlock){own.mechanism->shape.rows, .first_row = own.first_row};
     }
 }
 
@@ -18,7 +19,9 @@ void assemble_joint_slots(ContactSystem *system) {
     JointSystem *joints = &system->joints;
     size_t tile = system->tiles.count;
     FOR_MECHANISMS (block, joints, tile) {
-        const Mechanism *mechanism = block->mechanism;
+        const Mechanism *mechanism = joints->mechanisms[block - joints->blocks.at].mechanism;
+        block->first_slot = system->origins.count;
+        block->end_slot = block->first_slot + mechanism->bodies.count;
         for (const int32_t *entry = mechanism->bodies.at;
              entry < mechanism->bodies.at + mechanism->bodies.count; entry++) {
             joints->slot_of[*entry] = (int32_t)system->origins.count;
@@ -50,8 +53,7 @@ void assemble_joint_lanes(ContactSystem *system) {
     JointSystem *joints = &system->joints;
     joints->lanes = (Span){system->batches.count, system->batches.count};
     for (size_t b = 0; b < joints->blocks.count; b++) {
-        Span span = {joints->lanes.end,
-                     joints->lanes.end + (joints->blocks.at[b].mechanism->shape.rows + LANES - 1) / LANES};
+        Span span = {joints->lanes.end, joints->lanes.end + (joints->blocks.at[b].rows + LANES - 1) / LANES};
         joints->blocks.at[b].first_lane = span.first * LANES;
         joints->lanes.end = span.end;
         *array_push(&system->spans) = span;
@@ -62,7 +64,7 @@ void assemble_joint_lanes(ContactSystem *system) {
         array_reset_zeroed(bounds[i], (joints->lanes.end - joints->lanes.first) * LANES);
     for (size_t b = 0; b < joints->blocks.count; b++) {
         const JointBlock *block = &joints->blocks.at[b];
-        for (size_t i = 0; i < block->mechanism->shape.rows; i++)
+        for (size_t i = 0; i < block->rows; i++)
             put_row(system, &joints->rows.at[block->first_row + i], block->first_lane + i);
     }
 }

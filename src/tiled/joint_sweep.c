@@ -1,7 +1,4 @@
-/* A mechanism's turn in a sweep. Row by row, a chain with a heavy end would take thousands of sweeps, so all
-   its rows are solved together: by an active-set method, which keeps its factor for as long as the same
-   rows are off their bounds. */
-#include "tiled/joint_system.h"
+#include "tiled/joint_sweep.h"
 
 #define LOST_PIVOT 1e-14
 /* A step this many times larger than the error that it answers has met a contradiction. */
@@ -10,47 +7,46 @@
 enum { MOST_STEPS = 50 };
 
 typedef struct BlockSolve {
-    JointSystem *joints;
-    JointBlock *block;
+    GLOBAL JointBlock *block;
     Skyline shape;
-    JointRow *rows;
-    double *low, *high;
-    const double *offset; /* by row, as are the rest */
-    double *impulse, *velocity, *step;
-    bool *free, *stopped;
-    Slot *slots;
+    GLOBAL const double *matrix;
+    GLOBAL double *factor;
+    GLOBAL BlockRow *rows;
+    GLOBAL double *low, *high;
+    GLOBAL const double *offset; /* by row, as are the rest */
+    GLOBAL double *impulse, *velocity, *step;
+    GLOBAL bool *in_factor, *free, *stopped;
+    GLOBAL Slot *slots;
 } BlockSolve;
 
-static void find_velocities(const BlockSolve *solve, double *velocity) {
+static void find_velocities(const BlockSolve *solve, GLOBAL double *velocity) {
     for (size_t i = 0; i < solve->shape.rows; i++)
-        velocity[i] = solve->offset[i] + joint_row_pull(solve->joints, &solve->rows[i], solve->slots) +
+        velocity[i] = solve->offset[i] + joint_row_pull(&solve->rows[i], solve->slots) +
                       solve->rows[i].compliance * solve->impulse[i];
 }
 
 static void set_impulse(const BlockSolve *solve, size_t row, double impulse) {
     impulse = clamp(impulse, solve->low[row], solve->high[row]);
     if (impulse != solve->impulse[row])
-        joint_row_push(solve->joints, &solve->rows[row], impulse - solve->impulse[row], solve->slots);
+        joint_row_push(&solve->rows[row], impulse - solve->impulse[row], solve->slots);
     solve->impulse[row] = impulse;
 }
 
 static void find_step(const BlockSolve *solve) {
-    JointSystem *joints = solve->joints;
-    JointBlock *block = solve->block;
+    bool is_factored = solve->block->factored;
     find_velocities(solve, solve->velocity);
     for (size_t i = 0; i < solve->shape.rows; i++) {
         bool pressed = (solve->impulse[i] <= solve->low[i] && solve->velocity[i] >= 0) ||
                        (solve->impulse[i] >= solve->high[i] && solve->velocity[i] <= 0);
         solve->free[i] = !pressed && !solve->stopped[i];
         solve->step[i] = -solve->velocity[i];
+        is_factored = is_factored && solve->in_factor[i] == solve->free[i];
+        solve->in_factor[i] = solve->free[i];
     }
-    bool *in_factor = joints->in_factor.at + block->first_row;
-    double *factor = joints->factor.at + block->first_entry;
-    if (!block->factored || memcmp(in_factor, solve->free, solve->shape.rows * sizeof(bool)) != 0)
-        skyline_factor(solve->shape, joints->matrix.at + block->first_entry, solve->free, LOST_PIVOT, factor);
-    memcpy(in_factor, solve->free, solve->shape.rows * sizeof(bool));
-    block->factored = true;
-    skyline_solve(solve->shape, factor, solve->step);
+    if (!is_factored)
+        skyline_factor(solve->shape, solve->matrix, solve->free, LOST_PIVOT, solve->factor);
+    solve->block->factored = true;
+    skyline_solve(solve->shape, solve->factor, solve->step);
 }
 
 static double bound_ahead(const BlockSolve *solve, size_t row) {
@@ -65,18 +61,18 @@ static double room_of(const BlockSolve *solve, size_t row) {
 
 /* A limit that a rigid motor or a drive forces through another joint has no answer. It gives way. */
 static bool give_up_limit(const BlockSolve *solve) {
-    const double *matrix = solve->joints->matrix.at + solve->block->first_entry;
     double error = 0;
     for (size_t i = 0; i < solve->shape.rows; i++)
         error = greater(error, solve->free[i] ? fabs(solve->velocity[i]) : 0);
     for (size_t i = 0; i < solve->shape.rows; i++) {
-        if (!row_is_limit(&solve->rows[i]) ||
-            !(solve->step[i] * matrix[skyline_at(solve->shape, i, i)] > ABSURD * error))
+        if (!solve->rows[i].is_limit ||
+            !(solve->step[i] * solve->matrix[skyline_at(solve->shape, i, i)] > ABSURD * error))
             continue;
         for (size_t k = 0; k < solve->shape.rows; k++)
             if (fabs(solve->step[k]) > 1e-3 * solve->step[i])
-                joint_note_conflict(&solve->joints->machinery->joints[solve->rows[k].joint]);
-        solve->rows[i].high = solve->high[i] = 0;
+                solve->rows[k].findings |= ROW_IN_CONFLICT;
+        solve->rows[i].findings |= ROW_GIVEN_UP;
+        solve->high[i] = 0;
         set_impulse(solve, i, 0);
         return true;
     }
@@ -110,46 +106,61 @@ static void solve_block(const BlockSolve *solve) {
     }
 }
 
-void joints_sweep(JointSystem *joints, JointBlock *block, const Cones *cones, const Vector *offset,
-                  Sweep sweep, Slot *slots, SweepSums *sums) {
-    enum { OFFSET, START, START_VELOCITY, IMPULSE, VELOCITY, STEP, VECTORS };
-    size_t count = block->mechanism->shape.rows,
-           bound = block->first_lane - cones->bounded.blocks.first * LANES;
-    array_reserve(&joints->work, VECTORS * count);
-    array_reserve(&joints->flags, 2 * count);
-    const double *last = as_doubles(sweep.impulse);
-    double *earlier = as_doubles(sweep.earlier), *work[VECTORS];
-    for (size_t i = 0; i < VECTORS; i++)
-        work[i] = joints->work.at + i * count;
-    BlockSolve solve = {joints,
-                        block,
-                        block->mechanism->shape,
-                        joints->rows.at + block->first_row,
+static GLOBAL double *work_of(JointArrays arrays, GLOBAL const JointBlock *block, size_t which) {
+    return arrays.work + WORK_NUMBERS * block->first_row + which * block->rows;
+}
+
+static BlockSolve block_solve_of(JointArrays arrays, GLOBAL JointBlock *block, const Cones *cones,
+                                 GLOBAL Slot *slots) {
+    size_t bound = bounded_index(cones, block->first_lane);
+    GLOBAL bool *flags = arrays.flags + WORK_FLAGS * block->first_row;
+    return (BlockSolve){block,
+                        {block->rows, arrays.starts + block->first_start},
+                        arrays.matrix + block->first_entry,
+                        arrays.factor + block->first_entry,
+                        arrays.rows + block->first_row,
                         cones->bounded.low + bound,
                         cones->bounded.high + bound,
-                        work[OFFSET],
-                        work[IMPULSE],
-                        work[VELOCITY],
-                        work[STEP],
-                        joints->flags.at,
-                        joints->flags.at + count,
+                        work_of(arrays, block, WORK_OFFSET),
+                        work_of(arrays, block, WORK_IMPULSE),
+                        work_of(arrays, block, WORK_VELOCITY),
+                        work_of(arrays, block, WORK_STEP),
+                        flags + FLAG_IN_FACTOR * block->rows,
+                        flags + FLAG_FREE * block->rows,
+                        flags + FLAG_STOPPED * block->rows,
                         slots};
-    for (size_t i = 0; i < count; i++) {
+}
+
+void joints_sweep(JointArrays arrays, GLOBAL JointBlock *block, const Cones *cones, const Vector *offset,
+                  Sweep sweep, GLOBAL Slot *slots) {
+    BlockSolve solve = block_solve_of(arrays, block, cones, slots);
+    GLOBAL const double *last = (GLOBAL const double *)sweep.impulse;
+    GLOBAL double *earlier = (GLOBAL double *)sweep.earlier, *start = work_of(arrays, block, WORK_START),
+                  *start_velocity = work_of(arrays, block, WORK_START_VELOCITY);
+    for (size_t i = 0; i < block->rows; i++) {
         size_t at = vector_index(block->first_lane + i, law_rows(cones->law));
-        work[OFFSET][i] = as_doubles(offset)[at];
-        work[START][i] = work[IMPULSE][i] = last[at] + sweep.momentum * (last[at] - earlier[at]);
+        work_of(arrays, block, WORK_OFFSET)[i] = ((GLOBAL const double *)offset)[at];
+        start[i] = solve.impulse[i] = last[at] + sweep.momentum * (last[at] - earlier[at]);
     }
-    find_velocities(&solve, work[START_VELOCITY]);
+    find_velocities(&solve, start_velocity);
     solve_block(&solve);
-    find_velocities(&solve, work[VELOCITY]);
-    for (size_t i = 0; i < count; i++) {
+    find_velocities(&solve, solve.velocity);
+    for (size_t i = 0; i < block->rows; i++) {
         size_t at = vector_index(block->first_lane + i, law_rows(cones->law));
-        double correction = work[VELOCITY][i] - work[START_VELOCITY][i],
-               step = work[IMPULSE][i] - work[START][i];
-        double square = step != 0 ? correction * correction : 0;
-        double uphill = correction * (last[at] - work[IMPULSE][i]);
-        double load = work[IMPULSE][i] * as_doubles(cones->mobility)[block->first_lane + i];
-        sweep_sums_add(sums, (SweepSums){error_sums_of(square, load), correction * step, uphill, 0});
-        earlier[at] = work[IMPULSE][i];
+        double correction = solve.velocity[i] - start_velocity[i], step = solve.impulse[i] - start[i];
+        work_of(arrays, block, WORK_SQUARE)[i] = step != 0 ? correction * correction : 0;
+        work_of(arrays, block, WORK_LOAD)[i] =
+            solve.impulse[i] * bounded_mobility(cones, block->first_lane + i);
+        work_of(arrays, block, WORK_CHANGE)[i] = correction * step;
+        work_of(arrays, block, WORK_UPHILL)[i] = correction * (last[at] - solve.impulse[i]);
+        earlier[at] = solve.impulse[i];
     }
+}
+
+void joints_add_sums(JointArrays arrays, GLOBAL const JointBlock *block, SweepSums *sums) {
+    for (size_t i = 0; i < block->rows; i++)
+        sweep_sums_add(sums, (SweepSums){error_sums_of(work_of(arrays, block, WORK_SQUARE)[i],
+                                                       work_of(arrays, block, WORK_LOAD)[i]),
+                                         work_of(arrays, block, WORK_CHANGE)[i],
+                                         work_of(arrays, block, WORK_UPHILL)[i], 0});
 }

@@ -3,21 +3,7 @@
 #pragma once
 
 #include "tiled/layout.h"
-
-/* Of one row or contact. */
-static inline ErrorSums error_sums_of(double square, double load) {
-    return (ErrorSums){square, square, load * load, 0};
-}
-
-/* Within a tile. */
-static inline ErrorSums error_sums_add(ErrorSums a, ErrorSums b) {
-    return (ErrorSums){a.squares + b.squares, greater(b.largest, a.largest), a.loads + b.loads, 0};
-}
-
-static inline void sweep_sums_add(SweepSums *sums, SweepSums more) {
-    *sums = (SweepSums){error_sums_add(sums->correction, more.correction), sums->change + more.change,
-                        sums->uphill + more.uphill, sums->skipped + more.skipped};
-}
+#include "tiled/sums.h"
 
 typedef struct Kernels {
     const char *name;

@@ -10,9 +10,9 @@ typedef ARRAY(SingleSlot) SingleSlots;
 typedef ARRAY(unsigned char) SingleVector;
 
 typedef struct SinglePrecision {
-    bool is_current; /* whether what follows, down to `friction`, is of the latest assembly */
-    bool is_possible;
+    bool is_judged, is_possible; /* of the latest assembly */
     Units units;
+    bool is_current; /* whether what follows, down to `friction`, is of that assembly */
     ARRAY(SingleBatch) batches;
     ARRAY(SingleLevers) levers;
     ARRAY(SingleSlides) slides;

@@ -108,24 +108,32 @@ static void narrow_masses(ContactSystem *system) {
     narrowed(system, &single->tangent_compliance, as_vector(system->tangent_compliance.at), 1, unit);
 }
 
-static bool follow_assembly(ContactSystem *system) {
+bool single_choose_units(ContactSystem *system, const Problem *problem, double speed) {
     SinglePrecision *single = &system->single;
-    if (!single->is_current && (single->is_possible = choose_mass_unit(system))) {
-        narrow_geometry(system);
-        narrow_resistances(system);
-        narrow_masses(system);
-    }
-    single->is_current = true;
+    if (problem->is_single || system->total_contacts < FEWEST_CONTACTS_STOOD_IN || !isnormal(speed))
+        return false;
+    if (!single->is_judged)
+        single->is_possible = choose_mass_unit(system);
+    single->is_judged = true;
+    single->units.speed = power_of_two_near(speed);
     return single->is_possible;
+}
+
+static void follow_assembly(ContactSystem *system) {
+    if (system->single.is_current)
+        return;
+    narrow_geometry(system);
+    narrow_resistances(system);
+    narrow_masses(system);
+    system->single.is_current = true;
 }
 
 bool single_stand_in(const Problem *problem, const Vector *impulse, double speed, StandIn *stand_in) {
     ContactSystem *system = problem->source;
     SinglePrecision *single = &system->single;
-    if (problem->is_single || system->total_contacts < FEWEST_CONTACTS_STOOD_IN || !isnormal(speed) ||
-        !follow_assembly(system))
+    if (!single_choose_units(system, problem, speed))
         return false;
-    single->units.speed = power_of_two_near(speed);
+    follow_assembly(system);
     double impulse_unit = single->units.speed * single->units.mass;
     single->layout = *problem->layout;
     single->layout.kernels = problem->layout->kernels->single;
@@ -157,14 +165,4 @@ void single_take_back(const Problem *problem, const Vector *single, Vector *impu
                            system->single.units.speed * system->single.units.mass, as_doubles(impulse));
     for (size_t i = first_joint; i < problem->length; i++)
         as_doubles(impulse)[i] = as_doubles(single)[i];
-}
-
-void single_copy_slots(ContactSystem *system, const JointBlock *block, bool to_single) {
-    void *slots[] = {system->slots.at, system->single.slots.at};
-    double scale = to_single ? 1 / system->single.units.speed : system->single.units.speed;
-    for (size_t i = 0; i < block->mechanism->bodies.count; i++) {
-        size_t index = (size_t)system->joints.slot_of[block->mechanism->bodies.at[i]];
-        Slot slot = slots_get(slots[!to_single], !to_single, index);
-        slots_set_velocity(slots[to_single], to_single, index, twist_scale(scale, slot_velocity(&slot)));
-    }
 }

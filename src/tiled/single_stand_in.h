@@ -7,5 +7,5 @@
 bool single_stand_in(const Problem *problem, const Vector *impulse, double speed, StandIn *stand_in);
 void single_take_back(const Problem *problem, const Vector *single, Vector *impulse);
 
-/* Copies the velocities of a mechanism's bodies to the system's own slots, or back. */
-void single_copy_slots(ContactSystem *system, const JointBlock *block, bool to_single);
+/* Collective. Whether a problem is to have such a stand-in. If so, this sets the system's units for it. */
+bool single_choose_units(ContactSystem *system, const Problem *problem, double speed);

@@ -1,5 +1,6 @@
 /* The operations of a problem, as passes over the tiles of a ContactSystem, in either precision. */
 #include "tiled/jacobian_rows.h"
+#include "tiled/joint_sweep.h"
 #include "tiled/single_stand_in.h"
 
 typedef struct Pass {
@@ -55,13 +56,13 @@ static void see_cell(Pass *pass, CellMotion *motion) {
 /* Joints always work in double precision, so a single-precision pass lends them their slots. */
 static Slot *lend_slots(const Pass *pass, const JointBlock *block) {
     if (pass->single)
-        single_copy_slots(pass->system, block, false);
+        joints_borrow_slots(block, pass->cones.units.speed, pass->slots, pass->system->slots.at);
     return pass->system->slots.at;
 }
 
 static void take_slots_back(const Pass *pass, const JointBlock *block) {
     if (pass->single)
-        single_copy_slots(pass->system, block, true);
+        joints_return_slots(block, pass->cones.units.speed, pass->system->slots.at, pass->slots);
 }
 
 /* Visits the tiles and averages the copies. The tiles that other ranks wait for go first, so that their
@@ -101,7 +102,8 @@ static void push_rows(const Pass *pass, size_t tile, const Vector *impulse, cons
     FOR_RUNS (run, pass, tile)
         pass->kernels->push(run, rows, impulse, less, pass->slots);
     FOR_MECHANISMS (block, &pass->system->joints, tile) {
-        joints_push(&pass->system->joints, block, rows, impulse, less, lend_slots(pass, block));
+        joints_push(joint_system_arrays(&pass->system->joints), block, rows, impulse, less,
+                    lend_slots(pass, block));
         take_slots_back(pass, block);
     }
 }
@@ -181,41 +183,38 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
         FOR_RUNS (run, &pass, tile)
             pass.kernels->pull(run, rows, pass.slots, add, result);
         FOR_MECHANISMS (block, &system->joints, tile)
-            joints_pull(&system->joints, block, rows, lend_slots(&pass, block), add, result);
+            joints_pull(joint_system_arrays(&system->joints), block, rows, lend_slots(&pass, block), add,
+                        result);
     }
     block_add_compliance(problem, x, result);
 }
 
-static bool keeps_history(Sweep sweep) {
-    return sweep.earlier != sweep.impulse;
-}
-
 static void sweep_tile(const Pass *pass, size_t tile) {
     ContactSystem *system = pass->system;
-    if (keeps_history(pass->sweep))
+    if (sweep_keeps_history(pass->sweep))
         extrapolate_slots(pass, tile, pass->sweep.momentum);
     SweepSums sums = {0};
     FOR_RUNS (run, pass, tile)
         pass->kernels->sweep(run, &pass->cones, pass->offset, pass->sweep, pass->slots, &sums);
     FOR_MECHANISMS (block, &system->joints, tile) {
-        joints_sweep(&system->joints, block, &pass->cones, pass->offset, pass->sweep, lend_slots(pass, block),
-                     &sums);
+        JointArrays arrays = joint_system_arrays(&system->joints);
+        joints_sweep(arrays, block, &pass->cones, pass->offset, pass->sweep, lend_slots(pass, block));
+        joints_add_sums(arrays, block, &sums);
         take_slots_back(pass, block);
     }
-    Span span = system->spans.at[tile];
-    /* A tile of joints alone weighs as one block. */
-    span.end += span.end == span.first;
-    sweep_sums_tally(system->tallies.at, pass->problem, span, sums);
+    double terms[SWEEP_TERMS];
+    sweep_terms(terms, pass->problem->least_load, system->spans.at[tile], sums);
+    tally_add_each(system->tallies.at, terms, SWEEP_TERMS);
 }
 
 static SweepSums sweep(const Problem *problem, Sweep job) {
     ContactSystem *system = problem->source;
-    if (keeps_history(job)) {
+    if (sweep_keeps_history(job)) {
         swap_slots(problem);
         cell_coupling_extrapolate(&system->coupling, job.momentum);
     }
-    run_pass(pass_of(problem, job), sweep_tile, SWEEP_TALLIES);
-    return sweep_sums_of(system->tallies.at);
+    run_pass(pass_of(problem, job), sweep_tile, SWEEP_TERMS);
+    return tallied_sweep(system->tallies.at);
 }
 
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset) {

@@ -49,7 +49,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "libopenmpi-dev, python3-numpy, python3-scipy, python3-h5py, python3-yaml, python3-matplotlib, \
 python3-vtk9, xvfb, xauth, libgl1-mesa-dri")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, paraview")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, paraview, opencl-icd")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME talus-${PROJECT_VERSION})

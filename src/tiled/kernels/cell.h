@@ -43,7 +43,7 @@ TEMPLATE Triple cell_relative(const LaneCell *cell, const LaneImages *images, si
 TEMPLATE void cell_push(LaneCell *cell, const LaneImages *images, size_t lane, Triple push) {
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        sums_add_product(&cell->pushes[axis], lane, real_load(&images->shift[axis][lane]), push.at[axis]);
-    sums_add_product(&cell->pushes[CELL_SHEAR], lane, real_load(&images->shift[cell->gradient][lane]),
-                     rows_dot(cell->flow, push, 3));
+        sums_add(&cell->pushes[axis], lane, real_load(&images->shift[axis][lane]) * push.at[axis]);
+    sums_add(&cell->pushes[CELL_SHEAR], lane,
+             real_load(&images->shift[cell->gradient][lane]) * rows_dot(cell->flow, push, 3));
 }

@@ -1,16 +1,12 @@
 /* Arithmetic on WIDTH contacts at once. The file that includes this defines Real and its basic operations. */
 #pragma once
 
-#define FOR_LANES(block, lane, span)                                   \
-    for (size_t block = (span).first; (block) < (span).end; (block)++) \
-        for (size_t lane = 0; (lane) < LANES; (lane) += WIDTH)
-
 /* A vector in space, or a contact's normal and two tangential rows. */
 typedef struct Triple {
     Real at[3];
 } Triple;
 
-TEMPLATE Triple triple_load(const Number *from, int rows) {
+TEMPLATE Triple triple_load(const Stored *from, int rows) {
     Triple value = {{real_of(0), real_of(0), real_of(0)}};
     UNROLLED
     for (int i = 0; i < rows; i++)
@@ -19,18 +15,18 @@ TEMPLATE Triple triple_load(const Number *from, int rows) {
 }
 
 /* From an array with one number for each lane. */
-TEMPLATE Real lanes_load(const void *array, size_t block, size_t lane) {
-    return real_load((const Number *)array + block * LANES + lane);
+TEMPLATE Real lanes_load(GLOBAL const void *array, size_t block, size_t lane) {
+    return real_load((const Stored *)array + block * LANES + lane);
 }
 
-TEMPLATE Triple rows_load(const void *vector, size_t block, size_t lane, int rows) {
-    return triple_load((const Number *)vector + block * (size_t)rows * LANES + lane, rows);
+TEMPLATE Triple rows_load(GLOBAL const void *vector, size_t block, size_t lane, int rows) {
+    return triple_load((const Stored *)vector + block * (size_t)rows * LANES + lane, rows);
 }
 
-TEMPLATE void rows_store(void *vector, size_t block, size_t lane, int rows, Triple value) {
+TEMPLATE void rows_store(GLOBAL void *vector, size_t block, size_t lane, int rows, Triple value) {
     UNROLLED
     for (int i = 0; i < rows; i++)
-        real_store((Number *)vector + (block * (size_t)rows + (size_t)i) * LANES + lane, value.at[i]);
+        real_store((Stored *)vector + (block * (size_t)rows + (size_t)i) * LANES + lane, value.at[i]);
 }
 
 TEMPLATE Triple triple_add(Triple a, Triple b) {
@@ -95,28 +91,28 @@ TEMPLATE void sums_add(LaneSums *sums, size_t lane, Real term) {
     sums->part[lane / WIDTH] += term;
 }
 
-TEMPLATE void sums_add_product(LaneSums *sums, size_t lane, Real a, Real b) {
-    sums->part[lane / WIDTH] = real_fma(a, b, sums->part[lane / WIDTH]);
-}
-
 TEMPLATE void sums_raise(LaneSums *sums, size_t lane, Real term) {
     sums->part[lane / WIDTH] = real_max(term, sums->part[lane / WIDTH]);
 }
 
+typedef union LaneNumbers {
+    LaneSums sums;
+    Number at[LANES];
+} LaneNumbers;
+
 TEMPLATE double sums_total(LaneSums sums) {
-    Number lanes[LANES];
+    LaneNumbers lanes = {sums};
     double total = 0;
-    memcpy(lanes, &sums, sizeof lanes);
     for (int i = 0; i < LANES; i++)
-        total += (double)lanes[i];
+        total += (double)lanes.at[i];
     return total;
 }
 
 TEMPLATE double sums_largest(LaneSums sums) {
-    Number lanes[LANES], largest = 0;
-    memcpy(lanes, &sums, sizeof lanes);
+    LaneNumbers lanes = {sums};
+    Number largest = 0;
     for (int i = 0; i < LANES; i++)
-        largest = lanes[i] > largest ? lanes[i] : largest;
+        largest = lanes.at[i] > largest ? lanes.at[i] : largest;
     return (double)largest;
 }
 

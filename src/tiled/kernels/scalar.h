@@ -12,7 +12,9 @@ typedef Number Real;
 #define real_all(value) (value)
 #define real_load(from) (*(from))
 #define real_store(to, value) (*(to) = (value))
+#ifndef real_sqrt
 #define real_sqrt _Generic((Number)0, float : sqrtf, default : sqrt)
+#endif
 #ifndef real_fma
 #define real_fma _Generic((Number)0, float : fmaf, default : fma)
 #endif

@@ -2,29 +2,9 @@
    it. So a few blocks of one colour go through it in four short loops, which the processor can overlap. */
 #pragma once
 
+#include "tiled/kernels/progress.h"
 #include "tiled/kernels/torques.h"
-
-TEMPLATE void update_begin(Update *update, Frame *frame, Lanes lanes, FrictionLaw law, Triple offset,
-                           const Number *slots) {
-    Real mobility;
-    Frame axes;
-    frame_load(lanes, &axes);
-    update->velocity = contact_velocity(lanes, &axes, slots, offset, &mobility);
-    UNROLLED
-    for (int row = 0; row < lanes.rows; row++)
-        frame->axis[row] = axes.axis[row];
-    if (lanes.round) {
-        update->normal = real_max(mobility, real_of(NO_MOBILITY));
-        return;
-    }
-    UNROLLED
-    for (int row = 0; row < lanes.rows; row++)
-        UNROLLED
-    for (int column = 0; column <= row; column++)
-        update->block[row][column] = update->block[column][row] =
-            real_load(&lanes.levers->block[row * (row + 1) / 2 + column][lanes.lane]);
-    update_bound_block(update, law);
-}
+#include "tiled/kernels/update_begin.h"
 
 TEMPLATE void prefetch(const void *array, size_t block, size_t block_bytes) {
     UNROLLED
@@ -49,31 +29,6 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Vector 
     prefetch(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
 }
 
-/* Whether neither of a block's last two iterates has a normal impulse. */
-TEMPLATE bool is_idle(Sweep sweep, size_t block, int rows) {
-    enum { WORDS = LANES * sizeof(Number) / sizeof(uint64_t) };
-    uint64_t any = 0;
-    UNROLLED
-    for (size_t word = 0; word < WORDS; word++) {
-        uint64_t last = 0, earlier = 0;
-        size_t at = (block * (size_t)rows * WORDS + word) * sizeof(uint64_t);
-        memcpy(&last, (const char *)sweep.impulse + at, sizeof last);
-        memcpy(&earlier, (const char *)sweep.earlier + at, sizeof earlier);
-        any |= last | earlier;
-    }
-    return any == 0;
-}
-
-TEMPLATE void put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows) {
-    for (size_t block = span.first; block < span.end; block++) {
-        const LaneBatch *batch = (const LaneBatch *)run.batches + block;
-        unsigned contacts = 0;
-        for (size_t lane = 0; lane < LANES; lane++)
-            contacts += (batch->slot[0][lane] | batch->slot[1][lane]) != 0;
-        run.asleep[block] = (uint8_t)(contacts * is_idle(sweep, block, rows));
-    }
-}
-
 /* The next few blocks of one colour to update, which are none at the end of the run. */
 TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep, size_t *skipped) {
     for (; sweep.skips_cold && first < run.blocks.end && run.alike[first] >= COLD_BLOCK && run.asleep[first];
@@ -88,29 +43,6 @@ TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep, size_t *skipped
     while (span.end < end && !run.asleep[span.end])
         span.end++;
     return span;
-}
-
-/* The terms of a sweep's sums so far. */
-typedef struct Progress {
-    LaneErrors errors;
-    LaneSums change, downhill;
-} Progress;
-
-TEMPLATE void progress_add(Progress *progress, size_t lane, Figures figures) {
-    errors_add(&progress->errors, lane, figures.square, figures.load);
-    sums_add(&progress->change, lane, figures.change);
-    sums_add(&progress->downhill, lane, figures.downhill);
-}
-
-/* For terms without loads of their own. */
-TEMPLATE void progress_merge(Progress *progress, const Progress *more) {
-    UNROLLED
-    for (size_t lane = 0; lane < LANES; lane += WIDTH) {
-        sums_add(&progress->errors.squares, lane, more->errors.squares.part[lane / WIDTH]);
-        sums_raise(&progress->errors.largest, lane, more->errors.largest.part[lane / WIDTH]);
-        sums_add(&progress->change, lane, more->change.part[lane / WIDTH]);
-        sums_add(&progress->downhill, lane, more->downhill.part[lane / WIDTH]);
-    }
 }
 
 /* What the torques need of a sweep. They are the same under every law, so their loops are compiled once. */
@@ -171,8 +103,7 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
     Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
     LaneCell room, *cell = cell_open(run, &room);
     size_t skipped = 0;
-    /* Under fixed bounds, an open contact has friction. */
-    sweep.skips_cold &= !law_has_fixed_bounds(law) && !cones->resisted.frozen;
+    sweep.skips_cold = may_skip_cold(sweep, cones);
     Turning turning;
     if (resisted)
         turning = (Turning){run, cones, offset, sweep, slots, cell, updates, .frames = frames};
@@ -205,7 +136,5 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
     cell_close(run, cell);
     if (resisted)
         progress_merge(&progress, &turning.progress);
-    sweep_sums_add(sums,
-                   (SweepSums){errors_total(progress.errors, cones), sums_energy(progress.change, cones),
-                               -sums_energy(progress.downhill, cones), (double)skipped});
+    sweep_sums_add(sums, progress_total(progress, cones, skipped));
 }

@@ -11,25 +11,32 @@
 
 #include "tiled/kernels.h"
 
-#ifdef SINGLE
+#if defined SINGLE && !defined __OPENCL_C_VERSION__
 /* One stray constant would make the plain kernel round differently. */
 #pragma GCC diagnostic error "-Wdouble-promotion"
+#endif
+
+#ifdef SINGLE
 typedef float Number;
-typedef SingleBatch LaneBatch;
-typedef SingleLevers LaneLevers;
-typedef SingleSlides LaneSlides;
-typedef SingleResistances LaneResistances;
-typedef SingleTorqueLevers LaneTorqueLevers;
-typedef SingleImages LaneImages;
+typedef uint32_t NumberBits;
+typedef GLOBAL SingleBatch LaneBatch;
+typedef GLOBAL SingleLevers LaneLevers;
+typedef GLOBAL SingleSlides LaneSlides;
+typedef GLOBAL SingleResistances LaneResistances;
+typedef GLOBAL SingleTorqueLevers LaneTorqueLevers;
+typedef GLOBAL SingleImages LaneImages;
 #else
 typedef double Number;
-typedef Batch LaneBatch;
-typedef Levers LaneLevers;
-typedef Slides LaneSlides;
-typedef Resistances LaneResistances;
-typedef TorqueLevers LaneTorqueLevers;
-typedef Images LaneImages;
+typedef uint64_t NumberBits;
+typedef GLOBAL Batch LaneBatch;
+typedef GLOBAL Levers LaneLevers;
+typedef GLOBAL Slides LaneSlides;
+typedef GLOBAL Resistances LaneResistances;
+typedef GLOBAL TorqueLevers LaneTorqueLevers;
+typedef GLOBAL Images LaneImages;
 #endif
+
+typedef GLOBAL Number Stored;
 
 enum { IS_SINGLE = sizeof(Number) < sizeof(double) };
 
@@ -47,6 +54,12 @@ enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
 
 /* Only then do small arrays of registers stay in registers. */
 #define UNROLLED _Pragma("GCC unroll 8")
+
+/* A device has these of its own: each work-item takes one lane, and each program one law. */
+#ifndef __OPENCL_C_VERSION__
+#define FOR_LANES(block, lane, span)                                   \
+    for (size_t block = (span).first; (block) < (span).end; (block)++) \
+        for (size_t lane = 0; (lane) < LANES; (lane) += WIDTH)
 
 /* Runs `statement` with `law` as a constant. */
 #define LAW_CASE(value, statement)     \
@@ -67,3 +80,4 @@ enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
     default:                               \
         break;                             \
     }
+#endif

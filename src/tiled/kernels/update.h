@@ -64,6 +64,7 @@ TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round
     return clamp_to_section(law, normal, wish, friction);
 }
 
+#ifndef __OPENCL_C_VERSION__
 static Triple solve_blocks(const Update *update, FrictionLaw law, const Number *friction, Triple start,
                            Triple result) {
     Number block[3][3][WIDTH], velocity[3][WIDTH], impulse[3][WIDTH], results[3][WIDTH];
@@ -88,6 +89,7 @@ static Triple solve_blocks(const Update *update, FrictionLaw law, const Number *
     memcpy(&result, results, sizeof results);
     return result;
 }
+#endif
 
 /* How far momentum carries the last impulses. */
 TEMPLATE Triple sweep_drift(Sweep sweep, size_t block, size_t lane, int rows) {
@@ -96,7 +98,7 @@ TEMPLATE Triple sweep_drift(Sweep sweep, size_t block, size_t lane, int rows) {
 }
 
 /* With the options of plain Gauss-Seidel, which never takes a single-precision problem. */
-TEMPLATE Triple relaxed_step(Update *update, FrictionLaw law, bool round, bool rigid, const Number *friction,
+TEMPLATE Triple relaxed_step(Update *update, FrictionLaw law, bool round, bool rigid, const Stored *friction,
                              Sweep sweep, Triple start) {
     if (!IS_SINGLE && sweep.omega != 1)
         update->velocity = triple_scale(real_of(sweep.omega), update->velocity);
@@ -104,8 +106,10 @@ TEMPLATE Triple relaxed_step(Update *update, FrictionLaw law, bool round, bool r
         update->velocity.at[0] =
             real_fma(real_load(friction), tangent_length(update->velocity), update->velocity.at[0]);
     Triple result = projected_step(update, law, round, rigid, real_load(friction), start);
+#ifndef __OPENCL_C_VERSION__
     if (!IS_SINGLE && !round && sweep.solves_blocks && law_has_block_solve(law))
         result = solve_blocks(update, law, friction, start, result);
+#endif
     if (!IS_SINGLE && sweep.lambda != 1)
         result = triple_add(start, triple_scale(real_of(sweep.lambda), triple_sub(result, start)));
     return result;
@@ -136,7 +140,7 @@ TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const Ve
     if (compliant)
         update_comply(update, rows, round, compliant, start, block, lane);
     Triple result = relaxed_step(update, law, round, !compliant,
-                                 (const Number *)friction + block * LANES + lane, sweep, start);
+                                 (const Stored *)friction + block * LANES + lane, sweep, start);
     rows_store(sweep.earlier, block, lane, rows, result);
     /* The slots stand at last + drift exactly, and not at `start`, which is rounded. */
     update->moved = triple_sub(result, last);

@@ -35,8 +35,8 @@ TEMPLATE Triple contact_error(FrictionLaw law, Real friction, Real mobility, Tri
     return triple_sub(speed, clamp_to_section(law, real_max(wish.at[0], real_of(0)), wish, friction));
 }
 
-TEMPLATE ErrorSums error_span(Span span, const Cones *cones, FrictionLaw law, const Vector *impulse,
-                              const Vector *velocity) {
+TEMPLATE LaneErrors error_span(Span span, const Cones *cones, FrictionLaw law, const Vector *impulse,
+                               const Vector *velocity) {
     const int rows = law_rows(law);
     LaneErrors errors = {0};
     FOR_LANES (block, lane, span) {
@@ -48,10 +48,25 @@ TEMPLATE ErrorSums error_span(Span span, const Cones *cones, FrictionLaw law, co
     }
     if (rows > 1 && cones->resisted.at)
         errors = torques_add_errors(errors, span, cones, impulse, velocity);
-    return errors_total(errors, cones);
+    return errors;
 }
 
-TEMPLATE TrialSums measure_span(Span span, const Cones *cones, int rows, Trial trial) {
+/* Of a trial step, or of a scaling. */
+typedef struct LaneSlopes {
+    LaneSums curvature, length, slope;
+} LaneSlopes;
+
+TEMPLATE TrialSums trial_total(LaneSlopes sums, const Cones *cones) {
+    return (TrialSums){sums_energy(sums.curvature, cones), sums_energy(sums.length, cones),
+                       sums_energy(sums.slope, cones)};
+}
+
+TEMPLATE ScalingSums scaling_total(LaneSlopes sums, const Cones *cones) {
+    TrialSums total = trial_total(sums, cones);
+    return (ScalingSums){total.slope, total.curvature, total.length};
+}
+
+TEMPLATE LaneSlopes measure_span(Span span, const Cones *cones, int rows, Trial trial) {
     LaneSums curvature = {0}, length = {0}, slope = {0};
     FOR_LANES (block, lane, span) {
         Triple point = rows_load(trial.trial, block, lane, rows);
@@ -65,11 +80,11 @@ TEMPLATE TrialSums measure_span(Span span, const Cones *cones, int rows, Trial t
         sums_add(&slope, lane,
                  rows_dot(gradient, triple_sub(point, rows_load(trial.last, block, lane, rows)), rows));
     }
-    return (TrialSums){sums_energy(curvature, cones), sums_energy(length, cones), sums_energy(slope, cones)};
+    return (LaneSlopes){curvature, length, slope};
 }
 
-static ScalingSums scaling(Span span, const Cones *cones, bool has_slope, const Vector *impulse,
-                           const Vector *velocity, const Vector *offset) {
+TEMPLATE LaneSlopes scaling_span(Span span, const Cones *cones, bool has_slope, const Vector *impulse,
+                                 const Vector *velocity, const Vector *offset) {
     const int rows = law_rows(cones->law);
     LaneSums slope = {0}, curvature = {0}, length = {0};
     FOR_LANES (block, lane, span) {
@@ -83,8 +98,7 @@ static ScalingSums scaling(Span span, const Cones *cones, bool has_slope, const 
         sums_add(&slope, lane, rows_dot(own, rows_scale(real_of(1), sticks, rate), rows));
         sums_add(&length, lane, lanes_load(cones->mobility, block, lane) * own.at[0] * own.at[0]);
     }
-    return (ScalingSums){sums_energy(slope, cones), sums_energy(curvature, cones),
-                         sums_energy(length, cones)};
+    return (LaneSlopes){curvature, length, slope};
 }
 
 static void comply(Span span, const Cones *cones, const Vector *impulse, Vector *velocity) {
@@ -98,24 +112,25 @@ static void comply(Span span, const Cones *cones, const Vector *impulse, Vector 
                            rows_load(impulse, block * rows + row, lane, 1)));
 }
 
-static void extrapolate(size_t count, const void *x, const void *y, double factor, void *result) {
+static void extrapolate(size_t count, GLOBAL const void *x, GLOBAL const void *y, double factor,
+                        GLOBAL void *result) {
     for (size_t i = 0; i < count; i += WIDTH) {
         Real newer = lanes_load(x, 0, i);
-        real_store((Number *)result + i, real_fma(real_of(factor), newer - lanes_load(y, 0, i), newer));
+        real_store((Stored *)result + i, real_fma(real_of(factor), newer - lanes_load(y, 0, i), newer));
     }
 }
 
-static void scale(size_t count, void *x, double factor) {
+static void scale(size_t count, GLOBAL void *x, double factor) {
     for (size_t i = 0; i < count; i += WIDTH)
-        real_store((Number *)x + i, real_of(factor) * lanes_load(x, 0, i));
+        real_store((Stored *)x + i, real_of(factor) * lanes_load(x, 0, i));
 }
 
-static void narrow(size_t count, const double *exact, double scale, float *single) {
+static void narrow(size_t count, GLOBAL const double *exact, double scale, GLOBAL float *single) {
     for (size_t i = 0; i < count; i++)
         single[i] = (float)(scale * exact[i]);
 }
 
-static void widen(size_t count, const float *single, double scale, double *exact) {
+static void widen(size_t count, GLOBAL const float *single, double scale, GLOBAL double *exact) {
     for (size_t i = 0; i < count; i++)
         exact[i] = scale * (double)single[i];
 }

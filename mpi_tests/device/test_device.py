@@ -1,0 +1,112 @@
+"""A solve on an OpenCL device must give the processor's bits. PoCL runs the same kernels where there is no GPU."""
+import os
+import signal
+
+import numpy as np
+import pytest
+
+from program import Output, call, wait_for
+from scenes import WEIGHTLESS, block, cell, cuboid, grains, joint, pen, plane, pressed_bed, sphere, spheres_at, world
+
+DEVICE = "--device", "opencl"
+GLASS = {"youngs_modulus": 7e8, "restitution": 0.5}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def needs_a_device():
+    if "opencl" not in call("devices").stdout:
+        pytest.skip("needs an OpenCL driver, such as PoCL")
+
+
+def assert_same_bits(lab, scene, ranks=1, **how):
+    host, device = lab.run(scene, **how), lab.run(scene, *DEVICE, ranks=ranks, **how)
+    assert host.summary["device"] == "cpu" != device.summary["device"]
+    assert device.summary["device_traffic"]["launches"] > host.summary["iterations"] > 0
+    assert device.record == host.record
+    return device
+
+
+def mixed_bed(**keys):
+    """Spheres, rods, and a global lid that cannot turn, so that there are batches of every kind."""
+    scene = pressed_bed(count=150, steps=35, tile=0.3, **keys)
+    scene["bodies"][-1]["free"] = ["z"]
+    rods = {"type": "capsule", "radius": 0.04, "height": 0.1}
+    scene["particles"].insert(0, grains(20, rods, scene["particles"][0]["region"], "rods"))
+    return scene
+
+
+@pytest.mark.parametrize("laws, ranks", [({}, 1), (GLASS, 1), ({"cohesion": 5, "compliance": 1e-7}, 1),
+                                         ({**GLASS, "rolling_friction": 0.01, "spinning_friction": 0.005}, 3)])
+def test_every_law_has_the_same_bits(lab, laws, ranks):
+    assert assert_same_bits(lab, mixed_bed(laws=laws), ranks).summary["contacts"] > 200
+
+
+@pytest.mark.parametrize("solver", [{"double_only": True}, {"type": "jacobi", "lambda": 0.9}, {"friction": "cylinder"},
+                                    {"type": "apgd"}])
+def test_every_method_has_the_same_bits(lab, solver):
+    assert_same_bits(lab, mixed_bed(laws={"rolling_friction": 0.01}, solver={"max_iterations": 60, **solver}))
+
+
+@pytest.mark.parametrize("method", ["apgd", "accelerated-gs"])
+def test_a_machine_in_grains_has_the_same_bits(lab, method):
+    scene = pressed_bed(count=150, steps=30, tile=0.6, solver={"type": method, "max_iterations": 80})
+    scene["bodies"][-1:] = [block("arm", (0.6, 0.1, 0.1), (0, 0, 1.4)), sphere("bob", 0.1, (0.4, 0, 1.4))]
+    scene["joints"] = [joint("hinge", "revolute", "arm", "world", point=(-0.3, 0, 1.4), axis=(0, 1, 0), limits=(-0.2, 0.2)),
+                       joint("link", "ball", "bob", "arm", point=(0.3, 0, 1.4))]
+    assert_same_bits(lab, scene, ranks=2 if method == "accelerated-gs" else 1)
+
+
+def test_a_cell_under_stress_has_the_same_bits(lab):
+    sand = grains(200, {"uniform": [4.5e-4, 5.5e-4]}, cuboid((-5e-4,) * 3, (6.5e-3,) * 3))
+    domain = cell(6e-3, stress={"x": 1e5, "y": 1e5, "z": 2e5, "shear": 1e4})
+    scene = world(step=2e-5, steps=40, particles=[sand], domain=domain, tiles={"size": 3e-3}, **WEIGHTLESS)
+    assert assert_same_bits(lab, scene, ranks=2).summary["contacts"] > 200
+
+
+def test_a_checkpoint_moves_between_the_processor_and_a_device(lab):
+    path = lab.write(pressed_bed(count=200, steps=30))
+    part = lab.run(path, change={"time.end": 0.1})
+    lab.run(path, "--resume", *DEVICE, into=part, change={"time.end": 0.2})
+    lab.run(path, "--resume", into=part, ranks=2)
+    assert part.record == lab.run(path).record
+
+
+def test_only_a_few_numbers_cross_in_a_sweep(lab):
+    def traffic(sweeps):
+        scene = pressed_bed(steps=2, tile=0.7, solver={"tolerance": 0, "max_iterations": sweeps, "stabilisation": "scaled"})
+        scene["bodies"].pop()
+        run = lab.run(scene, *DEVICE)
+        return np.array([run.summary["iterations"], *run.summary["device_traffic"].values()])
+    sweeps, launches, transfers, sent, received = traffic(90) - traffic(40)
+    assert (launches / sweeps, transfers / sweeps, sent) == (4, 1, 0) and received / sweeps < 400
+
+
+def test_a_signal_still_stops_a_run_with_a_checkpoint(lab):
+    output = Output(lab.fresh(".run"))
+    job = lab.start(lab.write(pressed_bed(count=200, steps=10 ** 6)), output, *DEVICE)
+    wait_for(lambda: output.rows_logged > 5, 600)
+    job.send_signal(signal.SIGUSR1)
+    assert job.wait(120) == 0 and output.status == "stopped"
+
+
+def test_a_device_that_is_too_small_is_one_error(lab):
+    rows = np.array(list(np.ndindex(70, 70, 40))) + 0.5
+    scene = world(plane(), step=0.01, steps=1, particles=[spheres_at(lab, rows, 0.5)])
+    said = lab.run(scene, *DEVICE, status=1, env=os.environ | {"POCL_MEMORY_LIMIT": "1"}).said.stderr
+    assert said.count("\n") == 1 and "is too small" in said and "--device cpu" in said
+
+
+@pytest.mark.parametrize("kind, advice", [("gpu", "no usable GPU"), ("gup", "did you mean 'gpu'"),
+                                          ("opencl", "no usable OpenCL device")])
+def test_a_device_that_is_absent_is_one_error(lab, tmp_path, kind, advice):
+    bare = os.environ | {"OCL_ICD_VENDORS": str(tmp_path)}
+    run = lab.run(world(*pen(1), step=0.01, steps=1), "--device", kind, ranks=2, status=2, env=bare)
+    assert run.said.stderr.count(advice) == 1 and not run.folder.exists()
+    assert call("devices", env=bare).stdout.splitlines() == ["cpu          the processor, without OpenCL"]
+
+
+@pytest.mark.parametrize("keys", [{"solver": {"type": "gauss-seidel"}},
+                                  {"events": [{"at": 1, "set": {"solver.type": "gauss-seidel"}}]}])
+def test_other_methods_are_refused_by_name(lab, keys):
+    said = lab.run(world(*pen(1), step=0.01, steps=1, **keys), *DEVICE, status=2).said.stderr
+    assert "'gauss-seidel' cannot run on a device" in said and "accelerated-gs, jacobi, apgd" in said

@@ -1,0 +1,210 @@
+#include "device/device.h"
+
+#include "base/held_signals.h"
+
+static void must(const Device *device, cl_int status, const char *what) {
+    if (status == CL_SUCCESS)
+        return;
+    Error error = {0};
+    (void)fail(&error, "talus",
+               "the device %s could not %s, with OpenCL's error %d; resume from the last checkpoint, with "
+               "--device cpu if that happens again",
+               device->facts.name, what, status);
+    comm_abort(device->comm, &error);
+}
+
+static size_t rank_on_node(const Communicator *comm) {
+    MPI_Comm node = MPI_COMM_NULL;
+    int rank = 0;
+    MPI_Comm_split_type(comm->mpi, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &rank);
+    MPI_Comm_free(&node);
+    return (size_t)rank;
+}
+
+/* Moves them to the front, and returns how many. */
+static size_t keep_usable(DeviceSurvey *survey, bool only_gpus) {
+    size_t kept = 0;
+    for (size_t i = 0; i < survey->count; i++)
+        if (!survey->at[i].lack && (survey->at[i].is_gpu || !only_gpus))
+            survey->at[kept++] = survey->at[i];
+    return kept;
+}
+
+static bool choose(Device *device, size_t turn, bool only_gpus, Error *error) {
+    DeviceSurvey survey = devices_survey(&device->cl);
+    size_t count = keep_usable(&survey, true);
+    if (count == 0 && !only_gpus)
+        count = keep_usable(&survey, false);
+    if (count > 0)
+        device->facts = survey.at[turn % count];
+    array_free(&survey);
+    return count > 0 || refuse(error, COMMAND_LINE,
+                               "rank %d finds no usable %s; 'talus devices' lists what its node has. Install "
+                               "the OpenCL driver, "
+                               "or leave out --device",
+                               device->comm->rank, only_gpus ? "GPU" : "OpenCL device");
+}
+
+static void connect(Device *device, Error *error) {
+    cl_int status = CL_SUCCESS;
+    HeldSignals held = signals_hold_handled();
+    device->context = device->cl.clCreateContext(NULL, 1, &device->facts.id, NULL, NULL, &status);
+    if (device->context)
+        device->queue = device->cl.clCreateCommandQueue(device->context, device->facts.id, 0, &status);
+    signals_release(&held);
+    if (!device->queue)
+        (void)fail(
+            error, "talus",
+            "rank %d cannot open the device %s, with OpenCL's error %d; see whether another process has it "
+            "to itself",
+            device->comm->rank, device->facts.name, status);
+}
+
+bool device_open(Device *device, Communicator *comm, bool only_gpus, const char *source, Error *error) {
+    *device = (Device){.comm = comm, .source = source};
+    if (choose(device, rank_on_node(comm), only_gpus, error))
+        connect(device, error);
+    return comm_agree(comm, error);
+}
+
+void device_close(Device *device) {
+    const OpenCl *cl = &device->cl;
+    if (device->queue)
+        cl->clFinish(device->queue);
+    for (size_t i = device->codes.count; i-- > 0;) {
+        if (device->codes.at[i].name)
+            cl->clReleaseKernel(device->codes.at[i].kernel);
+        else
+            cl->clReleaseProgram(device->codes.at[i].program);
+    }
+    array_free(&device->codes);
+    if (device->heap)
+        cl->clReleaseMemObject(device->heap);
+    if (device->queue)
+        cl->clReleaseCommandQueue(device->queue);
+    if (device->context)
+        cl->clReleaseContext(device->context);
+}
+
+bool device_reserve(Device *device, uint64_t bytes, Error *error) {
+    const OpenCl *cl = &device->cl;
+    if (bytes <= device->heap_size)
+        return true;
+    if (device->heap)
+        cl->clReleaseMemObject(device->heap);
+    uint64_t size = bytes + bytes / 4 < device->facts.largest_block ? bytes + bytes / 4 : bytes;
+    cl_int status = CL_INVALID_BUFFER_SIZE;
+    device->heap = size <= device->facts.largest_block
+                       ? cl->clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &status)
+                       : NULL;
+    /* A driver may find the memory only when it is first used. */
+    if (device->heap)
+        status = cl->clEnqueueFillBuffer(device->queue, device->heap, &(char){0}, 1, 0, 1, 0, NULL, NULL);
+    if (status == CL_SUCCESS)
+        status = cl->clFinish(device->queue);
+    device->heap_size = status == CL_SUCCESS ? size : 0;
+    return status == CL_SUCCESS || fail(error, "talus",
+                                        "the device %s is too small: rank %d needs %.3g GB on it, and can "
+                                        "have at most %.3g GB, less what "
+                                        "others hold; use more ranks and devices, or --device cpu",
+                                        device->facts.name, device->comm->rank, 1e-9 * (double)bytes,
+                                        1e-9 * (double)device->facts.largest_block);
+}
+
+static cl_program build(Device *device, const char *options) {
+    const OpenCl *cl = &device->cl;
+    char all_options[256], log[4096] = "";
+    snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s",
+             options);
+    cl_int status = CL_SUCCESS;
+    cl_program program = cl->clCreateProgramWithSource(device->context, 1, &device->source, NULL, &status);
+    must(device, status, "take its program");
+    HeldSignals held = signals_hold_handled();
+    status = cl->clBuildProgram(program, 1, &device->facts.id, all_options, NULL, NULL);
+    signals_release(&held);
+    if (status != CL_SUCCESS) {
+        cl->clGetProgramBuildInfo(program, device->facts.id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        fputs(log, stderr);
+    }
+    must(device, status, "build its program");
+    return program;
+}
+
+static DeviceCode code_of(Device *device, const char *name, const char *options) {
+    for (size_t i = 0; i < device->codes.count; i++) {
+        const DeviceCode *code = &device->codes.at[i];
+        if ((name ? code->name && strcmp(code->name, name) == 0 : !code->name) &&
+            strcmp(code->options, options) == 0)
+            return *code;
+    }
+    DeviceCode code = {name,
+                       .program = name ? code_of(device, NULL, options).program : build(device, options)};
+    snprintf(code.options, sizeof code.options, "%s", options);
+    cl_int status = CL_SUCCESS;
+    code.kernel = name ? device->cl.clCreateKernel(code.program, name, &status) : NULL;
+    must(device, status, "find a kernel");
+    return *array_push(&device->codes) = code;
+}
+
+cl_kernel device_kernel(Device *device, const char *name, const char *options) {
+    return code_of(device, name, options).kernel;
+}
+
+void device_launch(Device *device, cl_kernel kernel, const void *job, size_t job_size, size_t groups,
+                   size_t group_size) {
+    const OpenCl *cl = &device->cl;
+    size_t items = groups * group_size;
+    if (items == 0)
+        return;
+    must(device, cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &device->heap), "pass its memory");
+    must(device, cl->clSetKernelArg(kernel, 1, job_size, job), "pass a job");
+    must(device,
+         cl->clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL),
+         "launch a kernel");
+    device->traffic.launches++;
+}
+
+void device_send(Device *device, uint64_t to, const void *data, size_t bytes) {
+    if (bytes == 0)
+        return;
+    must(device,
+         device->cl.clEnqueueWriteBuffer(device->queue, device->heap, CL_FALSE, to, bytes, data, 0, NULL,
+                                         NULL),
+         "take data");
+    device->traffic.transfers++;
+    device->traffic.bytes_sent += (int64_t)bytes;
+}
+
+void device_receive(Device *device, void *data, uint64_t from, size_t bytes) {
+    if (bytes == 0) {
+        must(device, device->cl.clFinish(device->queue), "finish its work");
+        return;
+    }
+    must(device,
+         device->cl.clEnqueueReadBuffer(device->queue, device->heap, CL_TRUE, from, bytes, data, 0, NULL,
+                                        NULL),
+         "finish its work");
+    device->traffic.transfers++;
+    device->traffic.bytes_received += (int64_t)bytes;
+}
+
+void device_copy(Device *device, uint64_t to, uint64_t from, size_t bytes) {
+    if (bytes > 0 && to != from)
+        must(device,
+             device->cl.clEnqueueCopyBuffer(device->queue, device->heap, device->heap, from, to, bytes, 0,
+                                            NULL, NULL),
+             "copy data");
+}
+
+void device_clear(Device *device, uint64_t at, size_t bytes) {
+    if (bytes > 0)
+        must(device,
+             device->cl.clEnqueueFillBuffer(device->queue, device->heap, &(uint64_t){0}, sizeof(uint64_t), at,
+                                            bytes, 0, NULL, NULL),
+             "clear memory");
+}
+
+void device_flush(Device *device) {
+    must(device, device->cl.clFlush(device->queue), "start its work");
+}

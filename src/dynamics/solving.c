@@ -1,0 +1,42 @@
+#include "dynamics/solving.h"
+
+#include "base/text.h"
+#include "solver/method.h"
+
+bool solving_choose_device(Solving *solving, ContactSystem *system, Communicator *comm, const char *name,
+                           Error *error) {
+    static const char *const names[] = {"cpu", "gpu", "opencl", NULL};
+    int choice = text_find(names, name);
+    Arena arena = {0};
+    if (choice < 0)
+        (void)refuse(error, COMMAND_LINE, "the device '%s' is unknown; %s", name,
+                     text_advise(&arena, names, name));
+    arena_free(&arena);
+    if (!comm_agree(comm, error))
+        return false;
+    solving->backend = choice > 0 ? backend_open(system, comm, choice == 1, error) : NULL;
+    return error->status == TALUS_OK;
+}
+
+void solving_free(Solving *solving) {
+    workspace_free(&solving->workspace);
+    backend_close(solving->backend);
+}
+
+bool solving_follow_assembly(Solving *solving, Error *error) {
+    return !solving->backend || backend_load(solving->backend, solving->solver.method->device_vectors, error);
+}
+
+SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *problem, double *impulse) {
+    SolveReport report;
+    /* Without any rows there is nothing to iterate on. */
+    if (solving->backend && problem->contacts > 0) {
+        StandIn posed = backend_pose(solving->backend, problem, impulse);
+        report = solver_run(solver, NULL, &posed.problem, posed.impulse);
+        report.velocity = backend_take_answer(solving->backend, problem, report.velocity, impulse);
+    } else {
+        report = solver_run(solver, &solving->workspace, problem, as_vector(impulse));
+    }
+    joint_system_take_findings(&((ContactSystem *)problem->source)->joints);
+    return report;
+}

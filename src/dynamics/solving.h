@@ -1,0 +1,26 @@
+/* Runs the solvers of a step, on the processor or on a device. All is collective. */
+#pragma once
+
+#include "solver/solver.h"
+#include "tiled/device/backend.h"
+
+typedef struct Solving {
+    Solver solver;
+    Workspace workspace;
+    Backend *backend; /* null for the processor */
+
+    /* Totals for this job. */
+    Traffic traffic;
+    int64_t iterations, corrections, corrections_accepted;
+} Solving;
+
+/* By one of the names of `--device`. */
+bool solving_choose_device(Solving *solving, ContactSystem *system, Communicator *comm, const char *name,
+                           Error *error);
+void solving_free(Solving *solving);
+
+/* After each assembly. It fails if the device is too small. */
+bool solving_follow_assembly(Solving *solving, Error *error);
+
+/* As solver_run, for a problem of the contact system. */
+SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *problem, double *impulse);

@@ -1,0 +1,97 @@
+#include "tiled/device/vectors.h"
+
+#include <assert.h>
+
+#include "tiled/device/launch.h"
+
+static Job job_on(const Problem *problem, const Vector *first, const Vector *second, const Vector *third,
+                  double factor) {
+    Job job = job_of(problem);
+    job.vectors[0] = place_of(first);
+    job.vectors[1] = place_of(second);
+    job.vectors[2] = place_of(third);
+    job.factor = factor;
+    return job;
+}
+
+static size_t lanes_of(const Problem *problem) {
+    return problem->length / (size_t)law_rows(problem->law);
+}
+
+static Vector *zeroed(const Problem *problem, Workspace *workspace, size_t which) {
+    (void)workspace;
+    Backend *backend = problem->source;
+    assert(backend->work[which] || problem->length == 0);
+    device_clear(&backend->device, backend->work[which], block_vector_bytes(problem));
+    return vector_at(&backend->work[which]);
+}
+
+static void copy(const Problem *problem, Vector *to, const Vector *from) {
+    device_copy(&((Backend *)problem->source)->device, place_of(to), place_of(from),
+                block_vector_bytes(problem));
+}
+
+static void extrapolate(const Problem *problem, const Vector *x, const Vector *y, double factor,
+                        Vector *result) {
+    launch_items(problem, "extrapolate_numbers", FOR_PRECISION, job_on(problem, x, y, result, factor),
+                 problem->length);
+}
+
+static void scale(const Problem *problem, Vector *x, double factor) {
+    launch_items(problem, "scale_numbers", FOR_PRECISION, job_on(problem, x, NULL, NULL, factor),
+                 problem->length);
+}
+
+static void descend(const Problem *problem, StepMetric metric, double step, const Vector *impulse,
+                    const Vector *velocity, Vector *result) {
+    Job job = job_on(problem, impulse, velocity, result, step);
+    job.kind = metric;
+    launch_items(problem, "descend_lanes", FOR_LAW, job, lanes_of(problem));
+}
+
+static const Tally *sum_spans(const Problem *problem, Job job, SpanSum kind, size_t terms) {
+    job.kind = kind;
+    job.term_count = terms;
+    job.count = ((const Backend *)problem->source)->system->spans.count;
+    launch_groups(problem, "sum_spans", FOR_LAW, &job, job.count, LANES);
+    return launch_tallies(problem, &job, 0);
+}
+
+static ErrorSums total_error(const Problem *problem, const Vector *impulse, const Vector *velocity) {
+    return tallied_error(
+        sum_spans(problem, job_on(problem, impulse, velocity, NULL, 0), SUM_ERROR, ERROR_TERMS));
+}
+
+static TrialSums measure(const Problem *problem, Trial trial, ErrorSums *error) {
+    Job job = job_on(problem, trial.trial, trial.trial_velocity, trial.base, 0);
+    job.vectors[3] = place_of(trial.base_velocity);
+    job.vectors[4] = place_of(trial.last);
+    const Tally *tallies = sum_spans(problem, job, SUM_TRIAL, TRIAL_TERMS);
+    *error = tallied_error(tallies);
+    return tallied_trial(tallies);
+}
+
+static ScalingSums scaling(const Problem *problem, const Vector *impulse, const Vector *velocity) {
+    return tallied_scaling(
+        sum_spans(problem, job_on(problem, impulse, velocity, NULL, 0), SUM_SCALING, SCALING_TERMS));
+}
+
+static void freeze_bounds(const Problem *problem, const Vector *impulse, Vector *bounds) {
+    launch_items(problem, "freeze_bounds", FOR_ANY, job_on(problem, impulse, bounds, NULL, 0),
+                 lanes_of(problem));
+}
+
+static void add_slip(const Problem *problem, const Vector *velocity, Vector *offset) {
+    launch_items(problem, "add_slip", FOR_ANY, job_on(problem, velocity, offset, NULL, 0), lanes_of(problem));
+}
+
+const VectorOperations device_vectors = {.zeroed = zeroed,
+                                         .copy = copy,
+                                         .extrapolate = extrapolate,
+                                         .descend = descend,
+                                         .error = total_error,
+                                         .measure = measure,
+                                         .scaling = scaling,
+                                         .scale = scale,
+                                         .freeze_bounds = freeze_bounds,
+                                         .add_slip = add_slip};
