@@ -5,6 +5,8 @@ set(MPI_TEST_ENVIRONMENT
     OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
     # Open MPI 5's own would be larger than the limit on files that test_faults.py sets.
     OMPI_MCA_btl_sm_segment_size=4194304
+    # PoCL in the caller's thread, with kernels that are compiled once for all tests.
+    POCL_DEVICES=basic POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
     ASAN_OPTIONS=detect_leaks=1
     TALUS=$<TARGET_FILE:talus> TALUS_MPIEXEC=${MPIEXEC_EXECUTABLE})
 
@@ -104,3 +106,11 @@ foreach(script ${PROGRAM_TESTS})
   string(REPLACE test_ "" name ${name})
   talus_test(${name} program ${TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${script})
 endforeach()
+
+if(TALUS_SANITIZE)
+  # A driver's kernels are not sanitized, and its compiler leaks.
+  set_tests_properties(device PROPERTIES DISABLED ON)
+else()
+  talus_test(physics_on_device program ${CMAKE_COMMAND} -E env TALUS_TEST_DEVICE=opencl TALUS_ONE_CASE=1
+             ${TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/dynamics/test_physics.py)
+endif()

@@ -174,3 +174,16 @@ def test_springs_are_the_same_on_any_ranks_and_across_a_restart(lab, shape):
                   domain=cell(12 * R, stress={"x": 1e5, "y": 1e5, "z": 1e5}, strain_rate={"shear": 200}), **WEIGHTLESS)
     scene["materials"]["rigid"] = {"density": 3000, "friction": 0.4}
     assert np.any(lab.run_and_restart(scene, 4e-4).particles("--contacts")["feature"] >= 0)
+
+
+@pytest.mark.parametrize("step", ["auto", 1e-3])
+def test_steel_grains_bear_a_hundred_million_times_their_mass(lab, step):
+    """Nine stacks of two, under a slab that is let go on them."""
+    modulus, load = 2.1e11, 1e8 * MASS * GRAVITY / 9
+    stacks = spheres_at(lab, [(3 * R * (x - 1), 3 * R * (y - 1), (2 * z + 1) * R) for x, y, z in np.ndindex(3, 3, 2)], R)
+    slab = block("slab", (0.2, 0.2, 0.1), (0, 0, 4 * R + 0.05), mass=1e8 * MASS, free=["z"])
+    scene = world(plane(), slab, step=1e-3, steps=300, laws={**GLASS, "youngs_modulus": modulus}, particles=[stacks])
+    run, e_star = lab.run(scene, change={"time.step": step}), E_STAR * modulus / E
+    assert -run.body("floor")["fz"][-20:].mean() == approx(9 * load, rel=0.02)
+    sunk = 2 * hertz_depth(load, R, e_star) + hertz_depth(load, R / 2, e_star)
+    assert 4 * R + 0.05 - run.body("slab")["z"][-1] == approx(sunk, rel=0.06)

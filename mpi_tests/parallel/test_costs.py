@@ -86,6 +86,21 @@ def test_a_rod_with_both_ends_in_a_sheared_gas(lab):
     assert run.steps["contacts"].max() > 0
 
 
+def test_every_one_of_many_pegs_stops_its_grain(lab):
+    places = 5 * RADIUS * np.array(list(np.ndindex(20, 20, 1)))
+    pegs = [sphere(f"peg{i}", RADIUS, at, fixed=True, log=False) for i, at in enumerate(places)]
+    hail = spheres_at(lab, places + (0, 0, 2.3 * RADIUS), RADIUS, np.tile((0, 0, -1), (400, 1)))
+    run = lab.run_and_restart(world(*pegs, step=1e-3, steps=8, particles=[hail], tiles={"size": 0.2}, **WEIGHTLESS), 0.004)
+    assert run.particles()["z"] == pytest.approx(2 * RADIUS)
+
+
+def test_work_that_cannot_be_shared_is_not_tried_again_and_again(lab):
+    """All grains lie in one tile, so one of two ranks stays idle."""
+    sand = grains(30, RADIUS, cuboid((0.1, 0.1, 0), (0.2, 0.2, 0.1)))
+    scene = world(plane(), step=1e-3, steps=64, particles=[sand], tiles={"size": 1, "rebalance_every": 1})
+    assert 0 < lab.run(scene, ranks=2).summary["rebalances"] <= 7
+
+
 SPARE_LAWS = {"friction": 1, "rolling_friction": 0.01, "restitution": 0.5, "cohesion": 1, "cohesion_range": 0.1,
               "compliance": 1e-6}
 

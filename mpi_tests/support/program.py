@@ -126,6 +126,8 @@ class Lab:
         """A run whose physics is judged must be sound by its own account, unless it is meant to be `suspect`."""
         output = into or Output(self.fresh(".run"))
         path = scene if isinstance(scene, Path) else self.write(scene)
+        if "TALUS_TEST_DEVICE" in os.environ:
+            options += "--device", os.environ["TALUS_TEST_DEVICE"]
         output.said = call("run", path, "-o", output.folder, *settings(change or {}), *options, **how)
         if self.judges_physics and not suspect and output.said.returncode == 0:
             assert not any(output.summary[count] for count in SUSPICIOUS), output.said.stderr

@@ -5,9 +5,8 @@
 
 typedef uint64_t HeapPlace;
 
-/* Each tile is a work-group. The others take one work-item for each number, or one for each lane of a span.
- */
-enum { TILE_GROUP = 128, PLAIN_GROUP = 64 };
+/* The size of a work-group, but for those that take a tile, and those that take the lanes of a span. */
+enum { PLAIN_GROUP = 32 };
 
 /* The arrays that are there in either precision. */
 typedef struct PrecisePlaces {

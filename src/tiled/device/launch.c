@@ -27,15 +27,21 @@ Job job_of(const Problem *problem) {
     return job;
 }
 
+/* A processor takes a group's items one after the other, and pays for those that have nothing to do. */
+size_t tile_group_size(const Problem *problem) {
+    return (size_t)LANES * (((const Backend *)problem->source)->device.facts.is_gpu ? 16 : 2);
+}
+
 void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t groups,
                    size_t group_size) {
     Backend *backend = problem->source;
     if (groups == 0)
         return;
     char options[sizeof backend->device.codes.at->options];
-    snprintf(options, sizeof options, "-DLAW=%d -DCELL_SHEAR=%d -DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
-             variant == FOR_LAW ? (int)problem->law : LAW_COULOMB, CELL_SHEAR, CELL_FREEDOMS, SPHERE_RESPONSE,
-             variant != FOR_ANY && problem->is_single ? " -DSINGLE" : "");
+    snprintf(options, sizeof options,
+             "-DTILE_GROUP=%zu -DLAW=%d -DCELL_SHEAR=%d -DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
+             tile_group_size(problem), variant == FOR_LAW ? (int)problem->law : LAW_COULOMB, CELL_SHEAR,
+             CELL_FREEDOMS, SPHERE_RESPONSE, variant != FOR_ANY && problem->is_single ? " -DSINGLE" : "");
     device_launch(&backend->device, device_kernel(&backend->device, kernel, options), job, sizeof *job,
                   groups, group_size);
 }

@@ -9,6 +9,8 @@ Job job_of(const Problem *problem);
 /* What a kernel is compiled for. Each variant takes seconds to build, so none is made that need not be. */
 typedef enum Variant { FOR_ANY, FOR_PRECISION, FOR_LAW } Variant;
 
+size_t tile_group_size(const Problem *problem);
+
 void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t groups,
                    size_t group_size);
 

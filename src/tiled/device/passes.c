@@ -27,7 +27,7 @@ static void send_staged(const Problem *problem, const Job *job, size_t first, si
 static void visit_tiles(const Problem *problem, Job job, size_t first, size_t end) {
     job.first = first;
     launch_groups(problem, job.kind == PASS_SWEEP ? "sweep_tiles" : "push_tiles", FOR_LAW, &job, end - first,
-                  TILE_GROUP);
+                  tile_group_size(problem));
     if (job.shared.joint_blocks)
         launch_groups(problem, "visit_mechanisms", FOR_ANY, &job, end - first, PLAIN_GROUP);
 }
@@ -131,7 +131,8 @@ void device_multiply(const Problem *problem, const Vector *x, const Vector *add,
     device_start_from(problem, x);
     Job job = pass_job(problem, PASS_PULL, x, add);
     job.vectors[2] = place_of(result);
-    launch_groups(problem, "pull_tiles", FOR_LAW, &job, backend->system->tiles.count, TILE_GROUP);
+    launch_groups(problem, "pull_tiles", FOR_LAW, &job, backend->system->tiles.count,
+                  tile_group_size(problem));
     if (job.shared.joint_blocks)
         launch_groups(problem, "visit_mechanisms", FOR_ANY, &job, backend->tile_order.count, PLAIN_GROUP);
 }

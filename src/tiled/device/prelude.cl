@@ -1,5 +1,5 @@
-/* What the shared sources need of C, in OpenCL's terms. The host defines LAW, SINGLE and the model's
- * constants. */
+/* What the shared sources need of C, in OpenCL's terms. The host defines TILE_GROUP, LAW, SINGLE and the
+ * model's constants. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from talus_tools.benchmarks.bench import Case
+from talus_tools.program import Settings
 
 FIXED_WORK = {"tolerance": 0, "max_iterations": 100}
 
@@ -32,6 +33,24 @@ def mixed_sizes(folder: Path) -> Case:
                                   "time.end": 0.6})
 
 
+def many_named(count: int, body: Settings, joint: Settings | None = None, more: Settings | None = None) -> Case:
+    """Copies of one named body, on a square grid."""
+    across = round(count ** 0.5)
+    assembly = {"name": "one", "bodies": [{"name": "it", "material": "rock", "log": False} | body]}
+    return Case("wide_bed.yaml", {
+        "bodies": [{"name": "floor", "material": "rock", "shape": {"type": "plane"}}], "particles": [], "time.step": 0.005,
+        "time.end": 0.2, "assemblies": [assembly | ({"joints": [{"name": "pivot", "log": False} | joint]} if joint else {})],
+        "copies": [{"name": "all", "of": "one", "count": [across, across, 1], "spacing": [0.3, 0.3, 0]}]} | (more or {}))
+
+
+def pegs(count: int) -> Case:
+    side = 0.3 * count ** 0.5
+    hail = {"name": "hail", "material": "rock", "count": count, "shape": {"type": "sphere", "radius": 0.05},
+            "region": {"type": "box", "min": [0, 0, 1.1], "max": [side, side, 1.4]}}
+    return many_named(count, {"shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0, 1], "fixed": True},
+                      more={"particles": [hail]})
+
+
 SCENES: dict[str, Callable[[Path], Case]] = {
     "stack": lambda folder: stack(folder, 30, 30).changed({"time.end": 0.2, "solver": FIXED_WORK}),
     "collapse": lambda folder: stack(folder, 30, 30).changed({"time.end": 1, "solver": {"tolerance": 0.1}}),
@@ -42,4 +61,8 @@ SCENES: dict[str, Callable[[Path], Case]] = {
                                               "particles.stones.region.max": [2, 2, 0.8]}),
     "wheel": lambda _: Case("wheel.yaml", {"time.end": 1.2}),
     "forklifts": lambda _: Case("forklift.yaml", {"copies.fleet.count": [4, 4, 1], "time.end": 2}),
+    "blocks": lambda _: many_named(10000, {"shape": {"type": "box", "size": [0.2] * 3}, "position": [0, 0, 0.1]}),
+    "pegs": lambda _: pegs(10000),
+    "pendulums": lambda _: many_named(10000, {"shape": {"type": "sphere", "radius": 0.02}, "position": [0.1, 0, 1]},
+                                      {"type": "ball", "bodies": ["it", "world"], "point": [0, 0, 1]}),
 }
