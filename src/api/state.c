@@ -87,18 +87,6 @@ const TalusContact *talus_simulation_contacts(TalusSimulation *simulation, size_
     return simulation->contacts.at;
 }
 
-/* Collective. One rank answers for the body, so a sum of integers carries its bits. */
-static Body share_body(Domain *domain, int64_t id) {
-    int64_t bits[sizeof(Body) / sizeof(int64_t)] = {0};
-    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
-        if (domain->bodies.at[i].id == id)
-            memcpy(bits, &domain->bodies.at[i], sizeof bits);
-    comm_sum_each(domain->comm, bits, COUNT_OF(bits));
-    Body body;
-    memcpy(&body, bits, sizeof body);
-    return body;
-}
-
 static Vec3 sum_contact_forces(TalusSimulation *handle, int64_t id) {
     const ContactCache *cache = &handle->run.simulation.domain.cache;
     Tally sums[3] = {0};
@@ -115,7 +103,7 @@ TalusStatus talus_simulation_body(TalusSimulation *simulation, const char *name,
     Call call = call_begin(__func__);
     size_t id = 0;
     if (FIND_ENTRY(&call, simulation, "body", name, bodies, &id)) {
-        Body found = share_body(&simulation->run.simulation.domain, (int64_t)id);
+        Body found = domain_share_body(&simulation->run.simulation.domain, (int64_t)id);
         *body = public_body(&simulation->scene, &found);
         if (contact_force)
             vec3_store(sum_contact_forces(simulation, (int64_t)id), contact_force);
@@ -132,7 +120,7 @@ static TalusJoint measure_joint(Simulation *simulation, size_t index) {
     for (int side = 0; side < 2; side++) {
         if (joint->body[side] == WORLD)
             continue;
-        Body body = share_body(&simulation->domain, joint->body[side]);
+        Body body = domain_share_body(&simulation->domain, joint->body[side]);
         poses[side] = body_pose(&body);
         velocities[side] = body.velocity;
     }

@@ -20,7 +20,8 @@ static Nearest tube_beside(const Wall *wall, Vec3 point) {
     const Placed *tube = &wall->meeting->b;
     Vec3 local = placed_localise(tube, point), outward = outward_from_axis(local);
     Vec3 normal = {wall->normal.x * outward.x, wall->normal.x * outward.y, wall->normal.z};
-    return (Nearest){mat3_times(&tube->rotation, normal), vec3_dot(normal, local) - wall->level};
+    return (Nearest){mat3_times(&tube->rotation, normal),
+                     tube->scale * vec3_dot(normal, local) - wall->level};
 }
 
 static void add_at_tube(const Wall *wall, Vec3 point, double round) {
@@ -106,14 +107,13 @@ static bool is_clear_of_rims(const Meeting *meeting, Vec3 centre) {
     for (int top = 0; top < 2; top++) {
         Vec3 rim = {tube->tube_radius[top], 0, (top - 0.5) * tube->height};
         /* The middle of a disc is no edge. */
-        if ((rim.x > 0 || tube->height > 0) &&
-            vec3_length(vec3_sub(centre, rim)) < meeting->radius + greater(meeting->reach, 0))
+        if ((rim.x > 0 || tube->height > 0) && meeting->b.scale * vec3_length(vec3_sub(centre, rim)) <
+                                                   meeting->radius + greater(meeting->reach, 0))
             return false;
     }
     return true;
 }
 
-/* Tubes are never scaled. */
 static bool face_tube(Wall *wall, double distance) {
     const Meeting *meeting = wall->meeting;
     const Shape *tube = meeting->b.shape;
@@ -122,7 +122,7 @@ static bool face_tube(Wall *wall, double distance) {
 
     wall->flat = tube->height == 0;
     wall->normal = tube_strip_nearest(tube, vec3_axis(0), centre).normal;
-    wall->level = vec3_dot(wall->normal, centre) - distance;
+    wall->level = meeting->b.scale * vec3_dot(wall->normal, centre) - distance;
     return is_clear_of_rims(meeting, centre) && (wall->flat || wall->normal.x < 0);
 }
 
@@ -131,6 +131,7 @@ bool meet_wall(const Meeting *meeting, Separation *least) {
     if (b->shape->type != SHAPE_PLANE && b->shape->type != SHAPE_TUBE)
         return false;
     Nearest nearest = shape_nearest(b->shape, placed_localise(b, meeting->centre));
+    nearest.distance *= b->scale;
     *least = (Separation){mat3_times(&b->rotation, nearest.normal), nearest.distance - meeting->radius,
                           meeting->centre};
     if (least->gap >= meeting->reach)

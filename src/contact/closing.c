@@ -54,6 +54,9 @@ Closing closing_of(const Machinery *machinery, const Cell *cell, const NewContac
         Vec3 own = machinery_kick(machinery, body),
              carried =
                  cell->periodic ? cell_image(cell, cell_shift_of(cell, body->tile), cell->kick) : vec3_all(0);
+        if (side && cell->walled)
+            carried = vec3_add(carried, guest_wall_velocity(machinery->scene, machinery->controls, cell, body,
+                                                            contact->point.arm_b, cell->kick));
         kick = vec3_add_scaled(kick, side ? -1 : 1, vec3_add(own, carried));
         fall = vec3_add_scaled(fall, side ? -1 : 1,
                                body_is_supported(body, own) ? carried : vec3_add(own, carried));

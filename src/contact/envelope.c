@@ -7,8 +7,9 @@
 static double margin_of(const Search *search, size_t index, double fastest_travel, const Step *step) {
     const Body *body = &search->domain->bodies.at[index];
     double turning = MARGIN_TRAVELS * search_turning_travel(search, index, step->length);
+    /* A wall of the cell has no velocity, and its jolt stands for one. */
     if (body_is_fixed(body))
-        return turning;
+        return turning + step->length * body->jolt;
     double size = lesser(body->radius, step->scene->grain_radius);
     if (body_sleeps(body))
         fastest_travel = 0;
@@ -51,4 +52,16 @@ bool search_pairs(Search *search, const Step *step, Error *error) {
         return false;
     search_run(search, step->length);
     return true;
+}
+
+void search_pairs_at_rest(Search *search, const Step *step) {
+    const Domain *domain = search->domain;
+    array_reset_zeroed(&search->motions, domain->owned_end);
+    for (size_t i = 0; i < domain->owned_end; i++) {
+        double bounce =
+            step->controls->uses.restitution ? step->previous_length * domain->bodies.at[i].jolt : 0;
+        search_plan(search, i, step->length,
+                    margin_of(search, i, 0, step) + lesser(bounce, domain->tile_size));
+    }
+    search_run(search, step->length);
 }

@@ -12,6 +12,8 @@ static bool is_smooth_plane(const Step *step, int32_t entry) {
 /* Walls, guides and joints to the world tell one frame from another, and take up a drift themselves. */
 static bool may_change_frame(const Step *step) {
     const Scene *scene = step->scene;
+    if (scene->domain.walled)
+        return false;
     for (size_t i = 0; i < scene->joints.count; i++)
         if (scene->joints.at[i].body[0] == WORLD || scene->joints.at[i].body[1] == WORLD)
             return false;

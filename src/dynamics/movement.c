@@ -81,10 +81,13 @@ bool advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
                     const ContactSystem *separated, const Step *step, Error *error) {
     const Scene *scene = step->scene;
     array_resize(&movement->origins, scene->measures.count > 0 ? domain->owned_end : 0);
+    array_resize(&movement->jolts, movement->origins.count);
     for (size_t i = 0; i < domain->owned_end; i++) {
         Body *body = &domain->bodies.at[i];
-        if (movement->origins.count)
+        if (movement->origins.count) {
             movement->origins.at[i] = body->position;
+            movement->jolts.at[i] = vec3_sub(motions->at[i].next.linear, body->velocity.linear);
+        }
         if (body_is_sleeper(body)) {
             spin_in_sleep(body, step->length);
             continue;

@@ -6,10 +6,11 @@
 #include "model/step.h"
 #include "tiled/results.h"
 
-/* Both run parallel to the bodies, or are empty. */
+/* All run parallel to the bodies, or are empty. */
 typedef struct Movement {
     ARRAY(Twist) travel; /* their mean velocities, in a step that they leave at others */
     ARRAY(Vec3) origins; /* their positions at the start of the step, if there are measures */
+    ARRAY(Vec3) jolts;   /* likewise, what contacts and joints have added to their velocities */
 } Movement;
 
 /* All but these two are collective. The second is for a body that wakes during the step. */

@@ -174,6 +174,19 @@ static void advise_on_settings(FILE *out, const Scene *scene, const Solver *solv
     fprintf(out, ", or shorten %s.\n", step_key(scene));
 }
 
+/* The sample cannot dilate if it holds its volume, or if all its edges are driven. */
+static bool is_rigid_at_given_volume(const Step *step) {
+    const CellControls *cell = &step->controls->cell;
+    bool stressed = false, strained = false;
+    for (int k = 0; k < CELL_FREEDOMS; k++) {
+        stressed |= k != CELL_SHEAR && cell->stress[k];
+        strained |= cell->strain_rate[k] || cell->stress[k];
+    }
+    return !step->controls->uses.compliance &&
+           (step->scene->domain.periodic | step->scene->domain.walled) == SLIDING_AXES &&
+           (cell->hold.kind == HOLD_VOLUME || (strained && !stressed));
+}
+
 bool is_power_of_ten(int64_t number) {
     while (number % 10 == 0)
         number /= 10;
@@ -196,7 +209,10 @@ void explain_nonconvergence(ContactSystem *system, const Solver *solver, const S
         for (size_t i = 0; i < worst.count && worst.at[i].error > NEGLIGIBLE * worst.at[0].error; i++)
             print_place(stderr, scene, &worst.at[i]);
         advise_on_causes(stderr, step, &worst);
-        advise_on_settings(stderr, scene, solver);
+        if (is_rigid_at_given_volume(step))
+            fputs("  " RIGID_AT_GIVEN_VOLUME "\n", stderr);
+        else
+            advise_on_settings(stderr, scene, solver);
     }
     array_free(&worst);
 }

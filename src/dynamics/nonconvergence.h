@@ -10,3 +10,7 @@ void explain_nonconvergence(ContactSystem *system, const Solver *solver, const S
 
 /* A warning is given at its first, tenth, hundredth occasion, and so on. */
 bool is_power_of_ten(int64_t number);
+
+#define RIGID_AT_GIVEN_VOLUME                                                                             \
+    "Rigid grains at a given volume have no defined stress once they jam, whatever the iterations. Give " \
+    "their material a youngs_modulus, or put an axis of the domain under a stress."

@@ -1,5 +1,8 @@
 #include "dynamics/periodic_cell.h"
 
+#include "base/angle.h"
+#include "model/cell_hold.h"
+
 unsigned stressed_freedoms(const Step *step) {
     unsigned stressed = 0;
     for (int k = 0; k < CELL_FREEDOMS; k++)
@@ -32,6 +35,11 @@ static bool check_overhang(const Domain *domain, const Step *step, Error *error)
 
 bool check_cell(const Domain *domain, const Step *step, Error *error) {
     const Scene *scene = step->scene;
+    for (int axis = 0; axis < 3; axis++)
+        if (domain->cell.walled >> axis & 1 && !(domain->cell.state->length[axis] > 0))
+            return fail(error, scene->path,
+                        "at time %g the domain's walls have met along %c; put a sample between them",
+                        step->time, "xyz"[axis]);
     if (!domain->cell.periodic)
         return true;
     double radius = 0;
@@ -62,22 +70,33 @@ bool check_cell(const Domain *domain, const Step *step, Error *error) {
 static void strain_cell(Domain *domain, const Step *step) {
     const CellControls *settings = &step->controls->cell;
     CellState *state = domain->cell.state;
-    double changes[CELL_FREEDOMS] = {0}, any = 0;
+    double rates[CELL_FREEDOMS], changes[CELL_FREEDOMS], any = 0;
+    for (int k = 0; k < CELL_FREEDOMS; k++)
+        rates[k] = settings->stress[k] ? state->rate[k]
+                   : settings->strain_rate[k]
+                       ? signal_mean(settings->strain_rate[k], step->time, step->length) *
+                             state->length[k == CELL_SHEAR ? domain->cell.gradient : k]
+                       : 0;
+    if (domain->cell.is_round)
+        rates[0] = rates[1] = (rates[0] + rates[1]) / 2;
+    cell_keep_volume(&domain->cell, rates);
     for (int k = 0; k < CELL_FREEDOMS; k++) {
-        if (settings->stress[k])
-            continue;
-        double rate = settings->strain_rate[k]
-                          ? signal_mean(settings->strain_rate[k], step->time, step->length) *
-                                state->length[k == CELL_SHEAR ? domain->cell.gradient : k]
-                          : 0;
-        any += fabs(changes[k] = rate - state->rate[k]);
-        state->rate[k] = rate;
+        any += fabs(changes[k] = rates[k] - state->rate[k]);
+        state->rate[k] = rates[k];
     }
     for (size_t i = domain->global_end; i < domain->owned_end && any > 0; i++) {
         Body *body = &domain->bodies.at[i];
         body->velocity.linear =
             vec3_add(body->velocity.linear, cell_flow(&domain->cell, body->position, changes));
     }
+}
+
+/* A round cell has smaller faces than its box. Those that hold a mean stress answer for the others' too. */
+static double load_factor(const Cell *cell, int freedom) {
+    const CellHold *hold = &cell->hold;
+    bool holds_mean = hold->kind == HOLD_MEAN_STRESS && hold->axes >> freedom & 1;
+    return (cell->is_round ? PI / 4 : 1) *
+           (holds_mean ? count_axes(hold->axes | hold->others) / count_axes(hold->axes) : 1);
 }
 
 static void press_cell(Domain *domain, const Step *step) {
@@ -91,30 +110,67 @@ static void press_cell(Domain *domain, const Step *step) {
                                         signal_mean(stress[k], step->force_time, step->span) * length[0] *
                                         length[1] * length[2] / length[k == CELL_SHEAR ? cell->gradient : k]
                                   : 0;
+        cell->kick[k] *= load_factor(cell, k);
+    }
+    cell_constrain_load(cell, cell->kick);
+    for (int k = 0; k < CELL_FREEDOMS; k++) {
         cell->state->rate[k] += cell->kick[k];
         cell->next_rate[k] = cell->state->rate[k];
     }
 }
 
 void drive_cell(Domain *domain, const Step *step) {
-    if (!domain->cell.periodic)
+    if (!cell_deforms(&domain->cell))
         return;
+    domain->cell.hold = step->controls->cell.hold;
     domain->cell.stressed = stressed_freedoms(step);
     strain_cell(domain, step);
     press_cell(domain, step);
 }
 
-void advance_cell(Cell *cell, const double travel_rates[CELL_FREEDOMS], double step) {
+/* Rates that keep the volume do so only to first order in the step. */
+static void restore_volume(Cell *cell, double volume) {
+    double factor = 1 + (volume / cell_volume(cell) - 1) / count_axes(cell->hold.axes);
+    for (int k = 0; k < 3; k++)
+        cell->state->length[k] *= cell->hold.axes >> k & 1 ? factor : 1;
+}
+
+/* A tube grows about its own centre. The jolt lets the next search foresee the wall's travel. */
+static void move_walls(Domain *domain, Vec3 earlier_size, const Step *step) {
+    const Cell *cell = &domain->cell;
+    Vec3 growth = vec3_sub(cell_size(cell), earlier_size);
+    growth = (Vec3){growth.x / earlier_size.x, growth.y / earlier_size.y, growth.z / earlier_size.z};
+    for (Body *wall = domain->bodies.at; wall < domain->bodies.at + domain->global_end; wall++) {
+        unsigned axes = body_cell_axes(step->scene, step->controls, wall);
+        if (!axes)
+            continue;
+        Vec3 along = free_axes(~axes);
+        wall->position = vec3_add(
+            wall->position, vec3_times(vec3_times(along, growth), vec3_sub(wall->position, cell->centre)));
+        wall->radius *= 1 + (count_axes(axes) > 1 ? growth.x : 0);
+        wall->jolt = vec3_length(
+            vec3_times(along, (Vec3){cell->next_rate[0], cell->next_rate[1], cell->next_rate[2]}));
+    }
+}
+
+void advance_cell(Domain *domain, const double travel_rates[CELL_FREEDOMS], const Step *step) {
+    Cell *cell = &domain->cell;
     CellState *state = cell->state;
-    if (!cell->periodic)
+    if (!cell_deforms(cell))
         return;
-    state->shear_strain += step * travel_rates[CELL_SHEAR] / state->length[cell->gradient];
+    Vec3 size = cell_size(cell);
+    double volume = cell_volume(cell);
+    state->shear_strain += step->length * travel_rates[CELL_SHEAR] / state->length[cell->gradient];
     for (int k = 0; k < CELL_FREEDOMS; k++) {
-        state->length[k] += step * travel_rates[k];
+        state->length[k] += step->length * travel_rates[k];
         state->rate[k] = cell->next_rate[k];
     }
+    if (cell->hold.kind == HOLD_VOLUME)
+        restore_volume(cell, volume);
     state->length[CELL_SHEAR] -=
         state->length[cell->flow] * rint(state->length[CELL_SHEAR] / state->length[cell->flow]);
+    if (cell->walled)
+        move_walls(domain, size, step);
 }
 
 static bool is_anchored(const Scene *scene, const Mechanism *mechanism) {

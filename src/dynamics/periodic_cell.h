@@ -1,4 +1,4 @@
-/* The periodic cell in a step. All functions but the first and the last two are collective. */
+/* The cell in a step. All functions but the first and the last two are collective. */
 #pragma once
 
 #include "model/step.h"
@@ -13,5 +13,6 @@ bool check_cell(const Domain *domain, const Step *step, Error *error);
 /* Its free motion, under the strain rates and the stresses. */
 void drive_cell(Domain *domain, const Step *step);
 
-void advance_cell(Cell *cell, const double travel_rates[CELL_FREEDOMS], double step);
+/* With the walls that follow it. */
+void advance_cell(Domain *domain, const double travel_rates[CELL_FREEDOMS], const Step *step);
 void wrap_bodies(Domain *domain, const Step *step);

@@ -66,7 +66,8 @@ static double tolerance_in(const Step *step, bool forced) {
 
 static bool is_pushed(const Pushes *pushes, size_t body) {
     return pushes->expected &&
-           !is_zero((Twist){pushes->wrenches.at[body].force, pushes->wrenches.at[body].torque});
+           (!is_zero((Twist){pushes->wrenches.at[body].force, pushes->wrenches.at[body].torque}) ||
+            (pushes->has_drag && pushes->drags.at[body].coefficient > 0));
 }
 
 static bool is_counted_sleeper(const Domain *domain, size_t body) {

@@ -50,6 +50,10 @@ size_t bins_count(const void *settings) {
 
 Region bins_region(const Bins *bins, const Cell *cell) {
     Bounds box = cell_box(cell);
+    Vec3 size = bounds_size(box);
+    if (!bins->region && cell->is_round)
+        return (Region){
+            .type = REGION_CYLINDER, .position = cell->centre, .radius = size.x / 2, .height = size.z};
     return bins->region ? *bins->region : (Region){.type = REGION_BOX, .min = box.low, .max = box.high};
 }
 

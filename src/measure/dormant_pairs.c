@@ -82,6 +82,7 @@ static void sum_loads(DormantTotals *totals, DormantTile *tile, const ContactTab
             *array_push(&totals->loads) = (DormantLoad){.entry = touch->entry};
         Wrench *sum = &totals->loads.at[at].wrench, term = wrench_of_touch(table, touch, span);
         *sum = (Wrench){vec3_add(sum->force, term.force), vec3_add(sum->torque, term.torque)};
+        totals->loads.at[at].normal_force += normal_force_of_touch(table, touch, span);
     }
     tile->end_load = totals->loads.count;
 }

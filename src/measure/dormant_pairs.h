@@ -14,10 +14,15 @@ static inline Wrench wrench_of_touch(const ContactTable *table, const NamedTouch
         force, vec3_add_scaled(vec3_cross(touch->arm, force), scale, contact_torque(table, touch->contact))};
 }
 
+static inline double normal_force_of_touch(const ContactTable *table, const NamedTouch *touch, double span) {
+    return vec3_dot(table->impulses.at[touch->contact], touch->normal) / span;
+}
+
 /* A tile's load on a named body. */
 typedef struct DormantLoad {
     int32_t entry;
     Wrench wrench;
+    double normal_force;
 } DormantLoad;
 
 typedef struct DormantTile {

@@ -45,6 +45,5 @@ const MeasureType flow_measure = {
     .interval = 10,
     .log = "flows.csv",
     .columns = KEYS("count", "mass"),
-    .watchable = true,
     .accumulate = accumulate,
 };

@@ -17,11 +17,14 @@ static bool read_measure(const SceneIo *io, const Node *node, void *value) {
     const MeasureType *type = measure_types[index];
     MeasureEntry *entry = arena_zeroed(io->arena, 1, type->settings_size);
     *entry = (MeasureEntry){
-        .type = index, .settings = entry, .quantities = type->watchable ? type->columns : NULL};
+        .type = index, .settings = entry, .quantities = type->log ? type->columns : NULL, .log = type->log};
     if (!fields_read(io, node, type->keys, entry))
         return false;
+    if (type->check && !type->check(io, node, entry))
+        return false;
+    entry->rows = type->rows ? type->rows(entry) : 1;
     *(MeasureEntry *)value = *entry;
-    return !type->check || type->check(io, node, entry);
+    return true;
 }
 
 static Node *show_measure(const SceneIo *io, const void *value) {

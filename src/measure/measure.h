@@ -15,7 +15,6 @@ typedef struct MeasureType {
     const char *log;
     const char *const *columns;
     size_t (*rows)(const void *settings);
-    bool watchable; /* whether an event's condition may read the columns of its one row */
 
     bool needs_contacts; /* their geometry, and the view's `coordination` */
     bool needs_energy;   /* the ledger's energy book */

@@ -9,7 +9,7 @@ Samples samples_open(const Scene *scene, const Ledger *ledger) {
     for (size_t i = 0; i < scene->measures.count; i++) {
         const MeasureType *type = measure_type_of(&scene->measures.at[i]);
         Sample *sample = &samples.at[i];
-        sample->rows = type->rows ? type->rows(scene->measures.at[i].settings) : 1;
+        sample->rows = scene->measures.at[i].rows;
         while (type->columns[sample->columns])
             sample->columns++;
         sample->values = type->sample
@@ -19,13 +19,24 @@ Samples samples_open(const Scene *scene, const Ledger *ledger) {
     return samples;
 }
 
-bool samples_schedule(Samples *samples, const Step *step) {
+static bool is_judged_in_every_step(const Scene *scene, const EventState *events, size_t measure) {
+    bool judged = false;
+    for (size_t i = 0; i < scene->events.count; i++) {
+        const EventEntry *event = &scene->events.at[i];
+        judged |= event->when.log.text && event->when.measure_index == (int)measure &&
+                  event_is_armed(scene, events, i);
+    }
+    return judged;
+}
+
+bool samples_schedule(Samples *samples, const EventState *events, const Step *step) {
     bool needs_contacts = false;
     for (size_t i = 0; i < step->scene->measures.count; i++) {
         const MeasureEntry *measure = &step->scene->measures.at[i];
         const MeasureType *type = measure_type_of(measure);
-        samples->at[i].taken = measure->every > 0 ? step_ends_on(step, measure->every)
-                                                  : (step->number + 1) % type->interval == 0;
+        samples->at[i].is_due = measure->every > 0 ? step_ends_on(step, measure->every)
+                                                   : (step->number + 1) % type->interval == 0;
+        samples->at[i].taken = samples->at[i].is_due || is_judged_in_every_step(step->scene, events, i);
         needs_contacts |= samples->at[i].taken && type->needs_contacts;
     }
     return needs_contacts;
@@ -57,6 +68,6 @@ void samples_take(Samples *samples, StepView view, Halo *halo, bool after_exchan
 double samples_watched(const Samples *samples, const Scene *scene, const Condition *when) {
     const Sample *sample = &samples->at[when->measure_index];
     return sample->taken || !measure_type_of(&scene->measures.at[when->measure_index])->sample
-               ? sample->values[when->quantity_index]
+               ? sample->values[(size_t)when->bin * sample->columns + (size_t)when->quantity_index]
                : NAN;
 }

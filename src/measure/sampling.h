@@ -4,7 +4,7 @@
 #include "measure/view.h"
 
 typedef struct Sample {
-    bool taken; /* in this step */
+    bool taken, is_due; /* in this step; a condition may need one that is not due for the log */
     size_t rows, columns;
     double *values;
 } Sample;
@@ -17,7 +17,7 @@ typedef struct Samples {
 Samples samples_open(const Scene *scene, const Ledger *ledger);
 
 /* Marks those that the step ends with. Returns whether any needs the contacts' geometry. */
-bool samples_schedule(Samples *samples, const Step *step);
+bool samples_schedule(Samples *samples, const EventState *events, const Step *step);
 
 /* Collective, and in the order of a step. The last is called before the exchange of particles, and after. */
 void samples_accumulate(Ledger *ledger, const StepView *view);

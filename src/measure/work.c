@@ -60,6 +60,13 @@ static void tally_drive(const StepView *view, const NamedTouch *touch, Tally *wo
                         vec3_dot(vec3_across(impulse, touch->normal),
                                  velocity_at(&view->machinery->named[touch->entry].surface, touch->arm)));
     tally_add(impulses, vec3_length(impulse));
+    const Cell *cell = &view->domain->cell;
+    const Body *wall = &view->domain->bodies.at[touch->body];
+    for (int end = 0; end < 2 && cell->walled; end++)
+        tally_add(work, -vec3_dot(impulse, guest_wall_velocity(view->step->scene, view->step->controls, cell,
+                                                               wall, touch->arm,
+                                                               end ? cell->next_rate : cell->state->rate)) /
+                            2);
 }
 
 static void tally_cell(const StepView *view, Tally *work, Tally *impulses) {

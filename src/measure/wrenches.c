@@ -8,7 +8,7 @@ static bool logs_any_body(const Step *step) {
 }
 
 /* The sums begin again after each row of the log. */
-static void sum_wrenches(Ledger *ledger, const Wrench *wrenches, const Step *step) {
+static void sum_wrenches(Ledger *ledger, const NamedLoad *loads, const Step *step) {
     size_t named = step->scene->bodies.count;
     if (step->number % step->scene->output.log_every == 0) {
         memset(ledger->wrench_sums, 0, named * sizeof(WrenchSum));
@@ -18,36 +18,68 @@ static void sum_wrenches(Ledger *ledger, const Wrench *wrenches, const Step *ste
     ledger->monitor->summed_steps += weight;
     for (size_t entry = 0; entry < named; entry++) {
         WrenchSum *sum = &ledger->wrench_sums[entry];
-        Wrench wrench = wrenches[entry];
+        Wrench wrench = loads[entry].wrench;
         *sum = (WrenchSum){vec3_add_scaled(sum->force, weight, wrench.force),
                            vec3_add_scaled(sum->torque, weight, wrench.torque),
                            greater(vec3_length(wrench.force), sum->peak_force)};
     }
 }
 
-static void tally_wrench(Tally *tallies, int32_t entry, Wrench wrench) {
-    tally_add_vector(tallies + 6 * (size_t)entry, wrench.force);
-    tally_add_vector(tallies + 6 * (size_t)entry + 3, wrench.torque);
+/* At the velocities that the step ends with. */
+static double drive_work_at(const StepView *view, const NamedTouch *touch) {
+    const Step *step = view->step;
+    const BodyEntry *entry = &step->scene->bodies.at[touch->entry];
+    if (!body_is_driven(&step->controls->bodies[touch->entry]))
+        return 0;
+    const Body *body = &view->domain->bodies.at[touch->body];
+    const Cell *cell = &view->domain->cell;
+    unsigned forced = entry->fixed ? 0 : ~entry->locked;
+    Twist driven = {vec3_times(free_axes(forced), body->velocity.linear),
+                    vec3_times(free_axes(forced >> 3), body->velocity.angular)};
+    Wrench impulse = wrench_of_touch(view->contacts, touch, 1);
+    return -twist_dot((Twist){impulse.force, impulse.torque}, driven) -
+           vec3_dot(vec3_across(impulse.force, touch->normal),
+                    velocity_at(&view->machinery->named[touch->entry].surface, touch->arm)) -
+           vec3_dot(impulse.force, guest_wall_velocity(step->scene, step->controls, cell, body, touch->arm,
+                                                       cell->state->rate));
 }
 
-void measure_wrenches(Wrench *wrenches, Ledger *ledger, const StepView *view) {
+enum { FORCE, TORQUE = 3, NORMAL_FORCE = 6, POWER, SUMS };
+
+static void tally_load(Tally *tallies, int32_t entry, NamedLoad load) {
+    Tally *sums = tallies + SUMS * (size_t)entry;
+    tally_add_vector(sums + FORCE, load.wrench.force);
+    tally_add_vector(sums + TORQUE, load.wrench.torque);
+    tally_add(sums + NORMAL_FORCE, load.normal_force);
+    tally_add(sums + POWER, load.power);
+}
+
+void measure_wrenches(NamedLoad *loads, Ledger *ledger, const StepView *view) {
     size_t named = view->step->scene->bodies.count;
+    double span = view->step->span;
     if (!logs_any_body(view->step))
         return;
-    Tally *tallies = memory_zeroed(6 * named, sizeof(Tally));
+    Tally *tallies = memory_zeroed(SUMS * named, sizeof(Tally));
     const ContactTable *table = view->contacts;
     for (size_t i = 0; i < table->named_touches.count; i++) {
         const NamedTouch *touch = &table->named_touches.at[i];
         if (table->contacts.at[touch->contact].bears)
-            tally_wrench(tallies, touch->entry, wrench_of_touch(table, touch, view->step->span));
+            tally_load(tallies, touch->entry,
+                       (NamedLoad){wrench_of_touch(table, touch, span),
+                                   normal_force_of_touch(table, touch, span),
+                                   drive_work_at(view, touch) / span});
     }
-    for (size_t i = 0; i < view->dormant->totals.loads.count; i++)
-        tally_wrench(tallies, view->dormant->totals.loads.at[i].entry,
-                     view->dormant->totals.loads.at[i].wrench);
-    comm_tally(view->domain->comm, tallies, 6 * named);
-    for (size_t entry = 0; entry < named; entry++)
-        wrenches[entry] =
-            (Wrench){tally_vector_sum(tallies + 6 * entry), tally_vector_sum(tallies + 6 * entry + 3)};
+    for (size_t i = 0; i < view->dormant->totals.loads.count; i++) {
+        const DormantLoad *load = &view->dormant->totals.loads.at[i];
+        tally_load(tallies, load->entry, (NamedLoad){load->wrench, load->normal_force, 0});
+    }
+    comm_tally(view->domain->comm, tallies, SUMS * named);
+    for (size_t entry = 0; entry < named; entry++) {
+        const Tally *sums = tallies + SUMS * entry;
+        loads[entry] = (NamedLoad){{tally_vector_sum(sums + FORCE), tally_vector_sum(sums + TORQUE)},
+                                   tally_sum(sums + NORMAL_FORCE),
+                                   tally_sum(sums + POWER)};
+    }
     free(tallies);
-    sum_wrenches(ledger, wrenches, view->step);
+    sum_wrenches(ledger, loads, view->step);
 }

@@ -1,5 +1,12 @@
 #include "model/cell.h"
 
+#include "base/angle.h"
+
+double cell_volume(const Cell *cell) {
+    const double *length = cell->state->length;
+    return (cell->is_round ? PI / 4 : 1) * length[0] * length[1] * length[2];
+}
+
 Vec3 cell_image(const Cell *cell, Shift shift, const double amounts[CELL_FREEDOMS]) {
     Vec3 straight = {shift.along[0] * amounts[0], shift.along[1] * amounts[1], shift.along[2] * amounts[2]};
     return vec3_add_scaled(straight, shift.along[cell->gradient] * amounts[CELL_SHEAR],
@@ -7,7 +14,7 @@ Vec3 cell_image(const Cell *cell, Shift shift, const double amounts[CELL_FREEDOM
 }
 
 Vec3 cell_flow(const Cell *cell, Vec3 point, const double rates[CELL_FREEDOMS]) {
-    if (!cell->periodic)
+    if (!cell_deforms(cell))
         return vec3_all(0);
     Vec3 size = cell_size(cell),
          share = vec3_times(vec3_sub(point, cell->centre), (Vec3){1 / size.x, 1 / size.y, 1 / size.z});

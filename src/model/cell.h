@@ -1,5 +1,5 @@
-/* A periodic cell. It stays a box about a fixed centre. In shear, the images along the gradient axis slide
-   along the flow axis, as Lees and Edwards had it. */
+/* A cell, which is periodic or has walls that follow it. It stays a box about a fixed centre. In shear, the
+   images along the gradient axis slide along the flow axis, as Lees and Edwards had it. */
 #pragma once
 
 #include "model/body.h"
@@ -13,8 +13,19 @@ typedef struct CellState {
     double shear_strain;
 } CellState;
 
+typedef enum HoldKind { HOLD_NOTHING, HOLD_VOLUME, HOLD_MEAN_STRESS, HOLD_STRESS_RATIO } HoldKind;
+
+/* What some of the cell's edges keep, whatever the others do. */
+typedef struct CellHold {
+    HoldKind kind;
+    unsigned axes, others; /* a bit for each */
+    double ratio;
+} CellHold;
+
 typedef struct Cell {
-    unsigned periodic; /* a bit for each axis */
+    unsigned periodic, walled; /* a bit for each axis */
+    bool is_round;             /* a cylinder along z, within a tube */
+    CellHold hold;             /* in this step */
     int flow, gradient;
     Vec3 centre;
     CellState *state;
@@ -68,6 +79,25 @@ static inline Vec3 cell_size(const Cell *cell) {
 
 static inline Bounds cell_box(const Cell *cell) {
     return bounds_around(cell->centre, vec3_scale(0.5, cell_size(cell)));
+}
+
+static inline bool cell_deforms(const Cell *cell) {
+    return cell->periodic | cell->walled;
+}
+
+double cell_volume(const Cell *cell);
+
+/* How far from the centre a point of a wall is, in edges, along the `axes` that the wall follows. A contact
+   feels it as it would an image that is so many cells away. */
+static inline Vec3 cell_wall_shift(const Cell *cell, unsigned axes, Vec3 point) {
+    Vec3 size = cell_size(cell), offset = vec3_sub(point, cell->centre);
+    return (Vec3){axes & 1 ? offset.x / size.x : 0, axes & 2 ? offset.y / size.y : 0,
+                  axes & 4 ? offset.z / size.z : 0};
+}
+
+static inline Vec3 cell_wall_velocity(const Cell *cell, unsigned axes, Vec3 point,
+                                      const double rates[CELL_FREEDOMS]) {
+    return vec3_times(cell_wall_shift(cell, axes, point), (Vec3){rates[0], rates[1], rates[2]});
 }
 
 /* From the lengths, how far an image is from its body; from the rates, how much faster it moves. */

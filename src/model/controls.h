@@ -7,6 +7,8 @@
 
 typedef struct CellControls {
     const Signal *strain_rate[CELL_FREEDOMS], *stress[CELL_FREEDOMS];
+    CellHold hold;
+    const Signal *mean_stress; /* that it holds */
 } CellControls;
 
 /* What a scene has any of, so that others do not pay for it. */
@@ -19,6 +21,7 @@ typedef struct Uses {
 } Uses;
 
 typedef struct Controls {
+    double step, max_step; /* as in the scene's `time` */
     Vec3 gravity;
     SolverSettings solver;
     CellControls cell;
@@ -31,7 +34,7 @@ typedef struct Controls {
     JointControls *joints;
     LIST(Mechanism) mechanisms; /* their matrices follow the joints' rows */
     bool *sink_removed;
-    bool has_filters, has_moving_surfaces, loses_particles;
+    bool has_filters, has_moving_surfaces, has_cell_walls, loses_particles;
     bool bonding; /* whether this step makes bonds */
     bool stopped; /* by an event */
 } Controls;

@@ -32,12 +32,14 @@ typedef struct BodyControls {
     Drive drive, surface;
     Quat signal_frame;    /* turns those four into the world frame */
     const Signal *stress; /* of a servo wall */
+    unsigned cell_axes;   /* along which it follows the cell, as one of its walls */
     bool log;
 } BodyControls;
 
 /* Whether the body or its surface is given a velocity. */
 static inline bool body_is_driven(const BodyControls *body) {
-    return body->drive.linear || body->drive.angular || body->surface.linear || body->surface.angular;
+    return body->drive.linear || body->drive.angular || body->surface.linear || body->surface.angular ||
+           body->cell_axes;
 }
 
 typedef struct BodyEntry {
@@ -51,6 +53,7 @@ typedef struct BodyEntry {
     const Mat3 *inertia; /* as given, or null */
     Eigen unit_inertia;  /* as BodyType has it */
     bool fixed;          /* no force moves a fixed body, although a drive may */
+    bool follow_domain;
     unsigned locked;
     BodyControls initial;
     double area; /* that a stress acts on; 0 if that follows from the shapes */
@@ -59,7 +62,12 @@ typedef struct BodyEntry {
     double span;    /* of a body with joints */
 } BodyEntry;
 
-typedef enum ParticleSource { PARTICLES_PLACED, PARTICLES_FROM_FILE, PARTICLES_FROM_RUN } ParticleSource;
+typedef enum ParticleSource {
+    PARTICLES_PLACED,
+    PARTICLES_FROM_FILE,
+    PARTICLES_FROM_RUN,
+    PARTICLES_GIVEN /* by a program */
+} ParticleSource;
 
 typedef struct PourControls {
     Vec3 velocity; /* of new particles; it is added to whatever a file gives */
@@ -70,6 +78,7 @@ typedef struct ParticleEntry {
     Word name;
     int material;
     ParticleSource source;
+    bool given;
     InputFile file;
     Word from_entry;         /* the one entry to take from another run, if not all */
     const int64_t *timestep; /* the snapshot to take from a LAMMPS dump; null for the last */

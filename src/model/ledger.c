@@ -7,13 +7,18 @@ static void *take(double **next, size_t bytes) {
 }
 
 Ledger ledger_open(const Scene *scene) {
-    size_t poured = scene->particles.count * sizeof(double),
-           events = scene->events.count * sizeof(EventState),
-           totals = scene->measures.count * sizeof(double[MEASURE_TOTALS]);
+    return ledger_of_shape((LedgerShape){scene->bodies.count, scene->particles.count, scene->events.count,
+                                         scene->measures.count, scene_has_auto_step(scene)});
+}
+
+Ledger ledger_of_shape(LedgerShape shape) {
+    size_t poured = shape.particles * sizeof(double), events = shape.events * sizeof(EventState),
+           totals = shape.measures * sizeof(double[MEASURE_TOTALS]);
     size_t hashed = sizeof(CellState) + sizeof(EnergyBook) + sizeof(RemovalCounts) + poured + events + totals,
-           sums = scene->bodies.count * sizeof(WrenchSum), times = scene->events.count * sizeof(EventTimes);
+           sums = shape.bodies * sizeof(WrenchSum), times = shape.events * sizeof(EventTimes);
     size_t untimed = hashed + sizeof(Monitor) + sums, all = untimed + sizeof(Clock) + times;
-    Ledger ledger = {.count = (scene_has_auto_step(scene) ? all : untimed) / sizeof(double),
+    Ledger ledger = {.shape = shape,
+                     .count = (shape.has_clock ? all : untimed) / sizeof(double),
                      .hashed_count = hashed / sizeof(double)};
     double *next = ledger.words = memory_zeroed(all / sizeof(double), sizeof(double));
     ledger.cell = take(&next, sizeof(CellState));
@@ -27,6 +32,28 @@ Ledger ledger_open(const Scene *scene) {
     ledger.clock = take(&next, sizeof(Clock));
     ledger.event_times = take(&next, times);
     return ledger;
+}
+
+void ledger_copy(Ledger *ledger, const Ledger *earlier) {
+    size_t events = earlier->shape.events;
+    memcpy(ledger->words, earlier->words,
+           (size_t)((char *)(earlier->events + events) - (char *)earlier->words));
+    memcpy(ledger->totals, earlier->totals,
+           (size_t)((char *)(earlier->event_times + events) - (char *)earlier->totals));
+}
+
+void ledger_start_clock(Ledger *ledger, int64_t steps, double length) {
+    double time = (double)steps * length, before = steps > 0 ? length : 0;
+    *ledger->clock =
+        (Clock){time, time - before, before, before, time + length, length, length, .longest = length};
+    for (size_t i = 0; i < ledger->shape.events; i++)
+        ledger->event_times[i] = (EventTimes){greater(ledger->events[i].fired - 1, 0) * length,
+                                              greater(ledger->events[i].true_since - 1, 0) * length};
+    ledger->monitor->summed_steps *= length;
+    for (WrenchSum *sum = ledger->wrench_sums; sum < ledger->wrench_sums + ledger->shape.bodies; sum++)
+        *sum = (WrenchSum){vec3_scale(length, sum->force), vec3_scale(length, sum->torque), sum->peak_force};
+    ledger->shape.has_clock = true;
+    ledger->count = (size_t)((double *)(ledger->event_times + ledger->shape.events) - ledger->words);
 }
 
 bool ledger_events_fired(const Ledger *ledger, const Scene *scene, int64_t steps) {

@@ -47,7 +47,14 @@ typedef struct WrenchSum {
     double peak_force;
 } WrenchSum;
 
+/* What a ledger's length depends on. */
+typedef struct LedgerShape {
+    size_t bodies, particles, events, measures;
+    bool has_clock;
+} LedgerShape;
+
 typedef struct Ledger {
+    LedgerShape shape;
     double *words;
     size_t count;
     size_t hashed_count; /* the words before the monitor: all that checkpoints of format 2 have */
@@ -65,6 +72,23 @@ typedef struct Ledger {
 } Ledger;
 
 Ledger ledger_open(const Scene *scene);
+Ledger ledger_of_shape(LedgerShape shape);
+
+/* Takes over the numbers of one that may have fewer events, and no clock. */
+void ledger_copy(Ledger *ledger, const Ledger *earlier);
+
+/* For a run whose steps begin to vary, after `steps` of one length. */
+void ledger_start_clock(Ledger *ledger, int64_t steps, double length);
+
+/* Whether it may still fire, and waits for no other. */
+static inline bool event_is_armed(const Scene *scene, const EventState *states, size_t index) {
+    const EventEntry *event = &scene->events.at[index];
+    double since = event->after_index == NO_ENTRY ? 1 : states[event->after_index].fired;
+    bool repeats =
+        event->repeat && (event->when.keys || event->after_index == NO_ENTRY || since > states[index].fired ||
+                          (since == states[index].fired && event->at > 0));
+    return since > 0 && (states[index].fired == 0 || repeats);
+}
 
 /* Whether any has just before the step that follows `steps` others. */
 bool ledger_events_fired(const Ledger *ledger, const Scene *scene, int64_t steps);

@@ -7,8 +7,12 @@ typedef struct DomainSettings {
     bool given;
     Vec3 min, max;
     unsigned periodic;
-    int shear_axes[2];  /* flow and gradient */
-    const double *tilt; /* at the start; null to take that of the particles' source */
+    Place place;
+    unsigned walled;        /* the axes along which walls follow it */
+    bool is_round;          /* whether one of those is a tube */
+    const Vec3 *unstrained; /* the edges that strains count from, if not those between min and max */
+    int shear_axes[2];      /* flow and gradient */
+    const double *tilt;     /* at the start; null to take that of the particles' source */
     CellControls initial;
 } DomainSettings;
 
@@ -27,6 +31,8 @@ typedef struct MeasureEntry {
     int type;                      /* its place in the registry */
     const void *settings;          /* of that type */
     const char *const *quantities; /* that a condition may watch; null for none */
+    const char *log;               /* that has them */
+    size_t rows;
 } MeasureEntry;
 
 /* What a condition may watch of the whole run. */
@@ -37,9 +43,11 @@ enum { NO_ENTRY = -1 };
 typedef struct Condition {
     const struct Node *keys; /* as written; null if there is no condition */
     bool rest;
-    Word measure, quantity;
+    Word measure, log, name, quantity;
+    int64_t bin;
     double above, below, duration; /* not numbers if absent */
     int measure_index, quantity_index;
+    int log_kind, row; /* for one of the logs that every run has; else the first is NO_ENTRY */
 } Condition;
 
 typedef struct EventEntry {
@@ -49,6 +57,9 @@ typedef struct EventEntry {
     Condition when;
     Words remove;
     const struct Node *set;
-    bool stop, bond;
+    Word checkpoint; /* the folder of a state to keep, or OWN_CHECKPOINT */
+    bool stop, bond, repeat;
     int after_index;
 } EventEntry;
+
+#define OWN_CHECKPOINT "true"

@@ -12,6 +12,7 @@ Scene scene_default(const char *path) {
     SolverSettings solver = solver_settings_default();
     solver.load_tolerance = DEFAULT_LOAD_TOLERANCE;
     return (Scene){.path = path,
+                   .bond_at_start = true,
                    .seed = 1,
                    .domain = {.shear_axes = {0, 2}},
                    .initial = {.gravity = {0, 0, -9.81}, .solver = solver},
@@ -65,7 +66,8 @@ void scene_complete(Scene *scene) {
 
 void scene_gather_controls(Scene *scene) {
     Controls *controls = &scene->initial;
-    controls->cell = scene->domain.initial;
+    controls->step = scene->time.step;
+    controls->max_step = scene->time.max_step;
     controls->material_count = scene->materials.count;
     controls->bodies = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(BodyControls));
     controls->pours = arena_zeroed(&scene->arena, scene->particles.count, sizeof(PourControls));
@@ -80,8 +82,10 @@ void scene_gather_controls(Scene *scene) {
         controls->pours[i] = scene->particles.at[i].initial;
     for (size_t i = 0; i < scene->joints.count; i++)
         controls->joints[i] = scene->joints.at[i].initial;
+    controls->has_cell_walls = scene->domain.walled;
     controls->loses_particles =
-        scene->sinks.count > 0 || (scene->domain.given && scene->domain.periodic != SLIDING_AXES);
+        scene->sinks.count > 0 ||
+        (scene->domain.given && (scene->domain.periodic | scene->domain.walled) != SLIDING_AXES);
 }
 
 void scene_set_grain_radius(Scene *scene, double radius) {

@@ -44,7 +44,10 @@ typedef struct Scene {
     const char *path;        /* as the user gave it, for messages */
     const char *folder;      /* absolute, with its last slash */
     const struct Node *root; /* the document as written, for messages */
+    InputFile from;          /* the run whose state it starts with */
     TimeSettings time;
+    bool step_varies; /* whether an event or a program sets the step */
+    bool bond_at_start;
     int64_t seed;
     LIST(Material) materials;
     LIST(MaterialPair) pairs;
@@ -54,6 +57,7 @@ typedef struct Scene {
     LIST(Assembly) assemblies;
     LIST(CopyEntry) copies;
     LIST(ParticleEntry) particles;
+    const struct GivenParticles *given; /* what a program supplies for some of those */
     DomainSettings domain;
     Place domain_place;
     LIST(SinkEntry) sinks;
@@ -84,8 +88,9 @@ void scene_choose_leads(Scene *scene);
 /* Fills in the settings whose defaults are relative to the size of the grains. */
 void scene_set_grain_radius(Scene *scene, double radius);
 
+/* Whether steps differ in length, so that a Clock tells the time. */
 static inline bool scene_has_auto_step(const Scene *scene) {
-    return scene->time.step == 0;
+    return scene->time.step == 0 || scene->step_varies;
 }
 
 /* A time as the nearest whole number of given steps; an interval that is not 0 lasts at least one. */
@@ -125,6 +130,18 @@ static inline int scene_material(const Scene *scene, int32_t entry) {
 static inline Word scene_entry_name(const Scene *scene, int32_t entry) {
     return scene_entry_is_named(scene, entry) ? scene->bodies.at[entry].name
                                               : scene_particle_entry(scene, entry)->name;
+}
+
+/* The axes along which a body follows the cell. */
+static inline unsigned body_cell_axes(const Scene *scene, const Controls *controls, const Body *body) {
+    return scene_entry_is_named(scene, body->entry) ? controls->bodies[body->entry].cell_axes : 0;
+}
+
+/* What the cell's `rates` give the point at `arm`, if the body is one of its walls. */
+static inline Vec3 guest_wall_velocity(const Scene *scene, const Controls *controls, const Cell *cell,
+                                       const Body *body, Vec3 arm, const double rates[CELL_FREEDOMS]) {
+    return cell_wall_velocity(cell, body_cell_axes(scene, controls, body), vec3_add(body->position, arm),
+                              rates);
 }
 
 /* A box around a body that is no plane. A particle's does not depend on how it is turned. */

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 static bool is_outside(const DomainSettings *domain, Vec3 point) {
-    Vec3 beyond =
-        vec3_times(free_axes(domain->periodic), bounds_offset(&(Bounds){domain->min, domain->max}, point));
+    Vec3 beyond = vec3_times(free_axes(domain->periodic | domain->walled),
+                             bounds_offset(&(Bounds){domain->min, domain->max}, point));
     return domain->given && vec3_dot(beyond, beyond) > 0;
 }
 

@@ -59,5 +59,5 @@ static inline double last_span(const Scene *scene, const Clock *clock) {
 
 /* For messages: the key that shortens the steps. */
 static inline const char *step_key(const Scene *scene) {
-    return scene_has_auto_step(scene) ? "time.max_step" : "time.step";
+    return scene->time.step == 0 ? "time.max_step" : "time.step";
 }

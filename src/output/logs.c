@@ -5,34 +5,28 @@
 #include "base/text.h"
 #include "measure/measure.h"
 
-#define XYZ(vector) (vector).x, (vector).y, (vector).z
-
-static const char steps_header[] =
-    "step,time,particles,contacts,iterations,sweeps,residual,residual_max,max_overlap,kinetic_energy,"
-    "converged,rounds,outrun,overlap_sweeps,step_length,asleep\n";
-static const char bodies_header[] = "time,name,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz,tx,ty,tz,"
-                                    "fx_mean,fy_mean,fz_mean,tx_mean,ty_mean,tz_mean,force_peak\n";
-
-static const char *header_of(const MeasureType *type, Arena *arena) {
-    const char *header = "time,name";
-    for (const char *const *column = type->columns; *column; column++)
+static const char *header_of(const char *header, const char *const *columns, Arena *arena) {
+    for (const char *const *column = columns; *column; column++)
         header = text_format(arena, "%s,%s", header, *column);
     return text_format(arena, "%s\n", header);
 }
 
 bool logs_open(Logs *logs, const RunDirectory *directory, const Scene *scene, Communicator *comm,
                double cutoff, Error *error) {
+    Arena arena = {0};
     const char *headers[RUN_FILES] = {
-        [FILE_STEPS] = steps_header,
-        [FILE_BODIES] = bodies_header,
-        [FILE_JOINTS] = scene->joints.count > 0 ? "time,name,position,speed,fx,fy,fz,tx,ty,tz,error\n" : NULL,
-        [FILE_CELL] = scene->domain.periodic ? "time,lx,ly,lz,shear_strain\n" : NULL,
+        [FILE_STEPS] = header_of("step,time", log_columns[LOG_STEPS], &arena),
+        [FILE_BODIES] = header_of("time,name", log_columns[LOG_BODIES], &arena),
+        [FILE_JOINTS] =
+            scene->joints.count > 0 ? header_of("time,name", log_columns[LOG_JOINTS], &arena) : NULL,
+        [FILE_CELL] = scene->domain.periodic | scene->domain.walled
+                          ? header_of("time", log_columns[LOG_CELL], &arena)
+                          : NULL,
         [FILE_EVENTS] = scene->events.count > 0 ? "time,name\n" : NULL,
         [FILE_TILES] = scene->output.tiles ? "time,i,j,k,rank,bodies,contacts\n" : NULL};
-    Arena arena = {0};
     for (size_t i = 0; i < scene->measures.count; i++)
         headers[FILE_MEASURES + scene->measures.at[i].type] =
-            header_of(measure_type_of(&scene->measures.at[i]), &arena);
+            header_of("time,name", measure_type_of(&scene->measures.at[i])->columns, &arena);
     logs->directory = directory;
     for (int file = 0; file < RUN_FILES && comm->rank == 0 && error->status == TALUS_OK; file++)
         if (headers[file] && directory->path[file])
@@ -41,53 +35,32 @@ bool logs_open(Logs *logs, const RunDirectory *directory, const Scene *scene, Co
     return comm_agree(comm, error);
 }
 
-static void write_step_row(CsvLog *log, const Simulation *simulation) {
-    const Progress *progress = &simulation->progress;
-    const StepReport *report = &simulation->report;
-    fprintf(log->file, "%" PRId64 "," TIME_FORMAT ",%" PRId64 ",%" PRId64 ",%" PRId64, progress->step,
-            simulation_time(simulation), simulation_particles(simulation), progress->contacts,
-            report->iterations);
-    double numbers[] = {report->sweeps,          report->residual,
-                        report->largest_error,   report->max_overlap,
-                        report->kinetic_energy,  report->converged,
-                        (double)report->rounds,  report->outrun,
-                        report->overlap_sweeps,  simulation_next_step(simulation).previous_length,
-                        (double)report->sleepers};
-    csv_log_finish_row(log, numbers, COUNT_OF(numbers));
+/* Counts are printed as whole numbers, however large. */
+static void write_step_row(CsvLog *log, const LogSource *source) {
+    enum { COUNTS = 3 };
+    double row[MOST_LOG_COLUMNS];
+    size_t columns = log_row(source, LOG_STEPS, 0, row);
+    fprintf(log->file, "%" PRId64 "," TIME_FORMAT ",%.0f,%.0f,%.0f", source->next.number, source->next.time,
+            row[0], row[1], row[2]);
+    csv_log_finish_row(log, row + COUNTS, columns - COUNTS);
 }
 
-static void write_body_row(CsvLog *log, const Simulation *simulation, const Body *body) {
-    Vec3 x = body->position, v = body->velocity.linear, w = body->velocity.angular;
-    Vec3 f = simulation->wrenches[body->entry].force, t = simulation->wrenches[body->entry].torque;
-    const WrenchSum *sum = &simulation->ledger.wrench_sums[body->entry];
-    Vec3 mean_f = vec3_scale(1 / simulation->ledger.monitor->summed_steps, sum->force),
-         mean_t = vec3_scale(1 / simulation->ledger.monitor->summed_steps, sum->torque);
-    Quat q = body->orientation;
-    double numbers[] = {XYZ(x), q.w,    XYZ(q),      XYZ(v),      XYZ(w),
-                        XYZ(f), XYZ(t), XYZ(mean_f), XYZ(mean_t), sum->peak_force};
-    csv_log_write_row(log, simulation_time(simulation), simulation->scene->bodies.at[body->entry].name.text,
-                      numbers, COUNT_OF(numbers));
-}
-
-static void write_joint_row(CsvLog *log, const Simulation *simulation, size_t joint) {
-    const JointState *state = &simulation->machinery.joints[joint];
-    double numbers[] = {state->position, state->speed, XYZ(state->force), XYZ(state->torque), state->error};
-    csv_log_write_row(log, simulation_time(simulation), simulation->scene->joints.at[joint].name.text,
-                      numbers, COUNT_OF(numbers));
-}
-
-static void write_step(Logs *logs, const Simulation *simulation) {
-    const Scene *scene = simulation->scene;
+static void write_step(Logs *logs, const LogSource *source) {
+    const Step *next = &source->next;
+    const Scene *scene = next->scene;
+    double row[MOST_LOG_COLUMNS];
     Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
-    domain_gather_first(&simulation->domain, named, scene->bodies.count);
-    if (simulation->comm->rank == 0) {
-        write_step_row(&logs->of[FILE_STEPS], simulation);
+    domain_gather_first(source->domain, named, scene->bodies.count);
+    if (source->domain->comm->rank == 0) {
+        write_step_row(&logs->of[FILE_STEPS], source);
         for (size_t i = 0; i < scene->bodies.count; i++)
-            if (simulation->controls.bodies[i].log)
-                write_body_row(&logs->of[FILE_BODIES], simulation, &named[i]);
+            if (next->controls->bodies[i].log)
+                csv_log_write_row(&logs->of[FILE_BODIES], next->time, scene->bodies.at[i].name.text, row,
+                                  log_row_of_body(source, &named[i], row));
         for (size_t i = 0; i < scene->joints.count; i++)
-            if (scene->joints.at[i].log && !simulation->controls.joints[i].removed)
-                write_joint_row(&logs->of[FILE_JOINTS], simulation, i);
+            if (scene->joints.at[i].log && !next->controls->joints[i].removed)
+                csv_log_write_row(&logs->of[FILE_JOINTS], next->time, scene->joints.at[i].name.text, row,
+                                  log_row(source, LOG_JOINTS, i, row));
     }
     free(named);
 }
@@ -135,8 +108,8 @@ static bool write_samples(Logs *logs, const Samples *samples, const Step *next, 
         const MeasureEntry *measure = &next->scene->measures.at[i];
         const MeasureType *type = measure_type_of(measure);
         const Sample *sample = &samples->at[i];
-        may_have_failed |= sample->taken && type->write;
-        if (!sample->taken || domain->comm->rank != 0)
+        may_have_failed |= sample->is_due && type->write;
+        if (!sample->is_due || domain->comm->rank != 0)
             continue;
         for (size_t row = 0; type->log && row < sample->rows; row++)
             csv_log_write_row(&logs->of[FILE_MEASURES + measure->type], next->time, measure->name.text,
@@ -149,15 +122,14 @@ static bool write_samples(Logs *logs, const Samples *samples, const Step *next, 
 }
 
 bool logs_write(Logs *logs, const Simulation *simulation, Error *error) {
-    Step next = simulation_next_step(simulation);
-    const CellState *cell = simulation->ledger.cell;
+    LogSource source = simulation_log_source(simulation);
+    Step next = source.next;
+    double row[MOST_LOG_COLUMNS];
     bool due = next.number % next.scene->output.log_every == 0;
     if (due && next.number > 0)
-        write_step(logs, simulation);
+        write_step(logs, &source);
     if (due && logs->of[FILE_CELL].file)
-        csv_log_write_row(&logs->of[FILE_CELL], next.time, NULL,
-                          (double[]){cell->length[0], cell->length[1], cell->length[2], cell->shear_strain},
-                          4);
+        csv_log_write_row(&logs->of[FILE_CELL], next.time, NULL, row, log_row(&source, LOG_CELL, 0, row));
     if (logs->of[FILE_EVENTS].file)
         write_fired_events(&logs->of[FILE_EVENTS], &next, simulation->ledger.events);
     write_tiles(&logs->of[FILE_TILES], &next, &simulation->domain);

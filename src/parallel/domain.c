@@ -98,3 +98,14 @@ double domain_mass(const Domain *domain, size_t first) {
     comm_tally(domain->comm, &mass, 1);
     return tally_sum(&mass);
 }
+
+Body domain_share_body(const Domain *domain, int64_t id) {
+    int64_t bits[sizeof(Body) / sizeof(int64_t)] = {0};
+    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
+        if (domain->bodies.at[i].id == id)
+            memcpy(bits, &domain->bodies.at[i], sizeof bits);
+    comm_sum_each(domain->comm, bits, COUNT_OF(bits));
+    Body body;
+    memcpy(&body, bits, sizeof body);
+    return body;
+}

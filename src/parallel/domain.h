@@ -77,3 +77,6 @@ Tile *tiles_find(const Tiles *tiles, TileKey key);
 void bodies_gather_first(Communicator *comm, const Body *bodies, size_t body_count, Body *gathered,
                          size_t count);
 void domain_gather_first(const Domain *domain, Body *gathered, size_t count);
+
+/* Collective. Gives every rank the body with that id, which one of them has. */
+Body domain_share_body(const Domain *domain, int64_t id);

@@ -70,10 +70,17 @@ static bool has_rested(const Step *step, double threshold, const EventState *sta
 static double watched_value(const Readings *readings, const Scene *scene, const Condition *when) {
     if (when->measure_index != NO_ENTRY)
         return samples_watched(readings->samples, scene, when);
+    if (when->log.text) {
+        double row[MOST_LOG_COLUMNS];
+        log_row(&readings->logged, when->log_kind, (size_t)when->row, row);
+        return row[when->quantity_index];
+    }
+    const LogSource *logged = &readings->logged;
     if (when->quantity_index != RUN_SPEED)
-        return when->quantity_index == RUN_PARTICLES ? (double)readings->particles : readings->kinetic_energy;
-    return sqrt(2 * readings->kinetic_energy /
-                domain_mass(readings->domain, domain_first_counted(readings->domain)));
+        return when->quantity_index == RUN_PARTICLES ? (double)logged->particles
+                                                     : logged->report->kinetic_energy;
+    return sqrt(2 * logged->report->kinetic_energy /
+                domain_mass(logged->domain, domain_first_counted(logged->domain)));
 }
 
 static bool condition_has_held(Ledger *ledger, const Readings *readings, const Step *next, size_t event) {
@@ -96,13 +103,24 @@ static bool condition_has_held(Ledger *ledger, const Readings *readings, const S
     if (!holds)
         return false;
     times->true_since = state->true_since == now ? next->time : times->true_since;
+    /* One that repeats has fired for this spell already. */
+    if (state->fired >= state->true_since)
+        return false;
     return !isnan(when->duration)
                ? step_has_waited(next, state->true_since, times->true_since, when->duration)
                : !when->rest || has_rested(next, below, state, times);
 }
 
-static double stage_start(const Ledger *ledger, const EventEntry *event) {
-    return event->after_index == NO_ENTRY ? 0 : ledger->event_times[event->after_index].fired;
+/* The firing that its `at` counts from, or NO_ENTRY for the start. */
+static int stage_of(const Scene *scene, const EventState *states, size_t index) {
+    const EventEntry *event = &scene->events.at[index];
+    bool is_periodic =
+        event->repeat && !event->when.keys && event->after_index == NO_ENTRY && states[index].fired > 0;
+    return is_periodic ? (int)index : event->after_index;
+}
+
+static double stage_start(const Ledger *ledger, int stage) {
+    return stage == NO_ENTRY ? 0 : ledger->event_times[stage].fired;
 }
 
 void fire_events(Ledger *ledger, const Readings *readings, const Step *next) {
@@ -111,9 +129,10 @@ void fire_events(Ledger *ledger, const Readings *readings, const Step *next) {
     double now = (double)next->number + 1;
     for (size_t i = 0; i < scene->events.count; i++) {
         const EventEntry *event = &scene->events.at[i];
-        double from = event->after_index == NO_ENTRY ? 1 : states[event->after_index].fired;
-        if (states[i].fired > 0 || from == 0 ||
-            !step_has_waited(next, from, stage_start(ledger, event), event->at))
+        int stage = stage_of(scene, states, i);
+        double from = stage == NO_ENTRY ? 1 : states[stage].fired;
+        if (!event_is_armed(scene, states, i) ||
+            !step_has_waited(next, from, stage_start(ledger, stage), event->at))
             continue;
         /* A stage's own condition is not judged by the state in which the stage began. */
         if (event->when.keys && (now == from || !condition_has_held(ledger, readings, next, i)))
@@ -126,9 +145,9 @@ void fire_events(Ledger *ledger, const Readings *readings, const Step *next) {
 double event_due_time(const Scene *scene, const Ledger *ledger, size_t index) {
     const EventEntry *event = &scene->events.at[index];
     const EventState *state = &ledger->events[index];
-    if (state->fired > 0 || (event->after_index != NO_ENTRY && ledger->events[event->after_index].fired == 0))
+    if (!event_is_armed(scene, ledger->events, index))
         return INFINITY;
     return state->true_since > 0 && !isnan(event->when.duration)
                ? ledger->event_times[index].true_since + event->when.duration
-               : stage_start(ledger, event) + event->at;
+               : stage_start(ledger, stage_of(scene, ledger->events, index)) + event->at;
 }

@@ -1,14 +1,13 @@
 /* When events fire. */
 #pragma once
 
+#include "measure/log_rows.h"
 #include "measure/sampling.h"
 
 /* What conditions can watch, as the last step has left it. */
 typedef struct Readings {
-    const Domain *domain;
+    LogSource logged;
     const Samples *samples;
-    double kinetic_energy;
-    int64_t particles;
 } Readings;
 
 /* Collective. Notes in the ledger the events that fire before the step `next`. */

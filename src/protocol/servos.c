@@ -42,6 +42,12 @@ static void limit_by_cell(const Cell *cell, Bounds wall, Vec3 normal, HalfSpaces
     }
 }
 
+/* One that follows the cell has changed its size. */
+static double tube_section(const Body *tube, const Shape *shape) {
+    double radius = tube->radius / shape->enclosing * shape->tube_radius[0];
+    return PI * radius * radius;
+}
+
 /* What the other planes, the periodic cell and any tube across it leave of a plane. Infinite if it is open.
  */
 static double plane_area(const Step *step, const Cell *cell, Walls walls, const Body *plane) {
@@ -57,7 +63,7 @@ static double plane_area(const Step *step, const Cell *cell, Walls walls, const 
             *array_push(&limits) = (HalfSpace){other->position, normal_of(scene, other)};
         if (shape->type == SHAPE_TUBE && shape->tube_radius[0] == shape->tube_radius[1] &&
             fabs(quat_unrotate(other->orientation, normal).z) > 0.999)
-            area = lesser(area, PI * shape->tube_radius[0] * shape->tube_radius[0]);
+            area = lesser(area, tube_section(other, shape));
     }
     limit_by_cell(cell, cell_box(cell), normal, &limits);
     Outline outline =

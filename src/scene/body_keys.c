@@ -81,6 +81,8 @@ static const Field body_fields[] = {
     CONTROL(BodyEntry, stress, signal_type, OPTIONAL,
             "Makes it a servo wall, which presses with this stress times its area."),
     FIELD(BodyEntry, area, optional_positive_type, "that of its face", "The area of a servo wall."),
+    FIELD(BodyEntry, follow_domain, optional_flag_type, PRESET(false),
+          "Whether this plane or tube is a wall of the domain, and moves as the domain's controls say."),
     END_OF_FIELDS};
 
 static const char *const state_keys[] = {"position", "orientation", "velocity", "angular_velocity", NULL};
@@ -132,7 +134,20 @@ static bool complete_servo(const SceneIo *io, const Node *node, BodyEntry *body)
     return weigh(io, node, body);
 }
 
+static bool complete_domain_wall(const SceneIo *io, const Node *node, BodyEntry *body) {
+    if ((body->shape.type != SHAPE_PLANE && body->shape.type != SHAPE_TUBE) ||
+        (node_child(node, "fixed") && !body->fixed))
+        return refuse(
+            io->error, node->place,
+            "only a fixed plane or tube can follow the domain; change '%s', or give it a 'stress' of its own",
+            body->name.text);
+    body->fixed = true;
+    return check_absent(io, node, KEYS("drive", "stress", "free", "from"), "beside 'follow_domain'");
+}
+
 static bool complete_body(const SceneIo *io, const Node *node, BodyEntry *body) {
+    if (body->follow_domain && !complete_domain_wall(io, node, body))
+        return false;
     if (body->initial.stress)
         return complete_servo(io, node, body);
     if (!check_absent(io, node, KEYS("area"), "without 'stress'"))

@@ -91,12 +91,12 @@ bool changes_read(const Changes *changes, const Scene *scene, Place place, Contr
     Reader reader = {{.scene = &draft, .arena = &draft.arena, .error = error}, changes->root, place};
 #define READ_SECTION(key, type, member) \
     read_section(&reader, key, &(type), &draft.member, &blank.member, sizeof blank.member)
-    bool valid = READ_SECTION("gravity", vector_type, initial.gravity) &&
-                 READ_SECTION("materials", materials_type, materials) &&
-                 READ_SECTION("pairs", pairs_type, pairs) && read_bodies(&reader, scene) &&
-                 read_joints(&reader) && read_particles(&reader, scene) &&
-                 READ_SECTION("solver", solver_type, initial.solver) &&
-                 READ_SECTION("domain", domain_type, domain) && scene_derive_controls(&reader.io);
+    bool valid =
+        READ_SECTION("time", *time_type, time) && READ_SECTION("gravity", vector_type, initial.gravity) &&
+        READ_SECTION("materials", materials_type, materials) && READ_SECTION("pairs", pairs_type, pairs) &&
+        read_bodies(&reader, scene) && read_joints(&reader) && read_particles(&reader, scene) &&
+        READ_SECTION("solver", solver_type, initial.solver) && READ_SECTION("domain", domain_type, domain) &&
+        scene_derive_controls(&reader.io);
     if (valid) {
         scene_choose_leads(&draft);
         *controls = draft.initial;

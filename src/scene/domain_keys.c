@@ -42,6 +42,36 @@ static const Field control_fields[] = {
     END_OF_FIELDS};
 MAP_TYPE(control_type, "cell control", control_fields);
 
+static const char *const hold_words[] = {"nothing", "volume", NULL};
+static const Field hold_fields[] = {FIELD(CellControls, mean_stress, signal_type, OPTIONAL,
+                                          "The mean of the normal stresses on all faces that move."),
+                                    {"stress_ratio", &non_negative_type, offsetof(CellControls, hold.ratio),
+                                     OPTIONAL,
+                                     "The stress on the held faces over the mean of that on the others."},
+                                    END_OF_FIELDS};
+
+static bool read_hold(const SceneIo *io, const Node *node, void *value) {
+    CellControls *cell = value;
+    if (node->kind == NODE_SCALAR)
+        return read_choice(io, node, hold_words, (int *)&cell->hold.kind);
+    if (!fields_read(io, node, hold_fields, cell))
+        return false;
+    cell->hold.kind = cell->mean_stress ? HOLD_MEAN_STRESS : HOLD_STRESS_RATIO;
+    return node->count == 1 ||
+           refuse(io->error, node->place, "a cell holds one thing; give it 'mean_stress' or 'stress_ratio'");
+}
+
+static Node *show_hold(const SceneIo *io, const void *value) {
+    const CellControls *cell = value;
+    if (cell->hold.kind <= HOLD_VOLUME)
+        return cell->hold.kind == HOLD_VOLUME ? node_of_word(io->arena, "volume") : NULL;
+    return node_without(fields_show(io, hold_fields, cell), cell->mean_stress ? KEYS("stress_ratio") : NULL);
+}
+
+static const ValueType hold_type = {
+    read_hold, show_hold, {EITHER(ONLY_FORM(WORD_OF(hold_words)), ONLY_FORM(MAP_OF("hold", hold_fields)))}};
+POINTER_TYPE(static, edges_type, Vec3, vector_type);
+
 static const Field domain_fields[] = {
     FIELD(DomainSettings, min, vector_type, REQUIRED, "The lowest corner."),
     FIELD(DomainSettings, max, vector_type, REQUIRED, "The highest corner."),
@@ -55,11 +85,16 @@ static const Field domain_fields[] = {
     CONTROL(DomainSettings, strain_rate, control_type, OPTIONAL,
             "Relative to the present length, and negative in compression."),
     CONTROL(DomainSettings, stress, control_type, OPTIONAL, "Positive in compression."),
+    {"hold", &hold_type, offsetof(DomainSettings, initial), PRESET("nothing"),
+     "What the edges without a control keep: the `volume`, a `mean_stress` or a `stress_ratio`."},
+    FIELD(DomainSettings, unstrained, edges_type, "those at time 0",
+          "The edges that a region's strains count from."),
     END_OF_FIELDS};
 
 static bool read_domain(const SceneIo *io, const Node *node, void *value) {
     DomainSettings *domain = value;
     domain->given = true;
+    domain->place = node->place;
     if (!fields_read(io, node, domain_fields, domain))
         return false;
     if (vec3_largest(vec3_sub(domain->min, domain->max)) >= 0)
@@ -70,17 +105,12 @@ static bool read_domain(const SceneIo *io, const Node *node, void *value) {
         return refuse(io->error, node->place,
                       "a 'tilt' needs both shear_axes, %s and %s, to be periodic; add them",
                       axis_names[domain->shear_axes[0]], axis_names[domain->shear_axes[1]]);
-    for (int k = 0; k < CELL_FREEDOMS; k++) {
-        unsigned needed = k == CELL_SHEAR ? sheared : 1U << k;
+    if (domain->unstrained && vec3_largest(vec3_negated(*domain->unstrained)) >= 0)
+        return refuse_value(io, node_child(node, "unstrained"), "three lengths above 0");
+    for (int k = 0; k < CELL_FREEDOMS; k++)
         if (domain->initial.strain_rate[k] && domain->initial.stress[k])
             return refuse(io->error, node->place, "'%s' has both a strain rate and a stress; give it one",
                           control_fields[k].key);
-        if ((domain->initial.strain_rate[k] || domain->initial.stress[k]) &&
-            (domain->periodic & needed) != needed)
-            return refuse(io->error, node->place,
-                          "'%s' is controlled, but %s not periodic; add that, or use a wall",
-                          control_fields[k].key, k == CELL_SHEAR ? "one of the shear_axes is" : "is");
-    }
     return true;
 }
 

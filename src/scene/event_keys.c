@@ -1,16 +1,22 @@
 /* The keys of an entry of `events`. */
 #include <fnmatch.h>
 
+#include "model/log_columns.h"
 #include "model/removal.h"
 #include "scene/fields.h"
+#include "scene/scene_file.h"
 
 static const Field condition_fields[] = {
     {"rest", &positive_type, offsetof(Condition, below), OPTIONAL,
      "Holds if the run's `speed` is below this."},
     FIELD(Condition, measure, name_type, "the whole run", "A region or a flow of `measures`."),
+    FIELD(Condition, log, name_type, OPTIONAL,
+          "A log, such as `bodies`, `cell` or `regions`. It is then judged in every step."),
+    FIELD(Condition, name, name_type, "the only one",
+          "The body, joint or measure whose row of that log it reads."),
+    FIELD(Condition, bin, whole_type, PRESET(0), "Which of a profile's rows, from 0."),
     FIELD(Condition, quantity, name_type, OPTIONAL,
-          "The run's `kinetic_energy`, `particles` or `speed`, a region's quantity, or a flow's `count` or "
-          "`mass`."),
+          "A column of the log or the measure, or else the run's `kinetic_energy`, `particles` or `speed`."),
     FIELD(Condition, above, number_type, OPTIONAL, "Holds if the quantity is above this."),
     FIELD(Condition, below, number_type, OPTIONAL, "Holds if it is below this. With both, either will do."),
     {"for", &non_negative_type, offsetof(Condition, duration), "20 steps for rest, and otherwise 0",
@@ -26,6 +32,7 @@ static bool read_condition(const SceneIo *io, const Node *node, void *value) {
                         .below = NAN,
                         .duration = NAN,
                         .measure_index = NO_ENTRY,
+                        .log_kind = NO_ENTRY,
                         .quantity_index = RUN_SPEED};
     if (word)
         return strcmp(node->text, "rest") == 0 ||
@@ -33,7 +40,11 @@ static bool read_condition(const SceneIo *io, const Node *node, void *value) {
     if (!fields_read(io, node, condition_fields, when))
         return false;
     if (when->rest)
-        return check_absent(io, node, KEYS("measure", "quantity", "above", "below"), "beside 'rest'");
+        return check_absent(io, node, KEYS("measure", "log", "name", "bin", "quantity", "above", "below"),
+                            "beside 'rest'");
+    if (when->log.text ? !check_absent(io, node, KEYS("measure"), "beside 'log'; write 'name'")
+                       : !check_absent(io, node, KEYS("name"), "without 'log'"))
+        return false;
     return (when->quantity.text && !(isnan(when->above) && isnan(when->below))) ||
            refuse(io->error, node->place,
                   "a condition needs 'rest', or a 'quantity' with 'above' or 'below'");
@@ -62,6 +73,9 @@ static bool may_be_set(const char *key) {
                                            "particles.*.stop",
                                            "domain.stress*",
                                            "domain.strain_rate*",
+                                           "domain.hold*",
+                                           "time.step",
+                                           "time.max_step",
                                            "solver.*"};
     bool allowed = false;
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
@@ -69,15 +83,20 @@ static bool may_be_set(const char *key) {
     return allowed && fnmatch("materials.*.density", key, 0) != 0 && fnmatch("pairs.*.between*", key, 0) != 0;
 }
 
+bool check_may_be_set(const char *key, Place place, Error *error) {
+    return may_be_set(key) ||
+           refuse(error, place,
+                  "an event cannot set '%s'; it can set gravity, contact laws, drives, forces, "
+                  "stresses, strain rates, what the cell holds, motors, springs, the step and the solver",
+                  key);
+}
+
 static bool read_settings(const SceneIo *io, const Node *node, void *value) {
     if (node->kind != NODE_MAP)
         return refuse_value(io, node, "a map, such as {materials.glass.friction: 0.5}");
     for (const Node *child = node->first; child; child = child->next)
-        if (!may_be_set(child->key))
-            return refuse(io->error, child->key_place,
-                          "an event cannot set '%s'; it can set gravity, contact laws, drives, forces, "
-                          "stresses, strain rates, motors, springs and the solver",
-                          child->key);
+        if (!check_may_be_set(child->key, child->key_place, io->error))
+            return false;
     *(const Node **)value = node;
     return true;
 }
@@ -104,6 +123,26 @@ static Node *show_order(const SceneIo *io, const void *value) {
     return *(const bool *)value ? flag_type.show(io, value) : NULL;
 }
 
+/* A name is one part of a path. */
+static bool read_checkpoint(const SceneIo *io, const Node *node, void *value) {
+    Word *folder = value;
+    if (node_is_null(node) || (node->kind == NODE_SCALAR && strcmp(node->text, "false") == 0)) {
+        folder->text = node_is_null(node) ? OWN_CHECKPOINT : NULL;
+        return true;
+    }
+    return name_type.read(io, node, folder) &&
+           ((!strchr(folder->text, '/') && folder->text[0] != '.') ||
+            refuse_value(io, node, "true, or a name without a slash or a leading dot"));
+}
+
+static Node *show_checkpoint(const SceneIo *io, const void *value) {
+    const char *folder = ((const Word *)value)->text;
+    return folder && strcmp(folder, OWN_CHECKPOINT) == 0 ? flag_type.show(io, &(bool){true})
+                                                         : name_type.show(io, value);
+}
+
+static const ValueType checkpoint_type = {
+    read_checkpoint, show_checkpoint, {EITHER(&flag_type, &name_type, ONLY_FORM(.kind = FORM_EMPTY))}};
 static const ValueType condition_type = {read_condition,
                                          show_as_written,
                                          {EITHER(ONLY_FORM(WORD_OF(KEYS("rest"))),
@@ -123,6 +162,11 @@ static const Field event_fields[] = {
     FIELD(EventEntry, bond, order_type, PRESET(false),
           "Makes bonds between the bodies that are within range."),
     FIELD(EventEntry, stop, order_type, PRESET(false), "Ends the run, as finished."),
+    FIELD(EventEntry, checkpoint, checkpoint_type, PRESET(false),
+          "Takes a checkpoint. With a name, the state is kept in `states/NAME`, for `from`."),
+    FIELD(EventEntry, repeat, optional_flag_type, PRESET(false),
+          "Whether it fires again: each time that `when` becomes true, or else that `after` fires, or else "
+          "every `at`."),
     END_OF_FIELDS};
 
 static bool read_event(const SceneIo *io, const Node *node, void *value) {
@@ -132,9 +176,14 @@ static bool read_event(const SceneIo *io, const Node *node, void *value) {
         return false;
     if (!node_child(node, "at") && !event->when.keys && !event->after.text)
         return refuse(io->error, node->place, "this event has no moment; give it 'at', 'when' or 'after'");
-    return event->name.text || event->remove.count || event->set || event->stop || event->bond ||
+    if (event->repeat && !event->when.keys && !event->after.text && event->at == 0)
+        return refuse(io->error, node->place,
+                      "this event would repeat without a pause; give it an 'at' above 0");
+    return event->name.text || event->checkpoint.text || event->remove.count || event->set || event->stop ||
+           event->bond ||
            refuse(io->error, node->place,
-                  "this event does nothing; give it 'remove', 'set', 'bond' or 'stop', or a name for others "
+                  "this event does nothing; give it 'remove', 'set', 'bond', 'checkpoint' or 'stop', or a "
+                  "name for others "
                   "to come after");
 }
 
@@ -150,19 +199,82 @@ static bool find(const SceneIo *io, const char *const *names, Word name, const c
 
 static const char *const run_quantity_names[] = {"kinetic_energy", "particles", "speed", NULL};
 
+/* Among `names`, in which those that are not in the log are empty. */
+static bool find_row(const SceneIo *io, const Condition *when, const char **names, int *row) {
+    size_t count = 0;
+    for (const char **name = names; *name; name++)
+        count += **name != 0;
+    const char **logged = arena_zeroed(io->arena, count + 1, sizeof(char *));
+    for (size_t i = 0, kept = 0; names[i]; i++)
+        if (*names[i])
+            logged[kept++] = names[i];
+    if (!when->name.text && count != 1)
+        return refuse(io->error, when->log.place,
+                      "the log '%s' has rows for %zu names; say which with 'name'", when->log.text, count);
+    if (when->name.text && !find(io, logged, when->name, "logged row", row))
+        return false;
+    *row = text_find(names, when->name.text ? when->name.text : logged[0]);
+    return true;
+}
+
+static const char *log_stem(const SceneIo *io, const char *file) {
+    return text_format(io->arena, "%.*s", (int)strcspn(file, "."), file);
+}
+
+static bool resolve_measure_log(const SceneIo *io, Condition *when) {
+    const Scene *scene = io->scene;
+    const char **names = NAMES_OF(io->arena, scene->measures),
+               **logs = arena_zeroed(io->arena, LOG_KINDS + scene->measures.count + 1, sizeof(char *));
+    size_t known = LOG_KINDS;
+    memcpy(logs, log_names, LOG_KINDS * sizeof(char *));
+    for (size_t i = 0; i < scene->measures.count; i++) {
+        const char *log = scene->measures.at[i].log ? log_stem(io, scene->measures.at[i].log) : "";
+        if (*log && text_find(logs, log) < 0)
+            logs[known++] = log;
+        names[i] = strcmp(log, when->log.text) == 0 ? names[i] : "";
+    }
+    return find(io, logs, when->log, "log", &(int){0}) && find_row(io, when, names, &when->measure_index);
+}
+
+static bool resolve_log(const SceneIo *io, Condition *when) {
+    const Scene *scene = io->scene;
+    int kind = text_find(log_names, when->log.text);
+    if (kind < 0)
+        return resolve_measure_log(io, when);
+    when->log_kind = kind;
+    if (kind == LOG_CELL && !(scene->domain.periodic | scene->domain.walled))
+        return refuse(io->error, when->log.place,
+                      "this scene has no cell; make its domain periodic, or give it walls");
+    if (kind == LOG_CELL || kind == LOG_STEPS)
+        return check_absent(io, when->keys, KEYS("name"), "for this log");
+    const char **names =
+        kind == LOG_BODIES ? NAMES_OF(io->arena, scene->bodies) : NAMES_OF(io->arena, scene->joints);
+    for (size_t i = 0; names[i]; i++)
+        names[i] =
+            (kind == LOG_BODIES ? scene->bodies.at[i].initial.log : scene->joints.at[i].log) ? names[i] : "";
+    return find_row(io, when, names, &when->row);
+}
+
 static bool resolve_condition(const SceneIo *io, Condition *when) {
     const Scene *scene = io->scene;
-    const char *const *quantities = run_quantity_names;
-    if (when->measure.text) {
-        if (!find(io, NAMES_OF(io->arena, scene->measures), when->measure, "measure", &when->measure_index))
-            return false;
-        quantities = scene->measures.at[when->measure_index].quantities;
-        if (!quantities)
-            return refuse(
-                io->error, when->measure.place,
-                "'%s' has no quantities that a condition can watch; name another measure, such as a region",
-                when->measure.text);
-    }
+    if ((when->log.text && !resolve_log(io, when)) ||
+        (when->measure.text &&
+         !find(io, NAMES_OF(io->arena, scene->measures), when->measure, "measure", &when->measure_index)))
+        return false;
+    const MeasureEntry *measure =
+        when->measure_index == NO_ENTRY ? NULL : &scene->measures.at[when->measure_index];
+    const char *const *quantities = measure          ? measure->quantities
+                                    : when->log.text ? log_columns[when->log_kind]
+                                                     : run_quantity_names;
+    size_t rows = measure ? measure->rows : 1;
+    if (!quantities)
+        return refuse(
+            io->error, when->measure.place,
+            "'%s' has no quantities that a condition can watch; name another measure, such as a region",
+            when->measure.text);
+    if ((size_t)when->bin >= rows || (rows > 1 && !node_child(when->keys, "bin")))
+        return refuse(io->error, when->keys->place, "this has %zu rows at a time; give a 'bin' from 0 to %zu",
+                      rows, rows - 1);
     return !when->quantity.text || find(io, quantities, when->quantity, "quantity", &when->quantity_index);
 }
 
@@ -201,6 +313,7 @@ bool scene_resolve_protocol(const SceneIo *io) {
         EventEntry *event = &scene->events.at[i];
         if (event->after.text && !find(io, earlier, event->after, "earlier event", &event->after_index))
             return false;
+        scene->step_varies |= node_child(event->set, "time.step") || node_child(event->set, "time.max_step");
         earlier[i] = event->name.text ? event->name.text : "(unnamed)";
         if (event->when.keys && !resolve_condition(io, &event->when))
             return false;

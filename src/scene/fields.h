@@ -239,4 +239,7 @@ Node *scene_resolved_document(const Scene *scene, Arena *arena);
 /* Once all keys are read. */
 bool scene_read_copies(const SceneIo *io);
 bool scene_resolve_names(const SceneIo *io);
+bool scene_gather_cell_controls(const SceneIo *io);
 bool scene_resolve_protocol(const SceneIo *io); /* the names in sinks and events */
+
+extern const ValueType *const time_type;

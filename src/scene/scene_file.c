@@ -55,14 +55,15 @@ static const Field tile_fields[] = {FIELD(TileSettings, size, positive_type, "10
                                           "The steps between looks at the balance; 0 for never."),
                                     END_OF_FIELDS};
 
-MAP_TYPE(time_type, "time", time_fields);
+MAP_TYPE(time_map_type, "time", time_fields);
+const ValueType *const time_type = &time_map_type;
 MAP_TYPE(output_type, "output", output_fields);
 MAP_TYPE(checkpoint_type, "checkpoint", checkpoint_fields);
 MAP_TYPE(tiles_type, "tiles", tile_fields);
 
 /* In the order of reading: materials come before their users. */
 const Field scene_fields[] = {
-    FIELD(Scene, time, time_type, REQUIRED, "The step, and the end of the run."),
+    FIELD(Scene, time, time_map_type, REQUIRED, "The step, and the end of the run."),
     CONTROL(Scene, gravity, vector_type, PRESET([ 0, 0, -9.81 ]), "The acceleration of free fall."),
     FIELD(Scene, seed, whole_type, PRESET(1), "Chooses the sizes and places of particles."),
     FIELD(Scene, materials, materials_type, OPTIONAL, "Densities and contact laws, by name."),
@@ -82,8 +83,7 @@ const Field scene_fields[] = {
           "A box that particles leave for good, or a periodic cell."),
     FIELD(Scene, sinks, sinks_type, OPTIONAL, "Regions that take particles out, or put them back elsewhere."),
     FIELD(Scene, measures, measures_type, OPTIONAL, "What is sampled during the run."),
-    FIELD(Scene, events, events_type, OPTIONAL,
-          "Changes during the run. Each fires once, between two steps."),
+    FIELD(Scene, events, events_type, OPTIONAL, "Changes during the run, between two steps."),
     {"$schema", &ignored_type, 0, OPTIONAL, "Tells an editor where the schema is. Talus passes over it."},
     END_OF_FIELDS};
 
@@ -113,7 +113,7 @@ bool scene_derive_controls(const SceneIo *io) {
     scene->initial = (Controls){.gravity = scene->initial.gravity, .solver = scene->initial.solver};
     scene_derive_laws(scene);
     scene_complete(scene);
-    if (!scene_resolve_names(io))
+    if (!scene_resolve_names(io) || !scene_gather_cell_controls(io))
         return false;
     scene_find_mechanisms(scene);
     scene_gather_controls(scene);

@@ -31,3 +31,6 @@ bool scene_check_same_physics(Scene *scene, const char *earlier, Error *error);
 
 /* Reads the keys of `solver` alone, without that prefix, over the values that `settings` has. */
 bool solver_settings_read(SolverSettings *settings, Overrides overrides, Arena *arena, Error *error);
+
+/* Whether a dotted key is one that may change during a run. */
+bool check_may_be_set(const char *key, Place place, Error *error);

@@ -11,6 +11,8 @@ static void open_protocol(Simulation *simulation) {
     const DomainSettings *domain = &scene->domain;
     simulation->ledger = ledger_open(scene);
     simulation->domain.cell = (Cell){.periodic = domain->periodic,
+                                     .walled = domain->walled,
+                                     .is_round = domain->is_round,
                                      .flow = domain->shear_axes[0],
                                      .gradient = domain->shear_axes[1],
                                      .centre = bounds_centre((Bounds){domain->min, domain->max}),
@@ -23,7 +25,7 @@ static void open_protocol(Simulation *simulation) {
 
 bool simulation_open(Simulation *simulation, Scene *scene, Communicator *comm, double start_time,
                      Error *error) {
-    *simulation = (Simulation){.scene = scene, .controls = scene->initial, .comm = comm};
+    *simulation = (Simulation){.scene = scene, .controls = scene->initial, .comm = comm, .pause = INFINITY};
     timers_open(&simulation->timers, start_time);
     domain_open(&simulation->domain, comm, 0);
     simulation->search =
@@ -39,7 +41,7 @@ bool simulation_open(Simulation *simulation, Scene *scene, Communicator *comm, d
     simulation->system.joints = (JointSystem){.machinery = &simulation->machinery,
                                               .slot_of = memory_zeroed(scene->bodies.count, sizeof(int32_t))};
     simulation->domain.followers_end = scene->joints.count > 0 ? (int64_t)scene->bodies.count : 0;
-    simulation->wrenches = memory_zeroed(scene->bodies.count, sizeof(Wrench));
+    simulation->loads = memory_zeroed(scene->bodies.count, sizeof(NamedLoad));
     open_protocol(simulation);
     if (!configure_solver(&simulation->solving.solver, scene, &scene->initial, error))
         return false;
@@ -67,8 +69,7 @@ bool simulation_start_events(Simulation *simulation, Scene *scene, Error *error)
 
 bool simulation_fire_events(Simulation *simulation, Error *error) {
     Step next = simulation_next_step(simulation);
-    Readings readings = {&simulation->domain, &simulation->samples, simulation->report.kinetic_energy,
-                         simulation_particles(simulation)};
+    Readings readings = {simulation_log_source(simulation), &simulation->samples};
     fire_events(&simulation->ledger, &readings, &next);
     return apply_fired_events(simulation, error);
 }
@@ -92,7 +93,7 @@ bool simulation_choose_step(Simulation *simulation, Error *error) {
 
 void simulation_plan_step(Simulation *simulation) {
     if (scene_has_auto_step(simulation->scene))
-        plan_step(&simulation->ledger, simulation->scene, &simulation->controls);
+        plan_step(&simulation->ledger, simulation->scene, &simulation->controls, simulation->pause);
 }
 
 void simulation_close(Simulation *simulation) {
@@ -109,10 +110,11 @@ void simulation_close(Simulation *simulation) {
              simulation->sleeping.bearings.of.at);
     machinery_close(&simulation->machinery);
     arena_free(&simulation->samples.arena);
-    free_all(simulation->ledger.words, simulation->chains.at, simulation->wrenches);
-    free_all(simulation->past.cache.at, simulation->movement.origins.at, simulation->movement.travel.at);
+    free_all(simulation->ledger.words, simulation->chains.at, simulation->loads);
+    free_all(simulation->past.cache.at, simulation->movement.origins.at, simulation->movement.travel.at,
+             simulation->movement.jolts.at);
     free_all(simulation->joints.mechanisms.at, simulation->joints.tile_start.at, simulation->joints.rows.at);
-    free_all(simulation->pushes.wrenches.at, simulation->pushes.kicks.at);
+    pushes_free(&simulation->pushes);
     free_all(simulation->shift.offset.at, simulation->shift.impulse.at, simulation->shift.low.at,
              simulation->shift.high.at);
 }

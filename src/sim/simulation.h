@@ -9,6 +9,7 @@
 #include "dynamics/waking.h"
 #include "measure/chains.h"
 #include "measure/energy.h"
+#include "measure/log_rows.h"
 #include "measure/sampling.h"
 #include "parallel/balance.h"
 #include "parallel/timers.h"
@@ -46,12 +47,13 @@ typedef struct Simulation {
     DormantPairs dormant;
     EnergyMeter energy;
     Samples samples;
-    Wrench *wrenches; /* on each named body */
+    NamedLoad *loads; /* on each named body */
     Chains chains;
     bool shows_contacts; /* whether a sample or the chains need them all */
 
     /* What the run asks of the next step. */
     bool check_invariants, draws_chains;
+    double pause;              /* a time that it must not pass, if steps vary */
     const char *export_folder; /* where its problem is to be written, or null */
 
     /* Of this job. */
@@ -94,4 +96,15 @@ static inline Step simulation_next_step(const Simulation *simulation) {
 
 static inline double simulation_time(const Simulation *simulation) {
     return simulation_next_step(simulation).time;
+}
+
+static inline LogSource simulation_log_source(const Simulation *simulation) {
+    return (LogSource){simulation_next_step(simulation),
+                       simulation_particles(simulation),
+                       simulation->progress.contacts,
+                       &simulation->report,
+                       &simulation->domain,
+                       &simulation->ledger,
+                       simulation->machinery.joints,
+                       simulation->loads};
 }

@@ -37,7 +37,7 @@ static StepView view_of(const Simulation *sim, const Step *step) {
 static bool begin_step(Simulation *sim, Step *step, Error *error) {
     timers_enter(&sim->timers, STAGE_MOVE);
     sim->report = (StepReport){0};
-    sim->shows_contacts = samples_schedule(&sim->samples, step) || sim->draws_chains;
+    sim->shows_contacts = samples_schedule(&sim->samples, sim->ledger.events, step) || sim->draws_chains;
     sim->contacts.has_geometry = sim->shows_contacts || sim->energy.book;
     rescale_last_impulses(&sim->domain, sim->machinery.joints, step,
                           last_span(sim->scene, sim->ledger.clock));
@@ -145,14 +145,16 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
         sim->report.overlap_sweeps =
             solve_separation(&sim->shift, &sim->system, &sim->solving, cell_rates, step);
     timers_enter(&sim->timers, STAGE_MOVE);
+    settle_drags(&sim->pushes, &sim->domain, &sim->search.motions, &sim->machinery, &sim->search.halo);
     record_joints(&sim->machinery, &sim->joints, sim->search.motions.at);
     energy_book_impulses(&sim->energy, &view);
     Audit audit = audit_impulses(&view);
     if (!advance_bodies(&sim->movement, &sim->domain, &sim->search.motions, separating ? &sim->system : NULL,
                         step, error))
         return false;
+    end_drags(&sim->pushes, &sim->domain, step->span);
     monitor_energy(sim->ledger.monitor, &audit, &view, sim->report.converged);
-    advance_cell(&sim->domain.cell, cell_rates, step->length);
+    advance_cell(&sim->domain, cell_rates, step);
     close_joints(&sim->machinery, &sim->domain, &sim->joints, step);
     samples_accumulate(&sim->ledger, &view);
     energy_book_lift(&sim->energy, &view);
@@ -198,7 +200,7 @@ static void measure_step(Simulation *sim, const Step *step) {
     sim->report.contacts = sim->contacts.total;
     sim->report.squeezing = fastest_squeezing(&sim->contacts, &sim->domain, step);
     record_progress(sim);
-    measure_wrenches(sim->wrenches, &sim->ledger, &view);
+    measure_wrenches(sim->loads, &sim->ledger, &view);
     append_dormant(&sim->contacts, &sim->dormant);
     samples_take(&sim->samples, view, &sim->search.halo, false);
     if (sim->draws_chains)

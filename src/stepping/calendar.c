@@ -45,8 +45,11 @@ typedef struct Plan {
 } Plan;
 
 /* The way to the stop is divided evenly. Steps that differ only by rounding get the very same length. */
-static Plan plan_for(const Clock *clock, double appointment) {
-    double stop = next_stop(clock, appointment), way = stop - clock->time,
+static Plan plan_for(const Clock *clock, double appointment, bool is_given) {
+    /* A step that is given has no round times to keep. */
+    if (is_given && appointment - clock->time > 2 * clock->allowed)
+        return (Plan){clock->time + clock->allowed, clock->allowed};
+    double stop = is_given ? appointment : next_stop(clock, appointment), way = stop - clock->time,
            steps = greater(ceil(way / clock->allowed - ROUNDING), 1), length = way / steps;
     return (Plan){stop - (steps - 1) * length,
                   fabs(length - clock->allowed) <= SAME_TIME * stop           ? clock->allowed
@@ -55,16 +58,18 @@ static Plan plan_for(const Clock *clock, double appointment) {
 }
 
 /* An appointment that the steps would keep anyway changes nothing, not even by rounding. */
-static Plan amended(Plan plan, const Clock *clock, double appointment) {
-    Plan other = plan_for(clock, appointment);
+static Plan amended(Plan plan, const Clock *clock, double appointment, bool is_given) {
+    Plan other = plan_for(clock, appointment, is_given);
     return is_same_time(plan.end, other.end) ? plan : other;
 }
 
-void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls) {
+void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls, double pause) {
     Clock *clock = ledger->clock;
-    double appointment = lesser(next_change(ledger, scene, controls), next_output(scene, clock->time));
-    Plan endless = amended(plan_for(clock, INFINITY), clock, appointment),
-         plan = amended(endless, clock, sooner(appointment, scene->time.end, clock->time));
+    bool is_given = controls->step > 0;
+    double appointment = sooner(lesser(next_change(ledger, scene, controls), next_output(scene, clock->time)),
+                                pause, clock->time);
+    Plan endless = amended(plan_for(clock, INFINITY, is_given), clock, appointment, is_given),
+         plan = amended(endless, clock, sooner(appointment, scene->time.end, clock->time), is_given);
     clock->end = plan.end;
     clock->length = plan.length;
     clock->heeds_end = plan.end != endless.end;

@@ -8,4 +8,4 @@
 double next_change(const Ledger *ledger, const Scene *scene, const Controls *controls);
 
 /* Sets the clock's `end` and `length`, from the length that it allows. */
-void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls);
+void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls, double pause);

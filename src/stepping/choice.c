@@ -63,8 +63,11 @@ static bool check_length(double length, const Step *next, Error *error) {
 bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double pushed, const Step *next,
                  Error *error) {
     Clock *clock = ledger->clock;
-    double before = clock->allowed,
-           most = next->scene->time.max_step > 0 ? next->scene->time.max_step : INFINITY;
+    if (next->controls->step > 0) {
+        clock->longest = clock->allowed = next->controls->step;
+        return true;
+    }
+    double before = clock->allowed, most = next->controls->max_step > 0 ? next->controls->max_step : INFINITY;
     if (next->number > 0)
         follow_effort(clock, last, &next->controls->solver);
     Step trial = *next;

@@ -72,7 +72,7 @@ static double swinging_rate(const Domain *domain, const Step *step) {
 /* A bound on how much faster than its body a neighbouring image moves. */
 static double image_speed(const Cell *cell) {
     double speed = 0;
-    for (int k = 0; k < CELL_FREEDOMS && cell->periodic; k++)
+    for (int k = 0; k < CELL_FREEDOMS && cell_deforms(cell); k++)
         speed += fabs(cell->state->rate[k]);
     return speed;
 }

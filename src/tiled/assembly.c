@@ -142,8 +142,11 @@ static void couple_to_cell(ContactSystem *system, const NewContact *contacts, si
     array_extend_zeroed(&system->coupling.images, system->batches.count);
     for (size_t i = 0; i < count; i++) {
         size_t lane = (size_t)system->placings.at[i].lane;
+        const Body *guest = &system->domain->bodies.at[contacts[i].guest];
         if (!batch_lane_is_spare(&system->batches.at[lane / LANES], lane))
-            cell_coupling_put(&system->coupling, lane, system->domain->bodies.at[contacts[i].guest].tile);
+            cell_coupling_put(&system->coupling, lane, guest,
+                              body_cell_axes(system->scene, system->controls, guest),
+                              contacts[i].point.arm_b);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "tiled/cell_coupling.h"
 
+#include "model/cell_hold.h"
+
 void cell_coupling_begin(CellCoupling *coupling, const Cell *cell) {
     coupling->inverse_mass = cell->inverse_mass;
     coupling->cell = cell;
@@ -30,8 +32,11 @@ void cell_motion_tally(CellMotion *motion, Tally tallies[CELL_FREEDOMS]) {
 }
 
 void cell_coupling_respond(CellCoupling *coupling, const Tally tallies[CELL_FREEDOMS], Units units) {
+    double changes[CELL_FREEDOMS];
+    for (int k = 0; k < CELL_FREEDOMS; k++)
+        changes[k] = coupling->inverse_mass * (units.speed * units.mass) * tally_sum(&tallies[k]);
+    cell_constrain_contacts(coupling->cell, changes);
     for (int k = 0; k < CELL_FREEDOMS; k++)
         if (coupling->cell->stressed >> k & 1)
-            coupling->rates.at[k] +=
-                coupling->inverse_mass * (units.speed * units.mass) * tally_sum(&tallies[k]);
+            coupling->rates.at[k] += changes[k];
 }

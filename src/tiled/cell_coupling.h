@@ -25,11 +25,14 @@ static inline bool cell_is_coupled(const CellCoupling *coupling) {
 
 void cell_coupling_begin(CellCoupling *coupling, const Cell *cell);
 
-/* For a contact whose guest is in that tile. Its block must have its place in `images`. */
-static inline void cell_coupling_put(CellCoupling *coupling, size_t lane, TileKey guest) {
-    Shift shift = cell_shift_of(coupling->cell, guest);
+/* For a contact at `arm` of a guest that may be an image, or a wall along `wall_axes`. Its block must have
+   its place in `images`. */
+static inline void cell_coupling_put(CellCoupling *coupling, size_t lane, const Body *guest,
+                                     unsigned wall_axes, Vec3 arm) {
+    Shift shift = cell_shift_of(coupling->cell, guest->tile);
     put_lane_vector(coupling->images.at[lane / LANES].shift, lane,
-                    (Vec3){shift.along[0], shift.along[1], shift.along[2]});
+                    vec3_add((Vec3){shift.along[0], shift.along[1], shift.along[2]},
+                             cell_wall_shift(coupling->cell, wall_axes, vec3_add(guest->position, arm))));
 }
 
 /* Makes `rates` the earlier ones, and goes on from them as momentum does. */

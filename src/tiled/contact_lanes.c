@@ -120,6 +120,10 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
         velocity = vec3_add(velocity, vec3_across(vec3_sub(surface_velocity(system, host, point->arm_a),
                                                            surface_velocity(system, guest, point->arm_b)),
                                                   point->normal));
+    const Cell *cell = &system->domain->cell;
+    if (cell->walled)
+        velocity = vec3_sub(velocity, guest_wall_velocity(system->scene, system->controls, cell, guest,
+                                                          point->arm_b, cell->state->rate));
     int rows = law_rows(system->law);
     size_t at = vector_index(lane, rows);
     for (int row = 0; row < rows; row++) {
