@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "base/hash.h"
 #include "scene/scene_file.h"
+#include "setup/branch.h"
 #include "setup/check.h"
 #include "solver/method_change.h"
 
@@ -76,8 +77,13 @@ static uint64_t document_hash(uint64_t hash, const Node *node) {
 bool scene_of_handle(Call *call, const TalusScene *handle, Communicator *comm, InputCopies *copies,
                      Scene *scene) {
     *scene = (Scene){0};
-    return call_check_same(call, comm, document_hash(0, handle->root), "the scene") &&
-           scene_from_document(scene, comm, handle->path, handle->root, copies, &call->error);
+    if (!call_check_same(call, comm, document_hash(0, handle->root), "the scene"))
+        return false;
+    Arena arena = {0};
+    const Node *document = branch_document(&arena, comm, handle->path, handle->root, &call->error);
+    bool read = document && scene_from_document(scene, comm, handle->path, document, copies, &call->error);
+    scene->inherited = arena;
+    return read;
 }
 
 TalusStatus talus_scene_check(TalusScene *scene, TalusError *error) {

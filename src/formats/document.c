@@ -53,6 +53,12 @@ void node_settle(Node *node, Place place) {
     }
 }
 
+void node_unsettle(Node *node) {
+    node->place = node->key_place = (Place){0};
+    for (Node *child = node->first; child; child = child->next)
+        node_unsettle(child);
+}
+
 Node *node_copy(Arena *arena, const Node *node) {
     Node *copy = node_new(arena, node->kind);
     *copy = (Node){node->kind, node->place, node->text, node->key, node->key_place, .quoted = node->quoted};

@@ -28,6 +28,9 @@ void node_append(Node *parent, const char *key, Node *child);
 /* Gives nodes that were not parsed what the parser would: a place, and each item its list's key. */
 void node_settle(Node *node, Place place);
 
+/* Makes it forget its places, so that it can settle anew. */
+void node_unsettle(Node *node);
+
 Node *node_copy(Arena *arena, const Node *node);
 
 void node_remove(Node *parent, const Node *child);

@@ -12,7 +12,7 @@ Scene scene_default(const char *path) {
     SolverSettings solver = solver_settings_default();
     solver.load_tolerance = DEFAULT_LOAD_TOLERANCE;
     return (Scene){.path = path,
-                   .bond_at_start = true,
+
                    .seed = 1,
                    .domain = {.shear_axes = {0, 2}},
                    .initial = {.gravity = {0, 0, -9.81}, .solver = solver},
@@ -22,6 +22,7 @@ Scene scene_default(const char *path) {
 }
 
 void scene_free(Scene *scene) {
+    arena_free(&scene->inherited);
     arena_free(&scene->arena);
 }
 

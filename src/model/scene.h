@@ -45,9 +45,10 @@ typedef struct Scene {
     const char *folder;      /* absolute, with its last slash */
     const struct Node *root; /* the document as written, for messages */
     InputFile from;          /* the run whose state it starts with */
+    Arena inherited;         /* has the words that came from its scene */
     TimeSettings time;
     bool step_varies; /* whether an event or a program sets the step */
-    bool bond_at_start;
+
     int64_t seed;
     LIST(Material) materials;
     LIST(MaterialPair) pairs;

@@ -299,6 +299,10 @@ bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error
                    error);
 }
 
+size_t checkpoint_ledger_words(Checkpoint *checkpoint) {
+    return checkpoint->format > 1 ? (size_t)store_rows(&checkpoint->store, &ledger_column) : 0;
+}
+
 CellState checkpoint_read_cell(Checkpoint *checkpoint) {
     CellState cell = {0};
     store_read(&checkpoint->store, &ledger_column,

@@ -59,6 +59,8 @@ uint64_t checkpoint_read_contacts(Checkpoint *checkpoint, int64_t first, size_t 
 bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, size_t count, Error *error);
 bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
 
+size_t checkpoint_ledger_words(Checkpoint *checkpoint);
+
 /* The first part of the ledger, for a reader that has no scene to size the rest by. */
 CellState checkpoint_read_cell(Checkpoint *checkpoint);
 

@@ -86,8 +86,9 @@ static int usual_depth(const Region *region, const Enclosure *enclosure, const B
 static int chosen_depth(const Obstacles *obstacles, const Enclosure *enclosure, const Body *body) {
     const Scene *scene = obstacles->scene;
     bool is_container = enclosure->mesh->role == ROLE_CONTAINER;
-    Body start =
-        scene->bodies.at[body->entry].from.path.text ? *body : scene_named_body(scene, (size_t)body->entry);
+    Body start = scene->from.path.text || scene->bodies.at[body->entry].from.path.text
+                     ? *body
+                     : scene_named_body(scene, (size_t)body->entry);
     int depth = is_container ? 1 : usual_depth(obstacles->region, enclosure, &start);
     if (depth == 0)
         return 0;

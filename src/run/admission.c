@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "output/checkpoint.h"
+#include "setup/earlier_run.h"
 
 static bool same_file(const char *first, const char *second) {
     struct stat a, b;
@@ -54,6 +55,7 @@ static void check_survives(const RunDirectory *directory, Word input, Error *err
 }
 
 static void check_inputs_survive(const RunDirectory *directory, const Scene *scene, Error *error) {
+    check_survives(directory, scene->from.path, error);
     for (size_t i = 0; i < scene->bodies.count; i++)
         check_survives(directory, scene->bodies.at[i].from.path, error);
     for (size_t i = 0; i < scene->particles.count; i++)
@@ -76,10 +78,10 @@ bool was_cut_for_earlier_end(const RunDirectory *directory, const Scene *scene) 
     if (!run_directory_has(directory, FILE_BEFORE_END))
         return false;
     Checkpoint checkpoint;
-    Ledger ledger = ledger_open(scene);
+    Ledger ledger = {0};
     Error error = {0};
     bool cut = checkpoint_open(&checkpoint, directory->path[FILE_CHECKPOINT], &error) &&
-               checkpoint_read_ledger(&checkpoint, &ledger, &error) && ledger.clock->cut_for > 0 &&
+               earlier_run_ledger(&checkpoint, &ledger, &error) && ledger.clock->cut_for > 0 &&
                ledger.clock->cut_for < scene->time.end;
     checkpoint_close(&checkpoint);
     free(ledger.words);

@@ -5,16 +5,12 @@
 #include "base/text.h"
 #include "formats/durable.h"
 #include "output/summary.h"
+#include "run/kept_states.h"
 #include "setup/populate.h"
 #include "stored/fclib_export.h"
 
 static bool write_summary(Run *run, RunState state, Error *error) {
     return summary_write(&run->simulation, &run->directory, state, run->first_step, error);
-}
-
-static SavedParts saved_parts(Simulation *simulation) {
-    return (SavedParts){simulation->scene, &simulation->progress, &simulation->domain,
-                        simulation->machinery.joints, &simulation->ledger};
 }
 
 static bool write_frame_if_due(Run *run, Error *error) {
@@ -90,7 +86,7 @@ static bool prepare_directory(Run *run, Error *error) {
 }
 
 static bool takes_state_from_files(const Scene *scene) {
-    bool takes = false;
+    bool takes = scene->from.path.text != NULL;
     for (size_t i = 0; i < scene->bodies.count; i++)
         takes |= scene->bodies.at[i].from.path.text != NULL;
     for (size_t i = 0; i < scene->particles.count; i++)
@@ -98,10 +94,20 @@ static bool takes_state_from_files(const Scene *scene) {
     return takes;
 }
 
+/* The run's own checkpoint comes last, so that a job that is killed in between keeps the states when it
+   comes here again. */
+static bool obey_events(Run *run, Error *error) {
+    bool wants_own = false;
+    return !run->writes || (keep_states_of_events(saved_parts(&run->simulation), run->options.copies,
+                                                  &run->directory, &wants_own, error) &&
+                            (!wants_own || run_checkpoint(run, error)));
+}
+
 /* Particle files and other runs are not copied. A checkpoint of the start stands for them. */
 static bool write_start(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
     return write_frame_if_due(run, error) && logs_write(&run->logs, simulation, error) &&
+           obey_events(run, error) &&
            (!takes_state_from_files(simulation->scene) || write_checkpoint(run, error));
 }
 
@@ -214,7 +220,7 @@ static RunState advance(Run *run, Error *error) {
         save_last_good_step(run, error);
         return RUN_FAILED;
     }
-    if (!check_strictness(run, error))
+    if (!obey_events(run, error) || !check_strictness(run, error))
         return RUN_FAILED;
     Step next = simulation_next_step(simulation);
     Due due = schedule_after_step(&run->schedule, simulation->comm, &next);

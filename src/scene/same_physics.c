@@ -11,7 +11,7 @@ typedef struct Site {
 
 static bool may_change(const char *path, const char *key) {
     static const char *const paths[] = {
-        "time.end", "output", "checkpoint", "tiles.max_imbalance", "tiles.rebalance_every", NULL};
+        "time.end", "from", "output", "checkpoint", "tiles.max_imbalance", "tiles.rebalance_every", NULL};
     static const char *const solver_physics[] = {"friction",       "bounds",         "stabilisation",
                                                  "recovery_share", "recovery_speed", NULL};
     /* Files are known by their hash, so that they can move. */
@@ -51,7 +51,7 @@ static bool compare_maps(const SceneIo *io, Site site) {
 static bool compare_lists(const SceneIo *io, Site site) {
     const Node *before = site.before->first,
                *written = site.written->kind == NODE_LIST ? site.written->first : NULL;
-    for (const Node *now = site.now->first; now; now = now->next, before = before->next) {
+    for (const Node *now = site.now->first; now && before; now = now->next, before = before->next) {
         const char *label = node_label(site.before, before);
         const char *path = label ? text_format(io->arena, "%s.%s", site.path, label) : site.path;
         if (!compare(io, (Site){path, before, now, written ? written : site.written}))
@@ -62,10 +62,14 @@ static bool compare_lists(const SceneIo *io, Site site) {
 }
 
 static bool compare(const SceneIo *io, Site site) {
+    bool may_grow = strcmp(site.path, "events") == 0;
+    if (may_grow && !site.before)
+        return true;
     if (site.before && site.now && site.before->kind == site.now->kind) {
         if (site.now->kind == NODE_MAP)
             return compare_maps(io, site);
-        if (site.now->kind == NODE_LIST && site.now->count == site.before->count)
+        if (site.now->kind == NODE_LIST &&
+            (site.now->count == site.before->count || (may_grow && site.now->count > site.before->count)))
             return compare_lists(io, site);
         if (site.now->kind == NODE_SCALAR && strcmp(site.now->text, site.before->text) == 0)
             return true;

@@ -63,6 +63,10 @@ MAP_TYPE(tiles_type, "tiles", tile_fields);
 
 /* In the order of reading: materials come before their users. */
 const Field scene_fields[] = {
+    {"from", &path_type, offsetof(Scene, from.path), OPTIONAL,
+     "The directory of a run whose whole state this one starts with."},
+    {"from_hash", &hash_type, offsetof(Scene, from.hash), OPTIONAL,
+     "Talus writes it when it has completed a branch's scene, to know that state again."},
     FIELD(Scene, time, time_map_type, REQUIRED, "The step, and the end of the run."),
     CONTROL(Scene, gravity, vector_type, PRESET([ 0, 0, -9.81 ]), "The acceleration of free fall."),
     FIELD(Scene, seed, whole_type, PRESET(1), "Chooses the sizes and places of particles."),
@@ -99,7 +103,7 @@ Node *scene_document_read(Arena *arena, Communicator *comm, const char *path, Er
     return root;
 }
 
-static const char *folder_of(Arena *arena, const char *path) {
+const char *scene_folder_of(Arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     const char *given = slash ? text_format(arena, "%.*s/", (int)(slash - path), path) : "./";
     char *full = realpath(given, NULL);
@@ -134,7 +138,7 @@ static bool check_time(const SceneIo *io, const Node *node) {
 bool scene_from_document(Scene *scene, Communicator *comm, const char *path, const Node *document,
                          InputCopies *copies, Error *error) {
     *scene = scene_default(path);
-    scene->folder = folder_of(&scene->arena, path);
+    scene->folder = scene_folder_of(&scene->arena, path);
     const SceneIo *io = &(SceneIo){scene, &scene->arena, error, comm, copies, NULL};
     const Node *root = node_copy(io->arena, document);
     if (!fields_read(io, root, scene_fields, scene) || !check_time(io, node_child(root, "time")))

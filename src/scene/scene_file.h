@@ -34,3 +34,6 @@ bool solver_settings_read(SolverSettings *settings, Overrides overrides, Arena *
 
 /* Whether a dotted key is one that may change during a run. */
 bool check_may_be_set(const char *key, Place place, Error *error);
+
+/* Of the scene file at `path`: absolute, with its last slash. */
+const char *scene_folder_of(Arena *arena, const char *path);

@@ -77,6 +77,8 @@ static WholeFile read_file_or_copy(const SceneIo *io, const ShapeFile *keys) {
         hash = earlier_hash(io, resumed, keys->path);
     if (hash && !(resumed && take_copy(io, resumed, keys->path, hash, &whole)) && whole.problem)
         take_copy(io, io->scene->folder, keys->path, hash, &whole);
+    if (hash && whole.problem && io->scene->from.path.text)
+        take_copy(io, io->scene->from.path.text, keys->path, hash, &whole);
     return whole;
 }
 

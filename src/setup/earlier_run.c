@@ -1,5 +1,7 @@
 #include "setup/earlier_run.h"
 
+#include <inttypes.h>
+
 #include "output/run_directory.h"
 
 bool earlier_run_open(Checkpoint *checkpoint, Communicator *comm, Word folder, Error *error) {
@@ -30,6 +32,25 @@ const Node *earlier_run_scene(Checkpoint *checkpoint) {
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): an open checkpoint has its text.
     return document_parse(&checkpoint->arena, checkpoint->scene_text, strlen(checkpoint->scene_text),
                           COMMAND_LINE, &(Error){0});
+}
+
+bool earlier_run_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error) {
+    const Node *scene = earlier_run_scene(checkpoint), *events = node_child(scene, "events"),
+               *measures = node_child(scene, "measures");
+    size_t named = (size_t)checkpoint->entries.named;
+    LedgerShape shape = {named, checkpoint->entries.count - named, events ? events->count : 0,
+                         measures ? measures->count : 0, false};
+    *ledger = ledger_of_shape(shape);
+    if (checkpoint_ledger_words(checkpoint) > ledger->count) {
+        free(ledger->words);
+        shape.has_clock = true;
+        *ledger = ledger_of_shape(shape);
+    }
+    return checkpoint_read_ledger(checkpoint, ledger, error);
+}
+
+const char *earlier_run_hash(const Checkpoint *checkpoint, Arena *arena) {
+    return text_format(arena, "state:%016" PRIx64, checkpoint->header.body_sum);
 }
 
 /* A checkpoint's particles have a size but no shape, so the new entry has to repeat that. */

@@ -10,6 +10,12 @@ bool earlier_run_open(Checkpoint *checkpoint, Communicator *comm, Word folder, E
 /* As resolved. */
 const Node *earlier_run_scene(Checkpoint *checkpoint);
 
+/* Not collective. It has the shape of that scene, and the caller frees its words. */
+bool earlier_run_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
+
+/* As a scene gives it. */
+const char *earlier_run_hash(const Checkpoint *checkpoint, Arena *arena);
+
 /* Appends this rank's share, with ids from 0. Masses follow any change of the density. */
 bool earlier_run_particles(Communicator *comm, const ParticleEntry *entry, double density, Bodies *bodies,
                            Error *error);

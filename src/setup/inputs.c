@@ -1,9 +1,9 @@
 #include "setup/inputs.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "output/run_directory.h"
+#include "setup/branch.h"
 #include "setup/earlier_run.h"
 #include "setup/placement.h"
 
@@ -26,10 +26,8 @@ static bool is_needless(Communicator *comm, const InputFile *file, bool is_run) 
 
 static bool survey_run(Scene *scene, Communicator *comm, InputFile *file, int64_t *particles, Error *error) {
     Checkpoint checkpoint;
-    bool sound =
-        earlier_run_open(&checkpoint, comm, file->path, error) &&
-        adopt_hash(scene, file, text_format(&scene->arena, "state:%016" PRIx64, checkpoint.header.body_sum),
-                   error);
+    bool sound = earlier_run_open(&checkpoint, comm, file->path, error) &&
+                 adopt_hash(scene, file, earlier_run_hash(&checkpoint, &scene->arena), error);
     *particles += checkpoint.header.bodies - checkpoint.entries.named;
     checkpoint_close(&checkpoint);
     return sound;
@@ -63,13 +61,17 @@ static bool survey_bodies(Scene *scene, Communicator *comm, bool may_be_gone, Er
 
 bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be_gone, Error *error) {
     *inputs = (Inputs){arena_zeroed(&scene->arena, scene->particles.count, sizeof(ParticleFile)), 0};
+    if (scene->from.path.text && !may_be_gone &&
+        !survey_run(scene, comm, &scene->from, &inputs->particles, error))
+        return false;
     if (!survey_bodies(scene, comm, may_be_gone, error))
         return false;
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
         if (entry->source == PARTICLES_PLACED)
             inputs->particles += entry->count;
-        else if (!(may_be_gone && is_needless(comm, &entry->file, entry->source == PARTICLES_FROM_RUN)) &&
+        else if (!branch_fills_entry(scene, entry) &&
+                 !(may_be_gone && is_needless(comm, &entry->file, entry->source == PARTICLES_FROM_RUN)) &&
                  !survey_entry(inputs, scene, comm, i, error))
             return false;
     }
@@ -90,12 +92,12 @@ static bool load_entry(const ParticleFile *file, const Scene *scene, Communicato
 
 bool inputs_load(const Inputs *inputs, Scene *scene, Communicator *comm, bool draw, Bodies *particles,
                  int64_t *next_id, Error *error) {
-    if (!earlier_run_bodies(comm, scene->bodies, error))
-        return false;
-    *next_id = (int64_t)scene->bodies.count;
+
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
         size_t first = particles->count;
+        if (branch_fills_entry(scene, entry))
+            continue;
         if (entry->source == PARTICLES_PLACED && !draw) {
             *next_id += entry->count;
             continue;

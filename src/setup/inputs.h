@@ -13,8 +13,8 @@ typedef struct Inputs {
 bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be_gone, Error *error);
 
 /* Appends this rank's share of the particles, with their ids, and gives the next free id. Placed ones are
-   left out unless `draw`, though their ids are kept for them, and they still overlap. It also fills in the
-   state of named bodies that come from another run. */
+   left out unless `draw`, though their ids are kept for them, and they still overlap. Ids count on from
+   `next_id`. */
 bool inputs_load(const Inputs *inputs, Scene *scene, Communicator *comm, bool draw, Bodies *particles,
                  int64_t *next_id, Error *error);
 

@@ -5,8 +5,16 @@
 #include "parallel/balance.h"
 #include "protocol/servos.h"
 #include "scene/scene_file.h"
+#include "setup/branch.h"
+#include "setup/earlier_run.h"
 #include "setup/footprint.h"
+#include "setup/idle_events.h"
 #include "setup/placement.h"
+
+SavedParts saved_parts(Simulation *simulation) {
+    return (SavedParts){simulation->scene, &simulation->progress, &simulation->domain,
+                        simulation->machinery.joints, &simulation->ledger};
+}
 
 static double named_mean_radius(const Scene *scene) {
     double sum = 0, count = 0;
@@ -82,15 +90,22 @@ bool populate_places_particles(const Scene *scene) {
 bool populate_load(Simulation *simulation, Scene *scene, const Inputs *inputs, bool draw, Error *error) {
     Communicator *comm = simulation->comm;
     Domain *domain = &simulation->domain;
-    if (!inputs_set_tilt(inputs, scene, comm, domain->cell.state, error) ||
+    if (!check_events_act(scene, error) || !earlier_run_bodies(comm, scene->bodies, error))
+        return false;
+    Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
+    for (size_t i = 0; i < scene->bodies.count; i++)
+        named[i] = scene_named_body(scene, i);
+    simulation->progress.next_id = (int64_t)scene->bodies.count;
+    double grain_radius = 0;
+    if (!(scene->from.path.text ? branch_take_state(saved_parts(simulation), named, &grain_radius, error)
+                                : inputs_set_tilt(inputs, scene, comm, domain->cell.state, error)) ||
         !inputs_load(inputs, scene, comm, draw, &domain->loose_bodies, &simulation->progress.next_id, error))
         return false;
-    simulation_set_scale(simulation, scene, grain_radius_of(scene, comm, &domain->loose_bodies));
-    Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        named[i] = scene_named_body(scene, i);
+    simulation_set_scale(simulation, scene,
+                         grain_radius > 0 ? grain_radius
+                                          : grain_radius_of(scene, comm, &domain->loose_bodies));
+    for (size_t i = 0; i < scene->bodies.count; i++)
         body_follow_signals(&named[i], &scene->initial.bodies[i], &scene->initial.types[i], 0, &(Step){0});
-    }
     distribute(simulation, named);
     Step first = simulation_next_step(simulation);
     return check_cell(domain, &first, error) && simulation_start_events(simulation, scene, error) &&
@@ -115,6 +130,23 @@ bool populate_from_scene(Simulation *simulation, Scene *scene, Error *error) {
            populate_load(simulation, scene, &inputs, true, error) && populate_finish(simulation, true, error);
 }
 
+/* The scene may have more events than the checkpoint's, and they may make its steps vary. */
+static void restore_ledger(Simulation *simulation, Checkpoint *checkpoint, Error *error) {
+    Ledger stored = {0}, *ledger = &simulation->ledger;
+    if (earlier_run_ledger(checkpoint, &stored, error)) {
+        ledger_copy(ledger, &stored);
+        if (ledger->shape.has_clock && !stored.shape.has_clock)
+            ledger_start_clock(ledger, simulation->progress.step, checkpoint->header.time_step);
+        /* Given steps do not keep the times at which events fired. */
+        for (size_t i = 0; !ledger->shape.has_clock && i < stored.shape.events; i++)
+            ledger->event_times[i].fired =
+                greater(ledger->events[i].fired - 1, 0) * checkpoint->header.time_step;
+        Step next = simulation_next_step(simulation);
+        check_events_lie_ahead(ledger, stored.shape.events, &next, error);
+    }
+    free(stored.words);
+}
+
 static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint, Error *error) {
     Communicator *comm = simulation->comm;
     Domain *domain = &simulation->domain;
@@ -128,7 +160,7 @@ static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint
         !checkpoint_share_contacts(checkpoint, comm, &domain->loose_cache, error))
         return false;
     if (checkpoint_read_joints(checkpoint, simulation->machinery.joints, scene->joints.count, error))
-        checkpoint_read_ledger(checkpoint, &simulation->ledger, error);
+        restore_ledger(simulation, checkpoint, error);
     if (!comm_agree(comm, error))
         return false;
     Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));

@@ -1,6 +1,7 @@
 /* Fills a simulation with its bodies. All is collective. */
 #pragma once
 
+#include "output/checkpoint.h"
 #include "setup/inputs.h"
 #include "sim/simulation.h"
 
@@ -18,3 +19,6 @@ bool populate_finish(Simulation *simulation, bool place, Error *error);
 
 /* Not collective. */
 bool populate_places_particles(const Scene *scene);
+
+/* What a checkpoint is written from, and read into. */
+SavedParts saved_parts(Simulation *simulation);

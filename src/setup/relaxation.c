@@ -25,7 +25,7 @@ const ParticleEntry *placed_entry(const Scene *scene, const Body *body) {
     if (scene_entry_is_named(scene, body->entry))
         return NULL;
     const ParticleEntry *entry = scene_particle_entry(scene, body->entry);
-    return entry->source == PARTICLES_PLACED ? entry : NULL;
+    return entry->source == PARTICLES_PLACED && entry->count > 0 ? entry : NULL;
 }
 
 static void add_push(Relaxation *relaxation, int32_t body, double length, Vec3 direction) {

@@ -1,0 +1,199 @@
+/* The scene of a branch: that of the earlier run as its events left it, under the branch's own keys. */
+#include <inttypes.h>
+
+#include "scene/fields.h"
+#include "scene/scene_file.h"
+#include "setup/branch.h"
+#include "setup/earlier_run.h"
+
+static void remove_key(Node *map, const char *key) {
+    if (map)
+        node_without(map, KEYS(key));
+}
+
+static void put_key(Node *map, const char *key, Node *value) {
+    remove_key(map, key);
+    node_append(map, key, value);
+}
+
+static void keep_keys(Node *map, const char *const *keys) {
+    for (Node *child = map ? map->first : NULL, *next; child; child = next) {
+        next = child->next;
+        if (text_find(keys, child->key) < 0)
+            node_remove(map, child);
+    }
+}
+
+static bool has_key_within(const Node *node, const char *key) {
+    for (const Node *child = node ? node->first : NULL; child; child = child->next)
+        if ((node->kind == NODE_MAP && strcmp(child->key, key) == 0) || has_key_within(child, key))
+            return true;
+    return false;
+}
+
+static bool has_bond_law(const Node *scene) {
+    return has_key_within(node_child(scene, "materials"), "bond_strength") ||
+           has_key_within(node_child(scene, "pairs"), "bond_strength");
+}
+
+/* Returns the names that they removed. */
+static Node *apply_fired_events(Arena *arena, Node *scene, const Ledger *ledger, Error *error) {
+    Node *removed = node_new(arena, NODE_LIST);
+    for (double done = 0, moment; done < INFINITY; done = moment) {
+        moment = INFINITY;
+        for (size_t i = 0; i < ledger->shape.events; i++)
+            moment = ledger->events[i].fired > done ? lesser(ledger->events[i].fired, moment) : moment;
+        const EventState *state = ledger->events;
+        for (const Node *event = node_item(node_child(scene, "events"), 0); event; event = event->next) {
+            if (state++->fired != moment)
+                continue;
+            const Node *settings = node_child(event, "set");
+            for (const Node *value = settings ? settings->first : NULL; value; value = value->next)
+                document_put(arena, scene, value->key, node_copy(arena, value), value->place, NULL, error);
+            for (const Node *name = node_item(node_child(event, "remove"), 0); name; name = name->next)
+                node_append(removed, NULL, node_copy(arena, name));
+        }
+    }
+    return removed;
+}
+
+/* Leaves a pour with what it has still to do, or without a rate if that is nothing. */
+static void advance_pour(Arena *arena, Node *entry, double time, double poured) {
+    const Node *start = node_child(entry, "start"), *stop = node_child(entry, "stop"),
+               *count = node_child(entry, "count");
+    if ((stop && node_number(stop) <= time) || (count && node_number(count) <= poured)) {
+        node_without(entry, KEYS("rate", "start", "stop", "count"));
+        return;
+    }
+    if (start)
+        put_key(entry, "start", node_of_number(arena, greater(node_number(start) - time, 0)));
+    if (stop)
+        put_key(entry, "stop", node_of_number(arena, node_number(stop) - time));
+    if (count)
+        put_key(entry, "count", node_of_number(arena, node_number(count) - poured));
+}
+
+/* Drops what belongs to the earlier run's course, and not to its state. */
+static void start_anew(Arena *arena, Node *scene, const Checkpoint *checkpoint, const Ledger *ledger) {
+    node_without(scene, KEYS("events", "output", "checkpoint", "from", "from_hash"));
+    remove_key(node_child(scene, "time"), "end");
+    /* The other defaults of the solver depend on the step. */
+    keep_keys(node_child(scene, "solver"), KEYS("friction", "stabilisation"));
+    for (Node *body = (Node *)node_item(node_child(scene, "bodies"), 0); body; body = body->next)
+        node_without(body, KEYS("from", "hash"));
+    const double *poured = ledger->poured;
+    for (Node *entry = (Node *)node_item(node_child(scene, "particles"), 0); entry;
+         entry = entry->next, poured++)
+        if (node_child(entry, "rate"))
+            advance_pour(arena, entry, checkpoint->header.time, *poured);
+    const double *edges = ledger->cell->length;
+    if (node_child(scene, "domain") && edges[0] > 0)
+        put_key(node_child(scene, "domain"), "unstrained", node_of_numbers(arena, edges, 3));
+}
+
+static Node *namesake(const Node *list, const Node *item) {
+    const Node *name = node_child(item, "name");
+    for (Node *other = list->first; name && name->text && other; other = other->next)
+        if (node_child(other, "name") && strcmp(node_child(other, "name")->text, name->text) == 0)
+            return other;
+    return NULL;
+}
+
+/* Entries are matched by key or by name, down to `depth`. Below that, a value replaces the earlier one. */
+static void overlay(Arena *arena, Node *earlier, const Node *own, int depth) {
+    earlier->place = own->place;
+    for (const Node *child = own->first; child; child = child->next) {
+        Node *match = own->kind == NODE_MAP ? node_child(earlier, child->key) : namesake(earlier, child);
+        bool has_parts = match && match->kind == child->kind &&
+                         (child->kind == NODE_MAP || (depth == 2 && child->kind == NODE_LIST &&
+                                                      match->first && match->first->kind == NODE_MAP));
+        bool has_entries = depth == 2 && (child->kind == NODE_LIST || strcmp(child->key, "materials") == 0);
+        if (has_parts && depth > 0) {
+            overlay(arena, match, child, has_entries ? 1 : 0);
+            continue;
+        }
+
+        if (match)
+            node_remove(earlier, match);
+        if (!match || !node_is_null(child))
+            node_append(earlier, child->key, node_copy(arena, child));
+    }
+}
+
+/* The cell's controls exclude each other axis by axis, so they are kept or replaced together. Its corners
+   stay, since the state counts from them. */
+static void fit_domains(Node *earlier, Node *own) {
+    if (!earlier || !own || own->kind != NODE_MAP)
+        return;
+    if (node_child(own, "stress") || node_child(own, "strain_rate") || node_child(own, "hold"))
+        node_without(earlier, KEYS("stress", "strain_rate", "hold"));
+    if (node_child(earlier, "unstrained"))
+        node_without(own, KEYS("min", "max", "tilt"));
+}
+
+/* The earlier run's entries come first. Unless one still pours, nothing is placed in it or read again. */
+static void refer_particles(Arena *arena, Node *scene, size_t count, const Node *from) {
+    Node *entry = (Node *)node_item(node_child(scene, "particles"), 0);
+    for (; entry && count > 0; entry = entry->next, count--) {
+        if (node_child(entry, "rate"))
+            continue;
+        const Node *type = node_child(node_child(entry, "shape"), "type");
+        bool is_sphere = !type || !type->text || strcmp(type->text, "sphere") == 0;
+        keep_keys(entry, is_sphere ? KEYS("name", "material") : KEYS("name", "material", "shape"));
+        node_append(entry, "from", node_copy(arena, from));
+        node_append(entry, "from_entry", node_copy(arena, node_child(entry, "name")));
+    }
+}
+
+/* What the earlier run removed stays out, and a cement that it lacked sets at once. */
+static void add_first_event(Arena *arena, Node *scene, Node *removed, bool bonds) {
+    Node *event = node_new(arena, NODE_MAP), *events = node_new(arena, NODE_LIST);
+    const Node *own = node_child(scene, "events");
+    if ((removed->count == 0 && !bonds) || (own && own->kind != NODE_LIST))
+        return;
+    node_append(event, "at", node_of_number(arena, 0));
+    if (removed->count > 0)
+        node_append(event, "remove", removed);
+    if (bonds)
+        node_append(event, "bond", node_of_word(arena, "true"));
+    for (const Node *item = node_item(own, 0); item; item = item->next)
+        node_append(events, NULL, node_copy(arena, item));
+    node_append(events, NULL, event);
+    put_key(scene, "events", events);
+}
+
+static Node *complete(Arena *arena, Checkpoint *checkpoint, const Ledger *ledger, Node *own, Error *error) {
+    Place place = node_child(own, "from")->place;
+    Node *scene = document_parse(arena, checkpoint->scene_text, strlen(checkpoint->scene_text), place, error);
+    Node *removed = scene ? apply_fired_events(arena, scene, ledger, error) : NULL;
+    if (error->status != TALUS_OK || !removed)
+        return NULL;
+    bool had_bond_law = has_bond_law(scene);
+    start_anew(arena, scene, checkpoint, ledger);
+    node_unsettle(scene);
+    fit_domains(node_child(scene, "domain"), node_child(own, "domain"));
+    overlay(arena, scene, own, 2);
+    refer_particles(arena, scene, ledger->shape.particles, node_child(own, "from"));
+    add_first_event(arena, scene, removed, !had_bond_law && has_bond_law(scene));
+    node_append(scene, "from_hash", node_of_word(arena, earlier_run_hash(checkpoint, arena)));
+    node_settle(scene, place);
+    return scene;
+}
+
+const Node *branch_document(Arena *arena, Communicator *comm, const char *path, const Node *document,
+                            Error *error) {
+    const Node *from = node_child(document, "from");
+    if (!from || from->kind != NODE_SCALAR || node_is_null(from) || node_child(document, "from_hash"))
+        return document;
+    const char *folder = from->text[0] == '/' ? "" : scene_folder_of(arena, path);
+    Checkpoint checkpoint;
+    Ledger ledger = {0};
+    Node *scene = NULL;
+    if (earlier_run_open(&checkpoint, comm,
+                         (Word){text_format(arena, "%s%s", folder, from->text), from->place}, error) &&
+        earlier_run_ledger(&checkpoint, &ledger, error))
+        scene = complete(arena, &checkpoint, &ledger, node_copy(arena, document), error);
+    free(ledger.words);
+    checkpoint_close(&checkpoint);
+    return comm_agree(comm, error) ? scene : NULL;
+}
