@@ -7,7 +7,7 @@ from slurm import cluster  # noqa: E402, F401
 
 # In these files a run fails its test by an unconverged or outrun step, a gain of energy or a deep overlap.
 PHYSICS = {"auto_step", "cells", "clearances", "contact_laws", "drives", "elastic", "impacts", "joints", "laws", "loads",
-           "meshes", "monitor", "physics", "properties", "protocols", "shapes", "sleep"}
+           "meshes", "monitor", "physics", "properties", "protocols", "shapes", "sleep", "stress_paths"}
 
 # The readers of files get all their cases in any build, since each case is another way through the code.
 READERS = {"bad_input", "fclib", "mesh_files", "particle_files"}

@@ -57,12 +57,12 @@ SLIPS = [("density", "densty", 3, "did you mean 'density'"), ("0.5}", "0.5, fric
          ("solver:", "events: [{at: 1, remove: bal}]\nsolver:", 13, "'bal' to remove"),
          ("solver:", "events: [{at: 1}]\nsolver:", 13, "does nothing"),
          ("solver:", "events: [{after: x, stop: true}]\nsolver:", 13, "no earlier event"),
-         ("solver:", "events: [{at: 1, set: {time.step: 1}}]\nsolver:", 13, "cannot set"),
+         ("solver:", "events: [{at: 1, set: {time.end: 1}}]\nsolver:", 13, "cannot set"),
          ("solver:", "events: [{at: 1, set: {materials.rock.fricton: 1}}]\nsolver:", 13, "did you mean 'friction'"),
          ("solver:", "events: [{at: 1, set: {bodies.bal.force: [0, 0, 1]}}]\nsolver:", 13, "no entry 'bal'"),
          ("solver:", "events: [{when: {measure: bed, quantity: packing, above: 1}, stop: true}]\nsolver:", 13, "no measure"),
-         ("solver:", "measures: [{name: e, type: energy}]\nevents: [{when: {measure: e, quantity: work, above: 1}, stop: true}]\n"
-          "solver:", 14, "no quantities that a condition can watch"),
+         ("solver:", "measures: [{name: e, type: energy}]\nevents: [{when: {measure: e, quantity: wrk, above: 1}, stop: true}]\n"
+          "solver:", 14, "did you mean 'work'"),
          ("solver:", "measures: [{name: bed, type: region}]\nsolver:", 13, "needs a 'region'")]
 
 

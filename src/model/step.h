@@ -35,6 +35,11 @@ typedef struct StepReport {
 /* The one that follows `number` others. Between steps, it is the next. */
 Step step_after(const Scene *scene, const Controls *controls, const Clock *clock, int64_t number);
 
+/* The first of a run that is no branch: its contacts have no history. */
+static inline bool step_has_no_past(const Step *step) {
+    return step->number == 0 && !step->scene->from.path.text;
+}
+
 /* Whether a multiple of `interval` falls on the step's start, or on its end. Given steps round the interval
    to a whole number of them, and automatic ones count a multiple that they have passed over. 0 never falls.
  */

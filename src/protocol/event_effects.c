@@ -110,7 +110,7 @@ bool apply_events(EventEffects *effects, Controls *controls, Solver *solver, con
                   const Step *next, Error *error) {
     const Scene *scene = next->scene;
     Fired fired = fired_after(scene, states, effects->applied);
-    controls->bonding = next->number == 0 && !scene->from.path.text;
+    controls->bonding = step_has_no_past(next);
     if (fired.count == 0)
         return true;
     effects->applied = (double)next->number + 1;

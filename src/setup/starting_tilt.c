@@ -125,11 +125,34 @@ static bool tilt_of_inputs(Scene *scene, Communicator *comm, const Inputs *input
     return true;
 }
 
+static bool warn_of_dropped_cell(const Scene *scene, Communicator *comm, Word source, Error *error) {
+    SourceBox box = {.source = source};
+    if (!read_earlier_cell(comm, &box, error))
+        return false;
+    bool is_dropped = !has_edges_of(&scene->domain, &box);
+    for (int axis = 0; axis < 3; axis++)
+        is_dropped |= edge_part(&box, axis, axis) > 0 && !repeats(&scene->domain, &box, axis);
+    if (is_dropped && comm->rank == 0)
+        fprintf(stderr,
+                "%s:%ld: warning: the cell of %s ended with the edges %g, %g and %g, and this domain is "
+                "another, so "
+                "the sample will loosen or be crushed; to keep the cell and the contacts, give 'from' at the "
+                "top of "
+                "the scene\n",
+                source.place.source, source.place.line, source.text, edge_part(&box, 0, 0),
+                edge_part(&box, 1, 1), edge_part(&box, 2, 2));
+    return true;
+}
+
 bool inputs_set_tilt(const Inputs *inputs, Scene *scene, Communicator *comm, CellState *cell, Error *error) {
     const DomainSettings *domain = &scene->domain;
     double tilt = domain->tilt ? *domain->tilt : 0;
     if (domain->periodic && !domain->tilt && !tilt_of_inputs(scene, comm, inputs, &tilt, error))
         return false;
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].source == PARTICLES_FROM_RUN &&
+            !warn_of_dropped_cell(scene, comm, scene->particles.at[i].file.path, error))
+            return false;
     if (tilt != 0)
         cell->length[CELL_SHEAR] = remainder(tilt, cell->length[domain->shear_axes[0]]);
     return true;

@@ -64,7 +64,7 @@ static double healing(const PairPoints *pair) {
    at time 0, or of a pair that was loaded before it became compliant, is taken as it is. */
 static void limit_squeeze(const PairPoints *pair) {
     const Vec3 *spring = cached_history(pair->cached, SPRING_FEATURE);
-    bool taken_as_is = !spring && (pair->step->number == 0 || pair->cached.points < pair->cached.end);
+    bool taken_as_is = !spring && (step_has_no_past(pair->step) || pair->cached.points < pair->cached.end);
     double paid = spring ? fabs(spring->x) : 0, squeezed = 0;
     pair_remember(pair, SPRING_FEATURE, (Vec3){paid, 0, 0}, taken_as_is ? HISTORY_ENDED : HISTORY_WITH_LOAD);
     if (taken_as_is)

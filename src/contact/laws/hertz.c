@@ -192,7 +192,7 @@ static void make_springs(const PairPoints *pair, NewContact *contact, double cei
     self.swing = 1.5 * self.stiffness * pair->mobility * step * step;
     double pressure = pressure_of(pair, contact),
            loaded_root = pressure > 0 ? cube_root(pressure / self.stiffness) : 0;
-    if (pair->step->number == 0 && loaded_root == 0)
+    if (step_has_no_past(pair->step) && loaded_root == 0)
         loaded_root = sqrt(greater(self.overlap, 0));
     contact->liveliness = liveliness_at(pair, loaded_root * loaded_root);
     double waiting = set_aside_errors(pair, &self, contact, loaded_root);
