@@ -1,3 +1,5 @@
+#include "tiled/device/backend.h"
+
 #include "tiled/device/mirror.h"
 #include "tiled/device/passes.h"
 #include "tiled/device/stand_in.h"

@@ -1,7 +1,8 @@
 /* Where a ContactSystem lies on the device. It is private to the files of the backend. */
 #pragma once
 
-#include "tiled/device/backend.h"
+#include "device/device.h"
+#include "tiled/contact_system.h"
 #include "tiled/device/job.h"
 
 /* What a solver's vectors point to. */
@@ -10,6 +11,8 @@ typedef struct Vectors {
 } Vectors;
 
 enum { EXACT, SINGLE_PRECISION, PRECISIONS };
+
+typedef struct Backend Backend;
 
 struct Backend {
     Device device;
