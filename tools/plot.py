@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-from talus_tools.results.report import main
+from talus.results.report import main
 
 if __name__ == "__main__":
     main()

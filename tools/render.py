@@ -2,7 +2,7 @@
 import sys
 
 try:
-    from talus_tools.results.render.command import main
+    from talus.results.render.command import main
 except ModuleNotFoundError as missing:
     sys.exit(f"render.py: {sys.executable} has no module {missing.name}; docs/results.md says what to install")
 

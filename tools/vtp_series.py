@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-from talus_tools.results.vtp_series import main
+from talus.results.vtp_series import main
 
 if __name__ == "__main__":
     main()

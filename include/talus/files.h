@@ -26,8 +26,9 @@ typedef enum TalusDumpFormat { TALUS_DUMP_CSV, TALUS_DUMP_LAMMPS, TALUS_DUMP_LAM
 /* By default the particles of the last checkpoint, as CSV. */
 typedef struct TalusDumpDef {
     int64_t frame; /* from 0; -1 for the checkpoint */
-    bool contacts; /* instead of particles; only of the checkpoint, and as CSV */
+    bool contacts; /* instead of particles; only as CSV */
     TalusDumpFormat format;
+    bool stress; /* each particle's stress and coordination instead; likewise */
 } TalusDumpDef;
 
 TALUS_API TalusDumpDef talus_dump_def(void);

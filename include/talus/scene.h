@@ -97,6 +97,12 @@ TALUS_API TalusBodyDef talus_body_def(void);
 TALUS_API TalusJointDef talus_joint_def(void);
 TALUS_API TalusParticlesDef talus_particles_def(void);
 
+typedef struct TalusParticle {
+    double position[3], orientation[4]; /* w, x, y, z; all 0 for none */
+    double velocity[3], angular_velocity[3];
+    double radius; /* of the sphere about the centre of mass that encloses it */
+} TalusParticle;
+
 /* Collective over `comm`, which Talus duplicates. Paths in a new scene are relative to the current directory,
    and those in a loaded one to its file. */
 TALUS_API TalusStatus talus_scene_create(const TalusRuntime *runtime, MPI_Comm comm, const TalusSceneDef *def,
@@ -119,5 +125,15 @@ TALUS_API TalusStatus talus_scene_set(TalusScene *scene, const char *assignment,
 
 /* Collective. Reads the scene's files too, and prints on rank 0 what a run would need. */
 TALUS_API TalusStatus talus_scene_check(TalusScene *scene, TalusError *error);
+
+/* Collective. Like talus_scene_load, from the `text` of a file. Paths are relative to the current directory.
+ */
+TALUS_API TalusStatus talus_scene_parse(const TalusRuntime *runtime, MPI_Comm comm, const char *text,
+                                        TalusScene **scene, TalusError *error);
+
+/* Supplies the particles of an entry that has `given: true`. They are copied. Every rank gives them all. */
+TALUS_API TalusStatus talus_scene_give_particles(TalusScene *scene, const char *entry,
+                                                 const TalusParticle *particles, size_t count,
+                                                 TalusError *error);
 
 #endif

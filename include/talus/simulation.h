@@ -44,6 +44,8 @@ typedef struct TalusProgress {
     int64_t particles, contacts;             /* the contacts that the solver saw in the last step */
     int64_t unconverged_steps, outrun_steps; /* since time 0 */
     double max_overlap;                      /* likewise */
+    double end_time;
+    bool steps_vary; /* whether they are automatic, or have been set since the start */
 } TalusProgress;
 
 typedef struct TalusBody {

@@ -16,6 +16,8 @@
 #include "talus/scene.h"
 #include "talus/simulation.h"
 #include "talus/status.h"
+#include "talus/steering.h"
+#include "talus/table.h"
 #include "talus/version.h"
 
 #endif

@@ -16,9 +16,9 @@ from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 from program import ROOT, Lab, read_csv
 from scenes import GRAVITY, cuboid, grains, pen, plane, sphere, world
 from talus_run import Run, RunError, read_table, vectors
-from talus_tools.results.panels import panels_of
-from talus_tools.results.render.colours import PALETTE, ByForce, ByRank
-from talus_tools.results.report import report
+from talus.results.panels import panels_of
+from talus.results.render.colours import PALETTE, ByForce, ByRank
+from talus.results.report import report
 
 ODD_NAME = '=a,"b" $\\é$'
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "output/dump.h"
 #include "output/run_directory.h"
+#include "run/stored_snapshot.h"
 #include "setup/scene_schema.h"
 
 _Static_assert((int)TALUS_RUN_RUNNING == RUN_RUNNING && (int)TALUS_RUN_STOPPED == RUN_STOPPED &&
@@ -26,12 +27,14 @@ TalusStatus talus_run_state(const char *directory, TalusRunState *state, TalusEr
 }
 
 static bool dump(const RunDirectory *files, const TalusDumpDef *def, FILE *out, Error *error) {
-    if (def->contacts && def->frame >= 0)
-        return refuse(error, COMMAND_LINE,
-                      "only the last state's contacts can be printed; leave out --frame");
-    if (def->contacts && def->format != TALUS_DUMP_CSV)
-        return refuse(error, COMMAND_LINE, "contacts are printed only as CSV; leave out --format");
-    DumpKind kind = def->format == TALUS_DUMP_CSV      ? (def->contacts ? DUMP_CONTACTS : DUMP_PARTICLES)
+    if (def->contacts && def->stress)
+        return refuse(error, COMMAND_LINE, "contacts and stresses are two tables; ask for one");
+    if ((def->contacts || def->stress) && def->format != TALUS_DUMP_CSV)
+        return refuse(error, COMMAND_LINE, "%s are printed only as CSV; leave out --format",
+                      def->contacts ? "contacts" : "stresses");
+    if (def->contacts || def->stress)
+        return dump_survey(files, def->frame, def->contacts ? &contact_survey : &stress_survey, out, error);
+    DumpKind kind = def->format == TALUS_DUMP_CSV      ? DUMP_PARTICLES
                     : def->format == TALUS_DUMP_LAMMPS ? DUMP_LAMMPS
                                                        : DUMP_LAMMPS_DATA;
     return dump_state(files, def->frame, kind, out, error);

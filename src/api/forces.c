@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/handles.h"
+#include "base/hash.h"
 
 typedef struct Seat {
     int64_t id;
@@ -88,6 +89,76 @@ TalusStatus talus_simulation_apply_forces(TalusSimulation *simulation, const Tal
         for (size_t i = 0; i < count; i++)
             if (!is_named(state->scene, forces[i].id))
                 pushes_add(&state->pushes, indices[i], wrench_of(&forces[i]));
+    }
+    arena_free(&arena);
+    return call_end(&call, error);
+}
+
+const size_t *find_shared_bodies(Call *call, const Simulation *simulation, const int64_t *ids, size_t stride,
+                                 size_t count, Arena *arena) {
+    const Seat *seats = list_seats(arena, &simulation->domain);
+    size_t *indices = arena_zeroed(arena, count + 1, sizeof(size_t));
+    int64_t *holders = arena_zeroed(arena, count, sizeof(int64_t));
+    for (size_t i = 0; i < count; i++) {
+        const Seat *seat = bsearch(&(Seat){ids[i * stride / sizeof *ids], 0}, seats,
+                                   simulation->domain.owned_end, sizeof(Seat), compare_seats);
+        indices[i] = seat ? seat->index : SIZE_MAX;
+        holders[i] = seat != NULL;
+    }
+    comm_sum_each(simulation->comm, holders, count);
+    for (size_t i = 0; i < count; i++) {
+        if (holders[i] == 0) {
+            (void)refuse(&call->error, call->place, "there is no body with the id %" PRId64,
+                         ids[i * stride / sizeof *ids]);
+            return NULL;
+        }
+    }
+    return indices;
+}
+
+static Wrench wrench_of_load(const TalusLoad *load) {
+    return (Wrench){{load->force[0], load->force[1], load->force[2]},
+                    {load->torque[0], load->torque[1], load->torque[2]}};
+}
+
+static Vec3 flow_of(const TalusLoad *load) {
+    return (Vec3){load->flow[0], load->flow[1], load->flow[2]};
+}
+
+static bool check_loads(Call *call, const Scene *scene, const TalusLoad *loads, size_t count) {
+    for (const TalusLoad *load = loads; load < loads + count; load++) {
+        Wrench wrench = wrench_of_load(load);
+        if (!isfinite(vec3_length(wrench.force) + vec3_length(wrench.torque) + vec3_length(flow_of(load)) +
+                      load->drag))
+            return refuse(&call->error, call->place, "the load on body %" PRId64 " is not finite", load->id);
+        if (load->drag < 0 || (load->drag > 0 && is_named(scene, load->id)))
+            return refuse(&call->error, call->place,
+                          "body %" PRId64 " cannot take a drag of %g; give particles one of 0 or more",
+                          load->id, load->drag);
+    }
+    return true;
+}
+
+TalusStatus talus_simulation_apply_loads(TalusSimulation *simulation, const TalusLoad *loads, size_t count,
+                                         TalusError *error) {
+    Call call = call_begin(__func__);
+    Simulation *state = &simulation->run.simulation;
+    Arena arena = {0};
+    uint64_t hash = hash_words(count, loads, count * sizeof *loads / sizeof(double));
+    const size_t *indices =
+        call_check_same(&call, state->comm, hash, "the list of loads") &&
+                check_loads(&call, state->scene, loads, count)
+            ? find_shared_bodies(&call, state, (const int64_t *)loads, sizeof *loads, count, &arena)
+            : NULL;
+    simulation->run.is_steered |= indices != NULL;
+    for (size_t i = 0; indices && i < count; i++) {
+        pushes_expect(&state->pushes, state->domain.owned_end);
+        if (loads[i].drag > 0)
+            pushes_expect_drag(&state->pushes, state->domain.owned_end);
+        if (indices[i] != SIZE_MAX)
+            pushes_add(&state->pushes, indices[i], wrench_of_load(&loads[i]));
+        if (indices[i] != SIZE_MAX && loads[i].drag > 0)
+            pushes_add_drag(&state->pushes, indices[i], loads[i].drag, flow_of(&loads[i]));
     }
     arena_free(&arena);
     return call_end(&call, error);

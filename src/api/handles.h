@@ -3,12 +3,14 @@
 
 #include "api/call.h"
 #include "formats/document.h"
+#include "model/given_particles.h"
 #include "run/run.h"
 
 struct TalusScene {
     Communicator comm;
     const char *path; /* or what stands for one in messages */
     Node *root;
+    const GivenParticles *given;
     int users; /* the program, and each simulation, whose scene points into the arena */
     Arena arena;
 };
@@ -48,3 +50,17 @@ bool find_entry(Call *call, Communicator *comm, const char *kind, const char *na
 #define FIND_ENTRY(call, handle, kind, name, list, index)                                              \
     find_entry(call, &(handle)->comm, kind, name, (handle)->scene.list.at, (handle)->scene.list.count, \
                sizeof *(handle)->scene.list.at, index)
+
+bool check_particles(Call *call, const TalusParticle *particles, size_t count, bool needs_radius);
+
+/* It has no id, entry or mass yet. */
+Body body_of_particle(const TalusParticle *given);
+
+/* Collective. For `count` ids that lie `stride` bytes apart and are the same on all ranks: the index of each
+   body that this rank has, or else SIZE_MAX. Null if one is nowhere. */
+const size_t *find_shared_bodies(Call *call, const Simulation *simulation, const int64_t *ids, size_t stride,
+                                 size_t count, Arena *arena);
+
+static inline int compare_ids(const void *a, const void *b) {
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}

@@ -49,6 +49,34 @@ TalusStatus talus_scene_load(const TalusRuntime *runtime, MPI_Comm comm, const c
     return call_end(&call, error);
 }
 
+TalusStatus talus_scene_parse(const TalusRuntime *runtime, MPI_Comm comm, const char *text,
+                              TalusScene **scene, TalusError *error) {
+    Call call = call_begin(__func__);
+    TalusScene *parsed = open_handle(&call, runtime, comm, "the program's scene");
+    if (parsed) {
+        parsed->root =
+            document_parse(&parsed->arena, text, strlen(text), (Place){parsed->path, 1}, &call.error);
+        comm_agree(&parsed->comm, &call.error);
+    }
+    *scene = call.error.status == TALUS_OK ? parsed : NULL;
+    if (!*scene)
+        talus_scene_free(parsed);
+    return call_end(&call, error);
+}
+
+TalusStatus talus_scene_give_particles(TalusScene *scene, const char *entry, const TalusParticle *particles,
+                                       size_t count, TalusError *error) {
+    Call call = call_begin(__func__);
+    if (check_particles(&call, particles, count, true)) {
+        Body *bodies = arena_zeroed(&scene->arena, count, sizeof(Body));
+        for (size_t i = 0; i < count; i++)
+            bodies[i] = body_of_particle(&particles[i]);
+        GivenParticles given = {text_format(&scene->arena, "%s", entry), bodies, count, scene->given};
+        scene->given = arena_copy(&scene->arena, &given, 1, sizeof given);
+    }
+    return call_end(&call, error);
+}
+
 void talus_scene_free(TalusScene *scene) {
     if (!scene || --scene->users > 0)
         return;
@@ -77,12 +105,17 @@ static uint64_t document_hash(uint64_t hash, const Node *node) {
 bool scene_of_handle(Call *call, const TalusScene *handle, Communicator *comm, InputCopies *copies,
                      Scene *scene) {
     *scene = (Scene){0};
-    if (!call_check_same(call, comm, document_hash(0, handle->root), "the scene"))
+    uint64_t hash = document_hash(0, handle->root);
+    for (const GivenParticles *given = handle->given; given; given = given->next)
+        for (size_t i = 0; i < given->count; i++)
+            hash = hash_word(hash, body_hash(&given->bodies[i]));
+    if (!call_check_same(call, comm, hash, "the scene"))
         return false;
     Arena arena = {0};
     const Node *document = branch_document(&arena, comm, handle->path, handle->root, &call->error);
     bool read = document && scene_from_document(scene, comm, handle->path, document, copies, &call->error);
     scene->inherited = arena;
+    scene->given = handle->given;
     return read;
 }
 

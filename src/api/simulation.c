@@ -1,5 +1,7 @@
 /* A simulation's life: it is a run that the program steps. */
 #include "api/handles.h"
+#include "run/kept_states.h"
+#include "setup/populate.h"
 
 static bool check_def(Call *call, const TalusSimulationDef *def) {
     if (def->start > TALUS_REPLACE_RUN)
@@ -16,7 +18,7 @@ static bool check_def(Call *call, const TalusSimulationDef *def) {
 static RunOptions options_of(TalusSimulation *handle, const TalusSimulationDef *def) {
     return (RunOptions){
         .folder = def->directory ? text_format(&handle->arena, "%s", def->directory) : NULL,
-        .copies = def->directory ? &handle->copies : NULL,
+        .copies = &handle->copies,
         .resume = def->start == TALUS_RESUME_RUN,
         .force = def->start == TALUS_REPLACE_RUN,
         .check_invariants = def->checks_invariants,
@@ -32,6 +34,7 @@ static RunOptions options_of(TalusSimulation *handle, const TalusSimulationDef *
 
 static void free_handle(TalusSimulation *handle) {
     scene_free(&handle->scene);
+    input_copies_free(&handle->copies);
     comm_close(&handle->comm);
     talus_scene_free(handle->source);
     arena_free(&handle->arena);
@@ -60,7 +63,7 @@ TalusStatus talus_simulation_create(TalusScene *scene, const TalusSimulationDef 
     scene->users++;
     comm_open(&handle->comm, scene->comm.mpi);
     *simulation = open_run(&call, handle, def) ? handle : NULL;
-    input_copies_free(&handle->copies);
+
     if (*simulation)
         timers_close(&handle->run.simulation.timers);
     else
@@ -109,4 +112,34 @@ TalusStatus talus_simulation_checkpoint(TalusSimulation *simulation, TalusError 
     else
         run_checkpoint(&simulation->run, &call.error);
     return return_control(&call, simulation, error);
+}
+
+TalusStatus talus_simulation_save(TalusSimulation *simulation, const char *directory, TalusError *error) {
+    Call call = take_control(__func__, simulation);
+    RunDirectory files = run_directory_at(directory);
+    if (simulation->run.state == RUN_FAILED)
+        (void)refuse(&call.error, call.place, "the run has failed, so its state is not kept; close it");
+    else if (!directory[0] || run_directory_has(&files, FILE_SUMMARY))
+        (void)refuse(&call.error, call.place,
+                     "'%s' is the directory of a run, or none; give the state its own", directory);
+    if (comm_agree(&simulation->comm, &call.error) &&
+        call_check_same_path(&call, &simulation->comm, directory, "the directory"))
+        keep_state(saved_parts(&simulation->run.simulation), &simulation->copies, directory, &call.error);
+    run_directory_close(&files);
+    return return_control(&call, simulation, error);
+}
+
+void talus_simulation_pause_at(TalusSimulation *simulation, double time) {
+    simulation->run.is_steered |= isfinite(time);
+    simulation->run.simulation.pause = isnan(time) ? INFINITY : time;
+    simulation_plan_step(&simulation->run.simulation);
+}
+
+bool talus_simulation_any(TalusSimulation *simulation, bool condition) {
+    return comm_any(&simulation->comm, condition);
+}
+
+int talus_simulation_rank(const TalusSimulation *simulation, int *ranks) {
+    *ranks = simulation->comm.size;
+    return simulation->comm.rank;
 }

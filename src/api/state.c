@@ -30,7 +30,9 @@ TalusProgress talus_simulation_progress(const TalusSimulation *simulation) {
                            .contacts = progress->contacts,
                            .unconverged_steps = progress->unconverged_steps,
                            .outrun_steps = progress->outrun_steps,
-                           .max_overlap = progress->max_overlap};
+                           .max_overlap = progress->max_overlap,
+                           .end_time = simulation->scene.time.end,
+                           .steps_vary = scene_has_auto_step(&simulation->scene)};
 }
 
 static void vec3_store(Vec3 vector, double numbers[3]) {
@@ -139,4 +141,8 @@ TalusStatus talus_simulation_joint(TalusSimulation *simulation, const char *name
     if (FIND_ENTRY(&call, simulation, "joint", name, joints, &index))
         *joint = measure_joint(&simulation->run.simulation, index);
     return call_end(&call, error);
+}
+
+uint64_t talus_simulation_state_hash(TalusSimulation *simulation) {
+    return simulation_hash(&simulation->run.simulation);
 }

@@ -23,6 +23,7 @@ typedef enum OptionId {
     CHECK_INVARIANTS,
     FRAME,
     CONTACTS,
+    STRESS,
     EXPORT_PROBLEM,
     SOLVER,
     FRICTION,
@@ -43,16 +44,25 @@ typedef struct Option {
 
 #define FOR(command) (1U << COMMAND_##command)
 
-static const Option options[OPTIONS] = {
-    {"-o", true, FOR(RUN) | FOR(SOLVE)},     {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
-    {"--resume", false, FOR(RUN)},           {"--force", false, FOR(RUN)},
-    {"--max-wall-time", true, FOR(RUN)},     {"--kernel", true, FOR(RUN)},
-    {"--check-invariants", false, FOR(RUN)}, {"--frame", true, FOR(DUMP)},
-    {"--contacts", false, FOR(DUMP)},        {"--export-problem", true, FOR(RUN)},
-    {"--solver", true, FOR(SOLVE)},          {"--friction", true, FOR(SOLVE)},
-    {"--tolerance", true, FOR(SOLVE)},       {"--max-iterations", true, FOR(SOLVE)},
-    {"--history", true, FOR(SOLVE)},         {"--reference", true, FOR(SOLVE)},
-    {"--format", true, FOR(DUMP)},           {"--device", true, FOR(RUN)}};
+static const Option options[OPTIONS] = {{"-o", true, FOR(RUN) | FOR(SOLVE)},
+                                        {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
+                                        {"--resume", false, FOR(RUN)},
+                                        {"--force", false, FOR(RUN)},
+                                        {"--max-wall-time", true, FOR(RUN)},
+                                        {"--kernel", true, FOR(RUN)},
+                                        {"--check-invariants", false, FOR(RUN)},
+                                        {"--frame", true, FOR(DUMP)},
+                                        {"--contacts", false, FOR(DUMP)},
+                                        {"--stress", false, FOR(DUMP)},
+                                        {"--export-problem", true, FOR(RUN)},
+                                        {"--solver", true, FOR(SOLVE)},
+                                        {"--friction", true, FOR(SOLVE)},
+                                        {"--tolerance", true, FOR(SOLVE)},
+                                        {"--max-iterations", true, FOR(SOLVE)},
+                                        {"--history", true, FOR(SOLVE)},
+                                        {"--reference", true, FOR(SOLVE)},
+                                        {"--format", true, FOR(DUMP)},
+                                        {"--device", true, FOR(RUN)}};
 
 /* False, for `return misuse(...)`. */
 __attribute__((format(printf, 2, 3))) static bool misuse(TalusError *error, const char *format, ...) {
@@ -184,6 +194,7 @@ static bool take_value(Arguments *arguments, OptionId id, const char *value, Tal
 static bool take_flag(Arguments *arguments, OptionId id, TalusError *error) {
     arguments->run.checks_invariants |= id == CHECK_INVARIANTS;
     arguments->dump.contacts |= id == CONTACTS;
+    arguments->dump.stress |= id == STRESS;
     if (id != RESUME && id != FORCE)
         return true;
     TalusStart start = id == RESUME ? TALUS_RESUME_RUN : TALUS_REPLACE_RUN;

@@ -43,6 +43,7 @@ const char *const help_texts[] = {
                      "Prints the particles of a run's last state as CSV, in order of id.\n\n"
                      "  --frame N            those of frame N instead, counting from 0\n"
                      "  --contacts           the contacts that bear load, with the force on body a\n"
+                     "  --stress             each particle's stress and coordination\n"
                      "  --format NAME        csv (default), lammps (a text dump, for OVITO and read_dump)\n"
                      "                       or lammps-data (for read_data)\n",
     [COMMAND_SCHEMA] = "usage: talus schema\n\n"

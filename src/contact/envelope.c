@@ -53,15 +53,3 @@ bool search_pairs(Search *search, const Step *step, Error *error) {
     search_run(search, step->length);
     return true;
 }
-
-void search_pairs_at_rest(Search *search, const Step *step) {
-    const Domain *domain = search->domain;
-    array_reset_zeroed(&search->motions, domain->owned_end);
-    for (size_t i = 0; i < domain->owned_end; i++) {
-        double bounce =
-            step->controls->uses.restitution ? step->previous_length * domain->bodies.at[i].jolt : 0;
-        search_plan(search, i, step->length,
-                    margin_of(search, i, 0, step) + lesser(bounce, domain->tile_size));
-    }
-    search_run(search, step->length);
-}

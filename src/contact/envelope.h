@@ -8,10 +8,6 @@
 /* Collective. Lists the pairs that may come within the envelope. */
 bool search_pairs(Search *search, const Step *step, Error *error);
 
-/* The same for bodies that are given no velocity, between steps: the pairs that may have touched in the last.
- */
-void search_pairs_at_rest(Search *search, const Step *step);
-
 #define SKIN 0.02         /* always in the envelope */
 #define WIDEST 0.5        /* what speed may add to that */
 #define TRAVEL_SHARE 0.25 /* of a pair's relative travel, which a third body may deflect */

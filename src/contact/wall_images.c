@@ -21,8 +21,7 @@ static bool stands_outside(const Cell *cell, Bounds bounds) {
     return outside;
 }
 
-static Repetition repetition_of(const Scene *scene, const Controls *controls, const Cell *cell,
-                                const Body *body) {
+Repetition wall_repetition(const Scene *scene, const Controls *controls, const Cell *cell, const Body *body) {
     if (isinf(body->radius) || controls->types[body->entry].removed)
         return (Repetition){0};
     Bounds bounds = scene_body_bounds(scene, body), box = cell_box(cell);
@@ -45,7 +44,7 @@ static Repetition repetition_of(const Scene *scene, const Controls *controls, co
 
 unsigned wall_repeating_axes(const Scene *scene, const Controls *controls, const Cell *cell,
                              const Body *body) {
-    return repetition_of(scene, controls, cell, body).axes;
+    return wall_repetition(scene, controls, cell, body).axes;
 }
 
 static int32_t whole_shift(double cells) {
@@ -205,7 +204,7 @@ void wall_images_plan(Repetitions *repetitions, Halo *halo, const Scene *scene, 
     array_resize(repetitions, scene->bodies.count);
     unsigned any_axes = 0;
     for (const Body *body = domain->bodies.at; body < domain->bodies.at + domain->global_end; body++) {
-        repetitions->at[body->entry] = repetition_of(scene, controls, &domain->cell, body);
+        repetitions->at[body->entry] = wall_repetition(scene, controls, &domain->cell, body);
         any_axes |= repetitions->at[body->entry].axes;
     }
     if (!any_axes)

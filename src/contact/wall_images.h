@@ -14,6 +14,8 @@ typedef struct Repetition {
 
 typedef ARRAY(Repetition) Repetitions; /* by named entry */
 
+Repetition wall_repetition(const Scene *scene, const Controls *controls, const Cell *cell, const Body *body);
+
 /* A bit for each axis along which a global body has images. */
 unsigned wall_repeating_axes(const Scene *scene, const Controls *controls, const Cell *cell,
                              const Body *body);

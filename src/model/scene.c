@@ -180,3 +180,18 @@ BodyLabel scene_label(const Scene *scene, const Body *body) {
         snprintf(label.text, sizeof label.text, "particle %" PRId64 " of '%s'", body->id, name);
     return label;
 }
+
+Cell scene_cell(const Scene *scene, CellState *state) {
+    const DomainSettings *domain = &scene->domain;
+    return (Cell){.periodic = domain->periodic,
+                  .walled = domain->walled,
+                  .is_round = domain->is_round,
+                  .flow = domain->shear_axes[0],
+                  .gradient = domain->shear_axes[1],
+                  .centre = bounds_centre((Bounds){domain->min, domain->max}),
+                  .state = state};
+}
+
+double scene_particle_mass(const Scene *scene, const ParticleEntry *entry, double radius) {
+    return scene->materials.at[entry->material].density * particle_fill(entry) * sphere_volume(radius);
+}

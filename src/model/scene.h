@@ -46,6 +46,7 @@ typedef struct Scene {
     const struct Node *root; /* the document as written, for messages */
     InputFile from;          /* the run whose state it starts with */
     Arena inherited;         /* has the words that came from its scene */
+    struct Node *journal;    /* what a program has set; null for nothing */
     TimeSettings time;
     bool step_varies; /* whether an event or a program sets the step */
 
@@ -162,3 +163,8 @@ typedef struct BodyLabel {
     char text[200];
 } BodyLabel;
 BodyLabel scene_label(const Scene *scene, const Body *body);
+
+Cell scene_cell(const Scene *scene, CellState *state);
+
+/* Of a particle whose enclosing sphere has that radius. */
+double scene_particle_mass(const Scene *scene, const ParticleEntry *entry, double radius);

@@ -23,12 +23,3 @@ void solver_settings_fit_step(SolverSettings *settings, double grain_radius, dou
     if (settings->contact_tolerance == FROM_SCENE)
         settings->contact_tolerance = DEFAULT_CONTACT_DRIFT * grain_radius / step;
 }
-
-void solver_settings_unfit_step(SolverSettings *settings, double grain_radius, double step) {
-    SolverSettings fitted = solver_settings_default();
-    solver_settings_fit_step(&fitted, grain_radius, step);
-    if (settings->absolute_tolerance == fitted.absolute_tolerance)
-        settings->absolute_tolerance = FROM_SCENE;
-    if (settings->contact_tolerance == fitted.contact_tolerance)
-        settings->contact_tolerance = FROM_SCENE;
-}

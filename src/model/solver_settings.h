@@ -69,6 +69,3 @@ SolverSettings solver_settings_default(void);
 /* Gives the error bounds that are FROM_SCENE their values: once for given steps, and for each automatic one.
  */
 void solver_settings_fit_step(SolverSettings *settings, double grain_radius, double step);
-
-/* Undoes that, for the tolerances that are the defaults of this step, so that they can follow another. */
-void solver_settings_unfit_step(SolverSettings *settings, double grain_radius, double step);

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "formats/durable.h"
+#include "model/journal.h"
 #include "parallel/id_order.h"
 #include "talus/version.h"
 
@@ -193,7 +194,8 @@ bool checkpoint_write(const char *folder, const char *path, SavedParts parts, Er
         write_tables(&writer, domain, &arena);
         write_joints(&writer, parts.joints, scene->joints.count);
         write_ledger(&writer, parts.ledger);
-        write_header(&writer, scene, scene->resolved_text);
+        write_header(&writer, scene,
+                     text_format(&arena, "%s%s", scene->resolved_text, journal_text(&arena, scene->journal)));
         store_flush(&writer.store);
         store_close(&writer.store);
         MPI_Barrier(comm->mpi);

@@ -5,7 +5,7 @@
 
 #include "output/run_directory.h"
 
-typedef enum DumpKind { DUMP_PARTICLES, DUMP_CONTACTS, DUMP_LAMMPS, DUMP_LAMMPS_DATA } DumpKind;
+typedef enum DumpKind { DUMP_PARTICLES, DUMP_LAMMPS, DUMP_LAMMPS_DATA } DumpKind;
 
-/* A `frame` of -1 is the last state, which alone has contacts. */
+/* A `frame` of -1 is the last state. */
 bool dump_state(const RunDirectory *run, int64_t frame, DumpKind kind, FILE *out, Error *error);

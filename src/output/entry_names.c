@@ -1,5 +1,16 @@
 #include "output/entry_names.h"
 
+EntryNames entry_names_of(const Scene *scene, Arena *arena) {
+    size_t count = scene->bodies.count + scene->particles.count;
+    EntryNames entries = {(int64_t)scene->bodies.count, count, arena_zeroed(arena, count + 1, sizeof(char *)),
+                          arena_zeroed(arena, count + 1, sizeof(char *)), 0};
+    for (int32_t entry = 0; (size_t)entry < count; entry++) {
+        entries.names[entry] = scene_entry_name(scene, entry).text;
+        entries.materials[entry] = scene->materials.at[scene_material(scene, entry)].name.text;
+    }
+    return entries;
+}
+
 uint64_t entry_names_write(Store *store, const Scene *scene) {
     char *text = NULL;
     size_t length = 0;

@@ -11,6 +11,9 @@ typedef struct EntryNames {
     uint64_t hash;
 } EntryNames;
 
+/* Without the hash. */
+EntryNames entry_names_of(const Scene *scene, Arena *arena);
+
 /* Returns their hash. */
 uint64_t entry_names_write(Store *store, const Scene *scene);
 EntryNames entry_names_read(Store *store, Arena *arena);

@@ -88,7 +88,12 @@ bool run_directory_clear(const RunDirectory *directory, Error *error) {
         if (measure_types[type]->files && !folder_remove_files(directory->folder, measure_types[type]->files,
                                                                (const char *[]){NULL}, error))
             return false;
-    return true;
+    Arena arena = {0};
+    const char *states = text_format(&arena, "%s/" FRAME_STATES, directory->folder);
+    bool cleared =
+        access(states, F_OK) != 0 || folder_remove_files(states, "[0-9]*.h5", (const char *[]){NULL}, error);
+    arena_free(&arena);
+    return cleared;
 }
 
 bool run_directory_end_clearing(const RunDirectory *directory, Error *error) {

@@ -22,6 +22,9 @@ typedef enum RunFile {
     RUN_FILES = FILE_MEASURES + MEASURE_TYPES
 } RunFile;
 
+/* The folder of the frames' states. */
+#define FRAME_STATES "contacts"
+
 typedef enum RunState { RUN_RUNNING, RUN_STOPPED, RUN_FINISHED, RUN_FAILED, RUN_ABSENT } RunState;
 
 extern const char *const run_state_names[];

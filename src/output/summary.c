@@ -66,10 +66,7 @@ static void put_totals(FILE *out, Simulation *simulation) {
     put_count(out, "escaped", (int64_t)removals->escaped);
     put_count(out, "reinserted", (int64_t)removals->reinserted);
     put_count(out, "contacts", progress->contacts);
-    fprintf(out, " \"state_hash\": \"%016" PRIx64 "\",\n",
-            domain_hash(&simulation->domain) +
-                ledger_hash(simulation->ledger.words, simulation->ledger.hashed_count) +
-                joint_states_hash(simulation->machinery.joints, simulation->scene->joints.count));
+    fprintf(out, " \"state_hash\": \"%016" PRIx64 "\",\n", simulation_hash(simulation));
     put_count(out, "unconverged_steps", progress->unconverged_steps);
     put_count(out, "outrun_steps", progress->outrun_steps);
     put_count(out, "energy_gain_steps", (int64_t)simulation->ledger.monitor->energy_gain_steps);

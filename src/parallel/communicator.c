@@ -82,7 +82,9 @@ void comm_tally(Communicator *comm, Tally *tallies, size_t count) {
 }
 
 void comm_share(Communicator *comm, void *data, size_t bytes) {
-    MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, comm->mpi);
+    /* So that a reader of stored runs can do without MPI. */
+    if (comm->size > 1)
+        MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, comm->mpi);
 }
 
 void *comm_gather_all(Communicator *comm, const void *records, size_t *count, size_t size) {

@@ -1,20 +1,33 @@
 #include "protocol/event_effects.h"
 
 #include "dynamics/impulses.h"
+#include "model/journal.h"
 #include "model/removal.h"
 #include "solver/method_change.h"
 
-static bool put_settings(Changes *changes, const EventEntry *event, Error *error) {
-    const Node *type = node_child(event->set, "solver.type");
+/* A new method drops the options of the last. */
+static void put_method(Changes *changes, const Node *type, Error *error) {
     if (type && type->text) {
         Node *solver = node_copy(&changes->arena, node_child(changes->root, "solver"));
         method_change(solver, method_named_in(solver), type->text, NULL);
         changes_put(changes, "solver", solver, error);
     }
+}
+
+static bool put_settings(Changes *changes, const EventEntry *event, Error *error) {
+    put_method(changes, node_child(event->set, "solver.type"), error);
     for (const Node *value = event->set ? event->set->first : NULL; value; value = value->next)
         if (!changes_put(changes, value->key, value, error))
             return false;
     return true;
+}
+
+static bool put_setting(Changes *changes, const Scene *scene, const char *key, const Node *value,
+                        Error *error) {
+    if (!changes->root)
+        changes_open(changes, scene);
+    put_method(changes, strcmp(key, "solver.type") == 0 ? value : NULL, error);
+    return changes_put(changes, text_format(&changes->arena, "%s", key), value, error);
 }
 
 /* The events whose settings are in the document. Each comes after the one before it. */
@@ -88,22 +101,53 @@ static Fired fired_after(const Scene *scene, const EventState *states, double mo
     return fired;
 }
 
-static bool renew_controls(EventEffects *effects, Controls *controls, const Scene *scene, Fired fired,
-                           Error *error) {
-    Place place = fired.at[0]->place;
-    for (size_t i = 0; i < fired.count; i++) {
-        place = fired.at[i]->set ? fired.at[i]->place : place;
-        if (!put_settings(&effects->changes, fired.at[i], error))
-            return false;
-    }
-    Controls earlier = *controls;
+static void adopt_controls(EventEffects *effects, Controls *controls, const Scene *scene, Controls renewed,
+                           Arena arena) {
     arena_free(&effects->earlier);
     effects->earlier = effects->arena;
-    if (!changes_read(&effects->changes, scene, place, controls, &effects->arena, error))
-        return false;
-    remove_like(scene, controls, &earlier);
-    controls->bonding = earlier.bonding;
+    effects->arena = arena;
+    remove_like(scene, &renewed, controls);
+    renewed.bonding = controls->bonding;
+    renewed.stopped = controls->stopped;
+    *controls = renewed;
+}
+
+static bool renew_controls(EventEffects *effects, Controls *controls, const Scene *scene, Place place,
+                           Error *error) {
+    Controls renewed;
+    Arena arena = {0};
+    bool valid = changes_read(&effects->changes, scene, place, &renewed, &arena, error) &&
+                 configure_solver(&(Solver){0}, scene, &renewed, error);
+    if (valid)
+        adopt_controls(effects, controls, scene, renewed, arena);
+    else
+        arena_free(&arena);
+    return valid;
+}
+
+/* With the journal's entries from `setting` on, each at its moment. */
+static bool put_fired(Changes *changes, const Scene *scene, const EventState *states, Fired fired,
+                      const Node *setting, Place *place, Error *error) {
+    for (size_t i = 0; i <= fired.count; i++) {
+        double moment = i < fired.count ? states[fired.at[i] - scene->events.at].fired : INFINITY;
+        for (; setting && journal_moment(setting) < moment; setting = setting->next)
+            if (!put_setting(changes, scene, journal_key(setting), journal_value(setting), error))
+                return false;
+        if (i < fired.count && !put_settings(changes, fired.at[i], error))
+            return false;
+        *place = i < fired.count && (fired.at[i]->set || i == 0) ? fired.at[i]->place : *place;
+    }
     return true;
+}
+
+bool apply_setting(EventEffects *effects, Controls *controls, Solver *solver, const Scene *scene,
+                   const char *key, const Node *value, Error *error) {
+    const Edit *before = effects->changes.edits;
+    if (put_setting(&effects->changes, scene, key, value, error) &&
+        renew_controls(effects, controls, scene, value->place, error))
+        return configure_solver(solver, scene, controls, error);
+    document_undo(&effects->changes.edits, before);
+    return false;
 }
 
 bool apply_events(EventEffects *effects, Controls *controls, Solver *solver, const EventState *states,
@@ -111,10 +155,14 @@ bool apply_events(EventEffects *effects, Controls *controls, Solver *solver, con
     const Scene *scene = next->scene;
     Fired fired = fired_after(scene, states, effects->applied);
     controls->bonding = step_has_no_past(next);
-    if (fired.count == 0)
+    const Node *journal = effects->has_begun ? NULL : node_item(scene->journal, 0);
+    effects->has_begun = true;
+    if (fired.count == 0 && !journal)
         return true;
+    Place place = {scene->path, 0};
     effects->applied = (double)next->number + 1;
-    bool valid = renew_controls(effects, controls, scene, fired, error);
+    bool valid = put_fired(&effects->changes, scene, states, fired, journal, &place, error) &&
+                 renew_controls(effects, controls, scene, place, error);
     for (size_t i = 0; valid && i < fired.count; i++) {
         const EventEntry *event = fired.at[i];
         for (size_t k = 0; k < event->remove.count; k++)

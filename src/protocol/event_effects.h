@@ -8,6 +8,7 @@
 
 typedef struct EventEffects {
     Changes changes;
+    bool has_begun; /* and so has replayed what a program had set before a resume */
     double applied; /* when the last event fired, as EventState counts */
     Arena arena;    /* of the present controls */
     Arena earlier;  /* of those before, which the results of the last step may point into */
@@ -21,3 +22,7 @@ void event_effects_close(EventEffects *effects);
    and configures the solver for the new controls. */
 bool apply_events(EventEffects *effects, Controls *controls, Solver *solver, const EventState *states,
                   const Step *next, Error *error);
+
+/* The same for one key that a program sets. If it is refused, nothing has changed. */
+bool apply_setting(EventEffects *effects, Controls *controls, Solver *solver, const Scene *scene,
+                   const char *key, const Node *value, Error *error);

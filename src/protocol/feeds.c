@@ -10,7 +10,7 @@ enum { MOST_AT_ONCE = 4096, LEAST_BACKLOG = 10 };
 /* The share of a region that bodies fill when they are dropped in at random. */
 #define RANDOM_FILL 0.3
 
-static void add_body(Domain *domain, Body body) {
+void feed_body(Domain *domain, Body body) {
     cell_move(&domain->cell, &body,
               cell_nearest(&domain->cell, vec3_sub(body.position, domain->cell.centre)));
     if (domain->comm->rank == 0)
@@ -38,7 +38,7 @@ static size_t reinsert(Domain *domain, const SinkEntry *sink, const Step *step) 
     for (size_t i = 0; i < placed; i++) {
         all[i].velocity = (Twist){0};
         all[i].jolt = 0;
-        add_body(domain, all[i]);
+        feed_body(domain, all[i]);
     }
     free_all(own.at, all);
     return placed;
@@ -86,7 +86,7 @@ static bool pour(Domain *domain, int32_t number, double *poured, int64_t *next_i
                                         hash_text((uint64_t)scene->seed, entry->name.text), bodies, count);
     for (size_t i = 0; i < placed; i++) {
         bodies[i].id = (*next_id)++;
-        add_body(domain, bodies[i]);
+        feed_body(domain, bodies[i]);
     }
     free(bodies);
     *poured += (double)placed;

@@ -31,8 +31,7 @@ Body draw_particle(const Scene *scene, const ParticleEntry *entry, int64_t index
                                      .position = position,
                                      .orientation = draw_orientation(entry, &random),
                                      .radius = radius,
-                                     .mass = scene->materials.at[entry->material].density *
-                                             particle_fill(entry) * sphere_volume(radius)});
+                                     .mass = scene_particle_mass(scene, entry, radius)});
 }
 
 typedef struct Survey {

@@ -1,5 +1,9 @@
 #include "run/kept_states.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "formats/durable.h"
 #include "output/saving.h"
@@ -28,6 +32,21 @@ bool keep_states_of_events(SavedParts parts, const InputCopies *copies, const Ru
             kept = keep_state(parts, copies, text_format(&arena, "%s/states/%s", directory->folder, name),
                               error);
     }
+    arena_free(&arena);
+    return kept;
+}
+
+const char *frame_state_path(Arena *arena, const RunDirectory *directory, int64_t frame) {
+    return text_format(arena, "%s/" FRAME_STATES "/%" PRId64 ".h5", directory->folder, frame);
+}
+
+bool keep_state_of_frame(SavedParts parts, const RunDirectory *directory, int64_t frame, Error *error) {
+    Arena arena = {0};
+    const char *folder = text_format(&arena, "%s/" FRAME_STATES, directory->folder);
+    if (parts.domain->comm->rank == 0 && mkdir(folder, 0777) != 0 && errno != EEXIST)
+        fail_to_write(error, folder);
+    bool kept = comm_agree(parts.domain->comm, error) &&
+                checkpoint_write(folder, frame_state_path(&arena, directory, frame), parts, error);
     arena_free(&arena);
     return kept;
 }

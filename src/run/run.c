@@ -16,7 +16,10 @@ static bool write_summary(Run *run, RunState state, Error *error) {
 static bool write_frame_if_due(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
     Step next = simulation_next_step(simulation);
-    return !step_starts_on_frame(&next) ||
+    if (!step_starts_on_frame(&next))
+        return true;
+    return (!simulation->scene->output.contacts ||
+            keep_state_of_frame(saved_parts(simulation), &run->directory, run->frames.next.number, error)) &&
            frames_write(&run->frames, &simulation->domain, simulation->scene, &simulation->controls,
                         &simulation->chains, simulation_time(simulation), simulation->progress.next_id,
                         error);
@@ -329,4 +332,12 @@ void run_close(Run *run, Error *error) {
     last_good_free(&run->last_good);
     simulation_close(&run->simulation);
     run_directory_close(&run->directory);
+}
+
+void run_note_edit(Run *run) {
+    run->is_steered = true;
+    run->checkpointed_step =
+        run->checkpointed_step == run->simulation.progress.step ? -1 : run->checkpointed_step;
+    last_good_free(&run->last_good);
+    run->last_good = (LastGood){0};
 }

@@ -39,3 +39,6 @@ bool run_checkpoint(Run *run, Error *error);
 
 /* Takes the last checkpoint, unless the run has failed, and writes the summary. */
 void run_close(Run *run, Error *error);
+
+/* Call it when a program has changed the state between two steps, so that no earlier copy passes for it. */
+void run_note_edit(Run *run);

@@ -75,6 +75,8 @@ static const Field particle_fields[] = {
     {"from", &path_type, offsetof(ParticleEntry, file.path), OPTIONAL,
      "Another run's directory, to take its last particles."},
     FIELD(ParticleEntry, from_entry, name_type, "all", "The one entry of that run to take."),
+    FIELD(ParticleEntry, given, optional_flag_type, PRESET(false),
+          "Whether a program supplies them, through the library or from Python."),
     {"hash", &hash_type, offsetof(ParticleEntry, file.hash), OPTIONAL, INPUT_HASH},
     {"shape", &particle_shape_type, 0, "spheres, if they are read", "Any solid shape."},
     FIELD(ParticleEntry, scale, sizes_type, PRESET(1),
@@ -92,11 +94,13 @@ static const Field particle_fields[] = {
     CONTROL(ParticleEntry, stop, optional_positive_type, "never", "The time at which it stops."),
     END_OF_FIELDS};
 
-static const char *const foreign_keys[][9] = {
+static const char *const foreign_keys[][13] = {
     [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash", "timestep", "atom_type"},
     [PARTICLES_FROM_FILE] = {"from", "from_entry", "count", "region", "scale", "orientation", "rate"},
     [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation", "rate", "timestep",
-                            "atom_type"}};
+                            "atom_type"},
+    [PARTICLES_GIVEN] = {"file", "from", "from_entry", "hash", "count", "region", "scale", "orientation",
+                         "rate", "timestep", "atom_type"}};
 
 /* No more can leave the region than fall through it, densely packed. */
 static bool check_pour(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
@@ -145,13 +149,15 @@ static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry 
 }
 
 static bool read_particle_entry(const SceneIo *io, const Node *node, void *value) {
-    static const char *const reasons[] = {"for particles that are placed", "beside 'file'", "beside 'from'"};
+    static const char *const reasons[] = {"for particles that are placed", "beside 'file'", "beside 'from'",
+                                          "beside 'given'"};
     ParticleEntry *entry = value;
     entry->shape = (Shape){.type = SHAPE_SPHERE, .radius = 1};
     shape_prepare(&entry->shape, io->arena);
     if (!fields_read(io, node, particle_fields, entry))
         return false;
-    entry->source = node_child(node, "file")   ? PARTICLES_FROM_FILE
+    entry->source = entry->given               ? PARTICLES_GIVEN
+                    : node_child(node, "file") ? PARTICLES_FROM_FILE
                     : node_child(node, "from") ? PARTICLES_FROM_RUN
                                                : PARTICLES_PLACED;
     if (entry->scale.max == 0) {

@@ -1,5 +1,6 @@
 /* Compares a scene with the one that a checkpoint was made with. Both are compared as resolved, so spelling,
    order of keys and defaults do not matter. */
+#include "model/journal.h"
 #include "scene/fields.h"
 #include "scene/scene_file.h"
 
@@ -10,8 +11,14 @@ typedef struct Site {
 } Site;
 
 static bool may_change(const char *path, const char *key) {
-    static const char *const paths[] = {
-        "time.end", "from", "output", "checkpoint", "tiles.max_imbalance", "tiles.rebalance_every", NULL};
+    static const char *const paths[] = {"time.end",
+                                        "from",
+                                        JOURNAL_KEY,
+                                        "output",
+                                        "checkpoint",
+                                        "tiles.max_imbalance",
+                                        "tiles.rebalance_every",
+                                        NULL};
     static const char *const solver_physics[] = {"friction",       "bounds",         "stabilisation",
                                                  "recovery_share", "recovery_speed", NULL};
     /* Files are known by their hash, so that they can move. */

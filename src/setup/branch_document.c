@@ -1,6 +1,4 @@
 /* The scene of a branch: that of the earlier run as its events left it, under the branch's own keys. */
-#include <inttypes.h>
-
 #include "scene/fields.h"
 #include "scene/scene_file.h"
 #include "setup/branch.h"
@@ -36,27 +34,6 @@ static bool has_bond_law(const Node *scene) {
            has_key_within(node_child(scene, "pairs"), "bond_strength");
 }
 
-/* Returns the names that they removed. */
-static Node *apply_fired_events(Arena *arena, Node *scene, const Ledger *ledger, Error *error) {
-    Node *removed = node_new(arena, NODE_LIST);
-    for (double done = 0, moment; done < INFINITY; done = moment) {
-        moment = INFINITY;
-        for (size_t i = 0; i < ledger->shape.events; i++)
-            moment = ledger->events[i].fired > done ? lesser(ledger->events[i].fired, moment) : moment;
-        const EventState *state = ledger->events;
-        for (const Node *event = node_item(node_child(scene, "events"), 0); event; event = event->next) {
-            if (state++->fired != moment)
-                continue;
-            const Node *settings = node_child(event, "set");
-            for (const Node *value = settings ? settings->first : NULL; value; value = value->next)
-                document_put(arena, scene, value->key, node_copy(arena, value), value->place, NULL, error);
-            for (const Node *name = node_item(node_child(event, "remove"), 0); name; name = name->next)
-                node_append(removed, NULL, node_copy(arena, name));
-        }
-    }
-    return removed;
-}
-
 /* Leaves a pour with what it has still to do, or without a rate if that is nothing. */
 static void advance_pour(Arena *arena, Node *entry, double time, double poured) {
     const Node *start = node_child(entry, "start"), *stop = node_child(entry, "stop"),
@@ -75,7 +52,7 @@ static void advance_pour(Arena *arena, Node *entry, double time, double poured) 
 
 /* Drops what belongs to the earlier run's course, and not to its state. */
 static void start_anew(Arena *arena, Node *scene, const Checkpoint *checkpoint, const Ledger *ledger) {
-    node_without(scene, KEYS("events", "output", "checkpoint", "from", "from_hash"));
+    node_without(scene, KEYS("output", "checkpoint"));
     remove_key(node_child(scene, "time"), "end");
     /* The other defaults of the solver depend on the step. */
     keep_keys(node_child(scene, "solver"), KEYS("friction", "stabilisation"));
@@ -164,9 +141,9 @@ static void add_first_event(Arena *arena, Node *scene, Node *removed, bool bonds
 
 static Node *complete(Arena *arena, Checkpoint *checkpoint, const Ledger *ledger, Node *own, Error *error) {
     Place place = node_child(own, "from")->place;
-    Node *scene = document_parse(arena, checkpoint->scene_text, strlen(checkpoint->scene_text), place, error);
-    Node *removed = scene ? apply_fired_events(arena, scene, ledger, error) : NULL;
-    if (error->status != TALUS_OK || !removed)
+    Node *removed = node_new(arena, NODE_LIST),
+         *scene = earlier_run_present_scene(checkpoint, ledger, arena, removed, error);
+    if (!scene)
         return NULL;
     bool had_bond_law = has_bond_law(scene);
     start_anew(arena, scene, checkpoint, ledger);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/journal.h"
 #include "output/run_directory.h"
 
 bool earlier_run_open(Checkpoint *checkpoint, Communicator *comm, Word folder, Error *error) {
@@ -47,6 +48,37 @@ bool earlier_run_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error) {
         *ledger = ledger_of_shape(shape);
     }
     return checkpoint_read_ledger(checkpoint, ledger, error);
+}
+
+static void put_event(Arena *arena, Node *scene, const Node *event, Node *removed, Error *error) {
+    const Node *settings = node_child(event, "set");
+    for (const Node *value = settings ? settings->first : NULL; value; value = value->next)
+        document_put(arena, scene, value->key, node_copy(arena, value), value->place, NULL, error);
+    for (const Node *name = node_item(node_child(event, "remove"), 0); name; name = name->next)
+        node_append(removed, NULL, node_copy(arena, name));
+}
+
+Node *earlier_run_present_scene(const Checkpoint *checkpoint, const Ledger *ledger, Arena *arena,
+                                Node *removed, Error *error) {
+    Node *scene = document_parse(arena, checkpoint->scene_text, strlen(checkpoint->scene_text),
+                                 (Place){"the checkpoint's scene", 1}, error);
+    const Node *setting = node_item(node_child(scene, JOURNAL_KEY), 0);
+    for (double done = 0; scene && done < INFINITY;) {
+        double moment = INFINITY;
+        for (size_t i = 0; i < ledger->shape.events; i++)
+            moment = ledger->events[i].fired > done ? lesser(ledger->events[i].fired, moment) : moment;
+        for (; setting && journal_moment(setting) < moment; setting = setting->next)
+            document_put(arena, scene, journal_key(setting), node_copy(arena, journal_value(setting)),
+                         setting->place, NULL, error);
+        const EventState *state = ledger->events;
+        for (const Node *event = node_item(node_child(scene, "events"), 0); event; event = event->next)
+            if (state++->fired == moment)
+                put_event(arena, scene, event, removed, error);
+        done = moment;
+    }
+    return error->status == TALUS_OK
+               ? node_without(scene, (const char *[]){"events", "from", "from_hash", JOURNAL_KEY, NULL})
+               : NULL;
 }
 
 const char *earlier_run_hash(const Checkpoint *checkpoint, Arena *arena) {

@@ -13,6 +13,11 @@ const Node *earlier_run_scene(Checkpoint *checkpoint);
 /* Not collective. It has the shape of that scene, and the caller frees its words. */
 bool earlier_run_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
 
+/* Not collective. Its scene as its events and its program have left it, and without them. The names of what
+   they removed are appended to the list `removed`. Null on failure. */
+Node *earlier_run_present_scene(const Checkpoint *checkpoint, const Ledger *ledger, Arena *arena,
+                                Node *removed, Error *error);
+
 /* As a scene gives it. */
 const char *earlier_run_hash(const Checkpoint *checkpoint, Arena *arena);
 

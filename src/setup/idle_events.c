@@ -20,16 +20,16 @@ static bool any_event_sets(const Scene *scene, const char *path) {
     return false;
 }
 
-static bool check_setting(const Scene *scene, const Node *value, Error *error) {
-    const char *entry = text_after(value->key, "particles.");
+bool check_setting_acts(const Scene *scene, const Controls *controls, const char *key, Place place,
+                        Error *error) {
+    const char *entry = text_after(key, "particles.");
     if (entry && is_unpoured_entry(scene, entry))
-        return refuse(error, value->key_place,
+        return refuse(error, place,
                       "setting %s would do nothing, since it acts only on particles that are still to be "
                       "poured; remove it, or give the entry a 'rate'",
-                      value->key);
-    if (strcmp(value->key, "time.max_step") == 0 && scene->time.step > 0 &&
-        !any_event_sets(scene, "time.step"))
-        return refuse(error, value->key_place,
+                      key);
+    if (strcmp(key, "time.max_step") == 0 && controls->step > 0 && !any_event_sets(scene, "time.step"))
+        return refuse(error, place,
                       "setting time.max_step would do nothing, since time.step is given; set time.step");
     return true;
 }
@@ -40,7 +40,7 @@ bool check_events_act(const Scene *scene, Error *error) {
         if (event->set && event->set->count == 0)
             return refuse(error, event->place, "this event's 'set' is empty; give it a key, or remove it");
         for (const Node *value = event->set ? event->set->first : NULL; value; value = value->next)
-            if (!check_setting(scene, value, error))
+            if (!check_setting_acts(scene, &scene->initial, value->key, value->key_place, error))
                 return false;
     }
     return true;

@@ -4,6 +4,9 @@
 #include "model/ledger.h"
 #include "model/step.h"
 
+bool check_setting_acts(const Scene *scene, const Controls *controls, const char *key, Place place,
+                        Error *error);
+
 /* For a fresh run only: one that has begun with such an event can still be resumed. */
 bool check_events_act(const Scene *scene, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "model/given_particles.h"
 #include "output/run_directory.h"
 #include "setup/branch.h"
 #include "setup/earlier_run.h"
@@ -59,6 +60,29 @@ static bool survey_bodies(Scene *scene, Communicator *comm, bool may_be_gone, Er
     return error->status == TALUS_OK;
 }
 
+static bool survey_given(Inputs *inputs, const Scene *scene, const ParticleEntry *entry, bool may_be_gone,
+                         Error *error) {
+    const GivenParticles *given = given_particles_of(scene->given, entry->name.text);
+    inputs->particles += given ? (int64_t)given->count : 0;
+    return given || may_be_gone ||
+           refuse(error, entry->name.place,
+                  "no program has given the particles of '%s'; run the program, or resume its run",
+                  entry->name.text);
+}
+
+static void load_given(const Scene *scene, const Communicator *comm, const ParticleEntry *entry,
+                       Bodies *bodies) {
+    const GivenParticles *given = given_particles_of(scene->given, entry->name.text);
+    int64_t count = (int64_t)given->count;
+    for (int64_t i = comm_part_start(comm, count, comm->rank);
+         i < comm_part_start(comm, count, comm->rank + 1); i++) {
+        Body *body = array_push(bodies);
+        *body = given->bodies[i];
+        body->id = i;
+        body->mass = scene_particle_mass(scene, entry, body->radius);
+    }
+}
+
 bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be_gone, Error *error) {
     *inputs = (Inputs){arena_zeroed(&scene->arena, scene->particles.count, sizeof(ParticleFile)), 0};
     if (scene->from.path.text && !may_be_gone &&
@@ -70,7 +94,9 @@ bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be
         const ParticleEntry *entry = &scene->particles.at[i];
         if (entry->source == PARTICLES_PLACED)
             inputs->particles += entry->count;
-        else if (!branch_fills_entry(scene, entry) &&
+        else if (entry->given && !survey_given(inputs, scene, entry, may_be_gone, error))
+            return false;
+        else if (!entry->given && !branch_fills_entry(scene, entry) &&
                  !(may_be_gone && is_needless(comm, &entry->file, entry->source == PARTICLES_FROM_RUN)) &&
                  !survey_entry(inputs, scene, comm, i, error))
             return false;
@@ -83,6 +109,10 @@ static bool load_entry(const ParticleFile *file, const Scene *scene, Communicato
     double density = scene->materials.at[entry->material].density;
     if (entry->source == PARTICLES_FROM_RUN)
         return earlier_run_particles(comm, entry, density, bodies, error);
+    if (entry->given) {
+        load_given(scene, comm, entry, bodies);
+        return true;
+    }
     if (entry->source == PARTICLES_PLACED) {
         placement_draw(scene, comm, entry, bodies);
         return true;

@@ -1,6 +1,7 @@
 #include "setup/populate.h"
 
 #include "dynamics/periodic_cell.h"
+#include "model/journal.h"
 #include "output/checkpoint.h"
 #include "parallel/balance.h"
 #include "protocol/servos.h"
@@ -130,10 +131,15 @@ bool populate_from_scene(Simulation *simulation, Scene *scene, Error *error) {
            populate_load(simulation, scene, &inputs, true, error) && populate_finish(simulation, true, error);
 }
 
-/* The scene may have more events than the checkpoint's, and they may make its steps vary. */
-static void restore_ledger(Simulation *simulation, Checkpoint *checkpoint, Error *error) {
+/* The scene may have more events than the checkpoint's, and they may make its steps vary. So may a program
+ * have. */
+static void restore_ledger(Simulation *simulation, Scene *scene, Checkpoint *checkpoint, Error *error) {
     Ledger stored = {0}, *ledger = &simulation->ledger;
     if (earlier_run_ledger(checkpoint, &stored, error)) {
+        if (stored.shape.has_clock && !ledger->shape.has_clock) {
+            scene->step_varies = true;
+            ledger_start_clock(ledger, 0, scene->time.step);
+        }
         ledger_copy(ledger, &stored);
         if (ledger->shape.has_clock && !stored.shape.has_clock)
             ledger_start_clock(ledger, simulation->progress.step, checkpoint->header.time_step);
@@ -151,6 +157,10 @@ static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint
     Communicator *comm = simulation->comm;
     Domain *domain = &simulation->domain;
     scene_keep_stopping_rule(scene, checkpoint->scene_text);
+    scene->journal =
+        node_child(document_parse(&scene->arena, checkpoint->scene_text, strlen(checkpoint->scene_text),
+                                  (Place){"the checkpoint's scene", 1}, &(Error){0}),
+                   JOURNAL_KEY);
     simulation_set_scale(simulation, scene, checkpoint->header.grain_radius);
     simulation->progress = checkpoint->header.progress;
     if (!inputs_survey(&(Inputs){0}, scene, comm, true, error) ||
@@ -160,7 +170,7 @@ static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint
         !checkpoint_share_contacts(checkpoint, comm, &domain->loose_cache, error))
         return false;
     if (checkpoint_read_joints(checkpoint, simulation->machinery.joints, scene->joints.count, error))
-        restore_ledger(simulation, checkpoint, error);
+        restore_ledger(simulation, scene, checkpoint, error);
     if (!comm_agree(comm, error))
         return false;
     Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));

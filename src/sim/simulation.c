@@ -10,13 +10,7 @@ static void open_protocol(Simulation *simulation) {
     const Scene *scene = simulation->scene;
     const DomainSettings *domain = &scene->domain;
     simulation->ledger = ledger_open(scene);
-    simulation->domain.cell = (Cell){.periodic = domain->periodic,
-                                     .walled = domain->walled,
-                                     .is_round = domain->is_round,
-                                     .flow = domain->shear_axes[0],
-                                     .gradient = domain->shear_axes[1],
-                                     .centre = bounds_centre((Bounds){domain->min, domain->max}),
-                                     .state = simulation->ledger.cell};
+    simulation->domain.cell = scene_cell(scene, simulation->ledger.cell);
     for (int axis = 0; axis < 3; axis++)
         simulation->ledger.cell->length[axis] = vec3_component(vec3_sub(domain->max, domain->min), axis);
     simulation->samples = samples_open(scene, &simulation->ledger);
@@ -117,4 +111,10 @@ void simulation_close(Simulation *simulation) {
     pushes_free(&simulation->pushes);
     free_all(simulation->shift.offset.at, simulation->shift.impulse.at, simulation->shift.low.at,
              simulation->shift.high.at);
+}
+
+uint64_t simulation_hash(Simulation *simulation) {
+    return domain_hash(&simulation->domain) +
+           ledger_hash(simulation->ledger.words, simulation->ledger.hashed_count) +
+           joint_states_hash(simulation->machinery.joints, simulation->scene->joints.count);
 }

@@ -108,3 +108,6 @@ static inline LogSource simulation_log_source(const Simulation *simulation) {
                        simulation->machinery.joints,
                        simulation->loads};
 }
+
+/* Collective. Of the whole state; it does not depend on the ranks. */
+uint64_t simulation_hash(Simulation *simulation);

@@ -14,7 +14,22 @@ install(DIRECTORY include/talus TYPE INCLUDE)
 set(SHARE ${CMAKE_INSTALL_DATADIR}/talus)
 install(DIRECTORY configs jobscripts DESTINATION ${SHARE} USE_SOURCE_PERMISSIONS PATTERN *.run EXCLUDE)
 install(DIRECTORY tools DESTINATION ${SHARE} USE_SOURCE_PERMISSIONS
-        FILES_MATCHING PATTERN *.py PATTERN cmake EXCLUDE PATTERN __pycache__ EXCLUDE)
+        FILES_MATCHING PATTERN *.py PATTERN cmake EXCLUDE PATTERN __pycache__ EXCLUDE REGEX tools/talus$ EXCLUDE)
+
+set(TALUS_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python package goes, from the prefix")
+install(DIRECTORY python/talus DESTINATION ${TALUS_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
+# The link is relative, so that it moves with the tree.
+function(install_link folder name target)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE from)
+  cmake_path(ABSOLUTE_PATH target BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH way ${from} ${target})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+  file(CREATE_LINK ${way} ${PROJECT_BINARY_DIR}/links/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/links/${name} DESTINATION ${folder})
+endfunction()
+install_link(${TALUS_PYTHON_DIR}/talus libtalus.so ${CMAKE_INSTALL_LIBDIR}/libtalus.so)
+install_link(${SHARE}/tools talus ${TALUS_PYTHON_DIR}/talus)
+
 install(FILES docs/scene.schema.json DESTINATION ${SHARE})
 install(FILES docs/talus.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md LICENSE TYPE DOC)
@@ -41,15 +56,15 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 # Debian's format needs a contact. Whoever hands the package out should give their own.
 set(CPACK_PACKAGE_CONTACT "The builder of this package" CACHE STRING "The maintainer of the Debian package")
-set(CPACK_PACKAGE_DESCRIPTION "The program, the C library and its headers, scenes, job scripts and tools.")
+set(CPACK_PACKAGE_DESCRIPTION "The program, the C library and its headers, the Python package, scenes, job scripts and tools.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "libopenmpi-dev, python3-numpy, python3-scipy, python3-h5py, python3-yaml, python3-matplotlib, \
+    "libopenmpi-dev, python3-numpy, python3-scipy, python3-h5py, python3-yaml, python3-tqdm, python3-matplotlib, \
 python3-vtk9, xvfb, xauth, libgl1-mesa-dri")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, paraview, opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, paraview, python3-mpi4py, opencl-icd")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME talus-${PROJECT_VERSION})

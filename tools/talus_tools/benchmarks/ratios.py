@@ -3,7 +3,7 @@ from collections.abc import Callable
 
 from talus_tools.benchmarks.bench import Bench, Case, Timed, table
 from talus_tools.benchmarks.scenes import FIXED_WORK, stack
-from talus_tools.results.run import Run
+from talus.results.run import Run
 
 BOOKKEEPING = ["search", "narrow", "assemble", "move", "migrate"]
 

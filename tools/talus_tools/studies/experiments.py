@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from talus_tools.program import default_talus
-from talus_tools.results.tables import Table
+from talus.results.tables import Table
 from talus_tools.studies.solver_bench import Bench, first_reaching
 
 KRYLOV_RIVALS = ["jacobi", "gpminres", "spg", "kucera", "accelerated-gs"]

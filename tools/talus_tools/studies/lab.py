@@ -4,8 +4,8 @@ from scipy.optimize import curve_fit
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Array, Table
+from talus.results.run import Run
+from talus.results.tables import Array, Table
 from talus_tools.studies.study import Study, mean_between, run_studies
 
 GRAVITY = 9.81

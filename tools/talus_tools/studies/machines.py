@@ -3,7 +3,7 @@ import numpy as np
 import yaml
 
 from talus_tools.program import CONFIGS
-from talus_tools.results.run import Run
+from talus.results.run import Run
 from talus_tools.studies.study import Study, mean_between, run_studies
 
 

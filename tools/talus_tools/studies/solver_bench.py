@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from talus_tools.program import CONFIGS, Settings, as_options
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Table, read_table
+from talus.results.run import Run
+from talus.results.tables import Table, read_table
 
 # Only some methods have the faster sweeps, which would blur what is compared here.
 SAME_FOOTING: dict[str, object] = {"double_only": True}

@@ -9,8 +9,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from talus_tools.program import Settings, default_talus, run_line
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Table
+from talus.results.run import Run
+from talus.results.tables import Table
 
 
 def mean_between(table: Table, column: str, start: float, end: float) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 from talus_tools.benchmarks.scaling.report import measure, write_report
 from talus_tools.benchmarks.scaling.scene import widened
 from talus_tools.program import default_talus
-from talus_tools.results.run import Run
+from talus.results.run import Run
 
 
 def read_arguments() -> argparse.Namespace:

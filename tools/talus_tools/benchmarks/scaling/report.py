@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from talus_tools.benchmarks.bench import STAGES
-from talus_tools.results.run import Run
+from talus.results.run import Run
 
 PANELS = {"speed_up": "speed-up", "efficiency": "efficiency", "imbalance": "most contacts on a rank / mean",
           "ghost_share": "ghosts / owned bodies", "messages": "messages, for a rank and an iteration",

@@ -9,11 +9,11 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from talus_tools.results.frames import Frame
-from talus_tools.results.render.actors import CLEAR_OPACITY, Camera, body_actors, rod_actor
-from talus_tools.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, Colouring, contact_forces
-from talus_tools.results.render.layout import entries_called, framed_box, walls_in_the_way
-from talus_tools.results.run import Run
+from talus.results.frames import Frame
+from talus.results.render.actors import CLEAR_OPACITY, Camera, body_actors, rod_actor
+from talus.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, Colouring, contact_forces
+from talus.results.render.layout import entries_called, framed_box, walls_in_the_way
+from talus.results.run import Run
 
 FILMS = {".gif": PillowWriter, ".mp4": FFMpegWriter}
 # The camera and the colour scale of a film are chosen from so many of its frames.

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.panels import Panel, panels_of
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Array
+from talus.results.errors import RunError
+from talus.results.panels import Panel, panels_of
+from talus.results.run import Run
+from talus.results.tables import Array
 
 COLUMNS = 3
 

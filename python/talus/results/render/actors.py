@@ -12,8 +12,8 @@ from vtkmodules.vtkRenderingCore import (vtkActor, vtkLightKit, vtkPolyDataMappe
                                          vtkWindowToImageFilter)
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLSphereMapper
 
-from talus_tools.results.frames import Frame
-from talus_tools.results.tables import Array, Integers
+from talus.results.frames import Frame
+from talus.results.tables import Array, Integers
 
 Mask = NDArray[np.bool_]
 CLEAR_OPACITY = 0.15

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Array, Table, rows_of, vectors
+from talus.results.run import Run
+from talus.results.tables import Array, Table, rows_of, vectors
 
 MOST_LINES = 8
 Lines = dict[str, tuple[Array, Array]]

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import numpy as np
 from numpy.typing import NDArray
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.frames import Frame
-from talus_tools.results.run import Run
+from talus.results.errors import RunError
+from talus.results.frames import Frame
+from talus.results.run import Run
 
 
 def vtk_file(kind: str) -> Element:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 import matplotlib
 import numpy as np
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.frames import Frame
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Array, Integers
+from talus.results.errors import RunError
+from talus.results.frames import Frame
+from talus.results.run import Run
+from talus.results.tables import Array, Integers
 
 PALETTE = np.array([(78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161), (237, 201, 72),
                     (118, 183, 178), (255, 157, 167), (156, 117, 95)]) / 255

@@ -2,8 +2,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.tables import Integers, Table
+from talus.results.errors import RunError
+from talus.results.tables import Integers, Table
 
 # The second index of the frames' offsets.
 TOPOLOGIES = ("Vertices", "Lines", "Polygons")

@@ -1,7 +1,9 @@
 """Loads a run's directory into NumPy arrays, also while the run goes on. See docs/results.md."""
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import c_int64
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +12,14 @@ from typing import Any
 import numpy as np
 import yaml
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.frames import Frame, read_frame
-from talus_tools.results.tables import Array, Table, columns_of, read_table, rows_of
+from talus.errors import InputError
+from talus.library import fetch_table
+from talus.results.errors import RunError
+from talus.results.frames import Frame, read_frame
+from talus.results.picture import Picture, picture_of
+from talus.results.tables import Array, Table, columns_of, read_table, rows_of
 
 NEWEST_FORMAT, NEWEST_CHECKPOINT = 2, 3
-ID_BITS = 56  # those above tell the periodic images of one wall apart
 
 
 @dataclass
@@ -34,7 +38,7 @@ def entries_of(file: Any) -> Entries:
 class Run:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        if not self.has("summary.json"):
+        if not self.has("summary.json") and not self.has("checkpoint.h5"):
             raise RunError(f"there is no run in {folder}; give a directory with a summary.json")
 
     def has(self, file: str) -> bool:
@@ -117,10 +121,32 @@ class Run:
                 **columns_of("q", bodies["orientation"], "wxyz"), "group": np.array(self.entries.names)[bodies["entry"]],
                 "material": np.array(self.entries.materials)[bodies["entry"]]}
 
-    def contacts(self) -> Table:
-        """Those that bear load in the checkpoint: the ids `a` and `b`, the `feature`, and the force on `a`."""
-        with self.store("checkpoint.h5") as file:
-            cached = file["contacts"]
-            table = {"a": cached["host"][()], "b": cached["guest"][()] % 2 ** ID_BITS, "feature": cached["feature"][()],
-                     **columns_of("f", cached["impulse"][()] / file.attrs["time_step"].item())}
-        return rows_of(table, table["feature"] >= 0)
+    def survey(self, kind: str, frame: int | None) -> Table:
+        count = len(self.frame_times()) if frame is not None and frame < 0 else 0
+        if frame is not None and frame < -count:
+            raise RunError(f"{self.folder} has no frame {frame}; there are {count}, numbered from 0")
+        try:
+            return fetch_table("run_table", os.fsencode(self.folder), kind.encode(),
+                               c_int64(-1 if frame is None else frame + count))
+        except InputError as problem:
+            raise RunError(str(problem)) from None
+
+    def contacts(self, frame: int | None = None) -> Table:
+        """The columns of `talus dump --contacts`. A frame has them if the run had output.contacts."""
+        return self.survey("contacts", frame)
+
+    def stresses(self, frame: int | None = None) -> Table:
+        """The columns of `talus dump --stress`."""
+        return self.survey("stress", frame)
+
+    def bonds(self, frame: int | None = None) -> Table:
+        return self.survey("bonds", frame)
+
+    def plot(self) -> Any:
+        """The figure of plot.py."""
+        from talus.results.report import report
+        return report(self)
+
+    def picture(self, **options: Any) -> Picture:
+        """With the options of render.py, such as frame=3 or colour="speed"."""
+        return picture_of(self.folder, options)

@@ -10,11 +10,11 @@ import matplotlib
 import numpy as np
 from matplotlib.animation import FFMpegWriter
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.render.actors import NEEDS_DISPLAY
-from talus_tools.results.render.colours import COLOURINGS
-from talus_tools.results.render.studio import FILMS, render
-from talus_tools.results.run import Run
+from talus.results.errors import RunError
+from talus.results.render.actors import NEEDS_DISPLAY
+from talus.results.render.colours import COLOURINGS
+from talus.results.render.studio import FILMS, render
+from talus.results.run import Run
 
 
 def positive(kind: Callable[[str], float]) -> Callable[[str], float]:

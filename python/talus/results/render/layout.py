@@ -3,10 +3,10 @@ from typing import Any
 
 import numpy as np
 
-from talus_tools.results.errors import RunError
-from talus_tools.results.frames import Frame
-from talus_tools.results.run import Run
-from talus_tools.results.tables import Array, rows_of
+from talus.results.errors import RunError
+from talus.results.frames import Frame
+from talus.results.run import Run
+from talus.results.tables import Array, rows_of
 
 # Of the particles, on each side. A few that fly off should not shrink the rest.
 STRAY_PERCENT = 0.2
