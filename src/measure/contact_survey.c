@@ -75,6 +75,13 @@ static const ContactPoint *point_of(const Surveyor *surveyor, const CachedContac
     return best;
 }
 
+/* A face's normal turns with its body, which a sphere's does not. */
+static double facet_spin(const Snapshot *snapshot, const Body *body) {
+    return scene_shape(snapshot->scene, body->entry)->type == SHAPE_SPHERE
+               ? 0
+               : vec3_length(body->velocity.angular);
+}
+
 /* The force was found for the normal at the step's start, which has turned a little since. A pull widens the
    cone by what the state does not tell, so there the contact must be seen to slip too. */
 static bool slides(const Surveyor *surveyor, const ContactPoint *point, Vec3 force) {
@@ -85,7 +92,8 @@ static bool slides(const Surveyor *surveyor, const ContactPoint *point, Vec3 for
     double friction = controls_laws(snapshot->controls, a->entry, b->entry)->friction,
            size = lesser(a->radius, b->radius), pressing = vec3_dot(force, point->normal),
            turn = snapshot->span * vec3_length(vec3_sub(a->velocity.linear, b->velocity.linear)) /
-                  (a->radius + b->radius);
+                      (a->radius + b->radius) +
+                  snapshot->span * (facet_spin(snapshot, a) + facet_spin(snapshot, b)) / 2;
     Vec3 slip = vec3_across(
         vec3_sub(velocity_at(&a->velocity, point->arm_a), velocity_at(&b->velocity, point->arm_b)),
         point->normal);
