@@ -55,7 +55,8 @@ def test_a_ball_that_is_held_on_a_slope_has_the_torque_of_its_weight(lab):
 
 def test_a_bond_that_pulls_is_marked_and_does_not_slide(lab):
     hanging = spheres_at(lab, x=[(0, 0, -0.1)], radius=0.1)
-    table = contacts(lab.run(world(plane(normal=(0, 0, -1)), step=1e-3, steps=20, laws={"bond_strength": 500}, particles=[hanging])))
+    table = contacts(lab.run(world(plane(normal=(0, 0, -1)), step=1e-3, steps=20, laws={"bond_strength": 500},
+                                   particles=[hanging])))
     assert table["bonded"] == 1 and table["sliding"] == 0 and table["fz"] * table["nz"] < 0
 
 

@@ -114,3 +114,15 @@ def test_rigid_grains_at_constant_volume_are_told_to_yield(lab):
     scene["events"][0]["set"]["materials.rock.friction"] = 0.5
     scene["time"]["end"] = 340 * STEP
     assert "youngs_modulus" in lab.run(scene, suspect=True).said.stderr
+
+
+def test_small_undrained_cycles_leave_a_dense_sample_its_mean_stress(lab):
+    """Its grains hardly slide, so only the solver's errors could change that."""
+    dense = sample({"stress": dict.fromkeys("xyz", PRESSURE)}, count=330)
+    dense["materials"]["rock"] |= {"friction": 0, "youngs_modulus": 1e10}
+    dense["time"] = {"step": 4e-5, "end": 0.02}
+    turns = [{"when": {"log": "regions", "quantity": "deviator", side: sign * PRESSURE / 4}, "repeat": True,
+              "set": {"domain.strain_rate.z": sign / 2}} for side, sign in (("above", 1), ("below", -1))]
+    run = lab.run({"from": str(lab.run(dense, suspect=True).folder), "time": {"end": 0.04}, "events": turns,
+                   "materials": {"rock": {"friction": 0.5}}, "domain": {"strain_rate": {"z": -0.5}, "hold": "volume"}})
+    assert len(run.table("events.csv")) > 16 and run.table("regions.csv")["p"][-20:].mean() == approx(PRESSURE, rel=0.03)

@@ -71,7 +71,8 @@ STEERING = """
 
 @pytest.mark.parametrize("step", [2e-4, "auto"])
 def test_a_steered_run_is_the_same_on_any_ranks_and_across_a_restart(lab, step):
-    scene = bed(step, events=[{"at": 0.01, "set": {"gravity": (0, 0, -20)}}, {"at": 0.03, "set": {"materials.rock.friction": 0.3}}])
+    scene = bed(step, events=[{"at": 0.01, "set": {"gravity": (0, 0, -20)}},
+                              {"at": 0.03, "set": {"materials.rock.friction": 0.3}}])
     whole = script(lab, STEERING + """
     with talus.Simulation(scene) as sim:
         first_half(sim)

@@ -41,7 +41,8 @@ def test_a_sweep_runs_as_a_slurm_array(lab, cluster):
     script(lab, SWEEP + "    talus.Sweep(scene, 'sweep', cases)", SLIDE)
     submit = ("import json, os, talus; os.chdir({!r}); plan = json.load(open('sweep/sweep.json'));"
               "talus.Sweep(plan['scene'], 'sweep', plan['cases']).submit('--ntasks=1', '--partition=chosen')")
-    cluster.call("env", *(f"{key}={value}" for key, value in PACKAGE.items()), sys.executable, "-c", submit.format(str(lab.folder)))
+    cluster.call("env", *(f"{key}={value}" for key, value in PACKAGE.items()), sys.executable, "-c",
+                 submit.format(str(lab.folder)))
     wait_for(lambda: not cluster.call("squeue", "--noheader").strip())
     distances = script(lab, SWEEP + "    answer = talus.Sweep(scene, 'sweep', cases).table(stop)['distance']", SLIDE)
     assert distances == approx([1 / (0.4 * GRAVITY), 1 / (0.8 * GRAVITY)], rel=0.02)

@@ -2,9 +2,12 @@
 import os
 import re
 import shutil
+import sys
 import tarfile
 
-from installed import BUILD, check_contents, check_main_job, check_pkg_config, require_programs, shell
+import pytest
+
+from installed import BUILD, check_contents, check_main_job, check_pkg_config, check_python, require_programs, shell
 from program import ROOT, call
 
 
@@ -37,6 +40,18 @@ def test_a_build_of_a_git_url_installs_and_runs_anywhere(lab):
     check_contents(prefix)
     check_main_job(lab, prefix)
     check_pkg_config(lab, prefix)
+
+
+@pytest.mark.parametrize("from_git", [False, True], ids=["checkout", "git"])
+def test_pip_installs_the_package_with_its_library(lab, from_git):
+    """The environment borrows the system's NumPy and setuptools, so that the test needs no index."""
+    require_programs("git")
+    origin, home = publish_archive(lab), lab.folder / "environment"
+    shell(sys.executable, "-m", "venv", "--system-site-packages", home)
+    shell(home / "bin/pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir",
+          f"git+{origin.as_uri()}" if from_git else origin, env={**os.environ, "CMAKE_ARGS": "-DCMAKE_BUILD_TYPE=None"})
+    shutil.rmtree(origin)
+    check_python(lab, home / "bin/python", {"PYTHONPATH": ""})
 
 
 def test_the_manual_page_has_every_command_and_option_of_the_help():

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from program import MPIEXEC, ROOT, TALUS
+from scripts import python
 
 BUILD = Path(TALUS).parent
 
@@ -47,6 +48,20 @@ def check_main_job(lab, prefix):
     summary = json.loads((lab.folder / "pressure.run/summary.json").read_text())
     expected = lab.run(ROOT / "configs/pressure.yaml", change={"time.end": 0.1}).summary
     assert summary["status"] == "finished" and summary["particles"] == 4000 and summary["state_hash"] == expected["state_hash"]
+    check_python(lab, sys.executable, {"PYTHONPATH": str(prefix / "lib/python3/dist-packages")})
+
+
+def check_python(lab, interpreter, environment):
+    """The installed package finds its own library, and gives the program's bits on two ranks."""
+    scene = shutil.copy(ROOT / "configs/pressure.yaml", lab.folder / "own.yaml")
+    script = lab.write(f"""import talus
+with talus.Simulation({str(scene)!r}, settings={{"time.end": 0.05}}) as sim:
+    sim.run()
+    found = sim.state_hash, talus.library.location().resolve()
+    if sim.rank == 0:
+        print(*found)""", ".py")
+    state, library = python(script, cwd=lab.folder, ranks=2, environment=environment, interpreter=interpreter).stdout.split()
+    assert state == lab.run(scene, change={"time.end": 0.05}).summary["state_hash"] and lab.folder in Path(library).parents
 
 
 def check_find_package(lab, prefix):

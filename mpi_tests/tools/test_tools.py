@@ -78,7 +78,9 @@ def test_without_sudo_the_command_for_an_administrator_is_printed(lab):
     assert said.returncode == 1 and said.stdout == "" and "--no-install-recommends absent" in said.stderr
 
 
-@pytest.mark.parametrize("scene", sorted((ROOT / "configs").rglob("*.yaml")), ids=lambda path: path.stem)
+# Those that start from the prepared sample are run by the tests of the soil laboratory.
+@pytest.mark.parametrize("scene", [path for path in sorted((ROOT / "configs").rglob("*.yaml"))
+                                   if "prepare.run" not in path.read_text()], ids=lambda path: path.stem)
 def test_each_shipped_scene_is_valid_and_free_of_the_usual_mistakes(scene):
     said = call("check", scene)
     assert "is valid" in said.stdout and "overlap" not in said.stderr

@@ -91,7 +91,7 @@ class Sweep:
     def table(self, results: Callable[[Run], Mapping[str, float]]) -> Table:
         """A row for each finished case: its number, its settings, and what `results` makes of its run."""
         unfinished = set(self.unfinished())
-        rows = [{"case": number, **case, **results(Run(self.directory(number)))}
+        rows = [dict[str, Any](case=number) | dict(case) | dict(results(Run(self.directory(number))))
                 for number, case in enumerate(self.cases) if number not in unfinished]
         columns = dict.fromkeys(column for row in rows for column in row)
         return {column: np.array([row.get(column, np.nan) for row in rows]) for column in columns}

@@ -5,8 +5,8 @@
 #include "base/hash.h"
 #include "dynamics/drift.h"
 #include "dynamics/periodic_cell.h"
-#include "model/journal.h"
 #include "protocol/feeds.h"
+#include "scene/journal.h"
 #include "scene/scene_file.h"
 #include "setup/idle_events.h"
 

@@ -1,4 +1,5 @@
 #include "dynamics/impulses.h"
+#include "dynamics/periodic_cell.h"
 
 /* The solves of a step draw on one pool of iterations, which is this many times the most for one, or else
    the second number. So a problem that has no answer is not tried in full in every round. Each solve may
@@ -22,6 +23,8 @@ enum { LEAST_POOL = 5000, LAST_RESORT = 90 };
 /* On the bound for a single contact, in a solve that moves nothing. Its errors cause no overlap, and the next
    step mends them. */
 #define LEAVING_SLACK 5
+/* On the least iterations. */
+#define GIVEN_VOLUME_EFFORT 4
 
 static int64_t iterations_left(const SolverSettings *settings, const StepReport *report) {
     double most = (double)settings->max_iterations,
@@ -69,6 +72,15 @@ static void count_work(Solving *solving, StepReport *report, SolveReport solved,
     report->largest_error = solved.largest_error;
 }
 
+/* No face yields to such a sample, so its mean stress sums up all that the solves leave undone. */
+static bool is_elastic_in_given_volume(const Cell *cell, const Step *step) {
+    const CellControls *controls = &step->controls->cell;
+    return step->controls->uses.compliance && (cell->periodic | cell->walled) == 7 &&
+           cell_may_move(cell, step) &&
+           (controls->hold.kind == HOLD_VOLUME ||
+            !(controls->stress[0] || controls->stress[1] || controls->stress[2]));
+}
+
 bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepReport *report,
                     const Step *step) {
     Traffic before = system->comm->traffic;
@@ -78,6 +90,8 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
     solver.settings.max_iterations = iterations_left(&solver.settings, report);
     if (solver.settings.load_tolerance > 0) {
         problem.agitation = agitation_of(system);
+        solver.settings.min_iterations *=
+            is_elastic_in_given_volume(&system->domain->cell, step) ? GIVEN_VOLUME_EFFORT : 1;
         solver.settings.contact_tolerance *= aim == AIM_LEAVING ? LEAVING_SLACK : 1;
         double radius_a_step = step->scene->grain_radius / step->length;
         if (step->is_left_alone && problem.agitation < NEARLY_AT_REST * radius_a_step)

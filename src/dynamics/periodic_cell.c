@@ -206,3 +206,13 @@ void wrap_bodies(Domain *domain, const Step *step) {
     free(of_mechanism);
     free(homes);
 }
+
+bool cell_may_move(const Cell *cell, const Step *step) {
+    const CellControls *controls = &step->controls->cell;
+    bool moves = false;
+    for (int k = 0; k < CELL_FREEDOMS; k++)
+        moves |= controls->stress[k] || cell->state->rate[k] != 0 ||
+                 (controls->strain_rate[k] &&
+                  signal_mean(controls->strain_rate[k], step->time, step->length) != 0);
+    return moves;
+}

@@ -16,3 +16,5 @@ void drive_cell(Domain *domain, const Step *step);
 /* With the walls that follow it. */
 void advance_cell(Domain *domain, const double travel_rates[CELL_FREEDOMS], const Step *step);
 void wrap_bodies(Domain *domain, const Step *step);
+
+bool cell_may_move(const Cell *cell, const Step *step);

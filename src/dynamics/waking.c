@@ -1,6 +1,7 @@
 #include "dynamics/waking.h"
 
 #include "dynamics/movement.h"
+#include "dynamics/periodic_cell.h"
 #include "model/sinks.h"
 
 /* The share of its load by which the forces on a sleeper may change is the solver's tolerance, while anything
@@ -19,16 +20,6 @@ enum { SPREADING_WAKINGS = 5, SPREADING_ROUNDS = 12 }; /* after either, all wake
 
 static bool is_zero(Twist twist) {
     return twist_dot(twist, twist) == 0;
-}
-
-static bool cell_may_move(const Cell *cell, const Step *step) {
-    const CellControls *controls = &step->controls->cell;
-    bool moves = false;
-    for (int k = 0; k < CELL_FREEDOMS; k++)
-        moves |= controls->stress[k] || cell->state->rate[k] != 0 ||
-                 (controls->strain_rate[k] &&
-                  signal_mean(controls->strain_rate[k], step->time, step->length) != 0);
-    return moves;
 }
 
 /* Over the step, and over the time that its forces stand for. */

@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "formats/durable.h"
-#include "model/journal.h"
 #include "parallel/id_order.h"
+#include "scene/journal.h"
 #include "talus/version.h"
 
 /* Its name lasts as long as the arena. */

@@ -1,8 +1,8 @@
 #include "protocol/event_effects.h"
 
 #include "dynamics/impulses.h"
-#include "model/journal.h"
 #include "model/removal.h"
+#include "scene/journal.h"
 #include "solver/method_change.h"
 
 /* A new method drops the options of the last. */

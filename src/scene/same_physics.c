@@ -1,7 +1,7 @@
 /* Compares a scene with the one that a checkpoint was made with. Both are compared as resolved, so spelling,
    order of keys and defaults do not matter. */
-#include "model/journal.h"
 #include "scene/fields.h"
+#include "scene/journal.h"
 #include "scene/scene_file.h"
 
 /* A value in the two resolved scenes, either of which may lack it, and what the user wrote nearest to it. */

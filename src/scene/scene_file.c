@@ -37,7 +37,7 @@ static const Field output_fields[] = {
           "The simulated time between frames; 0 for none."),
     FIELD(OutputSettings, log_every, counting_type, PRESET(1), "The steps between the rows of the CSV logs."),
     FIELD(OutputSettings, contacts, optional_flag_type, PRESET(false),
-          "Whether frames have a line for each contact that bears load."),
+          "Whether frames have the contacts that bear load, as lines and for `talus dump`."),
     FIELD(OutputSettings, tiles, optional_flag_type, PRESET(false),
           "Whether tiles.csv records each tile's rank at each frame."),
     END_OF_FIELDS};

@@ -77,7 +77,7 @@ static void take_named(const Branch *branch, Communicator *comm, const Bodies *s
         body->id = fresh.id;
         body->entry = fresh.entry;
         body->radius = fresh.radius;
-        body->mass = fresh.mass;
+
         body->sleep = (Sleep){0};
     }
     free(earlier);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "model/journal.h"
 #include "output/run_directory.h"
+#include "scene/journal.h"
 
 bool earlier_run_open(Checkpoint *checkpoint, Communicator *comm, Word folder, Error *error) {
     *checkpoint = (Checkpoint){0};

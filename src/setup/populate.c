@@ -1,10 +1,10 @@
 #include "setup/populate.h"
 
 #include "dynamics/periodic_cell.h"
-#include "model/journal.h"
 #include "output/checkpoint.h"
 #include "parallel/balance.h"
 #include "protocol/servos.h"
+#include "scene/journal.h"
 #include "scene/scene_file.h"
 #include "setup/branch.h"
 #include "setup/earlier_run.h"
@@ -105,8 +105,11 @@ bool populate_load(Simulation *simulation, Scene *scene, const Inputs *inputs, b
     simulation_set_scale(simulation, scene,
                          grain_radius > 0 ? grain_radius
                                           : grain_radius_of(scene, comm, &domain->loose_bodies));
-    for (size_t i = 0; i < scene->bodies.count; i++)
+    for (size_t i = 0; i < scene->bodies.count; i++) {
+        /* A plane's default mass follows from the grains. */
+        named[i].mass = scene_named_body(scene, i).mass;
         body_follow_signals(&named[i], &scene->initial.bodies[i], &scene->initial.types[i], 0, &(Step){0});
+    }
     distribute(simulation, named);
     Step first = simulation_next_step(simulation);
     return check_cell(domain, &first, error) && simulation_start_events(simulation, scene, error) &&

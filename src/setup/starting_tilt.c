@@ -134,13 +134,13 @@ static bool warn_of_dropped_cell(const Scene *scene, Communicator *comm, Word so
         is_dropped |= edge_part(&box, axis, axis) > 0 && !repeats(&scene->domain, &box, axis);
     if (is_dropped && comm->rank == 0)
         fprintf(stderr,
-                "%s:%ld: warning: the cell of %s ended with the edges %g, %g and %g, and this domain is "
+                "%s: warning: the cell of %s ended with the edges %g, %g and %g, and this domain is "
                 "another, so "
                 "the sample will loosen or be crushed; to keep the cell and the contacts, give 'from' at the "
                 "top of "
                 "the scene\n",
-                source.place.source, source.place.line, source.text, edge_part(&box, 0, 0),
-                edge_part(&box, 1, 1), edge_part(&box, 2, 2));
+                scene->path, source.text, edge_part(&box, 0, 0), edge_part(&box, 1, 1),
+                edge_part(&box, 2, 2));
     return true;
 }
 

@@ -1,6 +1,6 @@
 # Undrained cycles of the deviator stress between -25 and 25 kPa, until the sand has lost 95% of its mean stress.
 from: prepare.run/states/loose
-time: {end: 0.1}
+time: {end: 0.06}
 materials:
   sand: {friction: 0.5}
 domain: {strain_rate: {z: -0.5}, hold: volume}

@@ -79,9 +79,8 @@ def with_pore_pressure(table: Table) -> Table:
 def undrained(study: Study) -> None:
     tables = samples(branches(study, "undrained"))
     for state, table in tables.items():
-        study.note(f"undrained, {state}: p' falls to {table['p'].min() / 1e3:.1f} kPa and ends at {table['p'][-1] / 1e3:.1f} kPa; "
-                   f"q peaks at {table['deviator'].max() / 1e3:.1f} kPa")
-    for state, table in tables.items():
+        study.note(f"undrained, {state}: p' falls to {table['p'].min() / 1e3:.1f} kPa "
+                   f"and ends at {table['p'][-1] / 1e3:.1f} kPa; q peaks at {table['deviator'].max() / 1e3:.1f} kPa")
         draw(study, f"undrained-{state}", {state: with_pore_pressure(table)},
              [(STRAIN, DEVIATOR), (MEAN, DEVIATOR), (STRAIN, Axis("pore pressure (kPa)", "pore", 1e-3))])
 
@@ -102,7 +101,7 @@ def oedometer(study: Study) -> None:
     for state, table in tables.items():
         top = table["szz"].argmax()
         study.note(f"oedometer, {state}: e from {table['void_ratio'][0]:.3f} to {table['void_ratio'][top]:.3f} and back to "
-                   f"{table['void_ratio'][-1]:.3f}; K0 is {table['k0'][top]:.2f} at the top, and {table['k0'][-1]:.2f} at the end")
+                   f"{table['void_ratio'][-1]:.3f}; K0 is {table['k0'][top]:.2f} at the top and {table['k0'][-1]:.2f} at the end")
     load = Axis("vertical stress (kPa)", "szz", 1e-3, logarithmic=True)
     draw(study, "oedometer", tables, [(load, VOIDS), (load, Axis("K₀", "k0"))])
 
@@ -110,10 +109,10 @@ def oedometer(study: Study) -> None:
 def sheared(run: Run) -> Table:
     """The upper half's reaction, as a mean over 20 steps."""
     lid, start = run.body("lid"), run.table("events.csv", "shear")["time"][0]
-    force = sum(run.body(name)["fx"] for name in ("lid", "upper", "stop"))
+    force = np.convolve(sum(run.body(name)["fx"] for name in ("lid", "upper", "stop")), np.full(20, 0.05))[:len(lid["time"])]
     rows = lid["time"] > start
     return {"slip": BOX_SPEED * (lid["time"][rows] - start), "rise": lid["z"][rows] - lid["z"][rows][0],
-            "ratio": np.convolve(np.asarray(force)[rows], np.full(20, 0.05), "same") / (CONFINEMENT * BOX_AREA)}
+            "ratio": force[rows] / (CONFINEMENT * BOX_AREA)}
 
 
 def shear_box(study: Study) -> None:

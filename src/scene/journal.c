@@ -1,4 +1,4 @@
-#include "model/journal.h"
+#include "scene/journal.h"
 
 #include "base/text.h"
 
