@@ -116,7 +116,7 @@ def test_the_ranks_read_each_body_and_contact_once_also_after_a_restart(lab):
         assert sorted(line[2:] + ",rock" for line in read("bodies") if line[0] == "1") == sorted(run.dump().splitlines()[1:])
         names = [line.split(",")[-1] for line in read("bodies") if line[0] == "0"]
         assert sorted(names) == sorted(body["name"] for body in scene["bodies"])
-        contacts = [line.rsplit(",", 6)[0] for line in run.dump("--contacts").splitlines()[1:]]
+        contacts = [",".join(line.split(",")[:6]) for line in run.dump("--contacts").splitlines()[1:]]
         assert sorted(read("contacts")) == sorted(contacts) and len(contacts) > 100
         floor, = set(read("floor"))
         assert np.array(floor.split(",")[1:], float) == pytest.approx(vectors(run.body("floor"), "f")[-1], rel=1e-12)

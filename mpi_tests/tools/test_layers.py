@@ -17,6 +17,7 @@ SOUND = {"docs/architecture.md": TABLE, "include/talus/talus.h": including("mpi.
          "src/base/a.c": including("base/a.h"), "src/base/b.h": including("base/a.h"), "src/left/a.c": including("base/b.h"),
          "src/right/a.h": "", "src/parallel/a.h": including("mpi.h"), "src/tiled/a.h": "int a[LANES];",
          "src/api/a.c": "Simulation *sim;", "src/cli/a.c": including("talus/talus.h"), "mpi_tests/conftest.py": "",
+         "python/a.py": "",
          **{f"src/sim/{number}.c": "Simulation *sim;" for number in range(12)},
          **{f"tools/{number}.py": "" for number in range(25)}}
 

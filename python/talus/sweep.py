@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from talus.errors import Error, InputError
 from talus.results.run import Run
@@ -31,6 +32,13 @@ def sample(ranges: Mapping[str, tuple[float, float]], count: int, seed: int = 1)
     from scipy.stats import qmc
     points = qmc.scale(qmc.LatinHypercube(len(ranges), seed=seed).random(count), *zip(*ranges.values()))
     return [dict(zip(ranges, point)) for point in points.tolist()]
+
+
+def as_column(values: list[Any]) -> NDArray[Any]:
+    """A setting may be a list or a map, and some cases may lack it."""
+    if len({type(value) is str for value in values}) == 1 and all(map(np.isscalar, values)):
+        return np.array(values)
+    return np.fromiter(values, object)
 
 
 class Sweep:
@@ -94,4 +102,4 @@ class Sweep:
         rows = [dict[str, Any](case=number) | dict(case) | dict(results(Run(self.directory(number))))
                 for number, case in enumerate(self.cases) if number not in unfinished]
         columns = dict.fromkeys(column for row in rows for column in row)
-        return {column: np.array([row.get(column, np.nan) for row in rows]) for column in columns}
+        return {column: as_column([row.get(column, np.nan) for row in rows]) for column in columns}

@@ -123,7 +123,8 @@ static void survey_pair(Surveyor *surveyor, const CachedContact *first, const Ca
     SurveyedContact row = {(double)first->host, (double)id_without_alias(first->guest),
                            .centre_a = surveyor->a.position, .centre_b = surveyor->b.position,
                            .branch = vec3_all(NAN)};
-    if (snapshot->scene) {
+    surveyor->points.count = 0;
+    if (snapshot->scene && surveyor->a.radius > 0 && surveyor->b.radius > 0) {
         surveyor->b = image_near(&surveyor->repetitions, &snapshot->cell, &surveyor->b, surveyor->a.position);
         row.branch = vec3_sub(surveyor->a.position, surveyor->b.position);
         find_points(surveyor);

@@ -38,7 +38,11 @@ static bool read_scene(Scene *scene, Checkpoint *checkpoint, const Ledger *ledge
     Error found = {0};
     Node *document = earlier_run_present_scene(checkpoint, ledger, &checkpoint->arena, &(Node){0}, &found);
     if (document &&
-        scene_from_document(scene, &(Communicator){.size = 1}, run->path[FILE_SCENE], document, NULL, &found))
+        scene_from_document(scene, &(Communicator){.size = 1}, run->path[FILE_SCENE], document, NULL,
+                            &found) &&
+        ((scene->bodies.count == ledger->shape.bodies && scene->particles.count == ledger->shape.particles) ||
+         refuse(&found, ((Place){checkpoint->store.path, 0}),
+                "its scene and its entries differ; restore it from a copy")))
         return true;
     if (is_needed)
         *error = found;
