@@ -6,6 +6,7 @@
 #include "output/checkpoint.h"
 #include "output/dump.h"
 #include "output/frames.h"
+#include "run/stored_snapshot.h"
 
 static const char scene[] =
     "{time: {step: 0.1}, particles: [{name: a}], domain: {min: [0, 0, 0], max: [4, 4, 4], "
@@ -61,7 +62,7 @@ static void dump(FILE *out) {
         int64_t frame;
         DumpKind kind;
     } asked[] = {{-1, DUMP_PARTICLES},
-                 {-1, DUMP_CONTACTS},
+
                  {0, DUMP_PARTICLES},
                  {-1, DUMP_LAMMPS_DATA},
                  {1, DUMP_LAMMPS}};
@@ -69,6 +70,11 @@ static void dump(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(asked); i++) {
         Error error = {0};
         require_outcome(dump_state(&run, asked[i].frame, asked[i].kind, out, &error), &error);
+    }
+    const Survey *surveys[] = {&contact_survey, &stress_survey};
+    for (size_t i = 0; i < 2; i++) {
+        Error error = {0};
+        require_outcome(dump_survey(&run, -1, surveys[i], out, &error), &error);
     }
     run_directory_close(&run);
 }
