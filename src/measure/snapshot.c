@@ -33,6 +33,5 @@ void snapshot_free(Snapshot *snapshot) {
 }
 
 const Body *snapshot_body(const Snapshot *snapshot, int64_t id) {
-    return bsearch(&(Body){.id = id}, snapshot->bodies.at, snapshot->bodies.count, sizeof(Body),
-                   compare_ids);
+    return bsearch(&(Body){.id = id}, snapshot->bodies.at, snapshot->bodies.count, sizeof(Body), compare_ids);
 }

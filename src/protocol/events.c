@@ -72,7 +72,7 @@ static double watched_value(const Readings *readings, const Scene *scene, const 
         return samples_watched(readings->samples, scene, when);
     if (when->log.text) {
         double row[MOST_LOG_COLUMNS];
-        log_row(&readings->logged, when->log_kind, (size_t)when->row, row);
+        log_row(&readings->logged, (LogKind)when->log_kind, (size_t)when->row, row);
         return row[when->quantity_index];
     }
     const LogSource *logged = &readings->logged;

@@ -90,18 +90,17 @@ bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be
         return false;
     if (!survey_bodies(scene, comm, may_be_gone, error))
         return false;
-    for (size_t i = 0; i < scene->particles.count; i++) {
+    for (size_t i = 0; i < scene->particles.count && error->status == TALUS_OK; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
         if (entry->source == PARTICLES_PLACED)
             inputs->particles += entry->count;
-        else if (entry->given && !survey_given(inputs, scene, entry, may_be_gone, error))
-            return false;
-        else if (!entry->given && !branch_fills_entry(scene, entry) &&
-                 !(may_be_gone && is_needless(comm, &entry->file, entry->source == PARTICLES_FROM_RUN)) &&
-                 !survey_entry(inputs, scene, comm, i, error))
-            return false;
+        else if (entry->given)
+            survey_given(inputs, scene, entry, may_be_gone, error);
+        else if (!branch_fills_entry(scene, entry) &&
+                 !(may_be_gone && is_needless(comm, &entry->file, entry->source == PARTICLES_FROM_RUN)))
+            survey_entry(inputs, scene, comm, i, error);
     }
-    return true;
+    return error->status == TALUS_OK;
 }
 
 static bool load_entry(const ParticleFile *file, const Scene *scene, Communicator *comm,
