@@ -26,6 +26,8 @@ requirements:
     - openmpi
     - petsc >=3.18 *real*
     - hdf5 * mpi_openmpi_*
+    # So that HDF5 and Python are of versions that h5py has a build for.
+    - h5py
     - metis
     - yaml
     - zlib
