@@ -56,10 +56,6 @@ static void end_edit(TalusSimulation *handle, double *account, Error *error) {
     simulation_plan_step(simulation);
 }
 
-static Vec3 vec3_of(const double numbers[3]) {
-    return (Vec3){numbers[0], numbers[1], numbers[2]};
-}
-
 bool check_particles(Call *call, const TalusParticle *particles, size_t count, bool needs_radius) {
     for (const TalusParticle *given = particles; given < particles + count; given++) {
         double turn = hypot(given->orientation[0], vec3_length(vec3_of(given->orientation + 1)));
@@ -127,9 +123,13 @@ TalusStatus talus_simulation_add_particles(TalusSimulation *simulation, const ch
     return call_end(&call, error);
 }
 
-/* Of this rank's particles among `ids`, their indices; SIZE_MAX for the others. Null on failure. */
-static const size_t *find_each_once(Call *call, TalusSimulation *handle, const int64_t *ids, size_t count,
-                                    Arena *arena) {
+typedef struct Chosen {
+    const size_t *indices; /* of this rank's particles among them; SIZE_MAX for the others. Null on failure */
+    const int64_t *sorted_ids;
+} Chosen;
+
+static Chosen find_each_once(Call *call, TalusSimulation *handle, const int64_t *ids, size_t count,
+                             Arena *arena) {
     const size_t *indices = find_shared_bodies(call, &handle->run.simulation, ids, sizeof *ids, count, arena);
     int64_t *sorted = arena_copy(arena, ids, count, sizeof *ids);
     qsort(sorted, count, sizeof *ids, compare_ids);
@@ -141,18 +141,7 @@ static const size_t *find_each_once(Call *call, TalusSimulation *handle, const i
         else if (i > 0 && sorted[i] == sorted[i - 1])
             (void)refuse(&call->error, call->place, "the id %" PRId64 " is given twice", sorted[i]);
     }
-    return call->error.status == TALUS_OK ? indices : NULL;
-}
-
-static void forget_contacts(ContactCache *cache, const int64_t *ids, size_t count, Arena *arena) {
-    int64_t *sorted = arena_copy(arena, ids, count, sizeof *ids);
-    qsort(sorted, count, sizeof *ids, compare_ids);
-    size_t kept = 0;
-    for (const CachedContact *cached = cache->at; cached < cache->at + cache->count; cached++)
-        if (!bsearch(&cached->host, sorted, count, sizeof *ids, compare_ids) &&
-            !bsearch(&cached->guest, sorted, count, sizeof *ids, compare_ids))
-            cache->at[kept++] = *cached;
-    cache->count = kept;
+    return (Chosen){call->error.status == TALUS_OK ? indices : NULL, sorted};
 }
 
 TalusStatus talus_simulation_remove_particles(TalusSimulation *simulation, const int64_t *ids, size_t count,
@@ -160,15 +149,15 @@ TalusStatus talus_simulation_remove_particles(TalusSimulation *simulation, const
     Call call = call_begin(__func__);
     Simulation *state = &simulation->run.simulation;
     Arena arena = {0};
-    const size_t *indices = check_editable(&call, simulation, hash_words(count, ids, count))
-                                ? find_each_once(&call, simulation, ids, count, &arena)
-                                : NULL;
-    if (indices) {
+    Chosen chosen = check_editable(&call, simulation, hash_words(count, ids, count))
+                        ? find_each_once(&call, simulation, ids, count, &arena)
+                        : (Chosen){0};
+    if (chosen.indices) {
         begin_edit(state);
         for (size_t i = 0; i < count; i++)
-            if (indices[i] != SIZE_MAX)
-                state->domain.bodies.at[indices[i]].tile = NO_TILE;
-        forget_contacts(&state->domain.cache, ids, count, &arena);
+            if (chosen.indices[i] != SIZE_MAX)
+                state->domain.bodies.at[chosen.indices[i]].tile = NO_TILE;
+        cache_forget_bodies(&state->domain.cache, chosen.sorted_ids, count);
         state->ledger.removals->removed += (double)count;
         end_edit(simulation, &state->ledger.energy->exchanged, &call.error);
     }
@@ -191,18 +180,18 @@ TalusStatus talus_simulation_set_particles(TalusSimulation *simulation, const in
     Call call = call_begin(__func__);
     Simulation *state = &simulation->run.simulation;
     Arena arena = {0};
-    const size_t *indices =
+    Chosen chosen =
         check_editable(&call, simulation, hash_of_particles(hash_words(parts, ids, count), states, count)) &&
                 check_particles(&call, states, count, false)
             ? find_each_once(&call, simulation, ids, count, &arena)
-            : NULL;
-    if (indices) {
+            : (Chosen){0};
+    if (chosen.indices) {
         begin_edit(state);
         for (size_t i = 0; i < count; i++)
-            if (indices[i] != SIZE_MAX)
-                put_in_place(&state->domain, &state->domain.bodies.at[indices[i]], &states[i], parts);
+            if (chosen.indices[i] != SIZE_MAX)
+                put_in_place(&state->domain, &state->domain.bodies.at[chosen.indices[i]], &states[i], parts);
         if (parts & (TALUS_POSITION | TALUS_ORIENTATION))
-            forget_contacts(&state->domain.cache, ids, count, &arena);
+            cache_forget_bodies(&state->domain.cache, chosen.sorted_ids, count);
         end_edit(simulation, &state->ledger.energy->work, &call.error);
     }
     arena_free(&arena);

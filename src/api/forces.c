@@ -23,8 +23,7 @@ static Seat *list_seats(Arena *arena, const Domain *domain) {
 }
 
 static Wrench wrench_of(const TalusForce *force) {
-    return (Wrench){{force->force[0], force->force[1], force->force[2]},
-                    {force->torque[0], force->torque[1], force->torque[2]}};
+    return (Wrench){vec3_of(force->force), vec3_of(force->torque)};
 }
 
 static bool is_named(const Scene *scene, int64_t id) {
@@ -117,19 +116,14 @@ const size_t *find_shared_bodies(Call *call, const Simulation *simulation, const
 }
 
 static Wrench wrench_of_load(const TalusLoad *load) {
-    return (Wrench){{load->force[0], load->force[1], load->force[2]},
-                    {load->torque[0], load->torque[1], load->torque[2]}};
-}
-
-static Vec3 flow_of(const TalusLoad *load) {
-    return (Vec3){load->flow[0], load->flow[1], load->flow[2]};
+    return (Wrench){vec3_of(load->force), vec3_of(load->torque)};
 }
 
 static bool check_loads(Call *call, const Scene *scene, const TalusLoad *loads, size_t count) {
     for (const TalusLoad *load = loads; load < loads + count; load++) {
         Wrench wrench = wrench_of_load(load);
-        if (!isfinite(vec3_length(wrench.force) + vec3_length(wrench.torque) + vec3_length(flow_of(load)) +
-                      load->drag))
+        if (!isfinite(vec3_length(wrench.force) + vec3_length(wrench.torque) +
+                      vec3_length(vec3_of(load->flow)) + load->drag))
             return refuse(&call->error, call->place, "the load on body %" PRId64 " is not finite", load->id);
         if (load->drag < 0 || (load->drag > 0 && is_named(scene, load->id)))
             return refuse(&call->error, call->place,
@@ -158,7 +152,7 @@ TalusStatus talus_simulation_apply_loads(TalusSimulation *simulation, const Talu
         if (indices[i] != SIZE_MAX)
             pushes_add(&state->pushes, indices[i], wrench_of_load(&loads[i]));
         if (indices[i] != SIZE_MAX && loads[i].drag > 0)
-            pushes_add_drag(&state->pushes, indices[i], loads[i].drag, flow_of(&loads[i]));
+            pushes_add_drag(&state->pushes, indices[i], loads[i].drag, vec3_of(loads[i].flow));
     }
     arena_free(&arena);
     return call_end(&call, error);

@@ -61,6 +61,6 @@ Body body_of_particle(const TalusParticle *given);
 const size_t *find_shared_bodies(Call *call, const Simulation *simulation, const int64_t *ids, size_t stride,
                                  size_t count, Arena *arena);
 
-static inline int compare_ids(const void *a, const void *b) {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+static inline Vec3 vec3_of(const double numbers[3]) {
+    return (Vec3){numbers[0], numbers[1], numbers[2]};
 }

@@ -65,10 +65,6 @@ void cache_keep_dormant(const Search *search) {
     domain->cache.count = kept;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 void cache_forget_removed(Domain *domain, const Step *next) {
     ARRAY(int64_t) removed = {0};
     for (const Body *body = domain->bodies.at; body < domain->bodies.at + domain->bodies.count; body++)
@@ -77,12 +73,6 @@ void cache_forget_removed(Domain *domain, const Step *next) {
     if (removed.count == 0)
         return;
     array_sort(&removed, compare_ids);
-    size_t kept = 0;
-    for (const CachedContact *cached = domain->cache.at; cached < domain->cache.at + domain->cache.count;
-         cached++)
-        if (!bsearch(&cached->host, removed.at, removed.count, sizeof(int64_t), compare_ids) &&
-            !bsearch(&cached->guest, removed.at, removed.count, sizeof(int64_t), compare_ids))
-            domain->cache.at[kept++] = *cached;
-    domain->cache.count = kept;
+    cache_forget_bodies(&domain->cache, removed.at, removed.count);
     array_free(&removed);
 }

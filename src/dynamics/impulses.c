@@ -74,11 +74,7 @@ static void count_work(Solving *solving, StepReport *report, SolveReport solved,
 
 /* No face yields to such a sample, so its mean stress sums up all that the solves leave undone. */
 static bool is_elastic_in_given_volume(const Cell *cell, const Step *step) {
-    const CellControls *controls = &step->controls->cell;
-    return step->controls->uses.compliance && (cell->periodic | cell->walled) == 7 &&
-           cell_may_move(cell, step) &&
-           (controls->hold.kind == HOLD_VOLUME ||
-            !(controls->stress[0] || controls->stress[1] || controls->stress[2]));
+    return step->controls->uses.compliance && cell_volume_is_given(step) && cell_may_move(cell, step);
 }
 
 bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepReport *report,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "dynamics/periodic_cell.h"
 #include "solver/method.h"
 
 enum { PLACES_SHOWN = 3, NO_JOINT = -1 };
@@ -174,17 +175,12 @@ static void advise_on_settings(FILE *out, const Scene *scene, const Solver *solv
     fprintf(out, ", or shorten %s.\n", step_key(scene));
 }
 
-/* The sample cannot dilate if it holds its volume, or if all its edges are driven. */
 static bool is_rigid_at_given_volume(const Step *step) {
     const CellControls *cell = &step->controls->cell;
-    bool stressed = false, strained = false;
-    for (int k = 0; k < CELL_FREEDOMS; k++) {
-        stressed |= k != CELL_SHEAR && cell->stress[k];
+    bool strained = false;
+    for (int k = 0; k < CELL_FREEDOMS; k++)
         strained |= cell->strain_rate[k] || cell->stress[k];
-    }
-    return !step->controls->uses.compliance &&
-           (step->scene->domain.periodic | step->scene->domain.walled) == SLIDING_AXES &&
-           (cell->hold.kind == HOLD_VOLUME || (strained && !stressed));
+    return !step->controls->uses.compliance && strained && cell_volume_is_given(step);
 }
 
 bool is_power_of_ten(int64_t number) {

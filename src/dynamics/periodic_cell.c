@@ -26,7 +26,7 @@ static bool check_overhang(const Domain *domain, const Step *step, Error *error)
     }
     entry = comm_max(domain->comm, entry);
     if (entry >= 0)
-        error_set(error, step->number ? TALUS_FAILED : TALUS_BAD_INPUT, scene->domain_place,
+        error_set(error, step->number ? TALUS_FAILED : TALUS_BAD_INPUT, scene->domain.place,
                   "joints hold the body '%s' over %d periodic cells away, where its contacts cannot be "
                   "found; widen the cell, or shorten the mechanism",
                   scene_entry_name(scene, (int32_t)entry).text, MOST_CELLS_OUT);
@@ -53,12 +53,12 @@ bool check_cell(const Domain *domain, const Step *step, Error *error) {
     Bounds box = cell_box(&domain->cell);
     if (!(vec3_largest(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) <
           scene->tiles.size * IMAGE_STRIDE / 4))
-        error_set(error, step->number ? TALUS_FAILED : TALUS_BAD_INPUT, scene->domain_place,
+        error_set(error, step->number ? TALUS_FAILED : TALUS_BAD_INPUT, scene->domain.place,
                   "the periodic domain reaches over a million tiles from the origin; make it smaller, or "
                   "lower its stress");
     for (int axis = 0; axis < 3; axis++)
         if (domain->cell.periodic & 1U << axis && domain->cell.state->length[axis] <= 4 * radius)
-            error_set(error, step->number ? TALUS_FAILED : TALUS_BAD_INPUT, scene->domain_place,
+            error_set(error, step->number ? TALUS_FAILED : TALUS_BAD_INPUT, scene->domain.place,
                       "the periodic cell is %g wide along %c, which is too small; it must be wider than two "
                       "of the largest grains, %g",
                       domain->cell.state->length[axis], "xyz"[axis], 4 * radius);
@@ -215,4 +215,10 @@ bool cell_may_move(const Cell *cell, const Step *step) {
                  (controls->strain_rate[k] &&
                   signal_mean(controls->strain_rate[k], step->time, step->length) != 0);
     return moves;
+}
+
+bool cell_volume_is_given(const Step *step) {
+    const CellControls *cell = &step->controls->cell;
+    return (step->scene->domain.periodic | step->scene->domain.walled) == SLIDING_AXES &&
+           (cell->hold.kind == HOLD_VOLUME || !(cell->stress[0] || cell->stress[1] || cell->stress[2]));
 }

@@ -1,4 +1,4 @@
-/* The cell in a step. All functions but the first and the last two are collective. */
+/* The cell in a step. Of its functions, check_cell and drive_cell are collective. */
 #pragma once
 
 #include "model/step.h"
@@ -18,3 +18,6 @@ void advance_cell(Domain *domain, const double travel_rates[CELL_FREEDOMS], cons
 void wrap_bodies(Domain *domain, const Step *step);
 
 bool cell_may_move(const Cell *cell, const Step *step);
+
+/* Whether the sample cannot dilate: the cell holds its volume, or no face of it yields to a stress. */
+bool cell_volume_is_given(const Step *step);

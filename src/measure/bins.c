@@ -78,7 +78,7 @@ static Tally *sums_of(const Sampler *sampler, const Body *body) {
     return sampler->sums + bin * SUMS;
 }
 
-static void symmetric_product(Vec3 a, Vec3 b, double tensor[6]) {
+void symmetric_product(Vec3 a, Vec3 b, double tensor[6]) {
     double entries[] = {a.x * b.x,
                         a.y * b.y,
                         a.z * b.z,

@@ -45,3 +45,6 @@ Region bins_region(const Bins *bins, const Cell *cell);
 bool bins_check(const SceneIo *io, const Node *node, const void *settings);
 size_t bins_count(const void *settings);
 void bins_sample(const void *settings, const StepView *view, double *values);
+
+/* In the order of the logs: xx, yy, zz, xy, xz and yz. */
+void symmetric_product(Vec3 a, Vec3 b, double tensor[6]);

@@ -4,6 +4,7 @@
 #include "collision/sphere_pair.h"
 #include "contact/table.h"
 #include "contact/wall_images.h"
+#include "measure/bins.h"
 
 /* In a pair's size: where the search for its points begins, and the slip in a step that is no solver's error.
  */
@@ -171,13 +172,8 @@ static void add_contact(void *context, const double *row) {
         if (!body)
             continue;
         ParticleStress *sum = &stresses->of[body - stresses->snapshot->bodies.at];
-        Vec3 f = contact->force, l = side == 0 ? inward : vec3_sub(contact->branch, inward);
-        double terms[] = {f.x * l.x,
-                          f.y * l.y,
-                          f.z * l.z,
-                          (f.x * l.y + f.y * l.x) / 2,
-                          (f.x * l.z + f.z * l.x) / 2,
-                          (f.y * l.z + f.z * l.y) / 2};
+        double terms[6];
+        symmetric_product(contact->force, side == 0 ? inward : vec3_sub(contact->branch, inward), terms);
         for (int k = 0; k < 6; k++)
             sum->stress[k] += terms[k];
         sum->coordination += is_new_pair;

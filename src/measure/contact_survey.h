@@ -19,10 +19,6 @@ typedef struct ParticleStress {
     double id, coordination, stress[6];
 } ParticleStress;
 
-typedef struct SurveyedBond {
-    double a, b;
-} SurveyedBond;
-
 typedef void RowSink(void *context, const double *row);
 
 typedef struct Survey {

@@ -1,16 +1,5 @@
 #include "measure/snapshot.h"
 
-static int compare_ids(const void *a, const void *b) {
-    return COMPARE(((const Body *)a)->id, ((const Body *)b)->id);
-}
-
-static int compare_contacts(const void *first, const void *second) {
-    const CachedContact *a = first, *b = second;
-    return a->host != b->host     ? COMPARE(a->host, b->host)
-           : a->guest != b->guest ? COMPARE(a->guest, b->guest)
-                                  : COMPARE(a->feature, b->feature);
-}
-
 void snapshot_gather(Snapshot *snapshot, const Domain *domain, bool with_contacts) {
     size_t first = domain_first_counted(domain);
     snapshot->cell = domain->cell;
@@ -24,8 +13,8 @@ void snapshot_gather(Snapshot *snapshot, const Domain *domain, bool with_contact
 }
 
 void snapshot_sort(Snapshot *snapshot) {
-    array_sort(&snapshot->bodies, compare_ids);
-    array_sort(&snapshot->cache, compare_contacts);
+    array_sort(&snapshot->bodies, compare_body_ids);
+    array_sort(&snapshot->cache, compare_cached_ids);
 }
 
 void snapshot_free(Snapshot *snapshot) {
@@ -33,5 +22,6 @@ void snapshot_free(Snapshot *snapshot) {
 }
 
 const Body *snapshot_body(const Snapshot *snapshot, int64_t id) {
-    return bsearch(&(Body){.id = id}, snapshot->bodies.at, snapshot->bodies.count, sizeof(Body), compare_ids);
+    return bsearch(&(Body){.id = id}, snapshot->bodies.at, snapshot->bodies.count, sizeof(Body),
+                   compare_body_ids);
 }

@@ -41,3 +41,16 @@ bool body_is_finite(const Body *body) {
     return vec3_is_finite(body->position) && isfinite(quat_length(body->orientation)) &&
            isfinite(vec3_length(body->velocity.linear)) && isfinite(vec3_length(body->velocity.angular));
 }
+
+int compare_ids(const void *a, const void *b) {
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void cache_forget_bodies(ContactCache *cache, const int64_t *sorted_ids, size_t count) {
+    size_t kept = 0;
+    for (const CachedContact *cached = cache->at; cached < cache->at + cache->count; cached++)
+        if (!bsearch(&cached->host, sorted_ids, count, sizeof(int64_t), compare_ids) &&
+            !bsearch(&cached->guest, sorted_ids, count, sizeof(int64_t), compare_ids))
+            cache->at[kept++] = *cached;
+    cache->count = kept;
+}

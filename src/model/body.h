@@ -128,6 +128,10 @@ int compare_bodies(const void *a, const void *b);
 int compare_cached(const void *a, const void *b);
 int compare_body_ids(const void *a, const void *b);
 int compare_cached_ids(const void *a, const void *b);
+int compare_ids(const void *a, const void *b);
+
+/* Drops every record that has one of those bodies. */
+void cache_forget_bodies(ContactCache *cache, const int64_t *sorted_ids, size_t count);
 
 /* A tile's part of a sorted cache. */
 typedef struct CachedRun {

@@ -34,7 +34,7 @@ typedef struct Controls {
     JointControls *joints;
     LIST(Mechanism) mechanisms; /* their matrices follow the joints' rows */
     bool *sink_removed;
-    bool has_filters, has_moving_surfaces, has_cell_walls, loses_particles;
+    bool has_filters, has_moving_surfaces, loses_particles;
     bool bonding; /* whether this step makes bonds */
     bool stopped; /* by an event */
 } Controls;

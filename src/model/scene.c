@@ -12,7 +12,6 @@ Scene scene_default(const char *path) {
     SolverSettings solver = solver_settings_default();
     solver.load_tolerance = DEFAULT_LOAD_TOLERANCE;
     return (Scene){.path = path,
-
                    .seed = 1,
                    .domain = {.shear_axes = {0, 2}},
                    .initial = {.gravity = {0, 0, -9.81}, .solver = solver},
@@ -83,7 +82,6 @@ void scene_gather_controls(Scene *scene) {
         controls->pours[i] = scene->particles.at[i].initial;
     for (size_t i = 0; i < scene->joints.count; i++)
         controls->joints[i] = scene->joints.at[i].initial;
-    controls->has_cell_walls = scene->domain.walled;
     controls->loses_particles =
         scene->sinks.count > 0 ||
         (scene->domain.given && (scene->domain.periodic | scene->domain.walled) != SLIDING_AXES);

@@ -61,7 +61,6 @@ typedef struct Scene {
     LIST(ParticleEntry) particles;
     const struct GivenParticles *given; /* what a program supplies for some of those */
     DomainSettings domain;
-    Place domain_place;
     LIST(SinkEntry) sinks;
     LIST(MeasureEntry) measures;
     LIST(EventEntry) events;

@@ -144,7 +144,7 @@ bool scene_from_document(Scene *scene, Communicator *comm, const char *path, con
     if (!fields_read(io, root, scene_fields, scene) || !check_time(io, node_child(root, "time")))
         return false;
     scene->root = root;
-    scene->domain_place = scene->domain.given ? node_child(root, "domain")->place : root->place;
+    scene->domain.place = scene->domain.given ? scene->domain.place : root->place;
     return scene_read_copies(io) && scene_derive_controls(io) && scene_resolve_protocol(io);
 }
 

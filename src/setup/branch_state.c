@@ -83,12 +83,6 @@ static void take_named(const Branch *branch, Communicator *comm, const Bodies *s
     free(earlier);
 }
 
-static double earlier_density(const Branch *branch, size_t entry) {
-    const Node *materials = node_child(branch->earlier, "materials");
-    return node_number(
-        node_child(node_child(materials, branch->checkpoint.entries.materials[entry]), "density"));
-}
-
 /* Masses follow any change of the density. All wake, since the loads may have changed. */
 static void take_particles(Branch *branch, const Bodies *share, Bodies *particles) {
     const EntryNames *entries = &branch->checkpoint.entries;
@@ -96,7 +90,7 @@ static void take_particles(Branch *branch, const Bodies *share, Bodies *particle
     double *ratios = arena_zeroed(&branch->checkpoint.arena, entries->count, sizeof(double));
     for (size_t i = (size_t)entries->named; i < entries->count; i++)
         ratios[i] = scene->materials.at[scene->particles.at[i - (size_t)entries->named].material].density /
-                    earlier_density(branch, i);
+                    earlier_run_density(&branch->checkpoint, branch->earlier, i);
     for (size_t i = 0; i < share->count; i++) {
         Body body = share->at[i];
         if (body.entry < entries->named)

@@ -101,14 +101,17 @@ static bool check_shapes(Checkpoint *checkpoint, const ParticleEntry *entry, int
     return true;
 }
 
+double earlier_run_density(const Checkpoint *checkpoint, const Node *scene, size_t entry) {
+    const Node *material = node_child(node_child(scene, "materials"), checkpoint->entries.materials[entry]);
+    return node_number(node_child(material, "density"));
+}
+
 /* By entry of the earlier run. */
 static const double *density_ratios(Checkpoint *checkpoint, double density) {
     const Node *scene = earlier_run_scene(checkpoint);
     double *ratios = arena_zeroed(&checkpoint->arena, checkpoint->entries.count, sizeof(double));
-    for (size_t i = 0; i < checkpoint->entries.count; i++) {
-        const Node *material = node_child(node_child(scene, "materials"), checkpoint->entries.materials[i]);
-        ratios[i] = density / node_number(node_child(material, "density"));
-    }
+    for (size_t i = 0; i < checkpoint->entries.count; i++)
+        ratios[i] = density / earlier_run_density(checkpoint, scene, i);
     return ratios;
 }
 

@@ -18,6 +18,9 @@ bool earlier_run_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
 Node *earlier_run_present_scene(const Checkpoint *checkpoint, const Ledger *ledger, Arena *arena,
                                 Node *removed, Error *error);
 
+/* Not collective. Of an entry's material, in the earlier run's `scene`. */
+double earlier_run_density(const Checkpoint *checkpoint, const Node *scene, size_t entry);
+
 /* As a scene gives it. */
 const char *earlier_run_hash(const Checkpoint *checkpoint, Arena *arena);
 

@@ -78,7 +78,7 @@ static bool check_fit(Scene *scene, const SourceBox *box, Error *error) {
     DomainSettings wanted = scene->domain;
     if (box->tilts > 1)
         return refuse(
-            error, scene->domain_place,
+            error, scene->domain.place,
             "the box of %s has %d tilts, and a cell can have one; make fewer axes periodic, or write "
             "'tilt: 0' to drop them and accept overlaps at the faces",
             box->source.text, box->tilts);
@@ -87,7 +87,7 @@ static bool check_fit(Scene *scene, const SourceBox *box, Error *error) {
         return true;
     wanted.periodic |= 1U << box->flow;
     return refuse(
-        error, scene->domain_place,
+        error, scene->domain.place,
         "the box of %s is tilted, and this domain is not that box; write {min: %s, max: %s, periodic: "
         "[%s], shear_axes: [%c, %c], tilt: %s}, or 'tilt: 0' to drop the tilt",
         box->source.text, corner_text(&scene->arena, &wanted, box, false),
@@ -117,7 +117,7 @@ static bool tilt_of_inputs(Scene *scene, Communicator *comm, const Inputs *input
         double own = edge_part(&box, box.gradient, box.flow);
         if (*tilt != 0 && fabs(own - *tilt) > TYPED_ERROR * edge_part(&box, box.flow, box.flow))
             return refuse(
-                error, scene->domain_place,
+                error, scene->domain.place,
                 "the box of %s has the tilt %g, and that of an earlier entry %g; choose with 'tilt'",
                 box.source.text, own, *tilt);
         *tilt = own;
