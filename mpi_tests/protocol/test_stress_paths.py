@@ -52,13 +52,16 @@ def test_a_sample_is_loaded_at_one_ratio_of_stresses(lab):
     assert (late(regions, "sxx") + late(regions, "syy")).mean() / 2 == approx(1.6 * PRESSURE, rel=0.03)
 
 
-def test_a_tube_that_follows_the_domain_confines_like_a_membrane(lab):
+def sleeved_sample():
     centre = (EDGE / 2,) * 3
     walls = [*faces()[4:], named("sleeve", {"type": "tube", "radius": EDGE / 2, "height": 2 * EDGE}, centre,
                                  {"follow_domain": True})]
     inside = {"type": "cylinder", "radius": EDGE / 2, "height": EDGE, "position": centre}
-    scene = sample({"stress": {"x": PRESSURE, "y": PRESSURE}, "strain_rate": SQUEEZE}, walls, inside, count=200)
-    run = lab.run_and_restart(scene, 450 * STEP)
+    return sample({"stress": {"x": PRESSURE, "y": PRESSURE}, "strain_rate": SQUEEZE}, walls, inside, count=200)
+
+
+def test_a_tube_that_follows_the_domain_confines_like_a_membrane(lab):
+    run = lab.run_and_restart(sleeved_sample(), 450 * STEP)
     edges, sleeve = run.table("cell.csv"), run.body("sleeve")
     assert edges["lx"] == approx(edges["ly"], rel=1e-12)
     area = np.pi * late(edges, "lx") * late(edges, "lz")
@@ -126,3 +129,11 @@ def test_small_undrained_cycles_leave_a_dense_sample_its_mean_stress(lab):
     run = lab.run({"from": str(lab.run(dense, suspect=True).folder), "time": {"end": 0.04}, "events": turns,
                    "materials": {"rock": {"friction": 0.5}}, "domain": {"strain_rate": {"z": -0.5}, "hold": "volume"}})
     assert len(run.table("events.csv")) > 16 and run.table("regions.csv")["p"][-20:].mean() == approx(PRESSURE, rel=0.03)
+
+
+def test_a_branch_keeps_the_radius_that_a_tube_has_come_to(lab):
+    scene = sleeved_sample()
+    scene["events"].append({"at": 580 * STEP, "checkpoint": "late"})
+    whole = lab.run(scene)
+    rest = lab.run({"from": str(whole.folder / "states/late"), "time": {"end": 20 * STEP}}, suspect=True)
+    assert rest.body("sleeve")["normal_force"] == approx(whole.body("sleeve")["normal_force"][-20:], rel=1e-6)

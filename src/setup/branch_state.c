@@ -67,6 +67,15 @@ static bool check_fit(Branch *branch, Error *error) {
     return check_entries(branch, error);
 }
 
+/* The size of such a tube is part of the state, and no longer that of its shape. */
+static bool has_grown_with_cell(const Branch *branch, size_t earlier_entry, int32_t entry) {
+    const BodyEntry *body = &branch->scene->bodies.at[entry];
+    if (body->shape.type != SHAPE_TUBE)
+        return false;
+    const Node *was = node_item(node_child(branch->earlier, "bodies"), earlier_entry);
+    return was ? has_word(node_child(was, "follow_domain"), "false", "true") : body->follow_domain;
+}
+
 static void take_named(const Branch *branch, Communicator *comm, const Bodies *share, Body *named) {
     size_t count = (size_t)branch->checkpoint.entries.named;
     Body *earlier = memory_zeroed(count, sizeof(Body));
@@ -76,7 +85,7 @@ static void take_named(const Branch *branch, Communicator *comm, const Bodies *s
         *body = earlier[i];
         body->id = fresh.id;
         body->entry = fresh.entry;
-        body->radius = fresh.radius;
+        body->radius = has_grown_with_cell(branch, i, fresh.entry) ? body->radius : fresh.radius;
 
         body->sleep = (Sleep){0};
     }
