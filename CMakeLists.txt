@@ -21,6 +21,7 @@ find_package(MPI REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PETSC REQUIRED IMPORTED_TARGET PETSc>=3.18)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET qhull_r)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -62,7 +63,7 @@ set_target_properties(talus_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIB
 target_include_directories(talus_core PUBLIC include src)
 target_include_directories(talus_core SYSTEM PUBLIC ${METIS_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(talus_core PUBLIC ${METIS_LIBRARY} HDF5::HDF5 PkgConfig::PETSC PkgConfig::YAML ZLIB::ZLIB
-                                        PkgConfig::QHULL MPI::MPI_C m ${CMAKE_DL_LIBS})
+                                        PkgConfig::GLIB PkgConfig::QHULL MPI::MPI_C m ${CMAKE_DL_LIBS})
 
 # Before version 1, a new minor version may change the API.
 add_library(talus_library SHARED)

@@ -8,7 +8,7 @@ source "$(dirname "$0")/setup.sh"
 stack=${TALUS_CONDA_PREFIX:-$root/build-conda/stack}
 if [[ ! -x $stack/bin/mpirun ]]; then
     micromamba create --yes --prefix "$stack" --override-channels --channel conda-forge \
-        'petsc=*=real*' openmpi 'hdf5=*=mpi_openmpi*' metis yaml zlib qhull opencl-headers pkg-config
+        'petsc=*=real*' openmpi 'hdf5=*=mpi_openmpi*' metis yaml zlib qhull glib expat opencl-headers pkg-config
 fi
 export PATH=$stack/bin:$PATH CMAKE_PREFIX_PATH=$stack OMPI_CC=${CC:-gcc}
 build build-conda -DTALUS_TESTS_SIDE_BY_SIDE=ON

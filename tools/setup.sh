@@ -5,7 +5,7 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 
 # shellcheck disable=SC2034 # the scripts that read this file use it
 build_packages=(gcc libc6-dev make cmake pkg-config openmpi-bin libopenmpi-dev libpetsc-real-dev libmetis-dev
-    libhdf5-openmpi-dev libyaml-dev zlib1g-dev libqhull-dev opencl-c-headers)
+    libhdf5-openmpi-dev libyaml-dev zlib1g-dev libqhull-dev libglib2.0-dev opencl-c-headers)
 
 install_missing() {
     if ! command -v dpkg-query >/dev/null; then

@@ -1,6 +1,6 @@
 # Builds the fuzz targets with clang, from the readers alone. run.sh calls it, with BUILD and OPTIMISE set.
 SRC := ../../src
-PACKAGES := PETSc hdf5-openmpi ompi-c yaml-0.1 qhull_r zlib
+PACKAGES := PETSc hdf5-openmpi ompi-c yaml-0.1 qhull_r zlib glib-2.0
 # The linker takes from the archive only what a target needs.
 READERS := $(filter-out $(SRC)/cli/main.c $(SRC)/tiled/kernels/%,$(shell find $(SRC) -name '*.c'))
 HELPERS := harness.c described_file.c

@@ -31,6 +31,7 @@ requirements:
     - metis
     - yaml
     - zlib
+    - glib
     - qhull
     - opencl-headers
   run:

@@ -15,7 +15,7 @@ class Talus(CMakePackage):  # type: ignore[misc]
     depends_on("cmake@3.20:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("opencl-c-headers", type="build")
-    for needed in "mpi", "petsc@3.18: +mpi +double ~complex", "hdf5 +mpi", "metis", "libyaml", "qhull", "zlib-api":
+    for needed in "mpi", "petsc@3.18: +mpi +double ~complex", "hdf5 +mpi", "metis", "libyaml", "qhull", "zlib-api", "glib":
         depends_on(needed)
 
     extends("python@3.10:", when="+python")

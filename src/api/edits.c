@@ -117,6 +117,7 @@ TalusStatus talus_simulation_add_particles(TalusSimulation *simulation, const ch
         body.id = state->progress.next_id++;
         body.entry = number;
         body.mass = scene_particle_mass(scene, &scene->particles.at[index], body.radius);
+        scene_outfit_particle(scene, &body);
         feed_body(&state->domain, body);
     }
     end_edit(simulation, &state->ledger.energy->exchanged, &call.error);

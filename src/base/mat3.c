@@ -22,3 +22,17 @@ Eigen mat3_eigen(Mat3 symmetric) {
     }
     return (Eigen){{now.column[0].x, now.column[1].y, now.column[2].z}, axes};
 }
+
+/* Each row is the quaternion times one of its own components. The one with the largest has the most digits.
+ */
+Quat quat_of_mat3(Mat3 rotation) {
+    Vec3 x = rotation.column[0], y = rotation.column[1], z = rotation.column[2];
+    const Quat rows[] = {{1 + x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x},
+                         {y.z - z.y, 1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z},
+                         {z.x - x.z, x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y},
+                         {x.y - y.x, z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z}};
+    Quat best = rows[0];
+    for (int i = 1; i < 4; i++)
+        best = quat_length(rows[i]) > quat_length(best) ? rows[i] : best;
+    return quat_normalised(best);
+}

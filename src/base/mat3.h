@@ -38,6 +38,8 @@ static inline Mat3 mat3_of_quat(Quat q) {
                    {x * q.z + y * q.w, y * q.z - x * q.w, 1 - (x * q.x + y * q.y)}}};
 }
 
+Quat quat_of_mat3(Mat3 rotation);
+
 static inline Vec3 mat3_times(const Mat3 *m, Vec3 v) {
     return vec3_add_scaled(vec3_add_scaled(vec3_scale(v.x, m->column[0]), v.y, m->column[1]), v.z,
                            m->column[2]);

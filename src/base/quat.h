@@ -21,8 +21,12 @@ static inline Vec3 quat_rotate(Quat q, Vec3 v) {
     return vec3_add(vec3_add_scaled(v, q.w, twice), vec3_cross(axis, twice));
 }
 
+static inline Quat quat_inverse(Quat q) {
+    return (Quat){q.w, -q.x, -q.y, -q.z};
+}
+
 static inline Vec3 quat_unrotate(Quat q, Vec3 v) {
-    return quat_rotate((Quat){q.w, -q.x, -q.y, -q.z}, v);
+    return quat_rotate(quat_inverse(q), v);
 }
 
 static inline double quat_length(Quat q) {
@@ -34,3 +38,13 @@ Quat quat_normalised(Quat q);
 
 /* The rotation by |turn| radians about `turn`. */
 Quat quat_from_turn(Vec3 turn);
+
+/* A rotation as three numbers, the modified Rodrigues parameters, which lose no digits at any angle. */
+static inline Vec3 quat_packed(Quat q) {
+    return vec3_scale(copysign(1, q.w) / (1 + fabs(q.w)), (Vec3){q.x, q.y, q.z});
+}
+
+static inline Quat quat_unpacked(Vec3 packed) {
+    double scale = 2 / (1 + vec3_dot(packed, packed));
+    return (Quat){scale - 1, scale * packed.x, scale * packed.y, scale * packed.z};
+}

@@ -13,7 +13,7 @@ static double margin_of(const Search *search, size_t index, double fastest_trave
     double size = lesser(body->radius, step->scene->grain_radius);
     if (body_sleeps(body))
         fastest_travel = 0;
-    return SKIN * (isinf(body->radius) ? size : body->radius) +
+    return (SKIN + step->controls->uses.stretch) * (isinf(body->radius) ? size : body->radius) +
            lesser(MARGIN_TRAVELS * fastest_travel, WIDEST * size) + turning +
            step->controls->uses.longest_range + recoil_of(search, (int32_t)index, step);
 }

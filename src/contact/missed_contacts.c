@@ -153,6 +153,8 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
         ShapedPair met = {search_collider(search, pair.host), search_collider(search, pair.guest),
                           step->length, &shaped->room};
         const ShapedRecord *record = shaped_record_of(shaped, &next_record, i);
+        if (held < next && held->welded)
+            continue;
         if (record) {
             counts[MISSED] += shaped_pair_was_missed(cuts, shaped, met, record, round);
             counts[TURNED] += shaped_is_too_fast(met);

@@ -22,6 +22,7 @@ typedef struct NewContact {
     Warmth warmth;
     bool resolves_impact; /* whether its spring and dashpot decide how it rebounds, and not Newton's law */
     bool is_brief; /* whether its spring is new, and so stiff that a blow passes it as a rigid contact */
+    bool adheres, is_welded;
     bool is_between_grains; /* two spherical particles, under no pull */
 } NewContact;
 

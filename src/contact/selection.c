@@ -158,23 +158,51 @@ static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque)
             (contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal)) / total, *torque);
 }
 
-/* To a pair's chosen contacts, which begin at `first`. */
+/* A pair's chosen contacts, which begin at `first`. */
+static PairPoints points_of(const Selection *selection, Collider host, Collider guest, CachedPair memory,
+                            size_t first) {
+    return (PairPoints){selection->step,
+                        selection->narrow->machinery,
+                        &selection->search->domain->cell,
+                        controls_laws(selection->step->controls, host.body->entry, guest.body->entry),
+                        NULL,
+                        memory,
+                        selection->narrow->chosen.at + first,
+                        selection->narrow->chosen.count - first,
+                        host,
+                        guest,
+                        pair_size(host, guest),
+                        bodies_mobility(host.body, guest.body),
+                        selection->table,
+                        selection->table->contacts.count + first,
+                        0};
+}
+
+/* If the pair is welded, that takes the place of its chosen contacts. */
+static bool select_weld(const Selection *selection, const Offer *offer, size_t first) {
+    PairPoints points = points_of(selection, offer->host, offer->guest, offer->memory, first);
+    ContactTable *table = selection->table;
+    NewContact weld = {offer->pair.host, offer->pair.guest, .is_welded = true};
+    if (!points.laws->welds || !laws_join(&points, &weld.point))
+        return false;
+    const Vec3 *torque = cached_history(offer->memory, TORQUE_FEATURE);
+    for (const CachedContact *cached = offer->memory.points; cached < offer->memory.end && selection->warm;
+         cached++)
+        weld.impulse = vec3_add(weld.impulse, cached->impulse);
+    weld.torque = torque && selection->warm ? *torque : vec3_all(0);
+    while (table->named_touches.count > 0 &&
+           table->named_touches.at[table->named_touches.count - 1].contact >= points.first)
+        table->named_touches.count--;
+    selection->narrow->chosen.count = first;
+    *array_push(&selection->narrow->chosen) = weld;
+    note_touches(selection, &weld, points.first);
+    return true;
+}
+
 static void apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
                        size_t first) {
     const Controls *controls = selection->step->controls;
-    PairPoints points = {selection->step,
-                         controls_laws(controls, host.body->entry, guest.body->entry),
-                         NULL,
-                         memory,
-                         selection->narrow->chosen.at + first,
-                         selection->narrow->chosen.count - first,
-                         host,
-                         guest,
-                         pair_size(host, guest),
-                         bodies_mobility(host.body, guest.body),
-                         selection->table,
-                         selection->table->contacts.count + first,
-                         0};
+    PairPoints points = points_of(selection, host, guest, memory, first);
     laws_apply(&points);
     for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
         spring_follow_overlap(&points.at[i], host.body, guest.body, points.mobility, selection->step);
@@ -186,17 +214,22 @@ static void select_pair(Selection *selection, size_t index) {
     ShapedContacts *shaped = &selection->narrow->shaped;
     Offer offer = offer_of(selection, selection->search->pairs.at[index]);
     double step = selection->step->length;
+    size_t first = selection->narrow->chosen.count;
+    bool welded = controls->uses.welds && select_weld(selection, &offer, first);
     if (shaped->fresh && !both_spheres(offer.host, offer.guest) &&
         !is_sphere_pair(offer.host, offer.guest, step))
         shaped_record_add(shaped, selection->step->controls, index,
-                          (ShapedPair){offer.host, offer.guest, step, &shaped->room}, offer.reach);
+                          (ShapedPair){offer.host, offer.guest, step, &shaped->room},
+                          welded ? -INFINITY : offer.reach);
     const ShapedRecord *record = shaped_record_of(shaped, &selection->narrow->next_record, index);
-    size_t first = selection->narrow->chosen.count;
+    if (welded)
+        return;
     if (record)
         select_shaped_pair(selection, &offer, record);
     else
         select_sphere_pair(selection, &offer);
-    if (has_pair_laws(controls) && selection->narrow->chosen.count > first)
+    if (has_pair_laws(controls) && selection->narrow->chosen.count > first &&
+        !(controls->bonding && select_weld(selection, &offer, first)))
         apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
@@ -234,7 +267,7 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->torque = torque && loaded && selection->warm ? *torque : vec3_all(0);
     contact->pull = contact->give = contact->sunk = contact->slack = contact->liveliness =
         contact->shear_give = 0;
-    contact->resolves_impact = contact->is_brief = false;
+    contact->resolves_impact = contact->is_brief = contact->adheres = contact->is_welded = false;
     contact->is_between_grains = true;
     contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
     if (!selection->step->controls->uses.pair_laws)
@@ -267,12 +300,30 @@ static void list_chosen(ContactTable *table, const NewContact *chosen, size_t co
     array_reserve(&table->contacts, table->contacts.count + count);
     for (const NewContact *contact = chosen; contact < chosen + count; contact++)
         table->contacts.at[table->contacts.count++] =
-            (Contact){contact->host, contact->guest, contact->point.feature, .yields = contact->give > 0,
+            (Contact){contact->host,
+                      contact->guest,
+                      contact->point.feature,
+                      .yields = contact->give > 0,
+                      .welded = contact->is_welded,
                       .gap = contact->give == 0 ? contact->point.gap : -contact->sunk};
     for (size_t i = 0; i < count && table->has_geometry; i++)
         *array_push(&table->geometry) =
             (ContactGeometry){chosen[i].point.normal, {chosen[i].point.arm_a, chosen[i].point.arm_b}};
     *array_push(&table->tile_start) = table->contacts.count;
+}
+
+/* The laws have given the rest. */
+static void list_elasticity(ContactTable *table, const NewContact *chosen, size_t count, const Body *bodies,
+                            const Step *step) {
+    array_extend_zeroed(&table->elasticity, table->contacts.count);
+    Elasticity *own = table->elasticity.at + table->contacts.count - count;
+    for (const NewContact *contact = chosen; contact < chosen + count; contact++, own++) {
+        own->shear_give = contact->shear_give;
+        own->pull = contact->pull / step->span;
+        own->is_followed =
+            step->length * step->length * bodies_mobility(&bodies[contact->host], &bodies[contact->guest]) <
+            contact->give;
+    }
 }
 
 void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *search, size_t tile,
@@ -298,6 +349,8 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
             select_pair(&selection, i);
     }
     list_chosen(table, narrow->chosen.at, narrow->chosen.count);
+    if (table->has_elasticity)
+        list_elasticity(table, narrow->chosen.at, narrow->chosen.count, search->domain->bodies.at, step);
 }
 
 void narrow_begin_round(NarrowPhase *narrow, ContactTable *table, bool search_is_new, const Step *step) {
@@ -308,7 +361,7 @@ void narrow_begin_round(NarrowPhase *narrow, ContactTable *table, bool search_is
     narrow->shaped.fresh = search_is_new;
     narrow->next_record = 0;
     table->contacts.count = table->geometry.count = table->closings.count = table->springs.count = 0;
-    table->named_touches.count = table->histories.count = 0;
+    table->named_touches.count = table->histories.count = table->welds.count = table->elasticity.count = 0;
     array_reset_zeroed(&table->tile_start, 1);
 }
 

@@ -5,6 +5,7 @@
 #include "contact/missed_contacts.h"
 
 typedef struct NarrowPhase {
+    const Machinery *machinery;
     ShapedContacts shaped;
     Cuts cuts;
     ARRAY(NewContact) chosen; /* in the latest tile */

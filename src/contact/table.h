@@ -5,15 +5,17 @@
 #include "collision/collider.h"
 #include "contact/closing.h"
 #include "contact/spring_history.h"
+#include "contact/weld.h"
 
 /* The bodies are indices in the domain. */
 typedef struct Contact {
     int32_t host, guest, feature;
-    bool presses; /* whether its surfaces press on each other */
-    bool bears;   /* whether that, or a pull, gives it any force */
-    bool slides;  /* whether its friction is used up; known only where there is a geometry */
-    bool yields;  /* whether it is compliant */
-    double gap;   /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
+    bool presses;    /* whether its surfaces press on each other */
+    bool bears;      /* whether that, or a pull, gives it any force */
+    bool slides;     /* whether its friction is used up; known only where there is a geometry */
+    bool yields : 1; /* whether it is compliant */
+    bool welded : 1;
+    double gap; /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
 } Contact;
 
 typedef struct ContactGeometry {
@@ -28,6 +30,16 @@ typedef struct ContactOutcome {
     double pull;          /* as an impulse */
 } ContactOutcome;
 
+/* The laws of one contact, as forces and lengths. */
+typedef struct Elasticity {
+    double give, shear_give; /* of its linear spring, and across the normal */
+    double stiffness;        /* of Hertz's: the force over the overlap to the power 1.5 */
+    double pull, pull_off;   /* all its pulls, and that of an elastic contact's adhesion */
+    double potential;        /* the energy in its pair's other pulls */
+    double pressure_before;  /* as the step began */
+    bool is_followed;        /* whether the step is short beside its vibration */
+} Elasticity;
+
 /* Where a contact acts on a named body that is logged, or driven. */
 typedef struct NamedTouch {
     size_t contact;
@@ -40,7 +52,12 @@ typedef struct NamedTouch {
 typedef enum Lifetime { HISTORY_ENDED, HISTORY_WITH_LOAD, HISTORY_ALONE } Lifetime;
 
 /* Those that other parts of the program know. Checkpoints store a feature, so it can never change. */
-enum { TORQUE_FEATURE = -2, BOND_FEATURE = -1 };
+enum { CEMENT_FEATURE = -9, TORQUE_FEATURE = -2, BOND_FEATURE = -1 };
+
+/* Whether a history is the one that stands for its pair's bond. */
+static inline bool feature_is_bond(int32_t feature) {
+    return feature == BOND_FEATURE || feature == CEMENT_FEATURE;
+}
 
 /* What a law remembers of a pair. Its numbers change sign when the host and the guest trade places. */
 typedef struct PairHistory {
@@ -52,9 +69,9 @@ typedef struct PairHistory {
 
 typedef struct ContactTable {
     ARRAY(Contact) contacts;
-    ARRAY(size_t) tile_start; /* for the domain's tiles, and one more */
-    int64_t total;            /* on all ranks */
-    bool has_geometry;        /* set for the steps that measure it */
+    ARRAY(size_t) tile_start;          /* for the domain's tiles, and one more */
+    int64_t total;                     /* on all ranks */
+    bool has_geometry, has_elasticity; /* set for the steps that need them; the second needs the first */
 
     /* Columns by contact. All but the first are empty unless a measure or a law needs them. */
     ARRAY(Vec3) impulses; /* on the host, in the world frame */
@@ -63,8 +80,10 @@ typedef struct ContactTable {
     ARRAY(Closing) closings;
     ARRAY(SpringHistory) springs;
     ARRAY(ContactOutcome) outcomes;
+    ARRAY(Elasticity) elasticity;
 
     ARRAY(NamedTouch) named_touches; /* in order of contact */
+    ARRAY(Weld) welds;               /* likewise */
     ARRAY(PairHistory) histories;    /* in order of contact and feature */
 } ContactTable;
 
@@ -90,5 +109,5 @@ static inline double contact_size(const Contact *contact, const Body *bodies) {
 static inline void contact_table_free(ContactTable *table) {
     free_all(table->contacts.at, table->tile_start.at, table->impulses.at, table->torques.at,
              table->geometry.at, table->closings.at, table->outcomes.at, table->named_touches.at,
-             table->histories.at, table->springs.at);
+             table->histories.at, table->springs.at, table->elasticity.at, table->welds.at);
 }

@@ -105,13 +105,14 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
 bool configure_solver(Solver *solver, const Scene *scene, const Controls *controls, Error *error) {
     const Signal *const *stress = controls->cell.stress;
     const char *beyond = scene->joints.count > 0     ? "joints"
+                         : controls->uses.welds      ? "cement"
                          : controls->uses.resistance ? "rolling or spinning friction"
                          : stress[0] || stress[1] || stress[2] || stress[CELL_SHEAR] ? "a cell under stress"
                                                                                      : NULL;
     if (controls->uses.resistance && controls->solver.law == LAW_NONE)
         return refuse(error, ((Place){scene->path, 0}),
-                      "the friction law 'none' has no rolling or spinning friction; remove those, or choose "
-                      "another law");
+                      "the friction law 'none' has no rolling or spinning friction, and no cement; remove "
+                      "those, or choose another law");
     return solver_configure(solver, &controls->solver, controls_friction_law(controls), error) &&
            (!beyond || solver_check_takes_joints(solver, beyond, error)) &&
            (!scene->solves_on_device || solver_check_takes_device(solver, error));

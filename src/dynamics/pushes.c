@@ -60,8 +60,10 @@ void apply_pushes(Pushes *pushes, Domain *domain, Motions *motions, Machinery *m
         if (pushes->has_drag && pushes->drags.at[i].coefficient > 0)
             apply_drag(&pushes->drags.at[i], body, &pushes->kicks.at[i], machinery->step.span);
         motions->at[i].next = body->velocity;
-        pushes->hardest = greater(
-            vec3_length(pushes->kicks.at[i].linear) / (machinery->step.span * body->radius), pushes->hardest);
+        if (!pushes->is_by_fluid_alone)
+            pushes->hardest =
+                greater(vec3_length(pushes->kicks.at[i].linear) / (machinery->step.span * body->radius),
+                        pushes->hardest);
     }
 }
 

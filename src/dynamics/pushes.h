@@ -1,4 +1,5 @@
-/* The forces that a program applies during one step. They are part of the free motion, as gravity is. */
+/* The forces that a program or a fluid applies during one step. They are part of the free motion, as gravity
+ * is. */
 #pragma once
 
 #include "mechanics/machinery.h"
@@ -20,6 +21,7 @@ typedef struct Drag {
 /* The arrays run parallel to the bodies. */
 typedef struct Pushes {
     bool expected, has_drag; /* in the next step, by all ranks alike */
+    bool is_by_fluid_alone;  /* and not by a program, so that they set no bound on the step */
     ARRAY(Wrench) wrenches;
     ARRAY(Twist) kicks; /* what they add to the velocities */
     ARRAY(Drag) drags;  /* empty without `has_drag` */

@@ -58,6 +58,8 @@ static double aimed_offset(const Rebounds *self, size_t contact, double far, boo
     const ContactOutcome *outcome = &self->table->outcomes.at[contact];
     double step = self->step->length, before = closing_rate_before(closing),
            offset = rows_offset(self->system, contact).x;
+    if (self->table->contacts.at[contact].welded)
+        return offset;
     bool closed = has_closed(self, contact), holds = (closing->give > 0 && closed) || outcome->pull > 0;
     if (closed && closing_impact_speed(closing, step) > 0)
         return closing->free_rate - closing_rebound(closing, greater(outcome->end_gap, 0), step);
@@ -106,7 +108,8 @@ static Balance balance_of(const Rebounds *self) {
     for (size_t i = 0; i < self->table->contacts.count; i++) {
         const Closing *closing = &self->table->closings.at[i];
         Vec3 impulse = rows_impulse(system, i), travel = self->travel[i];
-        if (is_squeezed(closing, self->step->length) || (impulse.x == 0 && travel.x == 0))
+        if (is_squeezed(closing, self->step->length) || self->table->contacts.at[i].welded ||
+            (impulse.x == 0 && travel.x == 0))
             continue;
         Vec3 before = vec3_sub(vec3_sub(rows_offset(system, i), self->reversed[i]), closing->kick),
              after = vec3_sub(rows_velocity(system, i), self->reversed[i]);

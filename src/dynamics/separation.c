@@ -39,6 +39,8 @@ static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, dou
     double deepest = 0;
     for (size_t i = 0; i < table->contacts.count; i++) {
         const Contact *contact = &table->contacts.at[i];
+        if (contact->welded)
+            continue;
         double size = contact_size(contact, system->domain->bodies.at);
         /* An open gap is already part of the velocity. A spring takes up the solver's error itself: shifts
            have no friction, and a loaded bed that had one in every step would creep. */

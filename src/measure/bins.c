@@ -140,7 +140,7 @@ static void add_contacts(const Sampler *sampler) {
     for (size_t end = 0; end < 2 * table->histories.count; end++) {
         const PairHistory *bond = &table->histories.at[end / 2];
         Tally *sums = sums_of_end(sampler, &table->contacts.at[bond->contact], end % 2);
-        if (sums && bond->feature == BOND_FEATURE && bond->lifetime != HISTORY_ENDED)
+        if (sums && feature_is_bond(bond->feature) && bond->lifetime != HISTORY_ENDED)
             tally_add(&sums[BONDS], 0.5);
     }
 }

@@ -133,7 +133,7 @@ static void survey_pair(Surveyor *surveyor, const CachedContact *first, const Ca
     for (const CachedContact *cached = first; cached < end; cached++) {
         if (cached->feature == TORQUE_FEATURE)
             row.torque = vec3_scale(1 / snapshot->span, cached->impulse);
-        row.bonded = greater(cached->feature == BOND_FEATURE, row.bonded);
+        row.bonded = greater(feature_is_bond(cached->feature), row.bonded);
         if (cached->feature < 0)
             continue;
         row.feature = cached->feature;
@@ -201,7 +201,7 @@ static void list_stresses(const Snapshot *snapshot, RowSink *sink, void *context
 static void list_bonds(const Snapshot *snapshot, RowSink *sink, void *context) {
     for (size_t i = 0; i < snapshot->cache.count; i++) {
         const CachedContact *cached = &snapshot->cache.at[i];
-        if (cached->feature == BOND_FEATURE)
+        if (feature_is_bond(cached->feature))
             sink(context, (double[]){(double)cached->host, (double)id_without_alias(cached->guest)});
     }
 }

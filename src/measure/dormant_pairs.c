@@ -1,5 +1,6 @@
 #include "measure/dormant_pairs.h"
 
+#include "contact/elasticity.h"
 #include "contact/tile_search.h"
 #include "measure/overlap.h"
 
@@ -61,11 +62,12 @@ static int64_t take_impulses(ContactTable *table, const NewContact *chosen, size
                    controls_laws(search->controls, bodies[given->host].entry, bodies[given->guest].entry)
                        ->friction;
         /* What is left of a pull that is used up is rounding. */
-        contact->presses = normal > 1e-12 * given->pull;
+        contact->presses = normal > 1e-12 * given->pull || given->is_welded;
         contact->bears = contact->presses || given->pull > 0;
         contact->slides = controls_friction_law(search->controls) == LAW_NONE ||
                           vec3_length(vec3_across(given->impulse, given->point.normal)) >=
                               NEARLY_SLIDING * friction * normal;
+        contact->slides &= !given->is_welded;
         bearing += contact->bears;
     }
     return bearing;
@@ -105,15 +107,21 @@ static void survey_tiles(DormantPairs *dormant, Search *search, const Step *step
         if (!dormant->surveyed.at[t])
             continue;
         DormantTile *tile = &dormant->totals.tiles.at[t];
+        size_t first = table->contacts.count;
         narrow_add_tile(narrow, table, search, t, step);
         tile->contacts = take_impulses(table, narrow->chosen.at, narrow->chosen.count, search);
-        tile->deepest = deepest_overlap(search, &narrow->shaped, t, &next_record, &tile->deep);
+        tile->deepest = deepest_overlap(
+            search, &narrow->shaped, t, &next_record,
+            (ContactRun){table->contacts.at + first, table->contacts.at + table->contacts.count},
+            &tile->deep);
+        tile->stored = table->has_elasticity ? stored_energy(table, first, table->contacts.count, step) : 0;
         sum_sleepers(tile, search, &search->domain->tiles.at[t]);
         sum_loads(&dormant->totals, tile, table, step->span);
         table->named_touches.count = 0;
-        if (!table->has_geometry)
-            table->contacts.count = table->impulses.count = table->torques.count = table->histories.count =
-                table->springs.count = 0;
+        if (!dormant->is_whole)
+            table->geometry.count = table->welds.count = table->elasticity.count = table->contacts.count =
+                table->impulses.count = table->torques.count = table->histories.count = table->springs.count =
+                    0;
     }
 }
 
@@ -136,7 +144,8 @@ void survey_dormant(DormantPairs *dormant, Search *search, bool any_sleep, bool 
     first_round.rounds = 0;
     narrow_begin_round(&dormant->narrow, &dormant->table, true, &first_round);
     dormant->table.impulses.count = dormant->table.torques.count = 0;
-    dormant->table.has_geometry = wholly;
+    dormant->is_whole = wholly;
+    dormant->table.has_geometry = wholly || dormant->table.has_elasticity;
     if (!any_sleep || !recall_totals(dormant, search, wholly, step))
         return;
     trade_pairs(dormant, search);

@@ -31,6 +31,7 @@ typedef struct DormantTile {
     int64_t contacts;  /* that bear a load */
     double deepest, deep;
     double energy, borne; /* its own sleepers' spin, and the sum of their loads */
+    double stored;        /* in its contacts, if the energy is measured */
     size_t first_load, end_load;
 } DormantTile;
 
@@ -48,6 +49,7 @@ typedef struct DormantPairs {
     Starts tile_start;
     NarrowPhase narrow;
     ContactTable table;
+    bool is_whole;
 } DormantPairs;
 
 /* After the rounds. With `wholly` the table gets every tile's contacts, with their geometry. Neither this nor

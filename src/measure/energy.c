@@ -2,6 +2,7 @@
    velocities before and after it. That identity holds the potential energy half a step back. */
 #include "measure/energy.h"
 
+#include "contact/elasticity.h"
 #include "measure/measure.h"
 #include "measure/work.h"
 
@@ -42,6 +43,11 @@ void energy_charge_loss(EnergyMeter *meter, const Domain *domain, const Step *st
     energy_charge(meter, &gained, domain, step);
     if (meter->book)
         meter->book->dissipation -= gained;
+}
+
+void energy_book_drag(EnergyMeter *meter, double loss) {
+    meter->book->work += loss;
+    meter->book->dissipation += loss;
 }
 
 enum { WORK, DISSIPATION, LIFT, ACCOUNTS };
@@ -135,14 +141,36 @@ void energy_book_lift(EnergyMeter *meter, const StepView *view) {
     meter->book->lifted += tally_sum(&lifted);
 }
 
-static void sample(const void *settings, const StepView *view, double *values) {
+enum { STORED, STORED_AT_START };
+
+static void accumulate(const void *settings, const StepView *view, double totals[MEASURE_TOTALS]) {
     (void)settings;
+    const ContactTable *table = view->contacts;
+    const size_t *starts = table->tile_start.at;
+    Tally sums[MEASURE_TOTALS] = {0};
+    for (size_t t = 0; t < view->domain->tiles.count; t++) {
+        tally_add(&sums[STORED], stored_energy(table, starts[t], starts[t + 1], view->step));
+        tally_add(&sums[STORED_AT_START],
+                  view->step->number == 0 ? stored_energy_before(table, starts[t], starts[t + 1]) : 0);
+    }
+    for (size_t t = 0; t < view->dormant->totals.tiles.count; t++)
+        tally_add(&sums[STORED], view->dormant->totals.tiles.at[t].stored);
+    comm_tally(view->domain->comm, sums, MEASURE_TOTALS);
+    totals[STORED] = tally_sum(&sums[STORED]);
+    totals[STORED_AT_START] += tally_sum(&sums[STORED_AT_START]);
+}
+
+/* The book's dissipation is all that the contacts have taken, of which they still hold a part. */
+static void sample(const void *settings, const StepView *view, double *values) {
+    const double *totals = measure_totals(settings, view);
     const EnergyBook *book = view->ledger->energy;
     Energy now = energy_now(view->domain, view->step);
     double imbalance = now.kinetic + now.potential - book->start - book->work + book->dissipation -
                        book->exchanged - book->lifted;
-    double row[] = {now.kinetic,     now.potential, book->work, book->dissipation,
-                    book->exchanged, book->lifted,  imbalance};
+    double row[] = {now.kinetic,     now.potential,
+                    book->work,      book->dissipation - (totals[STORED] - totals[STORED_AT_START]),
+                    book->exchanged, book->lifted,
+                    imbalance,       totals[STORED]};
     memcpy(values, row, sizeof row);
 }
 
@@ -151,8 +179,10 @@ const MeasureType energy_measure = {
     .settings_size = sizeof(MeasureEntry),
     .interval = 10,
     .log = "energy.csv",
-    .columns = KEYS("kinetic", "potential", "work", "dissipation", "exchanged", "lifted", "imbalance"),
+    .columns =
+        KEYS("kinetic", "potential", "work", "dissipation", "exchanged", "lifted", "imbalance", "stored"),
     .needs_energy = true,
     .after_exchange = true,
+    .accumulate = accumulate,
     .sample = sample,
 };

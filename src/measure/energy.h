@@ -16,6 +16,9 @@ void energy_charge(EnergyMeter *meter, double *account, const Domain *domain, co
 /* The same, with what was lost as dissipation. */
 void energy_charge_loss(EnergyMeter *meter, const Domain *domain, const Step *step);
 
+/* A fluid's forces count as work, of which its drag dissipates this much. It needs a book. */
+void energy_book_drag(EnergyMeter *meter, double loss);
+
 /* Before the bodies advance, and after. */
 void energy_book_impulses(EnergyMeter *meter, const StepView *view);
 void energy_book_lift(EnergyMeter *meter, const StepView *view);

@@ -36,3 +36,22 @@ static const ValueType measure_type = {
     read_measure, show_measure, {FORM_TYPED_MAP, "measure", .words = type_names, .table_at = keys_of}};
 LIST_TYPE(, measures_type, MeasureEntry, measure_type, "a list of entries, each with a name and a type",
           HIDDEN_EMPTY);
+
+int64_t measure_body(const Scene *scene, Word name) {
+    for (size_t i = 0; name.text && i < scene->bodies.count; i++)
+        if (strcmp(scene->bodies.at[i].name.text, name.text) == 0)
+            return (int64_t)i;
+    return -1;
+}
+
+bool measure_check_body(const SceneIo *io, Word name) {
+    return !name.text || measure_body(io->scene, name) >= 0 ||
+           refuse(io->error, name.place, "there is no body '%s'; name one of 'bodies'", name.text);
+}
+
+const double *measure_totals(const void *settings, const StepView *view) {
+    size_t index = 0;
+    while (view->step->scene->measures.at[index].settings != settings)
+        index++;
+    return view->ledger->totals[index];
+}

@@ -41,3 +41,10 @@ extern const MeasureType *const measure_types[MEASURE_TYPES];
 static inline const MeasureType *measure_type_of(const MeasureEntry *measure) {
     return measure_types[measure->type];
 }
+
+/* The first refuses a name that no body has. The second gives that body's index, or -1 without a name. */
+bool measure_check_body(const SceneIo *io, Word name);
+int64_t measure_body(const Scene *scene, Word name);
+
+/* What `accumulate` has added up. */
+const double *measure_totals(const void *settings, const StepView *view);

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "contact/elasticity.h"
 #include "dynamics/nonconvergence.h"
 #include "measure/work.h"
 
@@ -35,6 +36,13 @@ static void audit_laws(const StepView *view, size_t tile, Audit *audit) {
     const ContactTable *table = view->contacts;
     double stored = 0, pulls = 0;
     for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
+        if (table->contacts.at[i].welded) {
+            Twist load = contact_load(table, i, view->step->span);
+            stored += weld_energy(weld_of(table, i), load);
+            pulls += view->step->span * (vec3_length(load.linear) +
+                                         vec3_length(load.angular) /
+                                             contact_size(&table->contacts.at[i], view->domain->bodies.at));
+        }
         double pull = table->outcomes.at[i].pull;
         pulls += pull;
         stored += table->springs.count > 0 ? table->springs.at[i].energy : 0;

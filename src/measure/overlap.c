@@ -1,9 +1,25 @@
 #include "measure/overlap.h"
 
+/* For pairs that are taken in order. */
+static bool is_welded(ContactRun *contacts, Pair pair) {
+    bool welded = false;
+    for (; contacts->next < contacts->end && contacts->next->host == pair.host &&
+           contacts->next->guest == pair.guest;
+         contacts->next++)
+        welded = contacts->next->welded;
+    return welded;
+}
+
+/* The halves of a crushed grain begin in each other. */
+static bool may_be_halves(const Controls *controls, const Body *host, const Body *guest) {
+    return host->entry == guest->entry &&
+           controls->materials[controls->types[host->entry].material].crushing.strength > 0;
+}
+
 /* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped
 pair need only be shown to be less deep than the tile's deepest so far, and not `deep` for its size. */
 double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile, size_t *next_record,
-                       double *deep) {
+                       ContactRun contacts, double *deep) {
     double deepest = 0;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         Collider host = search_collider(search, search->pairs.at[i].host),
@@ -14,6 +30,8 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
             guest.body = &image;
         }
         const ShapedRecord *record = shaped_record_of(shaped, next_record, i);
+        if (search->controls->uses.welds && is_welded(&contacts, search->pairs.at[i]))
+            continue;
         double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -
                      (host.body->radius + guest.body->radius);
         double size = pair_size(host, guest), noticed = lesser(deepest, DEEP_OVERLAP * size);
@@ -23,7 +41,7 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
                                .gap
                          : sphere_pair_clearance(host, guest, 0);
         deepest = greater(-gap, deepest);
-        if (-gap > DEEP_OVERLAP * size)
+        if (-gap > DEEP_OVERLAP * size && !may_be_halves(search->controls, host.body, guest.body))
             *deep += -gap > DEEP_SQUEEZE * size ||
                      !laws_yield(controls_laws(search->controls, host.body->entry, guest.body->entry));
     }

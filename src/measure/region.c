@@ -20,17 +20,9 @@ typedef struct RegionSettings {
     Word follow, lid;
 } RegionSettings;
 
-/* The index of a named body, or -1. */
-static int64_t body_named(const Scene *scene, Word name) {
-    for (size_t i = 0; name.text && i < scene->bodies.count; i++)
-        if (strcmp(scene->bodies.at[i].name.text, name.text) == 0)
-            return (int64_t)i;
-    return -1;
-}
-
 static bool check_body(const SceneIo *io, const RegionSettings *settings, Word name) {
-    if (name.text && body_named(io->scene, name) < 0)
-        return refuse(io->error, name.place, "there is no body '%s'; name one of 'bodies'", name.text);
+    if (!measure_check_body(io, name))
+        return false;
     return !name.text || settings->bins.region ||
            refuse(io->error, name.place, "only a 'region' can move with '%s'; give one", name.text);
 }
@@ -85,9 +77,9 @@ static Specimen specimen_of(const RegionSettings *settings, const StepView *view
     }
     if (settings->follow.text)
         carry(&specimen.region,
-              domain_share_body(view->domain, body_named(scene, settings->follow)).position);
+              domain_share_body(view->domain, measure_body(scene, settings->follow)).position);
     if (settings->lid.text) {
-        Body lid = domain_share_body(view->domain, body_named(scene, settings->lid));
+        Body lid = domain_share_body(view->domain, measure_body(scene, settings->lid));
         close_with_lid(&specimen, scene, &lid);
     }
     return specimen;

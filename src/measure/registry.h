@@ -6,7 +6,8 @@
     X(profile)          \
     X(field)            \
     X(flow)             \
-    X(energy)
+    X(energy)           \
+    X(heat)
 
 #define DECLARE_MEASURE(name) extern const struct MeasureType name##_measure;
 EACH_MEASURE(DECLARE_MEASURE)

@@ -24,7 +24,11 @@ void measure_state(StepReport *report, Monitor *monitor, ShapedContacts *shaped,
     for (size_t t = 0, next_record = 0; t < domain->tiles.count; t++) {
         double deep = 0;
         tally_add(&tallies[ENERGY], tile_kinetic_energy(view, &domain->tiles.at[t]));
-        tally_raise(&tallies[OVERLAP], deepest_overlap(view->search, shaped, t, &next_record, &deep));
+        const ContactTable *table = view->contacts;
+        ContactRun contacts = {table->contacts.at + table->tile_start.at[t],
+                               table->contacts.at + table->tile_start.at[t + 1]};
+        tally_raise(&tallies[OVERLAP],
+                    deepest_overlap(view->search, shaped, t, &next_record, contacts, &deep));
         tally_add(&tallies[DEEP], deep);
     }
     for (size_t t = 0; t < view->dormant->totals.tiles.count; t++) {

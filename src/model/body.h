@@ -28,9 +28,11 @@ static inline double twist_dot(Twist a, Twist b) {
 }
 
 /* The registry of the further values that each body carries. A line such as X(double, age) gives a body the
-   member `age`, whose ColumnRule is `age_column`, in a file of its own. */
+   member `age`, whose ColumnRule is `age_column`, in a file of its own in model/columns. */
 // clang-format off
 #define ADDED_COLUMNS(X) \
+    X(int64_t, fragment) \
+    X(double, temperature) \
     TEST_COLUMNS(X)
 // clang-format on
 

@@ -5,6 +5,7 @@
 #include "base/column.h"
 #include "model/body.h"
 
+struct Scene;
 struct Step;
 
 /* What the file of one of the ADDED_COLUMNS defines. */
@@ -12,6 +13,7 @@ typedef struct ColumnRule {
     const char *meaning;
     Body initial; /* its own member is the value of a new body, and of one from a file without the column */
     void (*update)(Body *body, const struct Step *step); /* optional; for each body, once it has moved */
+    bool (*is_used)(const struct Scene *scene);          /* optional; frames leave out a column that is not */
 } ColumnRule;
 
 #define DECLARE_RULE(Type, name) extern const ColumnRule name##_column;

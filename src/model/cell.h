@@ -109,6 +109,12 @@ Vec3 cell_flow(const Cell *cell, Vec3 point, const double rates[CELL_FREEDOMS]);
 /* The shift that makes `offset` shortest along each periodic axis. */
 Shift cell_nearest(const Cell *cell, Vec3 offset);
 
+static inline Vec3 cell_nearest_offset(const Cell *cell, Vec3 offset) {
+    return cell->periodic
+               ? vec3_add(offset, cell_image(cell, cell_nearest(cell, offset), cell->state->length))
+               : offset;
+}
+
 /* If so, that shift is zero. It is true of nearly all pairs of neighbours, and known without a division. */
 static inline bool cell_is_plainly_nearest(const Cell *cell, Vec3 offset) {
     const double *length = cell->state->length;

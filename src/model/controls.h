@@ -3,7 +3,7 @@
 
 #include "model/cell.h"
 #include "model/entries.h"
-#include "model/laws.h"
+#include "model/material.h"
 
 typedef struct CellControls {
     const Signal *strain_rate[CELL_FREEDOMS], *stress[CELL_FREEDOMS];
@@ -14,10 +14,13 @@ typedef struct CellControls {
 /* What a scene has any of, so that others do not pay for it. */
 typedef struct Uses {
     bool friction, restitution, resistance, pull, compliance;
-    bool spring_history;  /* whether any contact remembers the force in its springs */
-    bool pair_laws;       /* whether any law looks at the points of each pair */
-    bool pivots;          /* whether any body that moves can rock from one point of contact onto another */
+    bool spring_history; /* whether any contact remembers the force in its springs */
+    bool pair_laws;      /* whether any law looks at the points of each pair */
+    bool pivots;         /* whether any body that moves can rock from one point of contact onto another */
+    bool bonds, welds;
+    bool heat, crushing;
     double longest_range; /* that is given for a pull */
+    double stretch;       /* the most of any Laws */
 } Uses;
 
 typedef struct Controls {
@@ -25,6 +28,7 @@ typedef struct Controls {
     Vec3 gravity;
     SolverSettings solver;
     CellControls cell;
+    const Material *materials;
     Laws *laws; /* by pair of materials */
     size_t material_count;
     Uses uses;

@@ -30,9 +30,10 @@ typedef struct Drive {
 typedef struct BodyControls {
     const Signal *force, *torque; /* three each, or null */
     Drive drive, surface;
-    Quat signal_frame;    /* turns those four into the world frame */
-    const Signal *stress; /* of a servo wall */
-    unsigned cell_axes;   /* along which it follows the cell, as one of its walls */
+    Quat signal_frame;         /* turns those four into the world frame */
+    const Signal *stress;      /* of a servo wall */
+    const Signal *temperature; /* that a fixed body keeps, and any other starts with; or null */
+    unsigned cell_axes;        /* along which it follows the cell, as one of its walls */
     bool log;
 } BodyControls;
 
@@ -86,10 +87,11 @@ typedef struct ParticleEntry {
     Shape shape;             /* a sphere has radius 1 */
     Sizes scale;             /* of each placed particle, over that shape */
     Eigen unit_inertia;
-    const Quat *orientation; /* null for a random one */
-    int64_t count;           /* placed at time 0 */
-    double rate, start;      /* of a pour */
-    int64_t most_poured;     /* 0 for no limit */
+    const Quat *orientation;   /* null for a random one */
+    const double *temperature; /* null for what their source gives */
+    int64_t count;             /* placed at time 0 */
+    double rate, start;        /* of a pour */
+    int64_t most_poured;       /* 0 for no limit */
     Region region;
     PourControls initial;
     Filter filter;

@@ -1,10 +1,11 @@
 /* What happens at a contact between two materials. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-enum { MOST_LAW_KEYS = 28 };
+#include "base/vec3.h"
+
+enum { MOST_LAW_KEYS = 40 };
 
 /* A number for each key of the laws in contact/laws, in their order. */
 typedef struct LawNumbers {
@@ -20,9 +21,15 @@ typedef struct Laws {
     double tangential_restitution;
     double compliance, tangential_compliance, damping_time;
     double modulus, shear_modulus; /* E* and G*, or 0 */
-    double damping_ratio;          /* a further damping time, in radians of a contact's own vibration */
-    double pull;                   /* the most force with which the two can hold on to each other */
-    uint32_t in_force;             /* a bit for each law */
+    double poisson_ratio;
+    double damping_ratio;              /* a further damping time, in radians of a contact's own vibration */
+    double pull;                       /* the most force with which the two can hold on to each other */
+    double cohesion_range, bond_range; /* 0 for their defaults */
+    double surface_energy;
+    double conductivity, conduction_modulus; /* the second is an E* */
+    double stretch;    /* in its own radii: how far from the other a body may be while they are joined */
+    bool bonds, welds; /* whether the two can be bonded at all, and by a weld */
+    uint32_t in_force; /* a bit for each law */
     LawNumbers numbers;
 } Laws;
 
@@ -42,6 +49,11 @@ static inline bool laws_resist(const Laws *laws) {
 
 static inline double law_range(double given, double size) {
     return given > 0 ? given : DEFAULT_RANGE * size;
+}
+
+/* Of two surfaces that adhere, whose effective radius is given. */
+static inline double pull_off_force(const Laws *laws, double radius) {
+    return 3 * PI * laws->surface_energy * radius;
 }
 
 /* How far a compliant pair can be drawn apart before its pulls give way. */

@@ -68,6 +68,7 @@ void scene_gather_controls(Scene *scene) {
     Controls *controls = &scene->initial;
     controls->step = scene->time.step;
     controls->max_step = scene->time.max_step;
+    controls->materials = scene->materials.at;
     controls->material_count = scene->materials.count;
     controls->bodies = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(BodyControls));
     controls->pours = arena_zeroed(&scene->arena, scene->particles.count, sizeof(PourControls));
@@ -144,13 +145,21 @@ double scene_least_density(const Scene *scene) {
 
 Body scene_named_body(const Scene *scene, size_t entry) {
     const BodyEntry *named = &scene->bodies.at[entry];
-    return body_with_defaults((Body){.entry = (int32_t)entry,
-                                     .id = (int64_t)entry,
-                                     .position = pose_place(named->pose, named->shape.origin),
-                                     .orientation = named->pose.orientation,
-                                     .velocity = named->velocity,
-                                     .radius = named->shape.enclosing,
-                                     .mass = named->fixed ? 0 : named->mass});
+    Body body = body_with_defaults((Body){.entry = (int32_t)entry,
+                                          .id = (int64_t)entry,
+                                          .position = pose_place(named->pose, named->shape.origin),
+                                          .orientation = named->pose.orientation,
+                                          .velocity = named->velocity,
+                                          .radius = named->shape.enclosing,
+                                          .mass = named->fixed ? 0 : named->mass});
+    body.temperature =
+        named->initial.temperature ? signal_at(named->initial.temperature, 0) : body.temperature;
+    return body;
+}
+
+void scene_outfit_particle(const Scene *scene, Body *body) {
+    const ParticleEntry *entry = scene_particle_entry(scene, body->entry);
+    body->temperature = entry->temperature ? *entry->temperature : body->temperature;
 }
 
 bool scene_entry_is_global(const Scene *scene, size_t entry) {

@@ -3,13 +3,8 @@
 #pragma once
 
 #include "model/clock.h"
+#include "model/fluid.h"
 #include "model/protocol.h"
-
-typedef struct Material {
-    Word name;
-    double density;
-    LawNumbers laws; /* not a number where a key is not given; likewise for a pair */
-} Material;
 
 typedef struct MaterialPair {
     Word name;
@@ -61,6 +56,7 @@ typedef struct Scene {
     LIST(ParticleEntry) particles;
     const struct GivenParticles *given; /* what a program supplies for some of those */
     DomainSettings domain;
+    Fluid fluid;
     LIST(SinkEntry) sinks;
     LIST(MeasureEntry) measures;
     LIST(EventEntry) events;
@@ -108,6 +104,9 @@ double scene_least_density(const Scene *scene);
 
 /* The body of an entry of `bodies`, at time 0. */
 Body scene_named_body(const Scene *scene, size_t entry);
+
+/* Gives a new particle what its entry says of all its members, whatever their source. */
+void scene_outfit_particle(const Scene *scene, Body *body);
 
 /* Whether every rank keeps that body: a fixed one, or one so large that it spans many tiles. */
 bool scene_entry_is_global(const Scene *scene, size_t entry);

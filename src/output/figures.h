@@ -16,6 +16,7 @@ typedef struct FramePoint {
     Body body;
     double enclosing; /* the body's own radius at its centre, and elsewhere 0 */
     Vec3 force;       /* at both ends of a contact's line */
+    int64_t bonded;   /* likewise */
 } FramePoint;
 
 typedef struct Figure {

@@ -46,8 +46,14 @@ static void add_point_data(FrameLayout *layout, Column column) {
                  offsetof(FrameIndex, first_point)};
 }
 
-/* A new file, which has no store yet, gets all the added columns. */
-FrameLayout frame_layout(const Store *store, int64_t format) {
+static bool has_added(FrameLayout *layout, const Store *store, const Scene *scene, Column column,
+                      const ColumnRule *rule) {
+    return store ? store_has(store, as_point_data(layout, column).name)
+                 : !rule->is_used || rule->is_used(scene);
+}
+
+/* A new file has no store yet, and gets the added columns that its scene uses. */
+static FrameLayout lay_out(const Store *store, const Scene *scene, int64_t format) {
     static const char *const kinds[TOPOLOGIES] = {"Vertices", "Lines", "Polygons", "Strips"};
     FrameLayout layout = {0};
     for (size_t i = 0; i < COUNT_OF(index_columns); i++)
@@ -58,18 +64,25 @@ FrameLayout frame_layout(const Store *store, int64_t format) {
     for (int c = 0; c < BODY_COLUMNS; c++) {
         Column column = body_columns[c].column;
         if (c < BASIC_COLUMNS ? column.offset != positions.offset && column.offset != offsetof(Body, jolt)
-                              : !store || store_has(store, as_point_data(&layout, column).name))
+                              : has_added(&layout, store, scene, column, body_columns[c].rule))
             add_point_data(&layout, column);
     }
     if (format != FORMAT_OF_SPHERES) {
         add_point_data(&layout, (Column){"enclosing_radius", REAL, 1, offsetof(FramePoint, enclosing)});
         add_point_data(&layout, (Column){"force", REAL, 3, offsetof(FramePoint, force)});
+        Column bonded = {"bonded", INT64, 1, offsetof(FramePoint, bonded)};
+        if (has_added(&layout, store, scene, bonded, &fragment_column))
+            add_point_data(&layout, bonded);
     }
     for (int i = 0; i < TOPOLOGIES; i++) {
         layout.ids[i] = (Column){text_format(&layout.names, "VTKHDF/%s/Connectivity", kinds[i]), INT64, 1, 0};
         layout.offsets[i] = (Column){text_format(&layout.names, "VTKHDF/%s/Offsets", kinds[i]), INT64, 1, 0};
     }
     return layout;
+}
+
+FrameLayout frame_layout(const Store *store, int64_t format) {
+    return lay_out(store, NULL, format);
 }
 
 void frame_layout_free(FrameLayout *layout) {
@@ -81,9 +94,9 @@ int64_t frames_chunk_rows(int64_t rows_of_frame) {
     return (int64_t)clamp((double)rows_of_frame, SMALL_CHUNK_ROWS, LARGEST_CHUNK_ROWS);
 }
 
-void frames_begin_file(Store *store, int64_t format, bool periodic, FrameIndex first) {
-    FrameLayout layout = frame_layout(NULL, format);
-    if (periodic)
+void frames_begin_file(Store *store, int64_t format, const Scene *scene, FrameIndex first) {
+    FrameLayout layout = lay_out(NULL, scene, format);
+    if (scene->domain.periodic)
         *array_push(&layout.index) = periodic_column;
     for (size_t i = 0; i < layout.index.count; i++)
         store_add_column(store, &layout.index.at[i], 0, SMALL_CHUNK_ROWS);

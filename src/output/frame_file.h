@@ -29,7 +29,7 @@ FrameLayout frame_layout(const Store *store, int64_t format);
 void frame_layout_free(FrameLayout *layout);
 
 /* Fills a new file with empty datasets, whose chunks suit the `first` frame. */
-void frames_begin_file(Store *store, int64_t format, bool periodic, FrameIndex first);
+void frames_begin_file(Store *store, int64_t format, const Scene *scene, FrameIndex first);
 int64_t frames_chunk_rows(int64_t rows_of_frame);
 
 /* An empty frame that begins where `frame` ends. */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "formats/durable.h"
+#include "model/body_columns.h"
 #include "parallel/id_order.h"
 
 /* A point's data, its id and its offset. */
@@ -29,7 +30,7 @@ static int64_t format_for(const Scene *scene) {
     for (size_t i = 0; i < scene->particles.count; i++)
         if (scene->particles.at[i].shape.type != SHAPE_SPHERE)
             return FRAMES_FORMAT;
-    return scene->output.contacts ? FRAMES_FORMAT : FORMAT_OF_SPHERES;
+    return scene->output.contacts || fragment_column.is_used(scene) ? FRAMES_FORMAT : FORMAT_OF_SPHERES;
 }
 
 /* Made under another name, so that a file with the true name always opens. */
@@ -37,7 +38,7 @@ static bool create(const Frames *frames, const Scene *scene, FrameIndex first, E
     Arena arena = {0};
     const char *draft = durable_draft_path(&arena, frames->path);
     Store store = store_open(draft, STORE_CREATE, NULL);
-    frames_begin_file(&store, frames->format, scene->domain.periodic, first);
+    frames_begin_file(&store, frames->format, scene, first);
     entry_names_write(&store, scene);
     store_close(&store);
     bool made = store.failed ? fail_to_write(error, frames->path)
@@ -113,7 +114,9 @@ static void write_chains(void *context, const void *records, size_t count, int64
         points[i] = (FramePoint){.body = {.entry = -1,
                                           .id = i % 2 ? cached->guest : cached->host,
                                           .position = chains[i / 2].ends[i % 2]},
-                                 .force = cached->impulse};
+                                 .force = cached->impulse,
+                                 .bonded = chains[i / 2].bonded};
+        points[i].body = body_with_defaults(points[i].body);
         numbers[i] = first_point + (int64_t)i;
     }
     for (size_t i = 0; i < writer->layout.points.count; i++)
@@ -189,7 +192,8 @@ bool frames_write(Frames *frames, Domain *domain, const Scene *scene, const Cont
     if (frames->set == FIGURES_OF_FRAME)
         figures_cut_planes(&frames->figures, domain);
     IdOrder bodies = id_order_of_bodies(domain, id_end);
-    FrameIndex frame = measure_frame(frames, domain->comm, bodies, chains->count, time);
+    FrameIndex frame = measure_frame(frames, domain->comm, bodies,
+                                     frames->format == FORMAT_OF_SPHERES ? 0 : chains->count, time);
     if (frames->set == FIGURES_OF_SCENERY && frame.points == 0)
         return true;
     if (domain->cell.periodic)

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "measure/measure.h"
 
+#define BREAKS_HEADER "time,a,b,x,y,z,mode\n"
+
 static const char *header_of(const char *header, const char *const *columns, Arena *arena) {
     for (const char *const *column = columns; *column; column++)
         header = text_format(arena, "%s,%s", header, *column);
@@ -23,11 +25,13 @@ bool logs_open(Logs *logs, const RunDirectory *directory, const Scene *scene, Co
                           ? header_of("time", log_columns[LOG_CELL], &arena)
                           : NULL,
         [FILE_EVENTS] = scene->events.count > 0 ? "time,name\n" : NULL,
+        [FILE_BREAKS] = run_directory_has(directory, FILE_BREAKS) ? BREAKS_HEADER : NULL,
         [FILE_TILES] = scene->output.tiles ? "time,i,j,k,rank,bodies,contacts\n" : NULL};
     for (size_t i = 0; i < scene->measures.count; i++)
         headers[FILE_MEASURES + scene->measures.at[i].type] =
             header_of("time,name", measure_type_of(&scene->measures.at[i])->columns, &arena);
     logs->directory = directory;
+    logs->has_breaks = comm_any(comm, headers[FILE_BREAKS]);
     for (int file = 0; file < RUN_FILES && comm->rank == 0 && error->status == TALUS_OK; file++)
         if (headers[file] && directory->path[file])
             csv_log_open(&logs->of[file], directory->path[file], headers[file], cutoff, error);
@@ -101,6 +105,25 @@ static void write_tiles(CsvLog *log, const Step *next, const Domain *domain) {
     array_free(&own);
 }
 
+/* The log begins when a law that breaks things first holds, which an event may decide. */
+static bool write_breaks(Logs *logs, const Breaks *own, const Step *next, Communicator *comm, Error *error) {
+    CsvLog *log = &logs->of[FILE_BREAKS];
+    if (!logs->has_breaks && !next->controls->uses.welds && !next->controls->uses.crushing)
+        return true;
+    if (!logs->has_breaks && comm->rank == 0 && !log->file)
+        csv_log_open(log, logs->directory->path[FILE_BREAKS], BREAKS_HEADER, INFINITY, error);
+    if (!logs->has_breaks && !comm_agree(comm, error))
+        return false;
+    logs->has_breaks = true;
+    Breaks all = breaks_gather(own, comm);
+    for (const Break *one = all.at; comm->rank == 0 && one < all.at + all.count; one++)
+        fprintf(log->file, TIME_FORMAT ",%" PRId64 ",%" PRId64 ",%s,%s,%s,%s\n", next->time, one->a, one->b,
+                text_of_number(one->point.x).text, text_of_number(one->point.y).text,
+                text_of_number(one->point.z).text, break_mode_names[one->mode]);
+    array_free(&all);
+    return true;
+}
+
 static bool write_samples(Logs *logs, const Samples *samples, const Step *next, const Domain *domain,
                           Error *error) {
     bool may_have_failed = false;
@@ -133,7 +156,8 @@ bool logs_write(Logs *logs, const Simulation *simulation, Error *error) {
     if (logs->of[FILE_EVENTS].file)
         write_fired_events(&logs->of[FILE_EVENTS], &next, simulation->ledger.events);
     write_tiles(&logs->of[FILE_TILES], &next, &simulation->domain);
-    return write_samples(logs, &simulation->samples, &next, &simulation->domain, error);
+    return write_breaks(logs, &simulation->matter.breaks, &next, simulation->comm, error) &&
+           write_samples(logs, &simulation->samples, &next, &simulation->domain, error);
 }
 
 bool logs_flush(Logs *logs, Communicator *comm, bool durably, Error *error) {

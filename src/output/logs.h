@@ -8,6 +8,7 @@
 typedef struct Logs {
     const RunDirectory *directory;
     CsvLog of[RUN_FILES]; /* only logs are open, and only those that the scene needs */
+    bool has_breaks;
 } Logs;
 
 /* Continues any logs that are there, and drops their rows beyond the time `cutoff`. */

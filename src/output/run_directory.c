@@ -15,7 +15,8 @@ const char *const run_state_names[] = {"running", "stopped", "finished", "failed
 RunDirectory run_directory_at(const char *folder) {
     static const char *const names[] = {"checkpoint.h5", "summary.json",  RESOLVED_SCENE, "steps.csv",
                                         "bodies.csv",    "frames.vtkhdf", "joints.csv",   "scenery.vtkhdf",
-                                        "cell.csv",      "events.csv",    "tiles.csv",    "before_end.h5"};
+                                        "cell.csv",      "events.csv",    "tiles.csv",    "breaks.csv",
+                                        "before_end.h5"};
     RunDirectory directory = {.folder = folder, .lock = -1};
     for (int file = 0; file < RUN_FILES; file++) {
         const char *name = file < FILE_MEASURES ? names[file] : measure_types[file - FILE_MEASURES]->log;

@@ -17,6 +17,7 @@ typedef enum RunFile {
     FILE_CELL,
     FILE_EVENTS,
     FILE_TILES,
+    FILE_BREAKS,
     FILE_BEFORE_END, /* a checkpoint from before automatic steps were fitted to the end */
     FILE_MEASURES,   /* the first of their logs, by type. One that has no log has no path */
     RUN_FILES = FILE_MEASURES + MEASURE_TYPES

@@ -80,6 +80,7 @@ static bool pour(Domain *domain, int32_t number, double *poured, int64_t *next_i
     for (size_t i = 0; i < count; i++) {
         bodies[i] = draw_particle(scene, entry, (int64_t)*poured + (int64_t)i);
         bodies[i].entry = number;
+        scene_outfit_particle(scene, &bodies[i]);
         bodies[i].velocity.linear = controls->velocity;
     }
     size_t placed = insertion_find_room(domain, step, &entry->region,

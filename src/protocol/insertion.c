@@ -44,17 +44,12 @@ typedef struct Survey {
     double *crowding; /* minus the radius that is free at each */
 } Survey;
 
-static Vec3 nearest_offset(const Cell *cell, Vec3 offset) {
-    return cell->periodic
-               ? vec3_add(offset, cell_image(cell, cell_nearest(cell, offset), cell->state->length))
-               : offset;
-}
-
 static double room_beside(Survey *survey, const Body *body, Vec3 spot) {
     const Scene *scene = survey->obstacles.scene;
     if (survey->obstacles.ignored[body->entry])
         return INFINITY;
-    spot = vec3_add(body->position, nearest_offset(&survey->domain->cell, vec3_sub(spot, body->position)));
+    spot =
+        vec3_add(body->position, cell_nearest_offset(&survey->domain->cell, vec3_sub(spot, body->position)));
     return scene_entry_is_named(scene, body->entry)
                ? room_beside_named(scene, body, spot, survey->radius, &survey->obstacles.room)
                : vec3_length(vec3_sub(spot, body->position)) - body->radius;
@@ -117,7 +112,7 @@ static bool fits(const Survey *survey, const Region *region, size_t spot, const 
         vec3_length(vec3_sub(region_confine(region, at, radius), at)) > 1e-9 * radius)
         return false;
     for (const Body *other = bodies; other < bodies + placed; other++)
-        if (vec3_length(nearest_offset(&survey->domain->cell, vec3_sub(other->position, at))) <
+        if (vec3_length(cell_nearest_offset(&survey->domain->cell, vec3_sub(other->position, at))) <
             other->radius + radius)
             return false;
     return true;

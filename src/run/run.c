@@ -190,7 +190,10 @@ static bool step_and_write(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
     Step step = simulation_next_step(simulation);
     simulation->export_folder = export_folder(run);
-    simulation->draws_chains = run->writes && simulation->scene->output.contacts && step_ends_on_frame(&step);
+    simulation->draws_chains = run->writes &&
+                               (simulation->scene->output.contacts || simulation->controls.uses.bonds) &&
+                               step_ends_on_frame(&step);
+    simulation->chains.count = 0;
     if (!simulation_step(simulation, error))
         return false;
     timers_enter(&simulation->timers, STAGE_OUTPUT);

@@ -80,6 +80,8 @@ static const Field body_fields[] = {
     CONTROL(BodyEntry, log, flag_type, PRESET(true), "Whether it has rows in bodies.csv."),
     CONTROL(BodyEntry, stress, signal_type, OPTIONAL,
             "Makes it a servo wall, which presses with this stress times its area."),
+    CONTROL(BodyEntry, temperature, signal_type, "0, and a fixed body then insulates",
+            "A fixed or driven body keeps it, and any other starts with it."),
     FIELD(BodyEntry, area, optional_positive_type, "that of its face", "The area of a servo wall."),
     FIELD(BodyEntry, follow_domain, optional_flag_type, PRESET(false),
           "Whether this plane or tube is a wall of the domain, and moves as the domain's controls say."),

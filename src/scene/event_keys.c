@@ -66,6 +66,7 @@ static bool may_be_set(const char *key) {
                                            "bodies.*.surface*",
                                            "bodies.*.stress*",
                                            "bodies.*.ignore",
+                                           "bodies.*.temperature*",
                                            "joints.*.motor*",
                                            "joints.*.spring*",
                                            "joints.*.turn*",
@@ -87,7 +88,8 @@ bool check_may_be_set(const char *key, Place place, Error *error) {
     return may_be_set(key) ||
            refuse(error, place,
                   "an event cannot set '%s'; it can set gravity, contact laws, drives, forces, "
-                  "stresses, strain rates, what the cell holds, motors, springs, the step and the solver",
+                  "stresses, temperatures, strain rates, what the cell holds, motors, springs, the step and "
+                  "the solver",
                   key);
 }
 

@@ -220,11 +220,15 @@ extern const ValueType hash_type, material_type, ignored_type;
 extern const ValueType shape_type, region_type, shape_file_type, shape_scale_type, sizes_type, solver_type;
 extern const ValueType materials_type, pairs_type, bodies_type, particles_type, joints_type, assemblies_type,
     copies_type;
-extern const ValueType domain_type, sinks_type, events_type, optional_region_type;
+extern const ValueType fluid_type, domain_type, sinks_type, events_type, optional_region_type;
 extern const ValueType measures_type; /* measure/measure.c supplies it, so this layer knows no measure */
 extern const ValueType signal_type, signals_type; /* a pointer to one Signal, and to three */
 
 extern const Field scene_fields[];
+
+/* Collective. Reads a file that the run's directory is to have a copy of, and fills in its hash. The caller
+   frees the bytes, whether or not this succeeds. */
+bool input_read(const SceneIo *io, Word path, const char **hash, WholeFile *whole);
 
 /* Collective. Gives a mesh its triangles, or a hull its polytope. */
 bool shape_load_file(const SceneIo *io, Place place, Shape *shape);
@@ -238,6 +242,7 @@ Node *scene_resolved_document(const Scene *scene, Arena *arena);
 
 /* Once all keys are read. */
 bool scene_read_copies(const SceneIo *io);
+bool scene_check_materials(const SceneIo *io);
 bool scene_resolve_names(const SceneIo *io);
 bool scene_gather_cell_controls(const SceneIo *io);
 bool scene_resolve_protocol(const SceneIo *io); /* the names in sinks and events */

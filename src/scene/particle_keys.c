@@ -88,6 +88,7 @@ static const Field particle_fields[] = {
           "Where they are placed or poured: wholly inside, and without overlap."),
     CONTROL(ParticleEntry, velocity, vector_type, PRESET([ 0, 0, 0 ]),
             "Added to whatever their source gives."),
+    FIELD(ParticleEntry, temperature, number_pointer_type, "0, or that of their run", "At their start."),
     FILTER_FIELDS(ParticleEntry),
     FIELD(ParticleEntry, rate, optional_positive_type, OPTIONAL, "Pours so many in a unit of time."),
     FIELD(ParticleEntry, start, optional_amount_type, PRESET(0), "The time at which a pour starts."),

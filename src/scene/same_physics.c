@@ -11,14 +11,10 @@ typedef struct Site {
 } Site;
 
 static bool may_change(const char *path, const char *key) {
-    static const char *const paths[] = {"time.end",
-                                        "from",
-                                        JOURNAL_KEY,
-                                        "output",
-                                        "checkpoint",
-                                        "tiles.max_imbalance",
-                                        "tiles.rebalance_every",
-                                        NULL};
+    static const char *const paths[] = {
+        "time.end", "from",       "fluid.file",          JOURNAL_KEY,
+        "output",   "checkpoint", "tiles.max_imbalance", "tiles.rebalance_every",
+        NULL};
     static const char *const solver_physics[] = {"friction",       "bounds",         "stabilisation",
                                                  "recovery_share", "recovery_speed", NULL};
     /* Files are known by their hash, so that they can move. */

@@ -85,6 +85,7 @@ const Field scene_fields[] = {
     FIELD(Scene, tiles, tiles_type, OPTIONAL, "How space is shared among the ranks."),
     FIELD(Scene, domain, domain_type, "unbounded space",
           "A box that particles leave for good, or a periodic cell."),
+    FIELD(Scene, fluid, fluid_type, OPTIONAL, "A fluid around the bodies, with buoyancy and drag."),
     FIELD(Scene, sinks, sinks_type, OPTIONAL, "Regions that take particles out, or put them back elsewhere."),
     FIELD(Scene, measures, measures_type, OPTIONAL, "What is sampled during the run."),
     FIELD(Scene, events, events_type, OPTIONAL, "Changes during the run, between two steps."),
@@ -117,7 +118,7 @@ bool scene_derive_controls(const SceneIo *io) {
     scene->initial = (Controls){.gravity = scene->initial.gravity, .solver = scene->initial.solver};
     scene_derive_laws(scene);
     scene_complete(scene);
-    if (!scene_resolve_names(io) || !scene_gather_cell_controls(io))
+    if (!scene_check_materials(io) || !scene_resolve_names(io) || !scene_gather_cell_controls(io))
         return false;
     scene_find_mechanisms(scene);
     scene_gather_controls(scene);

@@ -29,9 +29,9 @@ static bool has_key_within(const Node *node, const char *key) {
     return false;
 }
 
-static bool has_bond_law(const Node *scene) {
-    return has_key_within(node_child(scene, "materials"), "bond_strength") ||
-           has_key_within(node_child(scene, "pairs"), "bond_strength");
+static bool has_law(const Node *scene, const char *key) {
+    return has_key_within(node_child(scene, "materials"), key) ||
+           has_key_within(node_child(scene, "pairs"), key);
 }
 
 /* Leaves a pour with what it has still to do, or without a rate if that is nothing. */
@@ -145,13 +145,15 @@ static Node *complete(Arena *arena, Checkpoint *checkpoint, const Ledger *ledger
          *scene = earlier_run_present_scene(checkpoint, ledger, arena, removed, error);
     if (!scene)
         return NULL;
-    bool had_bond_law = has_bond_law(scene);
+    bool had_bonds = has_law(scene, "bond_strength"), had_cement = has_law(scene, "cement");
     start_anew(arena, scene, checkpoint, ledger);
     node_unsettle(scene);
     fit_domains(node_child(scene, "domain"), node_child(own, "domain"));
     overlay(arena, scene, own, 2);
     refer_particles(arena, scene, ledger->shape.particles, node_child(own, "from"));
-    add_first_event(arena, scene, removed, !had_bond_law && has_bond_law(scene));
+    add_first_event(arena, scene, removed,
+                    (!had_bonds && has_law(scene, "bond_strength")) ||
+                        (!had_cement && has_law(scene, "cement")));
     node_append(scene, "from_hash", node_of_word(arena, earlier_run_hash(checkpoint, arena)));
     node_settle(scene, place);
     return scene;

@@ -138,6 +138,7 @@ bool inputs_load(const Inputs *inputs, Scene *scene, Communicator *comm, bool dr
             Body *body = &particles->at[k];
             body->id += *next_id;
             body->entry = (int32_t)(scene->bodies.count + i);
+            scene_outfit_particle(scene, body);
             if (carried)
                 body->velocity.linear = vec3_add(body->velocity.linear, entry->initial.velocity);
         }

@@ -36,6 +36,8 @@ bool simulation_open(Simulation *simulation, Scene *scene, Communicator *comm, d
                                               .slot_of = memory_zeroed(scene->bodies.count, sizeof(int32_t))};
     simulation->domain.followers_end = scene->joints.count > 0 ? (int64_t)scene->bodies.count : 0;
     simulation->loads = memory_zeroed(scene->bodies.count, sizeof(NamedLoad));
+    simulation->matter.heat_flows = memory_zeroed(scene->bodies.count, sizeof(double));
+    simulation->narrow.machinery = simulation->dormant.narrow.machinery = &simulation->machinery;
     open_protocol(simulation);
     if (!configure_solver(&simulation->solving.solver, scene, &scene->initial, error))
         return false;
@@ -70,8 +72,11 @@ bool simulation_fire_events(Simulation *simulation, Error *error) {
 
 bool simulation_exchange_particles(Simulation *simulation, Error *error) {
     Step next = simulation_next_step(simulation);
-    return exchange_particles(&simulation->domain, &simulation->ledger, &simulation->progress.next_id, &next,
-                              error);
+    if (!exchange_particles(&simulation->domain, &simulation->ledger, &simulation->progress.next_id, &next,
+                            error))
+        return false;
+    label_fragments(&simulation->matter.labelled, &simulation->domain, &next);
+    return true;
 }
 
 bool simulation_choose_step(Simulation *simulation, Error *error) {
@@ -109,6 +114,7 @@ void simulation_close(Simulation *simulation) {
              simulation->movement.jolts.at);
     free_all(simulation->joints.mechanisms.at, simulation->joints.tile_start.at, simulation->joints.rows.at);
     pushes_free(&simulation->pushes);
+    matter_free(&simulation->matter);
     free_all(simulation->shift.offset.at, simulation->shift.impulse.at, simulation->shift.low.at,
              simulation->shift.high.at);
 }

@@ -7,6 +7,7 @@
 #include "dynamics/movement.h"
 #include "dynamics/pushes.h"
 #include "dynamics/waking.h"
+#include "matter/matter.h"
 #include "measure/chains.h"
 #include "measure/energy.h"
 #include "measure/log_rows.h"
@@ -41,6 +42,7 @@ typedef struct Simulation {
     Solving solving;
     ShiftProblem shift;
     Movement movement;
+    Matter matter;
 
     /* What is measured of the last step. */
     StepReport report;

@@ -27,22 +27,25 @@
 enum { MOST_ROUNDS = 24 };
 
 static StepView view_of(const Simulation *sim, const Step *step) {
-    return (StepView){step,           &sim->domain,
-                      &sim->search,   &sim->contacts,
-                      &sim->joints,   &sim->machinery,
-                      &sim->movement, &sim->ledger,
-                      &sim->dormant,  NULL};
+    return (StepView){
+        step,           &sim->domain, &sim->search,  &sim->contacts,         &sim->joints, &sim->machinery,
+        &sim->movement, &sim->ledger, &sim->dormant, sim->matter.heat_flows, NULL};
 }
 
 static bool begin_step(Simulation *sim, Step *step, Error *error) {
     timers_enter(&sim->timers, STAGE_MOVE);
     sim->report = (StepReport){0};
     sim->shows_contacts = samples_schedule(&sim->samples, sim->ledger.events, step) || sim->draws_chains;
-    sim->contacts.has_geometry = sim->shows_contacts || sim->energy.book;
+    sim->contacts.has_elasticity = sim->dormant.table.has_elasticity =
+        sim->energy.book || sim->controls.uses.heat || sim->controls.uses.crushing;
+    sim->contacts.has_geometry = sim->shows_contacts || sim->contacts.has_elasticity;
+    sim->matter.breaks.count = 0;
     rescale_last_impulses(&sim->domain, sim->machinery.joints, step,
                           last_span(sim->scene, sim->ledger.clock));
     machinery_begin_step(&sim->machinery, step);
     energy_charge(&sim->energy, NULL, &sim->domain, step);
+    if (fluid_is_given(&sim->scene->fluid))
+        immerse_bodies(&sim->matter.baths, &sim->pushes, &sim->domain, step);
     step->is_left_alone = wake_by_controls(&sim->sleeping, &sim->domain, &sim->machinery, &sim->pushes,
                                            ledger_events_fired(&sim->ledger, sim->scene, step->number), step);
     drive_cell(&sim->domain, step);
@@ -80,7 +83,8 @@ static bool check_contacts(Simulation *sim, const Step *step, Error *error) {
            invariants_of_contacts(sim->comm, sim->domain.cache.at, sim->domain.cache.count, error);
 }
 
-/* Detects and solves, again and again if the solution takes bodies where they were not expected. */
+/* Detects and solves, again and again if the solution takes bodies where they were not expected,
+ or breaks a weld. */
 static bool run_rounds(Simulation *sim, Step *step, Error *error) {
     for (EnvelopeCheck check = SEARCH_OUTRUN;;) {
         timers_enter(&sim->timers, STAGE_SEARCH);
@@ -105,8 +109,11 @@ static bool run_rounds(Simulation *sim, Step *step, Error *error) {
         if (sim->check_invariants && !check_contacts(sim, step, error))
             return false;
         sim->report.outrun = check != ENVELOPE_HELD;
-        if (check == ENVELOPE_HELD || check == TURNED_TOO_FAR || step->rounds >= MOST_ROUNDS)
-            return true;
+        if (check == ENVELOPE_HELD || check == TURNED_TOO_FAR || step->rounds >= MOST_ROUNDS) {
+            if (!break_worst_welds(&sim->matter.breaks, &sim->contacts, &sim->domain, step))
+                return true;
+            check = SEARCH_OUTRUN;
+        }
         cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, step);
     }
 }
@@ -122,7 +129,8 @@ static void look_at_sleep(Simulation *sim, const Step *step) {
     sim->report.sleepers = sim->sleeping.sleepers;
     if (sim->sleeping.allowed)
         take_bearings(&sim->sleeping.bearings, &sim->system, &sim->search, step);
-    survey_dormant(&sim->dormant, &sim->search, sim->sleeping.sleepers > 0, sim->shows_contacts, step);
+    survey_dormant(&sim->dormant, &sim->search, sim->sleeping.sleepers > 0,
+                   sim->shows_contacts || step->controls->uses.heat, step);
 }
 
 static void finish_impacts(Simulation *sim, const Step *step) {
@@ -130,6 +138,18 @@ static void finish_impacts(Simulation *sim, const Step *step) {
     bool rebounded = solve_rebounds(&sim->solving, &sim->system, &sim->past, &sim->report, step);
     if (hand_over_pivots(&sim->system, &sim->past, &sim->machinery, step) || rebounded)
         take_leaving_velocities(&sim->movement, &sim->search, &sim->system);
+}
+
+/* The impulses are final, and the bodies have not yet moved. */
+static void load_matter(Simulation *sim, const StepView *view) {
+    Matter *matter = &sim->matter;
+    break_overloaded_welds(&matter->breaks, &sim->contacts, &sim->domain, view->step);
+    if (sim->controls.uses.crushing)
+        find_largest_forces(&matter->largest_forces, view, &sim->search.halo);
+    if (sim->controls.uses.heat)
+        conduct_heat(matter->heat_flows, &sim->domain, &sim->search.halo, view);
+    if (sim->energy.book && fluid_is_given(&sim->scene->fluid))
+        energy_book_drag(&sim->energy, drag_loss(&matter->baths, view));
 }
 
 /* Afterwards the ghosts are the bodies themselves, and no longer their images. */
@@ -146,6 +166,7 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
             solve_separation(&sim->shift, &sim->system, &sim->solving, cell_rates, step);
     timers_enter(&sim->timers, STAGE_MOVE);
     settle_drags(&sim->pushes, &sim->domain, &sim->search.motions, &sim->machinery, &sim->search.halo);
+    load_matter(sim, &view);
     record_joints(&sim->machinery, &sim->joints, sim->search.motions.at);
     energy_book_impulses(&sim->energy, &view);
     Audit audit = audit_impulses(&view);
@@ -211,6 +232,7 @@ static void measure_step(Simulation *sim, const Step *step) {
 static bool redistribute(Simulation *sim, const Step *step, Error *error) {
     const TileSettings *tiles = &sim->scene->tiles;
     timers_enter(&sim->timers, STAGE_MIGRATE);
+    bool crushes = sim->controls.uses.crushing;
     if (!simulation_fire_events(sim, error))
         return false;
     Step next = simulation_next_step(sim);
@@ -220,6 +242,9 @@ static bool redistribute(Simulation *sim, const Step *step, Error *error) {
     if (ledger_events_fired(&sim->ledger, sim->scene, next.number))
         cache_forget_removed(&sim->domain, &next);
     settle_bodies(&sim->sleeping, &sim->search, &sim->contacts, step, &next);
+    if (crushes && crush_grains(&sim->matter.largest_forces, &sim->matter.breaks, &sim->domain,
+                                &sim->progress.next_id, &next))
+        sim->sleeping.slept.count = 0;
     energy_charge_loss(&sim->energy, &sim->domain, &next);
     if (tiles->rebalance_every > 0 && (sim->progress.step - 1) % tiles->rebalance_every == 0)
         sim->rebalances += balance_if_needed(&sim->balancing, &sim->domain, tiles->max_imbalance);

@@ -77,11 +77,27 @@ static double axis_mobility(const Step *step, Axis axis) {
            mobility_of(step, axis.joint->body[1], axis.turns);
 }
 
+/* A fluid lets a fine grain gain speed only for its relaxation time. This is the acceleration that would take
+   it as far in a step. */
+static double pace_of_grains(const Step *step, double gravity) {
+    const Scene *scene = step->scene;
+    double pace = gravity / scene->grain_radius, slowest = 0;
+    for (const ParticleEntry *entry = scene->particles.at;
+         entry < scene->particles.at + scene->particles.count; entry++) {
+        double radius = entry->source == PARTICLES_PLACED ? entry->scale.max * entry->shape.enclosing
+                                                          : scene->grain_radius;
+        slowest = greater(2 * greater(scene->materials.at[entry->material].density, scene->fluid.density) *
+                              radius * radius / (9 * scene->fluid.viscosity),
+                          slowest);
+    }
+    return lesser(pace * slowest / FALL_SHARE * pace * slowest / FALL_SHARE, pace);
+}
+
 /* The greatest acceleration, in radii or radians. */
 static double greatest_pace(const Step *step) {
     const Scene *scene = step->scene;
     double gravity = vec3_length(step->controls->gravity),
-           pace = scene->particles.count > 0 ? gravity / scene->grain_radius : 0;
+           pace = scene->particles.count > 0 ? pace_of_grains(step, gravity) : 0;
     for (int32_t i = 0; (size_t)i < scene->bodies.count; i++) {
         const BodyControls *body = &step->controls->bodies[i];
         if (!moves_freely(step, i))
@@ -126,7 +142,7 @@ static double faster(double frequency, const Signal *signals, size_t count) {
 
 double limit_by_periods(const Step *step, double fall) {
     const Controls *controls = step->controls;
-    double frequency = 0;
+    double frequency = faster(0, step->scene->fluid.velocity, 3);
     for (int k = 0; k < CELL_FREEDOMS; k++)
         frequency = faster(faster(frequency, controls->cell.stress[k], 1), controls->cell.strain_rate[k], 1);
     for (size_t i = 0; i < step->scene->bodies.count; i++) {
@@ -175,7 +191,11 @@ static double limit_by_pour(const Step *step, const Ledger *ledger, size_t index
 
 double limit_by_drives(const Step *step, const Ledger *ledger) {
     const Scene *scene = step->scene;
-    double limit = INFINITY;
+    /* A flow's speed is not in the grains' velocities until it has acted. */
+    const Fluid *fluid = &scene->fluid;
+    double limit = LONGEST_PASS * scene->grain_radius /
+                   (step->number == 0 ? greater(peak(fluid->velocity, 3, step), fluid->field.longest)
+                                      : swing(fluid->velocity, 3, step));
     for (int k = 0; k < CELL_FREEDOMS; k++)
         limit = lesser(LONGEST_STRAIN / peak(step->controls->cell.strain_rate[k], 1, step), limit);
     for (size_t i = 0; i < scene->bodies.count; i++) {

@@ -153,8 +153,9 @@ static void couple_to_cell(ContactSystem *system, const NewContact *contacts, si
 void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
-        system->placings.at[i] =
-            (Placing){.slot = {contacts[i].host, contacts[i].guest}, .warmth = contacts[i].warmth};
+        system->placings.at[i] = (Placing){.slot = {contacts[i].host, contacts[i].guest},
+                                           .warmth = (uint8_t)contacts[i].warmth,
+                                           .least_kind = contacts[i].is_welded ? BATCH_GENERAL : BATCH_ROUND};
     for (size_t i = 0; i < count && system->domain->cell.periodic; i++)
         system->placings.at[i].slot[1] = body_behind(system, contacts[i].guest);
     TileBlocks *tile = assemble_tile_layout(system);

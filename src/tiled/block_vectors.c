@@ -43,7 +43,9 @@ void block_add_compliance(const Problem *problem, const Vector *impulse, Vector 
     for (size_t lane = cones.bounded.blocks.first * LANES; lane < cones.bounded.blocks.end * LANES; lane++)
         bounded_comply(&cones, lane, as_doubles(impulse), as_doubles(velocity));
     if (cones.compliance)
-        problem->layout->kernels->comply(contact_blocks(problem->layout), &cones, impulse, velocity);
+        problem->layout->kernels->comply(
+            (Span){0, problem->layout->blocks - (cones.bounded.blocks.end - cones.bounded.blocks.first)},
+            &cones, impulse, velocity);
 }
 
 static void descend(const Problem *problem, StepMetric metric, double step, const Vector *impulse,
@@ -178,6 +180,8 @@ static double section_size(Section section, const double *rows, size_t row) {
 static bool torque_is_free(const Resisted *resisted, size_t lane, size_t row, const Vector *impulse) {
     size_t contact = lane - resisted->blocks.first * LANES;
     const Resistances *own = (const Resistances *)resisted->at + contact / LANES;
+    if (own->spinning[lane % LANES] == WELDED)
+        return true;
     const double *rows = as_doubles(impulse) + vector_index(lane, 3);
     const Vector *normal = resisted->frozen ? resisted->frozen : impulse;
     double pressure = AT_BOUND * as_doubles(normal)[vector_index(contact, 3)];
@@ -193,6 +197,8 @@ static bool is_free(const Cones *cones, size_t lane, size_t row, const Vector *i
     }
     if (cones->law != LAW_NONE && span_has_lane(cones->resisted.blocks, lane))
         return torque_is_free(&cones->resisted, lane, row, impulse);
+    if (as_doubles(cones->friction)[lane] == WELDED)
+        return true;
     double bound = as_doubles(cones->friction)[lane] * (law_has_fixed_bounds(cones->law) ? 1 : rows[0]);
     return row == 0 ? rows[0] > 0 : !(section_size(law_section(cones->law), rows, row) >= bound * AT_BOUND);
 }

@@ -32,6 +32,7 @@ void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]) {
         Placing *placing = &system->placings.at[i];
         int host_kind = system->traits.at[placing->slot[0]].kind,
             guest_kind = system->traits.at[placing->slot[1]].kind;
+        host_kind = host_kind > placing->least_kind ? host_kind : placing->least_kind;
         uint64_t of_fixed_body = 0, *used[2];
         for (int side = 0; side < 2; side++) {
             int32_t slot = placing->slot[side] = slot_for(system, placing->slot[side], first_slot);

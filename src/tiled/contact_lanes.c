@@ -1,6 +1,7 @@
 /* What one contact puts in its lane. */
 #include <assert.h>
 
+#include "contact/elasticity.h"
 #include "tiled/assembly.h"
 
 /* Shares of a free body's mobility. A guide takes the load of a contact whose normal has less. */
@@ -40,8 +41,12 @@ static bool put_mobility(ContactSystem *system, const NewContact *contact, const
         diagonal = vec3_add_scaled(diagonal, 1 / body->mass, own);
         unrestrained += 1 / body->mass;
     }
-    if (diagonal.x <= IMMOBILE * unrestrained)
-        return false;
+    if (diagonal.x <= IMMOBILE * unrestrained) {
+        /* A weld still holds across its normal. That row yields, since its bodies cannot. */
+        if (!contact->is_welded || unrestrained == 0)
+            return false;
+        system->compliance.at[lane->number] = unrestrained;
+    }
     system->mobility.at[lane->number] = diagonal.x;
     system->tangent_mobility.at[lane->number] =
         greater((diagonal.y + diagonal.z) / 2, LEAST_TANGENT_MOBILITY * diagonal.x);
@@ -80,6 +85,19 @@ static double put_closing(ContactSystem *system, const NewContact *contact, cons
     if (system->uses.compliance)
         system->mobility.at[lane->number] += system->compliance.at[lane->number] = row.compliance;
     return row.offset;
+}
+
+static void put_weld(ContactSystem *system, const Lane *lane) {
+    const Weld *weld = weld_of(system->table, lane->contact);
+    size_t number = lane->number;
+    system->friction.at[number] = WELDED;
+    if (weld->normal_compliance > 0)
+        system->compliance.at[number] = weld->normal_compliance;
+    system->mobility.at[number] += system->compliance.at[number];
+    system->tangent_mobility.at[number] += system->tangent_compliance.at[number] = weld->shear_compliance;
+    for (size_t row = 0; row < 3; row++)
+        system->offset.at[vector_index(number, 3) + row * LANES] +=
+            vec3_dot(lane->axis[row], weld->offset.linear);
 }
 
 static inline void add_gap(ContactSystem *system, const NewContact *contact, const Lane *lane,
@@ -130,7 +148,10 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
         system->offset.at[at + (size_t)row * LANES] = vec3_dot(self.axis[row], velocity);
         system->impulse.at[at + (size_t)row * LANES] = vec3_dot(self.axis[row], contact->impulse);
     }
-    add_gap(system, contact, &self, &system->offset.at[at]);
+    if (contact->is_welded)
+        put_weld(system, &self);
+    else
+        add_gap(system, contact, &self, &system->offset.at[at]);
     if (contact->pull > 0)
         system->impulse.at[at] += system->pull.at[at] = contact->pull;
     return true;

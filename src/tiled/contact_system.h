@@ -11,7 +11,8 @@
 /* Where the colouring has put a contact. */
 typedef struct Placing {
     int32_t slot[2], lane;
-    Warmth warmth;
+    uint8_t warmth;
+    uint8_t least_kind; /* of batch. A weld's point is not where two spheres touch, so it needs levers */
 } Placing;
 
 /* What the assembly needs to know of a body. */

@@ -5,14 +5,15 @@
 
 static inline void lane_freeze_bound(size_t lane, GLOBAL const double *friction, GLOBAL const double *impulse,
                                      GLOBAL double *bounds) {
-    bounds[lane] = friction[lane] * greater(impulse[vector_index(lane, 3)], 0);
+    bounds[lane] =
+        friction[lane] == WELDED ? WELDED : friction[lane] * greater(impulse[vector_index(lane, 3)], 0);
 }
 
 static inline void lane_add_slip(size_t lane, GLOBAL const double *friction, GLOBAL const double *velocity,
                                  GLOBAL double *offset) {
     size_t at = vector_index(lane, 3);
     double first = velocity[at + LANES], second = velocity[at + LANES + LANES];
-    offset[at] += friction[lane] * sqrt(first * first + second * second);
+    offset[at] += greater(friction[lane], 0) * sqrt(first * first + second * second);
 }
 
 /* The rest are for the lanes of joints. This is such a lane's index in the arrays of Bounded. */

@@ -1,6 +1,7 @@
 /* Fills in the twins of the contacts' blocks, which hold their resisting torques. */
 #include <assert.h>
 
+#include "contact/elasticity.h"
 #include "tiled/assembly.h"
 
 /* A share of the mobility about the other axes, for one about which neither body can turn. */
@@ -40,7 +41,7 @@ static void put_bounds(const ContactSystem *system, const Body *bodies[2], const
 
 /* `levers` is null in a round batch. The lane stays spare if neither body can turn. */
 static void add_resistance(ContactSystem *system, const NewContact *contact, size_t lane, const Laws *laws,
-                           TorqueLevers *levers) {
+                           const Weld *weld, TorqueLevers *levers) {
     const int32_t indices[] = {contact->host, contact->guest};
     const Body *bodies[] = {&system->domain->bodies.at[indices[0]], &system->domain->bodies.at[indices[1]]};
     Resistances *own = &system->resistances.batches.at[lane / LANES];
@@ -60,6 +61,11 @@ static void add_resistance(ContactSystem *system, const NewContact *contact, siz
     put_bounds(system, bodies, laws, per_size, lane);
     TwinStart *start = &system->resistances.starts.at[lane / LANES];
     Vec3 turning = vec3_sub(bodies[0]->velocity.angular, bodies[1]->velocity.angular);
+    if (weld) {
+        own->spinning[lane % LANES] = own->rolling[lane % LANES] = WELDED;
+        turning = vec3_add(turning, weld->offset.angular);
+        mobility += start->compliance[lane % LANES] = weld->turning_compliance * size * size;
+    }
     put_lane_vector(start->rate, lane, vec3_scale(size, mat3_transposed_times(&frame, turning)));
     put_lane_vector(start->impulse, lane,
                     vec3_scale(per_size, mat3_transposed_times(&frame, contact->torque)));
@@ -76,8 +82,9 @@ void assemble_tile_resistances(ContactSystem *system, const TileBlocks *tile, co
         const Laws *laws =
             controls_laws(system->controls, bodies[contacts[i].host].entry, bodies[contacts[i].guest].entry);
         size_t lane = (size_t)system->placings.at[i].lane, general = tile->first_block[BATCH_GENERAL];
-        if (laws_resist(laws))
-            add_resistance(system, &contacts[i], lane, laws,
+        const Weld *weld = contacts[i].is_welded ? weld_of(system->table, tile->first_contact + i) : NULL;
+        if (weld || laws_resist(laws))
+            add_resistance(system, &contacts[i], lane, laws, weld,
                            lane / LANES < general
                                ? NULL
                                : &resistances->levers.at[tile->first_levers + lane / LANES - general]);
@@ -103,6 +110,8 @@ void assemble_resistance_lanes(ContactSystem *system) {
         for (size_t i = 0; i < LANES; i++)
             system->mobility.at[lane + i] = system->tangent_mobility.at[lane + i] =
                 start->mobility[i] > 0 ? start->mobility[i] : 1;
+        for (size_t i = 0; i < LANES && system->uses.welds; i++)
+            system->compliance.at[lane + i] = system->tangent_compliance.at[lane + i] = start->compliance[i];
     }
 }
 

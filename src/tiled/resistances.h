@@ -8,7 +8,7 @@
 
 /* What goes into a twin, once the last tile has shown where that lies. */
 typedef struct TwinStart {
-    double rate[3][LANES], impulse[3][LANES], mobility[LANES];
+    double rate[3][LANES], impulse[3][LANES], mobility[LANES], compliance[LANES];
 } TwinStart;
 
 typedef struct ResistanceSystem {

@@ -57,8 +57,9 @@ static void write_impulse(const ContactSystem *system, size_t contact) {
     size_t at = contact_system_index(system, contact);
     double normal = system->impulse.at[at];
     system->table->impulses.at[contact] = impulse_of(system, contact, at);
-    system->table->contacts.at[contact].presses = normal > 0;
-    system->table->contacts.at[contact].bears = (normal != 0) | (pull_at(system, at) > 0);
+    Contact *own = &system->table->contacts.at[contact];
+    own->presses = (normal > 0) | own->welded;
+    own->bears = (normal != 0) | (pull_at(system, at) > 0) | own->welded;
 }
 
 static Vec3 torque_of(const ContactSystem *system, size_t contact) {
@@ -128,7 +129,7 @@ static void write_contacts(const ContactSystem *system, bool solved) {
         for (size_t i = first; i < end && table->torques.count > 0; i++)
             table->torques.at[i] = torque_of(system, i);
         for (size_t i = first; i < end && table->has_geometry; i++)
-            table->contacts.at[i].slides = slides(system, i);
+            table->contacts.at[i].slides = !table->contacts.at[i].welded && slides(system, i);
         for (size_t i = first; i < end && solved && table->outcomes.count > 0; i++)
             table->outcomes.at[i] = outcome_of(system, i);
     }

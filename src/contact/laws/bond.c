@@ -4,16 +4,20 @@
 
 enum { STRENGTH, RANGE };
 
-static const LawKey keys[] = {{"bond_strength", mix_least, "`0`", .meaning = "The pull that a bond bears."},
-                              {"bond_range", mix_least_given, "1% of the smaller radius",
-                               .meaning = "The widest gap that is bonded, and how far a bond gives."}};
+static const LawKey keys[] = {
+    {"bond_strength", mix_least, "`0`", .meaning = "The pull that a bond bears."},
+    {"bond_range", mix_least_given, "1% of the smaller radius",
+     .meaning = "The widest gap that is bonded or cemented, and how far such a pull gives."}};
 
 static bool declare(const double *own, Laws *laws) {
     laws->pull += own[STRENGTH];
+    laws->bond_range = own[RANGE];
+    laws->bonds |= own[STRENGTH] > 0;
     return own[STRENGTH] > 0;
 }
 
-static double reach(const double *own, double size) {
+static double reach(const double *own, const Laws *laws, double size) {
+    (void)laws;
     return 2 * law_range(own[RANGE], size);
 }
 
@@ -59,4 +63,4 @@ static void age(const SolvedPair *pair, PairHistory *bond) {
         bond->lifetime = HISTORY_ENDED;
 }
 
-const ContactLaw bond_law = {keys, COUNT_OF(keys), declare, reach, apply, age};
+const ContactLaw bond_law = {keys, COUNT_OF(keys), declare, reach, apply, .age = age};

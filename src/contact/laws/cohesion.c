@@ -6,14 +6,16 @@ enum { FORCE, RANGE };
 static const LawKey keys[] = {
     {"cohesion", mix_least, "`0`", .meaning = "The force with which two bodies attract each other."},
     {"cohesion_range", mix_least_given, "1% of the smaller radius",
-     .meaning = "The widest gap across which cohesion acts."}};
+     .meaning = "The widest gap across which cohesion acts, and adhesion holds."}};
 
 static bool declare(const double *own, Laws *laws) {
     laws->pull += own[FORCE];
+    laws->cohesion_range = own[RANGE];
     return own[FORCE] > 0;
 }
 
-static double reach(const double *own, double size) {
+static double reach(const double *own, const Laws *laws, double size) {
+    (void)laws;
     return law_range(own[RANGE], size);
 }
 
@@ -26,9 +28,9 @@ static bool was_in_tension(const PairPoints *pair) {
 
 /* The stretch of a compliant pair that already clings does not count against the range. */
 static void apply(const PairPoints *pair) {
-    double stretch = law_stretch(pair->laws);
-    share_pull(pair, pair->own[FORCE],
-               reach(pair->own, pair->size) + (stretch > 0 && was_in_tension(pair) ? stretch : 0));
+    double stretch = law_stretch(pair->laws), range = law_range(pair->own[RANGE], pair->size);
+    share_pull(pair, pair->own[FORCE], range + (stretch > 0 && was_in_tension(pair) ? stretch : 0));
+    pair_stores(pair, -pair->own[FORCE] * (range - clamp(nearest_contact(pair)->point.gap, 0, range)));
 }
 
 const ContactLaw cohesion_law = {keys, COUNT_OF(keys), declare, reach, .apply = apply};

@@ -81,8 +81,15 @@ static void apply(const PairPoints *pair) {
         double sharers = spring_sharers(pair, contact);
         contact->give = pair->laws->compliance * sharers;
         contact->shear_give = pair->laws->tangential_compliance * sharers;
+        Elasticity *own = contact->give > 0 ? pair_elasticity(pair, contact) : NULL;
+        if (own) {
+            own->give = contact->give;
+            own->pressure_before =
+                greater(contact->pull / pair->step->span - contact->point.gap / contact->give, 0);
+        }
     }
-    bool foreseen = pair->host.shape->type == SHAPE_SPHERE &&
+    /* The fragments of a crushed grain begin in each other. */
+    bool foreseen = pair->host.shape->type == SHAPE_SPHERE && !pair->step->controls->uses.crushing &&
                     (pair->guest.shape->type == SHAPE_SPHERE || collider_is_steady_plane(pair->guest));
     /* Hertz's law has a limit of its own. */
     if (!foreseen && pair->laws->compliance > 0 && pair->laws->modulus == 0)

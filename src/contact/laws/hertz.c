@@ -3,6 +3,7 @@
    dashpot is that of Tsuji et al. (1992), under which the restitution does not depend on the speed. */
 #include "base/cube_root.h"
 #include "collision/curvature.h"
+#include "contact/elasticity.h"
 #include "contact/laws/law.h"
 
 enum { MODULUS, POISSON_RATIO };
@@ -28,6 +29,9 @@ enum { ELASTIC_OVERLAP_FEATURE = -4 };
 /* Of an error of the solver, what a stiff spring takes back in a step. All at once would keep a bed
  * trembling. */
 #define REPAID_SHARE 0.3
+
+/* In pull-off forces: the least at which the law of adhesion is fitted, since its stiffness falls to 0. */
+#define LEAST_PRESSURE 0.02
 
 static double give_of(const double *own) {
     return own[MODULUS] > 0 ? (1 - own[POISSON_RATIO] * own[POISSON_RATIO]) / own[MODULUS] : 0;
@@ -69,6 +73,7 @@ static double damping_ratio_for(double restitution) {
 }
 
 static bool declare(const double *own, Laws *laws) {
+    laws->poisson_ratio = own[POISSON_RATIO];
     if (own[MODULUS] == 0)
         return false;
     laws->modulus = 1 / (2 * give_of(own));
@@ -181,6 +186,30 @@ static double set_aside_errors(const PairPoints *pair, Point *self, NewContact *
     return waiting;
 }
 
+/* A contact that adheres follows Johnson, Kendall and Roberts (1971). Near its last pressure, that law has
+   the value and the slope of Hertz's with another stiffness, which begins at a gap. Returns that gap, and in
+   `root` the one that gives the contact's true radius. */
+static double fit_adhesion(Point *self, double pressure, double pull_off, double *root) {
+    pressure = greater(pressure, LEAST_PRESSURE * pull_off);
+    double load = hertz_load_root(pressure, pull_off), share = sqrt(pull_off) / load;
+    *root = cube_root(load * load / self->stiffness);
+    double fitted = *root * *root * (1 - share) * (1 - share / 3),
+           neck = fitted - *root * *root * (1 - 4 * share / 3);
+    self->stiffness = pressure / (fitted * sqrt(fitted));
+    self->overlap += neck;
+    return neck;
+}
+
+static void note_elasticity(const PairPoints *pair, const NewContact *contact, double stiffness,
+                            double pull_off, double pressure) {
+    Elasticity *own = pair_elasticity(pair, contact);
+    if (!own)
+        return;
+    own->stiffness = stiffness;
+    own->pull_off = pull_off;
+    own->pressure_before = pressure;
+}
+
 static void make_springs(const PairPoints *pair, NewContact *contact, double ceiling) {
     double sharers = sharers_of(pair, contact), step = pair->step->length;
     Point self = {.radius = effective_radius(pair->host, pair->guest, &contact->point),
@@ -188,19 +217,23 @@ static void make_springs(const PairPoints *pair, NewContact *contact, double cei
                   .rate = free_opening_rate(pair->host.body, pair->guest.body, &contact->point),
                   .ceiling = ceiling};
     double width = sqrt(self.radius) / sharers;
-    self.stiffness = 4 * pair->laws->modulus * width / 3;
+    double stiffness = self.stiffness = 4 * pair->laws->modulus * width / 3,
+           pressure = pressure_of(pair, contact);
+    double pull_off = contact->adheres ? pull_off_force(pair->laws, self.radius) / sharers : 0, true_root = 0,
+           neck = contact->adheres ? fit_adhesion(&self, pressure, pull_off, &true_root) : 0;
     self.swing = 1.5 * self.stiffness * pair->mobility * step * step;
-    double pressure = pressure_of(pair, contact),
-           loaded_root = pressure > 0 ? cube_root(pressure / self.stiffness) : 0;
+    double loaded_root = pressure > 0 ? cube_root(pressure / self.stiffness) : 0;
     if (step_has_no_past(pair->step) && loaded_root == 0)
         loaded_root = sqrt(greater(self.overlap, 0));
+    note_elasticity(pair, contact, stiffness, pull_off,
+                    self.stiffness * loaded_root * loaded_root * loaded_root);
     contact->liveliness = liveliness_at(pair, loaded_root * loaded_root);
     double waiting = set_aside_errors(pair, &self, contact, loaded_root);
     double root = loaded_root > 0 && self.overlap > -loaded_root * loaded_root
                       ? bear_load(pair, &self, contact, loaded_root)
                       : first_touch(pair, &self, contact);
-    contact->slack += waiting;
-    contact->shear_give += 1 / (8 * pair->laws->shear_modulus * width * root);
+    contact->slack += waiting - neck;
+    contact->shear_give += 1 / (8 * pair->laws->shear_modulus * width * greater(true_root, root));
 }
 
 static void apply(const PairPoints *pair) {

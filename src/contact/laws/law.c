@@ -12,6 +12,14 @@ double mix_least_given(const double *a, const double *b, int key) {
     return a[key] > 0 && b[key] > 0 ? lesser(a[key], b[key]) : a[key] + b[key];
 }
 
+double mix_mean(const double *a, const double *b, int key) {
+    return (a[key] + b[key]) / 2;
+}
+
+double mix_in_series(const double *a, const double *b, int key) {
+    return a[key] > 0 && b[key] > 0 ? 2 / (1 / a[key] + 1 / b[key]) : 2 * (a[key] + b[key]);
+}
+
 void pair_remember(const PairPoints *pair, int32_t feature, Vec3 numbers, Lifetime lifetime) {
     PairHistory *place = array_push(&pair->table->histories);
     for (; place > pair->table->histories.at && place[-1].contact == pair->first &&
@@ -36,4 +44,25 @@ void share_pull(const PairPoints *pair, double force, double range) {
             sharers += other->point.gap <= range && share_patch(contact, other);
         contact->pull += pair->step->span * force / sharers;
     }
+}
+
+const NewContact *nearest_contact(const PairPoints *pair) {
+    const NewContact *nearest = pair->at;
+    for (size_t i = 1; i < pair->count; i++)
+        nearest = pair->at[i].point.gap < nearest->point.gap ? &pair->at[i] : nearest;
+    return nearest;
+}
+
+Elasticity *pair_elasticity(const PairPoints *pair, const NewContact *contact) {
+    ContactTable *table = pair->table;
+    if (!table->has_elasticity)
+        return NULL;
+    array_extend_zeroed(&table->elasticity, pair->first + pair->count);
+    return &table->elasticity.at[pair->first + (size_t)(contact - pair->at)];
+}
+
+void pair_stores(const PairPoints *pair, double energy) {
+    Elasticity *own = pair_elasticity(pair, pair->at);
+    if (own)
+        own->potential += energy;
 }

@@ -2,24 +2,12 @@
 
 #include <assert.h>
 
-/* They act on a pair in this order. The springs are last, because they depend on the pulls. */
-#define CONTACT_LAWS(LAW) \
-    LAW(friction)         \
-    LAW(restitution)      \
-    LAW(rolling)          \
-    LAW(cohesion)         \
-    LAW(bond)             \
-    LAW(compliance)       \
-    LAW(hertz)
-
 #define DECLARED(name) extern const ContactLaw name##_law;
 #define LISTED(name) &name##_law,
 CONTACT_LAWS(DECLARED)
-static const ContactLaw *const contact_laws[] = {CONTACT_LAWS(LISTED)};
-enum { LISTED_LAWS = COUNT_OF(contact_laws) };
+const ContactLaw *const contact_laws[] = {CONTACT_LAWS(LISTED)};
 
-/* Where a law's numbers begin. */
-static int first_key(int law) {
+int law_first_key(int law) {
     int first = 0;
     for (int earlier = 0; earlier < law; earlier++)
         first += contact_laws[earlier]->key_count;
@@ -27,27 +15,21 @@ static int first_key(int law) {
     return first;
 }
 
-const LawKey *law_key(size_t number) {
-    for (int law = 0; law < LISTED_LAWS; number -= (size_t)contact_laws[law++]->key_count)
-        if (number < (size_t)contact_laws[law]->key_count)
-            return &contact_laws[law]->keys[number];
-    return NULL;
-}
-
 /* `numbers`, with those that `given` has. */
 static LawNumbers overridden(LawNumbers numbers, const LawNumbers *given) {
-    for (int i = 0; i < first_key(LISTED_LAWS); i++)
+    for (int i = 0; i < law_first_key(LISTED_LAWS); i++)
         numbers.at[i] = isnan(given->at[i]) ? numbers.at[i] : given->at[i];
     return numbers;
 }
 
 static LawNumbers mixed(const Material *first, const Material *second) {
     LawNumbers both = {0};
-    for (size_t i = 0; law_key(i); i++)
-        both.at[i] = law_key(i)->unless_given;
+    for (int law = 0; law < LISTED_LAWS; law++)
+        for (int own = law_first_key(law), key = 0; key < contact_laws[law]->key_count; key++)
+            both.at[own + key] = contact_laws[law]->keys[key].unless_given;
     LawNumbers a = overridden(both, &first->laws), b = overridden(both, &second->laws);
     for (int law = 0; law < LISTED_LAWS; law++)
-        for (int own = first_key(law), key = 0; key < contact_laws[law]->key_count; key++)
+        for (int own = law_first_key(law), key = 0; key < contact_laws[law]->key_count; key++)
             both.at[own + key] = contact_laws[law]->keys[key].mix(a.at + own, b.at + own, key);
     return both;
 }
@@ -55,7 +37,7 @@ static LawNumbers mixed(const Material *first, const Material *second) {
 static Laws declared(LawNumbers numbers) {
     Laws laws = {.numbers = numbers};
     for (int law = 0; law < LISTED_LAWS; law++)
-        laws.in_force |= (uint32_t)contact_laws[law]->declare(numbers.at + first_key(law), &laws) << law;
+        laws.in_force |= (uint32_t)contact_laws[law]->declare(numbers.at + law_first_key(law), &laws) << law;
     return laws;
 }
 
@@ -65,10 +47,27 @@ static bool is_in_force(const Laws *laws, int law) {
 
 double laws_reach(const Laws *laws, double size) {
     double reach = 0;
-    for (int law = 0; law < LISTED_LAWS; law++)
+    const double *own = laws->numbers.at;
+    for (int law = 0; law < LISTED_LAWS; own += contact_laws[law++]->key_count)
         if (is_in_force(laws, law) && contact_laws[law]->reach)
-            reach = greater(reach, contact_laws[law]->reach(laws->numbers.at + first_key(law), size));
+            reach = greater(reach, contact_laws[law]->reach(own, laws, size));
     return law_stretch(laws) + reach;
+}
+
+bool laws_join(PairPoints *pair, ContactPoint *point) {
+    Weld weld;
+    size_t history = pair->table->histories.count;
+    pair->own = pair->laws->numbers.at;
+    for (pair->law = 0; pair->law < LISTED_LAWS; pair->own += contact_laws[pair->law++]->key_count) {
+        const ContactLaw *law = contact_laws[pair->law];
+        if (is_in_force(pair->laws, pair->law) && law->join && law->join(pair, &weld, point)) {
+            weld.contact = pair->first;
+            weld.history = history;
+            *array_push(&pair->table->welds) = weld;
+            return true;
+        }
+    }
+    return false;
 }
 
 void laws_apply(PairPoints *pair) {
@@ -85,7 +84,7 @@ void laws_age(ContactTable *table, const Body *bodies, const Step *step) {
         const Laws *laws =
             controls_laws(step->controls, bodies[first->host].entry, bodies[first->guest].entry);
         SolvedPair pair = {laws,
-                           laws->numbers.at + first_key(history->law),
+                           laws->numbers.at + law_first_key(history->law),
                            table,
                            history->contact,
                            contact_pair_end(table, history->contact),
@@ -99,8 +98,12 @@ void laws_age(ContactTable *table, const Body *bodies, const Step *step) {
 static void note_uses(Uses *uses, const Laws *laws) {
     uses->friction |= laws->friction > 0;
     uses->restitution |= laws->restitution > 0;
-    uses->resistance |= laws_resist(laws);
-    uses->compliance |= laws_yield(laws) || laws->tangential_compliance > 0;
+    uses->resistance |= laws_resist(laws) || laws->welds;
+    uses->bonds |= laws->bonds;
+    uses->welds |= laws->welds;
+
+    uses->stretch = greater(uses->stretch, laws->stretch);
+    uses->compliance |= laws_yield(laws) || laws->welds || laws->tangential_compliance > 0;
     uses->spring_history |= laws->modulus + laws->tangential_compliance > 0;
     for (int law = 0; law < LISTED_LAWS; law++) {
         uses->pull |= is_in_force(laws, law) && contact_laws[law]->reach;
@@ -132,10 +135,16 @@ static Users *count_users(const Scene *scene) {
 static void note_laws_in_use(Scene *scene) {
     size_t count = scene->materials.count;
     Users *users = count_users(scene);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count && users[i].movers > 0; j++)
+    Uses *uses = &scene->initial.uses;
+    for (size_t i = 0; i < count; i++) {
+        if (users[i].movers == 0)
+            continue;
+        uses->heat |= scene->materials.at[i].heat_capacity > 0;
+        uses->crushing |= scene->materials.at[i].crushing.strength > 0;
+        for (size_t j = 0; j < count; j++)
             if (users[j].all > (i == j ? 1 : 0))
-                note_uses(&scene->initial.uses, &scene->initial.laws[i * count + j]);
+                note_uses(uses, &scene->initial.laws[i * count + j]);
+    }
     free(users);
 }
 

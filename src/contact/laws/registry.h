@@ -3,14 +3,38 @@
 
 #include "contact/laws/law.h"
 
-/* In the order of LawNumbers. Null after the last. */
-const LawKey *law_key(size_t number);
+/* They act on a pair in this order. The springs follow the pulls, on which they depend. */
+// clang-format off
+#define CONTACT_LAWS(LAW) \
+    LAW(friction) \
+    LAW(restitution) \
+    LAW(rolling) \
+    LAW(cohesion) \
+    LAW(bond) \
+    LAW(cement) \
+    LAW(adhesion) \
+    LAW(liquid) \
+    LAW(compliance) \
+    LAW(hertz) \
+    LAW(conduction)
+// clang-format on
+
+#define LAW_NUMBER(name) LAW_OF_##name,
+enum { CONTACT_LAWS(LAW_NUMBER) LISTED_LAWS };
+
+extern const ContactLaw *const contact_laws[LISTED_LAWS];
+
+/* Where a law's numbers begin in LawNumbers. */
+int law_first_key(int law);
 
 /* Mixes the laws of each two materials, and notes which the scene uses. */
 void scene_derive_laws(Scene *scene);
 
 /* The gap within which a pair can pull. */
 double laws_reach(const Laws *laws, double size);
+
+/* If a law welds the pair, this adds that weld to the table, and gives its point. */
+bool laws_join(PairPoints *pair, ContactPoint *point);
 
 /* The first follows the choice of a pair's contacts, and the second a step's last round. */
 void laws_apply(PairPoints *pair);

@@ -50,7 +50,7 @@ TEMPLATE void sweep_contact(__global char *heap, const Job *job, const Cones *co
         Torques torques = torques_at(run, block, lane, round);
         torque_begin(&torque, lanes, torques, &frame, force.step, rows_load(offset, torques.block, lane, 3),
                      slots);
-        torque_solve(&torque, torques, round, pressure_in(pressures_of(cones, sweep.earlier), block, lane),
+        torque_solve(&torque, torques, round, cones, pressure_in(pressures_of(cones, sweep.earlier), block, lane),
                      sweep);
         keep_figures(heap, job, block, TORQUE_FIGURES, update_figures(&torque, 3));
         resisted_apply(lanes, torques, &frame, force.step, torque.step, slots);
@@ -110,6 +110,8 @@ KERNEL(pull_tiles, TILE_GROUP) {
         pull(run, ROWS, AT(char, job->own.slots), VECTOR(1), VECTOR(2));
         if (cones.compliance)
             comply(run.blocks, &cones, VECTOR(0), VECTOR(2));
+        if (cones.compliance && run.resistances)
+            comply((Span){run.first_resisted + block, run.first_resisted + block + 1}, &cones, VECTOR(0), VECTOR(2));
     }
 }
 

@@ -10,8 +10,8 @@ enum { WIDTH = 4 };
 
 typedef double Real __attribute__((vector_size(32)));
 
-static inline Real real_sign(Real value) {
-    return _mm256_blendv_pd(real_all(1), real_all(-1), _mm256_cmp_pd(value, real_all(0), _CMP_LT_OQ));
+static inline Real real_if_negative(Real test, Real a, Real b) {
+    return _mm256_blendv_pd(b, a, _mm256_cmp_pd(test, real_all(0), _CMP_LT_OQ));
 }
 
 static inline void transpose(const Real in[4], Real out[4]) {

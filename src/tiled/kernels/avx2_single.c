@@ -10,8 +10,8 @@ enum { WIDTH = 8 };
 
 typedef float Real __attribute__((vector_size(32)));
 
-static inline Real real_sign(Real value) {
-    return _mm256_blendv_ps(real_all(1), real_all(-1), _mm256_cmp_ps(value, real_all(0), _CMP_LT_OQ));
+static inline Real real_if_negative(Real test, Real a, Real b) {
+    return _mm256_blendv_ps(b, a, _mm256_cmp_ps(test, real_all(0), _CMP_LT_OQ));
 }
 
 /* Transposes the lower halves of four registers, and likewise their upper halves. */

@@ -10,9 +10,8 @@ enum { WIDTH = 8 };
 
 typedef double Real __attribute__((vector_size(64)));
 
-static inline Real real_sign(Real value) {
-    return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(value, real_all(0), _CMP_LT_OQ), real_all(1),
-                                real_all(-1));
+static inline Real real_if_negative(Real test, Real a, Real b) {
+    return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(test, real_all(0), _CMP_LT_OQ), b, a);
 }
 
 /* Transposes the lower halves of four registers, and likewise their upper halves. */

@@ -1,6 +1,10 @@
 /* Arithmetic on WIDTH contacts at once. The file that includes this defines Real and its basic operations. */
 #pragma once
 
+TEMPLATE Real real_sign(Real value) {
+    return real_if_negative(value, real_of(-1), real_of(1));
+}
+
 /* A vector in space, or a contact's normal and two tangential rows. */
 typedef struct Triple {
     Real at[3];
@@ -80,6 +84,18 @@ TEMPLATE Real triple_sub_dot(Real sum, Triple a, Triple b) {
 
 TEMPLATE Real tangent_length(Triple a) {
     return real_sqrt(real_fma(a.at[2], a.at[2], a.at[1] * a.at[1]));
+}
+
+/* A weld's lane has a negative friction, and its twin a negative bound. Neither is ever projected. */
+TEMPLATE Triple unless_welded(Triple bounded, Real bound, Triple free) {
+    return (Triple){{real_if_negative(bound, free.at[0], bounded.at[0]),
+                     real_if_negative(bound, free.at[1], bounded.at[1]),
+                     real_if_negative(bound, free.at[2], bounded.at[2])}};
+}
+
+/* What a contact's errors are set against: its normal impulse, or all of a weld's. */
+TEMPLATE Real load_of(Triple impulse, Real friction) {
+    return real_if_negative(friction, real_sqrt(rows_dot(impulse, impulse, 3)), impulse.at[0]);
 }
 
 /* Sums are kept by lane and added up last, so that their bits do not depend on WIDTH. */

@@ -28,6 +28,6 @@ static inline Real real_max(Real a, Real b) {
     return a > b ? a : b;
 }
 
-static inline Real real_sign(Real value) {
-    return value < 0 ? -1 : 1;
+static inline Real real_if_negative(Real test, Real a, Real b) {
+    return test < 0 ? a : b;
 }

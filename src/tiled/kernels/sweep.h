@@ -75,7 +75,7 @@ TEMPLATE void finish_with_torques(Turning *job, Span span, bool round) {
     }
     FOR_LANES (block, lane, span)
         torque_solve(&updates[block - span.first][lane / WIDTH], torques_at(run, block, lane, round), round,
-                     pressure_in(pressures, block, lane), sweep);
+                     job->cones, pressure_in(pressures, block, lane), sweep);
     FOR_LANES (block, lane, span)
         progress_add(&job->progress, lane, update_figures(&updates[block - span.first][lane / WIDTH], 3));
     FOR_LANES (block, lane, span) {

@@ -82,9 +82,12 @@ TEMPLATE void resisted_apply(Lanes lanes, Torques torques, const Frame *frame, T
 }
 
 /* Spinning is bounded by an interval, and rolling by a disc. */
-TEMPLATE Triple clamp_torque(const LaneResistances *own, size_t lane, Real pressure, Triple wish) {
-    return clamp_to_disc(clamp_around_zero(wish.at[0], real_load(&own->spinning[lane]) * pressure), wish,
-                         real_load(&own->rolling[lane]) * pressure);
+TEMPLATE Triple clamp_torque(const LaneResistances *own, size_t lane, bool round, Real pressure,
+                             Triple wish) {
+    Real spinning = real_load(&own->spinning[lane]);
+    Triple bounded = clamp_to_disc(clamp_around_zero(wish.at[0], spinning * pressure), wish,
+                                   real_load(&own->rolling[lane]) * pressure);
+    return round ? bounded : unless_welded(bounded, spinning, wish);
 }
 
 /* The vector whose normal impulses bound the torques. */
@@ -151,12 +154,15 @@ TEMPLATE void torque_begin(Update *update, Lanes lanes, Torques torques, const F
 }
 
 /* As update_solve. */
-TEMPLATE void torque_solve(Update *update, Torques torques, bool round, Real pressure, Sweep sweep) {
+TEMPLATE void torque_solve(Update *update, Torques torques, bool round, const Cones *cones, Real pressure,
+                           Sweep sweep) {
     Triple last = rows_load(sweep.impulse, torques.block, torques.lane, 3),
            drift = sweep_drift(sweep, torques.block, torques.lane, 3);
+    if (!round && cones->compliance)
+        update_comply(update, 3, true, cones, triple_add(last, drift), torques.block, torques.lane);
     Triple wish = rows_sub_scaled(triple_add(last, drift), real_of(1) / update->normal,
                                   real_of(1) / (round ? update->normal : update->tangent), update->velocity);
-    Triple result = clamp_torque(torques.own, torques.lane, pressure, wish);
+    Triple result = clamp_torque(torques.own, torques.lane, round, pressure, wish);
     rows_store(sweep.earlier, torques.block, torques.lane, 3, result);
     update->moved = triple_sub(result, last);
     update->step = triple_sub(update->moved, drift);
@@ -168,7 +174,7 @@ TEMPLATE Triple torque_stepped(const Cones *cones, size_t block, size_t lane, Re
     size_t twin = cones->resisted.blocks.first + block;
     step /= lanes_load(cones->mobility, twin, lane);
     return clamp_torque(
-        (const LaneResistances *)cones->resisted.at + block, lane, pressure,
+        (const LaneResistances *)cones->resisted.at + block, lane, false, pressure,
         rows_sub_scaled(rows_load(impulse, twin, lane, 3), step, step, rows_load(velocity, twin, lane, 3)));
 }
 

@@ -10,7 +10,7 @@
 typedef struct Update {
     Triple velocity;
     Triple step, moved;   /* from the extrapolated impulse, and from the last */
-    Real pressure;        /* the new normal impulse */
+    Real pressure;        /* the new load */
     Real normal, tangent; /* a diagonal bound on the block, whose inverse is a safe step */
     Real block[3][3];     /* not filled for round contacts, whose block is that diagonal */
 } Update;
@@ -52,16 +52,19 @@ TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round
         round && rigid ? normal_step * real_of(1 / (1 + SPHERE_RESPONSE)) : real_of(1) / update->tangent;
     Triple wish = rows_sub_scaled(impulse, normal_step, tangent_step, update->velocity);
     Real normal = real_max(wish.at[0], real_of(0));
+    if (!round)
+        normal = real_if_negative(friction, wish.at[0], normal);
     if (law == LAW_NONE)
         return (Triple){{normal, real_of(0), real_of(0)}};
-    if (law == LAW_RELAXED)
-        return project_on_cone(wish, friction,
-                               round && rigid ? real_of(1 + SPHERE_RESPONSE) : update->tangent * normal_step);
-    if (!round) {
+    if (!round && law != LAW_RELAXED) {
         wish.at[1] -= tangent_step * update->block[1][0] * (normal - impulse.at[0]);
         wish.at[2] -= tangent_step * update->block[2][0] * (normal - impulse.at[0]);
     }
-    return clamp_to_section(law, normal, wish, friction);
+    Triple result = law == LAW_RELAXED ? project_on_cone(wish, friction,
+                                                         round && rigid ? real_of(1 + SPHERE_RESPONSE)
+                                                                        : update->tangent * normal_step)
+                                       : clamp_to_section(law, normal, wish, friction);
+    return round ? result : unless_welded(result, friction, wish);
 }
 
 #ifndef __OPENCL_C_VERSION__
@@ -82,7 +85,8 @@ static Triple solve_blocks(const Update *update, FrictionLaw law, const Number *
             contact.impulse[row] = (double)impulse[row][lane];
             solved[row] = (double)results[row][lane];
         }
-        block_solve(law, &contact, solved);
+        if (contact.friction >= 0)
+            block_solve(law, &contact, solved);
         for (int row = 0; row < 3; row++)
             results[row][lane] = (Number)solved[row];
     }
@@ -104,7 +108,8 @@ TEMPLATE Triple relaxed_step(Update *update, FrictionLaw law, bool round, bool r
         update->velocity = triple_scale(real_of(sweep.omega), update->velocity);
     if (law == LAW_RELAXED && sweep.whole_cone)
         update->velocity.at[0] =
-            real_fma(real_load(friction), tangent_length(update->velocity), update->velocity.at[0]);
+            real_fma(round ? real_load(friction) : real_max(real_load(friction), real_of(0)),
+                     tangent_length(update->velocity), update->velocity.at[0]);
     Triple result = projected_step(update, law, round, rigid, real_load(friction), start);
 #ifndef __OPENCL_C_VERSION__
     if (!IS_SINGLE && !round && sweep.solves_blocks && law_has_block_solve(law))
@@ -145,7 +150,8 @@ TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const Ve
     /* The slots stand at last + drift exactly, and not at `start`, which is rounded. */
     update->moved = triple_sub(result, last);
     update->step = triple_sub(update->moved, drift);
-    update->pressure = result.at[0];
+    update->pressure =
+        !round && compliant ? load_of(result, lanes_load(friction, block, lane)) : result.at[0];
 }
 
 TEMPLATE Figures update_figures(const Update *update, int rows) {

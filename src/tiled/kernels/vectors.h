@@ -14,9 +14,9 @@ TEMPLATE void descend_span(Span span, const Cones *cones, FrictionLaw law, StepM
         Triple wish = rows_sub_scaled(rows_load(impulse, block, lane, rows), real_of(step) / normal,
                                       real_of(step) / tangent, rows_load(velocity, block, lane, rows));
         Real friction = lanes_load(cones->friction, block, lane), pressure = real_max(wish.at[0], real_of(0));
-        rows_store(result, block, lane, rows,
-                   law == LAW_RELAXED ? project_on_cone(wish, friction, tangent / normal)
-                                      : clamp_to_section(law, pressure, wish, friction));
+        Triple bounded = law == LAW_RELAXED ? project_on_cone(wish, friction, tangent / normal)
+                                            : clamp_to_section(law, pressure, wish, friction);
+        rows_store(result, block, lane, rows, unless_welded(bounded, friction, wish));
     }
 }
 
@@ -41,10 +41,15 @@ TEMPLATE LaneErrors error_span(Span span, const Cones *cones, FrictionLaw law, c
     LaneErrors errors = {0};
     FOR_LANES (block, lane, span) {
         Real mobility = lanes_load(cones->mobility, block, lane);
-        Triple own = rows_load(impulse, block, lane, rows);
-        Triple error = contact_error(law, lanes_load(cones->friction, block, lane), mobility, own,
-                                     rows_load(velocity, block, lane, rows));
-        errors_add(&errors, lane, rows_dot(error, error, rows), mobility * own.at[0]);
+        Real friction = lanes_load(cones->friction, block, lane);
+        Triple own = rows_load(impulse, block, lane, rows), rate = rows_load(velocity, block, lane, rows),
+               error = contact_error(law, friction, mobility, own, rate);
+        Real load = own.at[0];
+        if (cones->resisted.at) {
+            error = unless_welded(error, friction, rate);
+            load = load_of(own, friction);
+        }
+        errors_add(&errors, lane, rows_dot(error, error, rows), mobility * load);
     }
     if (rows > 1 && cones->resisted.at)
         errors = torques_add_errors(errors, span, cones, impulse, velocity);
@@ -93,8 +98,10 @@ TEMPLATE LaneSlopes scaling_span(Span span, const Cones *cones, bool has_slope, 
                  rows_dot(own, triple_sub(rate, rows_load(offset, block, lane, rows)), rows));
         if (!has_slope)
             continue;
-        Real bound = real_of(NEARLY_SLIDING) * lanes_load(cones->friction, block, lane) * own.at[0],
-             sticks = real_of(0.5) + real_of(0.5) * real_sign(bound - tangent_length(own));
+        Real friction = lanes_load(cones->friction, block, lane),
+             bound = real_of(NEARLY_SLIDING) * friction * own.at[0],
+             sticks = real_if_negative(friction, real_of(1),
+                                       real_if_negative(bound - tangent_length(own), real_of(0), real_of(1)));
         sums_add(&slope, lane, rows_dot(own, rows_scale(real_of(1), sticks, rate), rows));
         sums_add(&length, lane, lanes_load(cones->mobility, block, lane) * own.at[0] * own.at[0]);
     }
