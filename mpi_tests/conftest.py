@@ -6,11 +6,12 @@ pytest.register_assert_rewrite("program", "installed")
 from slurm import cluster  # noqa: E402, F401
 
 # In these files a run fails its test by an unconverged or outrun step, a gain of energy or a deep overlap.
-PHYSICS = {"auto_step", "cells", "clearances", "contact_laws", "drives", "elastic", "impacts", "joints", "laws", "loads",
+PHYSICS = {"auto_step", "cells", "cement", "clinging", "crushing", "fluid", "heat",
+           "clearances", "contact_laws", "drives", "elastic", "impacts", "joints", "laws", "loads",
            "meshes", "monitor", "physics", "properties", "protocols", "shapes", "sleep", "stress_paths"}
 
 # The readers of files get all their cases in any build, since each case is another way through the code.
-READERS = {"bad_input", "fclib", "mesh_files", "particle_files"}
+READERS = {"bad_input", "fclib", "image_files", "mesh_files", "particle_files"}
 
 
 def pytest_collection_modifyitems(config, items):

@@ -52,7 +52,7 @@ typedef struct NamedTouch {
 typedef enum Lifetime { HISTORY_ENDED, HISTORY_WITH_LOAD, HISTORY_ALONE } Lifetime;
 
 /* Those that other parts of the program know. Checkpoints store a feature, so it can never change. */
-enum { CEMENT_FEATURE = -9, TORQUE_FEATURE = -2, BOND_FEATURE = -1 };
+enum { CEMENT_FEATURE = -20, TORQUE_FEATURE = -2, BOND_FEATURE = -1 };
 
 /* Whether a history is the one that stands for its pair's bond. */
 static inline bool feature_is_bond(int32_t feature) {

@@ -1,6 +1,6 @@
 #include "contact/weld.h"
 
-static Twist in_section(const Weld *weld, Twist load) {
+Twist weld_in_section(const Weld *weld, Twist load) {
     return (Twist){quat_unrotate(weld->place.pose.orientation, load.linear),
                    quat_unrotate(weld->place.pose.orientation, load.angular)};
 }
@@ -11,7 +11,7 @@ static double share_of(double stress, double strength) {
 
 Usage weld_usage(const Weld *weld, Twist load) {
     const CrossSection *section = &weld->place.section;
-    load = in_section(weld, load);
+    load = weld_in_section(weld, load);
     double pressure = greater(load.linear.z / section->area, 0),
            tension = share_of(section_tension(section, load.linear, load.angular), weld->strength.tensile),
            shear = share_of(section_shear(section, load.linear, load.angular),
@@ -21,7 +21,7 @@ Usage weld_usage(const Weld *weld, Twist load) {
 }
 
 double weld_energy(const Weld *weld, Twist load) {
-    load = in_section(weld, load);
+    load = weld_in_section(weld, load);
     return twist_dot(load, (Twist){vec3_times(weld->give.linear, load.linear),
                                    vec3_times(weld->give.angular, load.angular)}) /
            2;

@@ -16,6 +16,8 @@ typedef struct Weld {
     /* Each row is rate + offset + compliance * impulse = 0, for the host's motion on the guest. */
     Twist offset; /* in the world frame */
     double normal_compliance, shear_compliance, turning_compliance;
+    double weight; /* the share of its load that the solver's errors are set against */
+    Twist error;   /* how far it is out of shape, for the shift to undo */
 
     PlacedSection place; /* z is the contact's normal */
     WeldStrength strength;
@@ -30,6 +32,8 @@ typedef struct Usage {
     double share;
     BreakMode mode;
 } Usage;
+
+Twist weld_in_section(const Weld *weld, Twist load);
 
 /* Both take the force and the moment on the host, in the world frame. */
 Usage weld_usage(const Weld *weld, Twist load);

@@ -13,7 +13,7 @@
 
 enum { SEPARATION_SWEEPS = 40 };
 
-static Solver separator_for(const Step *step) {
+static Solver separator_for(FrictionLaw law, const Step *step) {
     const SolverSettings *given = &step->controls->solver;
     SolverSettings settings = solver_settings_default();
     settings.tolerance = 0.2;
@@ -29,7 +29,8 @@ static Solver separator_for(const Step *step) {
         settings.tolerance = 0;
     }
     Solver separator = {0};
-    solver_configure(&separator, &settings, LAW_NONE, &(Error){0});
+    settings.bounds = BOUNDS_PREVIOUS;
+    solver_configure(&separator, &settings, law, &(Error){0});
     return separator;
 }
 
@@ -53,6 +54,20 @@ static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, dou
     return deepest;
 }
 
+/* Returns the largest error, as `aim_contacts` does. */
+static double aim_welds(ShiftProblem *shift, const ContactSystem *system, double step) {
+    const ContactTable *table = system->table;
+    double largest = 0;
+    for (const Weld *weld = table->welds.at; weld < table->welds.at + table->welds.count; weld++) {
+        const Contact *contact = &table->contacts.at[weld->contact];
+        double size = contact_size(contact, system->domain->bodies.at);
+        Twist error = {weld->error.linear, vec3_scale(size, weld->error.angular)};
+        shift_aim_weld(shift, system, weld->contact, twist_scale(1 / step, error));
+        largest = greater(sqrt(twist_dot(error, error)) / size, largest);
+    }
+    return largest;
+}
+
 /* The shift keeps to the rigid rows and the limits. Springs and limited motors do not resist it. */
 static void aim_joints(ShiftProblem *shift, const ContactSystem *system, const JointTable *joints) {
     for (size_t i = 0; i < joints->rows.count; i++) {
@@ -69,12 +84,14 @@ bool plan_separation(ShiftProblem *shift, const ContactSystem *system, const Joi
         return false;
     shift_begin(shift, system);
     aim_joints(shift, system, joints);
-    return !(comm_max(system->comm, aim_contacts(shift, system, step->length)) < NOTICED_OVERLAP);
+    double deepest = aim_contacts(shift, system, step->length);
+    return !(comm_max(system->comm, greater(aim_welds(shift, system, step->length), deepest)) <
+             NOTICED_OVERLAP);
 }
 
 double solve_separation(ShiftProblem *shift, ContactSystem *system, Solving *solving,
                         double cell_rates[CELL_FREEDOMS], const Step *step) {
-    Solver separator = separator_for(step);
+    Solver separator = separator_for(shift_law(system), step);
     Problem problem = shift_pose(shift, system);
     double sweeps = solving_run(solving, &separator, &problem, shift->impulse.at).sweeps;
     for (int k = 0; k < CELL_FREEDOMS; k++)

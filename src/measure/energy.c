@@ -84,6 +84,29 @@ static double applied_work(const StepView *view, size_t index, Twist was) {
            body_kinetic_energy(&before, &view->step->controls->types[free.entry]);
 }
 
+/* That counts a torque's work up to the spin that it would give a free body, which contacts then seem to
+   dissipate. This is the part of both that never was. */
+static double spin_that_was_held(const StepView *view, size_t index, Twist was) {
+    const Body *body = &view->domain->bodies.at[index];
+    const Controls *controls = view->step->controls;
+    bool turned =
+        scene_entry_is_named(view->step->scene, body->entry) && controls->bodies[body->entry].torque;
+    if (body_is_held(body) || isinf(body->radius) || !(turned || view->machinery->pushes))
+        return 0;
+    Mat3 inertia = body_inertia(body, &controls->types[body->entry]);
+    Vec3 kick =
+        turned ? vec3_sub(body->velocity.angular, was.angular) : view->machinery->pushes[index].angular;
+    return vec3_dot(mat3_times(&inertia, kick),
+                    vec3_sub(body->velocity.angular, view->search->motions.at[index].next.angular)) /
+           2;
+}
+
+static void book_applied_work(Tally *accounts, const StepView *view, size_t index, Twist was) {
+    double held = spin_that_was_held(view, index, was);
+    tally_add(&accounts[WORK], applied_work(view, index, was) - held);
+    tally_add(&accounts[DISSIPATION], -held);
+}
+
 /* When the step's length changes, so does the half step by which the potential energy is taken back. */
 static double lift_of_new_length(const StepView *view, size_t index) {
     const Step *step = view->step;
@@ -116,9 +139,9 @@ void energy_book_impulses(EnergyMeter *meter, const StepView *view) {
         if (view->step->length != view->step->previous_length)
             tally_add(&accounts[LIFT], lift_of_new_length(view, i));
         if (scene_entry_is_named(view->step->scene, entry))
-            tally_add(&accounts[WORK], applied_work(view, i, view->machinery->named[entry].before));
+            book_applied_work(accounts, view, i, view->machinery->named[entry].before);
         else if (view->machinery->pushes)
-            tally_add(&accounts[WORK], applied_work(view, i, velocity_before_push(view, i)));
+            book_applied_work(accounts, view, i, velocity_before_push(view, i));
     }
     comm_tally(view->domain->comm, accounts, ACCOUNTS);
     meter->book->work += tally_sum(&accounts[WORK]);

@@ -71,6 +71,7 @@ static size_t exchange_offers(Halo *halo, Domain *domain, const Motion *motions,
 }
 
 void halo_build(Halo *halo, Domain *domain, Motions *motions, double step) {
+    halo->step = step;
     neighbours_find(&halo->neighbours, domain, motions->at, step);
     size_t ghosts = exchange_offers(halo, domain, motions->at, step);
     forest_connect(&halo->forest, domain->comm, domain->owned_end, halo->origins, ghosts);
@@ -78,10 +79,6 @@ void halo_build(Halo *halo, Domain *domain, Motions *motions, double step) {
     array_resize(motions, domain->bodies.count);
     halo_update_bodies(halo, domain);
     halo_update_motions(halo, domain, motions->at);
-    for (size_t i = 0; i < ghosts && domain->cell.periodic; i++) {
-        Motion *motion = &motions->at[domain->owned_end + i];
-        motion->bounds = cell_sweep(&domain->cell, motion->bounds, halo->shifts.at[i], step);
-    }
     halo->tiles.count = 0;
     tiles_append_runs(&halo->tiles, domain->bodies.at, domain->owned_end,
                       halo_first_wall_image(halo, domain));
@@ -111,7 +108,9 @@ void halo_update_bodies(Halo *halo, Domain *domain) {
 void halo_update_motions(Halo *halo, const Domain *domain, Motion *motions) {
     halo_update(halo, domain, motions, sizeof(Motion));
     for (size_t i = 0; i < halo->shifts.count && domain->cell.periodic; i++) {
-        Vec3 *velocity = &motions[domain->owned_end + i].next.linear;
+        Motion *motion = &motions[domain->owned_end + i];
+        Vec3 *velocity = &motion->next.linear;
+        motion->bounds = cell_sweep(&domain->cell, motion->bounds, halo->shifts.at[i], halo->step);
         if (!shift_is_zero(halo->shifts.at[i]))
             *velocity =
                 vec3_add(*velocity, cell_image(&domain->cell, halo->shifts.at[i], domain->cell.next_rate));

@@ -19,6 +19,7 @@ typedef struct Halo {
     Address *origins; /* of each ghost */
     Shifts shifts;    /* likewise */
     Tiles tiles;      /* the runs of ghosts, by key */
+    double step;      /* that it was built for */
 } Halo;
 
 /* Collective. Replaces the ghosts at the end of the domain's bodies and of `motions`. */

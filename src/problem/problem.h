@@ -93,6 +93,7 @@ struct Problem {
     double sweeps;                   /* the work done so far, */
     double skipped;                  /* less these updates */
     bool has_joints, has_resistance; /* on any rank */
+    bool has_welds;
     bool is_single; /* in precision; its vectors fit in the room of the problem's that it stands in for */
 };
 

@@ -264,7 +264,7 @@ bool simulation_step(Simulation *sim, Error *error) {
         return false;
     explain_solve(sim, &step);
     look_at_sleep(sim, &step);
-    laws_age(&sim->contacts, sim->domain.bodies.at, &step);
+    laws_age(&sim->contacts, sim->domain.bodies.at, sim->search.motions.at, &step);
     if (!move_on(sim, &step, error))
         return false;
     body_columns_update(sim->domain.bodies.at, sim->domain.owned_end, &step);

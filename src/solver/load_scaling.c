@@ -13,6 +13,10 @@ enum { SWEEPS_BETWEEN_SCALINGS = 20 };
 #define MOST_CURVATURE 4e-4
 #define LEAST_CURVATURE 1e-7
 
+/* The load on a cemented body grows by little in a step, and all that is not found of it is lost stiffness.
+ */
+#define MOST_WITH_WELDS 0.02
+
 /* A bed that yields bears what its strength allows, and the sweeps undo any scaling. It is given up once they
    leave less than this share of one. */
 #define LEAST_KEPT 0.25
@@ -43,7 +47,8 @@ bool load_scaling_apply(LoadScaling *self, Solve *solve, int64_t sweeps, Vector 
     double load = sqrt(sums.length), curvature = sums.curvature / sums.length,
            change = clamp(-sums.slope / sums.curvature, 1.0 / LARGEST_FACTOR - 1, LARGEST_FACTOR - 1);
     bool is_small = fabs(change) < solve->solver->settings.load_tolerance;
-    if (was_undone(self, load) || !(curvature < MOST_CURVATURE && curvature > LEAST_CURVATURE)) {
+    if (was_undone(self, load) || !(curvature < (problem->has_welds ? MOST_WITH_WELDS : MOST_CURVATURE) &&
+                                    curvature > LEAST_CURVATURE)) {
         *self = (LoadScaling){.due = 4 * sweeps};
     } else if (is_small) {
         *self = (LoadScaling){.due = sweeps + sweeps / 8 + SWEEPS_BETWEEN_SCALINGS};

@@ -77,8 +77,8 @@ static double axis_mobility(const Step *step, Axis axis) {
            mobility_of(step, axis.joint->body[1], axis.turns);
 }
 
-/* A fluid lets a fine grain gain speed only for its relaxation time. This is the acceleration that would take
-   it as far in a step. */
+/* A fluid lets a fine grain gain speed only for its relaxation time. This pace gives the step in which it
+ then falls a tenth of its radius. */
 static double pace_of_grains(const Step *step, double gravity) {
     const Scene *scene = step->scene;
     double pace = gravity / scene->grain_radius, slowest = 0;
@@ -90,7 +90,7 @@ static double pace_of_grains(const Step *step, double gravity) {
                               radius * radius / (9 * scene->fluid.viscosity),
                           slowest);
     }
-    return lesser(pace * slowest / FALL_SHARE * pace * slowest / FALL_SHARE, pace);
+    return lesser(pace * slowest * pace * slowest, pace);
 }
 
 /* The greatest acceleration, in radii or radians. */

@@ -197,7 +197,7 @@ static bool is_free(const Cones *cones, size_t lane, size_t row, const Vector *i
     }
     if (cones->law != LAW_NONE && span_has_lane(cones->resisted.blocks, lane))
         return torque_is_free(&cones->resisted, lane, row, impulse);
-    if (as_doubles(cones->friction)[lane] == WELDED)
+    if (as_doubles(cones->friction)[lane] < 0)
         return true;
     double bound = as_doubles(cones->friction)[lane] * (law_has_fixed_bounds(cones->law) ? 1 : rows[0]);
     return row == 0 ? rows[0] > 0 : !(section_size(law_section(cones->law), rows, row) >= bound * AT_BOUND);

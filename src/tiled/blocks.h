@@ -57,7 +57,7 @@ typedef struct Units {
 /* An impulse with this share of its bound has reached it, but for rounding. */
 #define AT_BOUND (1 - 1e-12)
 
-/* The friction of a weld's lane, and the bounds of its twin. */
+/* The bounds of a weld's twin, and that twin's friction. The weld's own friction is this times its weight. */
 #define WELDED (-1.0)
 
 /* What every method needs to know of each contact, as vectors of one row. */

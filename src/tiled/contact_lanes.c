@@ -90,7 +90,7 @@ static double put_closing(ContactSystem *system, const NewContact *contact, cons
 static void put_weld(ContactSystem *system, const Lane *lane) {
     const Weld *weld = weld_of(system->table, lane->contact);
     size_t number = lane->number;
-    system->friction.at[number] = WELDED;
+    system->friction.at[number] = WELDED * weld->weight;
     if (weld->normal_compliance > 0)
         system->compliance.at[number] = weld->normal_compliance;
     system->mobility.at[number] += system->compliance.at[number];

@@ -6,7 +6,7 @@
 static inline void lane_freeze_bound(size_t lane, GLOBAL const double *friction, GLOBAL const double *impulse,
                                      GLOBAL double *bounds) {
     bounds[lane] =
-        friction[lane] == WELDED ? WELDED : friction[lane] * greater(impulse[vector_index(lane, 3)], 0);
+        friction[lane] < 0 ? friction[lane] : friction[lane] * greater(impulse[vector_index(lane, 3)], 0);
 }
 
 static inline void lane_add_slip(size_t lane, GLOBAL const double *friction, GLOBAL const double *velocity,

@@ -110,8 +110,10 @@ void assemble_resistance_lanes(ContactSystem *system) {
         for (size_t i = 0; i < LANES; i++)
             system->mobility.at[lane + i] = system->tangent_mobility.at[lane + i] =
                 start->mobility[i] > 0 ? start->mobility[i] : 1;
-        for (size_t i = 0; i < LANES && system->uses.welds; i++)
+        for (size_t i = 0; i < LANES && system->uses.welds; i++) {
             system->compliance.at[lane + i] = system->tangent_compliance.at[lane + i] = start->compliance[i];
+            system->friction.at[lane + i] = lesser(resistances->batches.at[block].spinning[i], 0);
+        }
     }
 }
 

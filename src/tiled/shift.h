@@ -8,16 +8,38 @@ typedef struct ShiftProblem {
     Doubles low, high; /* of the joints' rows */
 } ShiftProblem;
 
+/* A weld needs all its rows. Beside it, contacts have friction that is bounded by 0. */
+static inline FrictionLaw shift_law(const ContactSystem *system) {
+    return system->uses.welds ? LAW_CYLINDER : LAW_NONE;
+}
+
+static inline size_t shift_index(const ContactSystem *system, size_t lane) {
+    return vector_index(lane, law_rows(shift_law(system)));
+}
+
 /* Afterwards no row has an offset, and no joint's row any room for an impulse. */
 static inline void shift_begin(ShiftProblem *shift, const ContactSystem *system) {
-    array_reset_zeroed(&shift->offset, system->batches.count * LANES);
+    array_reset_zeroed(&shift->offset, system->batches.count * LANES * (size_t)law_rows(shift_law(system)));
     array_reset_zeroed(&shift->low, system->joints.low.count);
     array_reset_zeroed(&shift->high, system->joints.low.count);
 }
 
 static inline void shift_aim_contact(ShiftProblem *shift, const ContactSystem *system, size_t contact,
                                      double offset) {
-    shift->offset.at[system->lanes.at[contact]] = offset;
+    shift->offset.at[shift_index(system, (size_t)system->lanes.at[contact])] = offset;
+}
+
+/* The offset is in the world frame, and its angular part is times the pair's size. */
+static inline void shift_aim_weld(ShiftProblem *shift, const ContactSystem *system, size_t contact,
+                                  Twist offset) {
+    Vec3 axes[3] = {contact_system_normal(system, contact)};
+    vec3_tangents(axes[0], &axes[1], &axes[2]);
+    double *forces = shift->offset.at + contact_system_index(system, contact),
+           *torques = forces + vector_index(system->resistances.blocks.first * LANES, 3);
+    for (size_t row = 0; row < 3; row++) {
+        forces[row * LANES] = vec3_dot(axes[row], offset.linear);
+        torques[row * LANES] = vec3_dot(axes[row], offset.angular);
+    }
 }
 
 /* The row gets the bounds that it has in the step. */
@@ -26,11 +48,11 @@ static inline void shift_aim_joint(ShiftProblem *shift, const ContactSystem *sys
     size_t lane = (size_t)system->joints.lane_of.at[row], bound = lane - system->joints.lanes.first * LANES;
     shift->low.at[bound] = system->joints.low.at[bound];
     shift->high.at[bound] = system->joints.high.at[bound];
-    shift->offset.at[lane] = offset;
+    shift->offset.at[shift_index(system, lane)] = offset;
 }
 
 static inline Problem shift_pose(ShiftProblem *shift, ContactSystem *system) {
-    Problem problem = contact_system_problem(system, LAW_NONE, shift->offset.at);
+    Problem problem = contact_system_problem(system, shift_law(system), shift->offset.at);
     system->layout.cones.bounded.low = shift->low.at;
     system->layout.cones.bounded.high = shift->high.at;
     array_reset_zeroed(&shift->impulse, shift->offset.count);

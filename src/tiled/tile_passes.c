@@ -234,6 +234,7 @@ Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const dou
     Problem problem = block_problem(&operations, system, &system->layout, system->comm, law, offset);
     problem.contacts = system->total_contacts + system->total_joint_rows;
     problem.has_joints = system->total_joint_rows > 0;
+    problem.has_welds = system->uses.welds;
     problem.has_resistance = system->uses.resistance && law != LAW_NONE;
     return problem;
 }

@@ -62,11 +62,15 @@ static void apply(const PairPoints *pair) {
     if (self.gap > hold && !self.is_new)
         return;
     bool escapes = is_leaving(pair, &self, force, neck) && clinging_escapes(pair, &self, work);
+    bool is_apart = escapes || (clinging_has_bounced(&self) && self.gap > neck);
     clinging_remember(pair, ADHESION_FEATURE, escapes);
     hold = greater(hold, self.gap);
-    share_pull(pair, escapes ? clinging_force(pair, &self, force, work) : force, hold);
-    for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++)
-        contact->adheres = !escapes && contact->point.gap <= hold;
+    share_pull(pair, is_apart ? clinging_force(pair, &self, force, work) : force, hold);
+    for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
+        contact->adheres = !is_apart && contact->point.gap <= hold;
+        /* The impulse of the bounce is no load on its spring. */
+        contact->load = is_apart ? -contact->pull / pair->step->span : contact->load;
+    }
     if (pair->laws->modulus == 0)
         pair_stores(pair, force * self.gap);
 }

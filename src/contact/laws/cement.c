@@ -8,15 +8,32 @@ enum { TENSILE, SHEAR, FRICTION, RADIUS, MODULUS, POISSON_RATIO };
 
 /* Its history. The body with the lower id comes first. The section's area is above 0, which shows whether the
    signs have changed; or it is 0, for a bond that has broken in this step. */
-enum { ANCHOR_FEATURE = CEMENT_FEATURE + 1, FRAME_FEATURE = ANCHOR_FEATURE + 2 };
+enum {
+    ANCHOR_FEATURE = CEMENT_FEATURE + 1,
+    FRAME_FEATURE = ANCHOR_FEATURE + 2,
+    SPIN_FEATURE = FRAME_FEATURE + 2
+};
+
+/* The load that it came into the step with, for the later rounds. */
+enum { FORCE_FEATURE = SPIN_FEATURE + 1, MOMENT_FEATURE };
 
 /* In radii: how far a rigid bond may be out of shape, and the most for an elastic one. */
 #define RIGID_STRETCH 0.05
 #define MOST_STRETCH 1.0
 
-/* In steps. A stiff bond takes so long to undo its errors, as at once it would keep a body trembling. One
-   that the step can follow is hardly damped. */
-#define MOST_LAG 3.0
+/* An error is deformation that the load does not explain. One that is below this share of the true
+   deformation is load that the solves have yet to find, and a step makes up this share of it. A larger one is
+   left to the shift: a slender body's bending takes the solves many steps to follow, and speeds that undid it
+   would swing ever wider. */
+#define SMALL_ERROR 0.3
+
+/* Of its load, the share that the solver's tolerance applies to. An elastic bond asks for errors that are
+   small beside its deformation, as far as that can be afforded. */
+#define RIGID_WEIGHT 0.1
+#define LEAST_WEIGHT 1e-3
+#define WEIGHT_IN_DEFORMATIONS 50
+
+/* In steps. A bond that the step can follow is hardly damped. */
 #define LEAST_LAG 0.05
 
 /* Of the pair's squared size: a smaller face is an edge or a corner. */
@@ -52,6 +69,7 @@ static double reach(const double *own, const Laws *laws, double size) {
 typedef struct Bond {
     CrossSection section;
     Vec3 anchor[2], frame[2];
+    Vec3 spin; /* of both, in the last step and in the world frame */
 } Bond;
 
 static bool host_is_first(const PairPoints *pair) {
@@ -68,6 +86,7 @@ static void remember(const PairPoints *pair, const Bond *bond) {
         pair, CEMENT_FEATURE,
         (Vec3){section->area, section->half[0], section->has_corners ? -section->half[1] : section->half[1]},
         HISTORY_ALONE);
+    pair_remember(pair, SPIN_FEATURE, bond->spin, HISTORY_ALONE);
     for (int side = 0; side < 2; side++) {
         pair_remember(pair, ANCHOR_FEATURE + side, bond->anchor[side], HISTORY_ALONE);
         pair_remember(pair, FRAME_FEATURE + side, bond->frame[side], HISTORY_ALONE);
@@ -77,6 +96,8 @@ static void remember(const PairPoints *pair, const Bond *bond) {
 static bool recall(const PairPoints *pair, Vec3 marker, Bond *bond) {
     double sign = copysign(1, marker.x);
     bond->section = (CrossSection){fabs(marker.x), {fabs(marker.y), fabs(marker.z)}, sign * marker.z < 0};
+    const Vec3 *spin = cached_history(pair->cached, SPIN_FEATURE);
+    bond->spin = spin ? vec3_scale(sign, *spin) : vec3_all(0);
     for (int side = 0; side < 2; side++) {
         const Vec3 *anchor = cached_history(pair->cached, ANCHOR_FEATURE + side),
                    *frame = cached_history(pair->cached, FRAME_FEATURE + side);
@@ -119,7 +140,7 @@ static bool make(const PairPoints *pair, Bond *bond) {
     PlacedSection place = face_at(pair, nearest, normal, range);
     if (place.section.area < LEAST_FACE * pair->size * pair->size)
         place = section_of_disc(middle_of(pair, &nearest->point), normal, pair->own[RADIUS] * pair->size);
-    bond->section = place.section;
+    *bond = (Bond){.section = place.section};
     for (int side = 0; side < 2; side++) {
         Pose pose = body_pose(body_of(pair, side));
         bond->anchor[side] = pose_localise(pose, place.pose.position);
@@ -167,25 +188,69 @@ static Twist beam_give(const double *own, const CrossSection *section, double le
                    {axial / yy, axial / xx, shearing * (xx + yy) / (4 * xx * yy)}};
 }
 
-/* Rows that share a compliance have that of the stiffest. The others' offsets are less in proportion, so at
-   rest each has its own stiffness. */
-static Vec3 offset_of(Quat frame, Vec3 deformation, Vec3 shared, Vec3 give, double lag) {
-    Vec3 shares = give.x > 0 ? (Vec3){shared.x / give.x, shared.y / give.y, shared.z / give.z} : vec3_all(1);
-    return vec3_scale(1 / lag, quat_rotate(frame, vec3_times(shares, quat_unrotate(frame, deformation))));
+/* On the host, as the last step ended. A new bond has none, whatever its bodies' contacts bore. */
+static Twist last_load(const PairPoints *pair, const Bond *bond, bool is_new) {
+    const Vec3 *force = cached_history(pair->cached, FORCE_FEATURE),
+               *moment = cached_history(pair->cached, MOMENT_FEATURE),
+               *torque = cached_history(pair->cached, TORQUE_FEATURE);
+    Twist load = {0};
+    if (force && moment) {
+        load = (Twist){*force, *moment};
+    } else if (!is_new && pair->cached.points < pair->cached.end) {
+        Quat turn = quat_from_turn(vec3_scale(pair->step->previous_length, bond->spin));
+        load = twist_scale(1 / pair->step->span, (Twist){quat_rotate(turn, pair->cached.points->impulse),
+                                                         torque ? quat_rotate(turn, *torque) : vec3_all(0)});
+    }
+    pair_remember(pair, FORCE_FEATURE, load.linear, HISTORY_WITH_LOAD);
+    pair_remember(pair, MOMENT_FEATURE, load.angular, HISTORY_WITH_LOAD);
+    return load;
 }
 
-/* The load is that of a spring with the deformation that it will have `lag` from now. */
-static void write_rows(const PairPoints *pair, Twist deformation, Weld *weld) {
+/* Three rows, in the section's frame. Those that share a compliance have that of the stiffest. The others'
+   offsets are less in proportion, so at rest each has its own stiffness. */
+static Vec3 strain_of_rows(Vec3 deformation, Vec3 load, Vec3 shared, Vec3 give, double repaid) {
+    Vec3 shares = give.x > 0 ? (Vec3){shared.x / give.x, shared.y / give.y, shared.z / give.z} : vec3_all(1);
+    return vec3_add_scaled(vec3_scale(repaid, vec3_times(shares, deformation)), repaid - 1,
+                           vec3_times(shared, load));
+}
+
+static double square_of(Twist deformation, double size) {
+    return vec3_dot(deformation.linear, deformation.linear) +
+           size * size * vec3_dot(deformation.angular, deformation.angular);
+}
+
+/* Two bodies that turn as one move along chords, and the rows see only the tangents. */
+static Vec3 chord_rate(const ContactPoint *point, Vec3 spin, double step) {
+    Vec3 branch = vec3_sub(point->arm_a, point->arm_b),
+         turned = quat_rotate(quat_from_turn(vec3_scale(step, spin)), branch);
+    return vec3_sub(vec3_scale(1 / step, vec3_sub(turned, branch)), vec3_cross(spin, branch));
+}
+
+/* The load is that of a spring with the deformation that it will have `lag` from now. Where the step follows
+   the spring, its poses tell that deformation. In a stiff one they have the solver's errors, and its load
+   tells better. */
+static void write_rows(const PairPoints *pair, Twist deformation, Twist load, Weld *weld) {
     const Step *step = pair->step;
     Twist give = weld->give;
     double swing = step->length * step->length * pair->mobility,
-           lag = step->length * greater(MOST_LAG * swing / (swing + give.linear.z), LEAST_LAG) +
-                 (give.linear.z > 0 ? pair->laws->damping_time : 0),
+           followed = give.linear.z / (swing + give.linear.z),
+           lag = step->length * clamp(2 * (1 - followed), LEAST_LAG, 1) + followed * pair->laws->damping_time,
            shear = lesser(give.linear.x, give.linear.y), turning = -vec3_largest(vec3_negated(give.angular));
     Quat frame = weld->place.pose.orientation;
-    weld->offset =
-        (Twist){offset_of(frame, deformation.linear, (Vec3){shear, shear, give.linear.z}, give.linear, lag),
-                offset_of(frame, deformation.angular, vec3_all(turning), give.angular, lag)};
+    deformation = weld_in_section(weld, deformation);
+    load = weld_in_section(weld, load);
+    Twist yielded = {vec3_times(give.linear, load.linear), vec3_times(give.angular, load.angular)},
+          error = twist_add(deformation, yielded);
+    double small = SMALL_ERROR * SMALL_ERROR * square_of(yielded, pair->size),
+           repaid = greater(small > 0 ? SMALL_ERROR * small / (small + square_of(error, pair->size)) : 0,
+                            followed);
+    weld->error = twist_scale(greater(1 - 2 * repaid, 0),
+                              (Twist){quat_rotate(frame, error.linear), quat_rotate(frame, error.angular)});
+    weld->weight = followed > 0 ? clamp(WEIGHT_IN_DEFORMATIONS * followed, LEAST_WEIGHT, 1) : RIGID_WEIGHT;
+    Vec3 linear = strain_of_rows(deformation.linear, load.linear, (Vec3){shear, shear, give.linear.z},
+                                 give.linear, repaid),
+         angular = strain_of_rows(deformation.angular, load.angular, vec3_all(turning), give.angular, repaid);
+    weld->offset = twist_scale(1 / lag, (Twist){quat_rotate(frame, linear), quat_rotate(frame, angular)});
     weld->normal_compliance = give.linear.z / (lag * step->span);
     weld->shear_compliance = shear / (lag * step->span);
     weld->turning_compliance = turning / (lag * step->span);
@@ -213,7 +278,8 @@ static bool join(const PairPoints *pair, Weld *weld, ContactPoint *point) {
                             vec3_sub(middle, pair->guest.body->position), .held = true};
     weld->give = beam_give(pair->own, &bond.section, beam_length(pair, point));
     weld->reach_used = vec3_dot(deformation.linear, point->normal) / stretch_allowed(pair);
-    write_rows(pair, deformation, weld);
+    write_rows(pair, deformation, last_load(pair, &bond, !marker), weld);
+    weld->offset.linear = vec3_add(weld->offset.linear, chord_rate(point, bond.spin, pair->step->length));
     return true;
 }
 
@@ -224,8 +290,12 @@ static void apply(const PairPoints *pair) {
 }
 
 static void age(const SolvedPair *pair, PairHistory *history) {
-    if (!pair->table->contacts.at[pair->first].welded)
+    const Contact *contact = &pair->table->contacts.at[pair->first];
+    if (!contact->welded || history->feature > SPIN_FEATURE)
         history->lifetime = HISTORY_ENDED;
+    if (history->feature == SPIN_FEATURE)
+        history->numbers = vec3_scale(0.5, vec3_add(pair->motions[contact->host].next.angular,
+                                                    pair->motions[contact->guest].next.angular));
 }
 
 const ContactLaw cement_law = {

@@ -26,7 +26,10 @@ bool clinging_of(const PairPoints *pair, int32_t feature, Clinging *clinging) {
 
 double clinging_force(const PairPoints *pair, const Clinging *clinging, double force, double work) {
     if (!clinging_escapes(pair, clinging, work))
-        return force;
+        return clinging_has_bounced(clinging) ? lesser((clinging->rate + clinging->gap / pair->step->length) /
+                                                           (pair->mobility * pair->step->span),
+                                                       force)
+                                              : force;
     double left = sqrt(clinging->rate * clinging->rate - 2 * work * pair->mobility);
     return lesser(2 * work / ((clinging->rate + left) * pair->step->span), force);
 }

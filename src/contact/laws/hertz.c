@@ -236,12 +236,21 @@ static void make_springs(const PairPoints *pair, NewContact *contact, double cei
     contact->shear_give += 1 / (8 * pair->laws->shear_modulus * width * greater(true_root, root));
 }
 
+/* The halves of a crushed grain begin in each other. Only what the last step's travel explains is elastic. */
+static double ceiling_of_new(const PairPoints *pair, const NewContact *contact) {
+    if (!pair->step->controls->uses.crushing || step_has_no_past(pair->step) ||
+        pair->cached.points < pair->cached.end)
+        return INFINITY;
+    return pair->step->previous_length *
+           fabs(free_opening_rate(pair->host.body, pair->guest.body, &contact->point));
+}
+
 static void apply(const PairPoints *pair) {
     const Vec3 *history = cached_history(pair->cached, ELASTIC_OVERLAP_FEATURE);
     double elastic = 0;
     bool any_sunk = false;
     for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
-        make_springs(pair, contact, history ? fabs(history->x) : INFINITY);
+        make_springs(pair, contact, history ? fabs(history->x) : ceiling_of_new(pair, contact));
         elastic = greater(-contact->point.gap - contact->sunk, elastic);
         any_sunk |= has_sunk(pair, contact);
     }

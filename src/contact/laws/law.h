@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contact/table.h"
+#include "model/motion.h"
 #include "model/step.h"
 
 /* Combines key number `key` of one law, for two materials. */
@@ -47,6 +48,7 @@ typedef struct SolvedPair {
     const Laws *laws;
     const double *own;
     const ContactTable *table;
+    const Motion *motions; /* by body */
     size_t first, end;
     double size, span;
 } SolvedPair;

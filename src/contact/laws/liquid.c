@@ -59,11 +59,12 @@ static void apply(const PairPoints *pair) {
     Bridge bridge = {2 * PI * radius * pair->own[TENSION] * wetting, sqrt(pair->own[VOLUME] / radius)};
     /* A new bridge that has a gap was made in a bounce, and has yet to take its work. */
     double from = self.is_new ? 0 : self.gap, to = self.gap + self.rate * pair->step->length,
-           force = force_at(bridge, from);
-    if (self.rate > 0 && to - from > SHORT_PATH * pair->size)
-        force =
-            clinging_force(pair, &self, force, work_at(bridge, lesser(to, rupture)) - work_at(bridge, from));
-    clinging_remember(pair, BRIDGE_FEATURE, self.gap > rupture);
+           force = force_at(bridge, from), work = 0;
+    if (self.rate > 0 && to - from > SHORT_PATH * pair->size) {
+        work = work_at(bridge, lesser(to, rupture)) - work_at(bridge, from);
+        force = clinging_force(pair, &self, force, work);
+    }
+    clinging_remember(pair, BRIDGE_FEATURE, self.gap > rupture && clinging_escapes(pair, &self, work));
     share_pull(pair, force, greater(rupture, self.gap));
     if (pair->table->has_elasticity)
         pair_stores(pair, work_at(bridge, lesser(self.gap, rupture)));

@@ -77,7 +77,7 @@ void laws_apply(PairPoints *pair) {
             contact_laws[pair->law]->apply(pair);
 }
 
-void laws_age(ContactTable *table, const Body *bodies, const Step *step) {
+void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step) {
     for (size_t i = 0; i < table->histories.count; i++) {
         PairHistory *history = &table->histories.at[i];
         const Contact *first = &table->contacts.at[history->contact];
@@ -86,6 +86,7 @@ void laws_age(ContactTable *table, const Body *bodies, const Step *step) {
         SolvedPair pair = {laws,
                            laws->numbers.at + law_first_key(history->law),
                            table,
+                           motions,
                            history->contact,
                            contact_pair_end(table, history->contact),
                            contact_size(first, bodies),

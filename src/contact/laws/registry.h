@@ -38,4 +38,4 @@ bool laws_join(PairPoints *pair, ContactPoint *point);
 
 /* The first follows the choice of a pair's contacts, and the second a step's last round. */
 void laws_apply(PairPoints *pair);
-void laws_age(ContactTable *table, const Body *bodies, const Step *step);
+void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step);

@@ -93,9 +93,10 @@ TEMPLATE Triple unless_welded(Triple bounded, Real bound, Triple free) {
                      real_if_negative(bound, free.at[2], bounded.at[2])}};
 }
 
-/* What a contact's errors are set against: its normal impulse, or all of a weld's. */
+/* What a contact's errors are set against: its normal impulse, or a share of all of a weld's. */
 TEMPLATE Real load_of(Triple impulse, Real friction) {
-    return real_if_negative(friction, real_sqrt(rows_dot(impulse, impulse, 3)), impulse.at[0]);
+    return real_if_negative(
+        friction, real_min(-friction, real_of(1)) * real_sqrt(rows_dot(impulse, impulse, 3)), impulse.at[0]);
 }
 
 /* Sums are kept by lane and added up last, so that their bits do not depend on WIDTH. */

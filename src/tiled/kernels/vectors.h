@@ -96,10 +96,12 @@ TEMPLATE LaneSlopes scaling_span(Span span, const Cones *cones, bool has_slope, 
         Triple own = rows_load(impulse, block, lane, rows), rate = rows_load(velocity, block, lane, rows);
         sums_add(&curvature, lane,
                  rows_dot(own, triple_sub(rate, rows_load(offset, block, lane, rows)), rows));
-        if (!has_slope)
+        Real friction = lanes_load(cones->friction, block, lane);
+        if (!has_slope) {
+            sums_add(&slope, lane, real_if_negative(friction, rows_dot(own, rate, rows), real_of(0)));
             continue;
-        Real friction = lanes_load(cones->friction, block, lane),
-             bound = real_of(NEARLY_SLIDING) * friction * own.at[0],
+        }
+        Real bound = real_of(NEARLY_SLIDING) * friction * own.at[0],
              sticks = real_if_negative(friction, real_of(1),
                                        real_if_negative(bound - tangent_length(own), real_of(0), real_of(1)));
         sums_add(&slope, lane, rows_dot(own, rows_scale(real_of(1), sticks, rate), rows));
