@@ -11,14 +11,18 @@ static const Material *material_of(const Body *body, const Controls *controls) {
     return &controls->materials[controls->types[body->entry].material];
 }
 
-double heat_capacity_of(const Body *body, const Controls *controls) {
-    return body->mass * material_of(body, controls)->heat_capacity;
+bool temperature_is_given(const Body *body, const Step *step) {
+    return scene_entry_is_named(step->scene, body->entry) ? body_is_fixed(body) || body_is_tool(&step->controls->bodies[body->entry]) : body_is_fixed(body);
 }
 
-/* A fixed body that is given no temperature insulates. */
+double heat_capacity_of(const Body *body, const Step *step) {
+    return temperature_is_given(body, step) ? 0 : body->mass * material_of(body, step->controls)->heat_capacity;
+}
+
+/* A wall or a tool that is given no temperature insulates. */
 static bool takes_heat(const Body *body, const Step *step) {
-    if (!body_is_fixed(body))
-        return heat_capacity_of(body, step->controls) > 0;
+    if (!temperature_is_given(body, step))
+ return heat_capacity_of(body, step) > 0;
     return scene_entry_is_named(step->scene, body->entry)
                ? step->controls->bodies[body->entry].temperature != NULL
                : scene_particle_entry(step->scene, body->entry)->temperature != NULL;

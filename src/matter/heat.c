@@ -94,10 +94,22 @@ static bool solve(HeatProblem *self, double *residual, double *temperatures) {
 }
 
 static double temperature_of(const Body *body, const Step *step) {
-    const Signal *given = body_is_fixed(body) && scene_entry_is_named(step->scene, body->entry)
+    const Signal *given = temperature_is_given(body, step) && scene_entry_is_named(step->scene, body->entry)
                               ? step->controls->bodies[body->entry].temperature
                               : NULL;
     return given ? signal_at(given, step->end) : body->temperature;
+}
+
+static void share_flows(double *flows, const Domain *domain, const double *outflows, const Step *step) {
+    size_t named = step->scene->bodies.count;
+    Tally *sums = memory_zeroed(named, sizeof(Tally));
+    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
+        if (scene_entry_is_named(step->scene, domain->bodies.at[i].entry))
+            tally_add(&sums[domain->bodies.at[i].entry], outflows[i]);
+    comm_tally(domain->comm, sums, named);
+    for (size_t i = 0; i < named; i++)
+        flows[i] = tally_sum(&sums[i]);
+    free(sums);
 }
 
 void conduct_heat(double *flows, Domain *domain, Halo *halo, const StepView *view) {
@@ -114,7 +126,7 @@ void conduct_heat(double *flows, Domain *domain, Halo *halo, const StepView *vie
     find_outflows(&self, temperatures, residual);
     for (size_t i = 0; i < domain->owned_end; i++) {
         const Body *body = &domain->bodies.at[i];
-        self.inertia[i] = heat_capacity_of(body, step->controls) / step->length;
+        self.inertia[i] = heat_capacity_of(body, step) / step->length;
         self.diagonal[i] += self.inertia[i];
         residual[i] =
             friction[i] / step->length - residual[i] +
@@ -125,11 +137,10 @@ void conduct_heat(double *flows, Domain *domain, Halo *halo, const StepView *vie
                 step_key(step->scene));
     find_outflows(&self, temperatures, residual);
     for (size_t i = 0; i < domain->owned_end; i++) {
-        Body *body = &domain->bodies.at[i];
-        body->temperature = temperatures[i];
-        if (i < domain->global_end && body_is_fixed(body))
-            flows[body->entry] = residual[i] - friction[i] / step->length;
+        domain->bodies.at[i].temperature = temperatures[i];
+        residual[i] -= friction[i] / step->length;
     }
+    share_flows(flows, domain, residual, step);
     array_free(&self.paths);
     arena_free(&self.arena);
 }

@@ -1,4 +1,4 @@
-/* The heat that a fixed body supplies, or the temperature of a body that moves or of the particles. */
+/* The temperature of a body or of the particles, and the heat that the body supplies. */
 #include "measure/measure.h"
 
 typedef struct HeatSettings {

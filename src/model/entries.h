@@ -43,6 +43,11 @@ static inline bool body_is_driven(const BodyControls *body) {
            body->cell_axes;
 }
 
+/* Whether a drive or a servo moves it, if only along some axes. */
+static inline bool body_is_tool(const BodyControls *body) {
+    return body->drive.linear || body->drive.angular || body->stress;
+}
+
 typedef struct BodyEntry {
     Word name;
     const char *scope; /* what the names of a copy's entries begin with; null for the scene's own */

@@ -10,7 +10,7 @@ Array = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Table = dict[str, NDArray[Any]]
 
-WORD_COLUMNS = ("name", "group", "material")
+WORD_COLUMNS = ("name", "group", "material", "mode")
 
 
 def rows_of(table: Table, chosen: NDArray[Any]) -> Table:
