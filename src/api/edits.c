@@ -6,6 +6,7 @@
 #include "dynamics/drift.h"
 #include "dynamics/periodic_cell.h"
 #include "protocol/feeds.h"
+#include "protocol/insertion.h"
 #include "scene/journal.h"
 #include "scene/scene_file.h"
 #include "setup/idle_events.h"

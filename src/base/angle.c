@@ -19,3 +19,8 @@ double angle_of(double x, double y) {
         sum = 1.0 / (2 * term + 1) - tangent * tangent * sum;
     return (1 << HALVINGS) * tangent * sum;
 }
+
+Vec3 turn_of_quat(Quat q) {
+    Vec3 axis = vec3_scale(copysign(1, q.w), (Vec3){q.x, q.y, q.z});
+    return vec3_scale(2 * angle_of(fabs(q.w), vec3_length(axis)), vec3_direction(axis, vec3_all(0)));
+}

@@ -13,3 +13,6 @@ double angle_of(double x, double y);
 static inline double angle_nearest(double angle, double near) {
     return angle + 2 * PI * rint((near - angle) / (2 * PI));
 }
+
+/* The shortest turn that quat_from_turn makes this rotation of. */
+Vec3 turn_of_quat(Quat q);

@@ -22,7 +22,7 @@ typedef struct Ball {
     int64_t id;
     int32_t index, order; /* in the domain; and for the choice of the host between like sizes */
     bool is_plain;        /* whether the ball alone decides that a pair is near */
-    bool is_sphere, sleeps;
+    bool is_sphere, sleeps, is_fixed;
     int32_t cover; /* of a named mesh, or NO_COVER */
 } Ball;
 

@@ -82,6 +82,7 @@ static void copy_balls(const TileSearch *job) {
             is_plain(search, body),
             scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE,
             body_sleeps(body),
+            body_is_fixed(body),
             body->radius > COVERED_RATIO * job->reach->least_radius ? cover_mesh(job, index) : NO_COVER};
     }
 }
@@ -128,7 +129,9 @@ static void meet_walls(const TileSearch *job, const Ball *host) {
     size_t first = search->pairs.count;
     for (size_t i = 0; i < search->walls.count; i++) {
         const Wall *wall = &search->walls.at[i];
-        if (!search_wants(search, host->sleeps, body_sleeps(&search->domain->bodies.at[wall->body])))
+        const Body *guest = &search->domain->bodies.at[wall->body];
+        if (!search_wants(search, host->sleeps, body_sleeps(guest)) ||
+            (host->is_fixed && body_is_fixed(guest)))
             continue;
         double clearance = -INFINITY;
         if (wall->is_steady_plane)
@@ -171,7 +174,8 @@ static void pair_host(const TileSearch *job, size_t host, const int32_t *others,
     meet_walls(job, &self);
     for (size_t i = 0; i < near; i++) {
         const Ball *guest = &search->balls.at[search->meeting.at[i]];
-        if (!ball_hosts(&self, guest) || !search_wants(search, self.sleeps, guest->sleeps))
+        if (!ball_hosts(&self, guest) || (self.is_fixed && guest->is_fixed) ||
+            !search_wants(search, self.sleeps, guest->sleeps))
             continue;
         Vec3 apart = vec3_sub(self.position, guest->position), travel = vec3_sub(self.travel, guest->travel);
         double square = vec3_dot(travel, travel) < SHORT_PASS * SHORT_PASS * self.radius * self.radius

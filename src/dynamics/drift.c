@@ -14,13 +14,16 @@ static bool may_change_frame(const Step *step) {
     const Scene *scene = step->scene;
     if (scene->domain.walled)
         return false;
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].fixed)
+            return false;
     for (size_t i = 0; i < scene->joints.count; i++)
         if (scene->joints.at[i].body[0] == WORLD || scene->joints.at[i].body[1] == WORLD)
             return false;
     for (int32_t entry = 0; (size_t)entry < scene->bodies.count; entry++)
         if (!step->controls->types[entry].removed && !is_smooth_plane(step, entry) &&
             (scene_entry_is_global(scene, (size_t)entry) ||
-             step->controls->types[entry].locked & SLIDING_AXES))
+             step->controls->types[entry].locked & SLIDING_AXES & ~scene->flat))
             return false;
     return true;
 }

@@ -31,6 +31,10 @@ static void move_named_body(Domain *domain, Machinery *machinery, size_t index, 
     body->velocity.linear = vec3_add(body->velocity.linear, state->servo_kick);
     body_follow_signals(body, &controls->bodies[body->entry], &controls->types[body->entry],
                         state->least_moment, step);
+    const Drive *drive = &controls->bodies[body->entry].drive;
+    if (drive->on.text)
+        body_ride(body, machinery_body(machinery, drive->carrier),
+                  step->scene->bodies.at[drive->carrier].pose.orientation, step->length);
 }
 
 void move_one_freely(Domain *domain, Motions *motions, Machinery *machinery, size_t index, const Step *step) {
@@ -39,6 +43,9 @@ void move_one_freely(Domain *domain, Motions *motions, Machinery *machinery, siz
         move_named_body(domain, machinery, index, step);
     else if (!body_sleeps(body))
         body_move_freely(body, &step->controls->types[body->entry], step->controls->gravity, step->span);
+    if (step->scene->flat && !scene_entry_is_named(step->scene, body->entry))
+        body_follow_signals(body, &(BodyControls){.signal_frame = QUAT_IDENTITY},
+                            &step->controls->types[body->entry], 0, step);
     motions->at[index].next = body->velocity;
 }
 

@@ -38,8 +38,10 @@ static bool is_left_alone(const Machinery *machinery, size_t entry, const Step *
     const BodyControls *controls = &step->controls->bodies[entry];
     return step->controls->types[entry].mechanism == NO_MECHANISM &&
            is_zero(drive_velocity(controls, controls->drive, step->time, step->length)) &&
-           is_zero(machinery->named[entry].surface) && are_level(controls->force, 3, step) &&
-           are_level(controls->torque, 3, step) && are_level(controls->stress, 1, step);
+           is_zero(machinery->named[entry].surface) && machinery->named[entry].belt_speed == 0 &&
+           (!controls->drive.on.text || is_left_alone(machinery, (size_t)controls->drive.carrier, step)) &&
+           are_level(controls->force, 3, step) && are_level(controls->torque, 3, step) &&
+           are_level(controls->stress, 1, step);
 }
 
 static bool is_forced(const Step *step, const Machinery *machinery, const Pushes *pushes) {

@@ -83,3 +83,10 @@ void lines_close(Lines *lines, Error *error) {
         fclose(lines->stream);
     free(lines->text);
 }
+
+Lines lines_of_bytes(char *bytes, size_t length, const char *source) {
+    Lines lines = {length > 0 ? fmemopen(bytes, length, "rb") : NULL, .place = {source, 0},
+                   .end = (int64_t)length};
+    lines.text = memory_grow(NULL, 0, &lines.capacity, 1, 1);
+    return lines;
+}

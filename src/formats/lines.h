@@ -23,6 +23,8 @@ typedef struct Lines {
 /* `end` is then the file's size. After a failure there are no lines. */
 Lines lines_open(Word path, Error *error);
 
+Lines lines_of_bytes(char *bytes, size_t length, const char *source);
+
 void lines_seek(Lines *lines, int64_t offset, int64_t end, long lines_before);
 
 /* False at the end, and at a fault. */

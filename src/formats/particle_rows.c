@@ -131,7 +131,7 @@ bool row_make_body(const RowLayout *layout, const double *values, ParticleDefaul
         return false;
     if (body->radius <= 0)
         return refuse(error, place, "the radius is %g; it must be above 0", body->radius);
-    if (!mass_is_usable(body->mass))
+    if (!defaults.fixed && !mass_is_usable(body->mass))
         return refuse(error, place, "the mass is %g; it must be " USABLE_MASSES, body->mass);
     return isnormal(quat_length(orientation)) ||
            refuse(error, place, "qw, qx, qy and qz are no rotation; 1, 0, 0, 0 leaves a body unturned");

@@ -49,6 +49,7 @@ typedef struct RowRange {
 typedef struct ParticleDefaults {
     double radius, density;
     double fill; /* the share of its enclosing sphere that a particle fills */
+    bool fixed;  /* whether its mass does not matter */
 } ParticleDefaults;
 
 /* Sets those of the PARTICLE_COLUMNS `values` that the layout has. Changes `line`. */

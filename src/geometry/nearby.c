@@ -53,3 +53,48 @@ bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby 
     nearby->count = 0;
     return distance <= 0 || gather(&(Query){pieces, point, SLACK * distance, nearby}, pieces->nodes);
 }
+
+static double square_distance_to(const Mesh *mesh, int32_t triangle, Vec3 point) {
+    Vec3 corners[3];
+    mesh_corners(mesh, (size_t)triangle, corners);
+    Vec3 facing = vec3_area(corners[0], corners[1], corners[2]);
+    double height = vec3_dot(facing, vec3_sub(point, corners[0])), least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        Vec3 edge = vec3_sub(corners[(i + 1) % 3], corners[i]), offset = vec3_sub(point, corners[i]),
+             beside =
+                 vec3_add_scaled(offset, -clamp(vec3_dot(offset, edge) / vec3_dot(edge, edge), 0, 1), edge);
+        if (vec3_dot(vec3_cross(edge, facing), offset) > 0)
+            least = lesser(vec3_dot(beside, beside), least);
+    }
+    return isfinite(least) ? least : height * height / vec3_dot(facing, facing);
+}
+
+static double square_distance_to_box(const TreeNode *node, Vec3 point) {
+    Vec3 outside = bounds_offset(&node->box, point);
+    return vec3_dot(outside, outside);
+}
+
+/* It shrinks the query's distance as it goes. */
+static void approach(Query *query, const TreeNode *node, int32_t *nearest) {
+    const Pieces *pieces = query->pieces;
+    if (!node_is_near(query, node))
+        return;
+    if (node->count == 0) {
+        const TreeNode *children = &pieces->nodes[node->first];
+        int nearer = square_distance_to_box(&children[1], query->point) <
+                     square_distance_to_box(&children[0], query->point);
+        approach(query, &children[nearer], nearest);
+        approach(query, &children[1 - nearer], nearest);
+    }
+    for (int32_t i = node->first; i < node->first + node->count; i++) {
+        double distance = sqrt(square_distance_to(&pieces->surface, pieces->items[i], query->point));
+        *nearest = distance < query->distance ? pieces->items[i] : *nearest;
+        query->distance = lesser(distance, query->distance);
+    }
+}
+
+int32_t triangle_nearest(const Pieces *pieces, Vec3 point) {
+    int32_t nearest = 0;
+    approach(&(Query){pieces, point, INFINITY, NULL}, pieces->nodes, &nearest);
+    return nearest;
+}

@@ -13,3 +13,6 @@ typedef struct Nearby {
 /* Lists all that come within `distance`, and maybe a few more. Returns false if there are too many. The
    pieces must all be triangles. */
 bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby *nearby);
+
+/* Of several that are as near, the first that the tree has. */
+int32_t triangle_nearest(const Pieces *pieces, Vec3 point);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/hash.h"
-#include "base/vec3.h"
+#include "base/mat3.h"
 
-typedef enum RegionType { REGION_BOX, REGION_CYLINDER, REGION_SPHERE } RegionType;
+typedef enum RegionType { REGION_BOX, REGION_CYLINDER, REGION_SPHERE, REGION_FACE } RegionType;
 
 extern const char *const region_names[];
 
@@ -13,7 +13,19 @@ typedef struct Region {
     Vec3 min, max;         /* box */
     Vec3 position;         /* the centre of a cylinder, which stands along z, or of a sphere */
     double radius, height; /* cylinder, sphere */
+    double edges[2]; /* a face that has no radius. It is a box or a cylinder, once its pour has given it a
+                        height */
+    const Quat *orientation; /* about its centre; null if it is not turned */
+    unsigned flat;           /* the bit of an axis along which all centres lie at 0 */
+    unsigned open;           /* those of the axes along which spheres may stick out, into a periodic image */
 } Region;
+
+/* Before it is turned; and a point, as that sees it. */
+Bounds region_own_bounds(const Region *region);
+Vec3 region_localise(const Region *region, Vec3 point);
+
+/* Across its flat axis. */
+double region_area(const Region *region);
 
 Bounds region_bounds(const Region *region);
 double region_volume(const Region *region);

@@ -3,26 +3,27 @@
 #include "base/cube_root.h"
 #include "collision/curvature.h"
 #include "contact/elasticity.h"
-
-/* Of the speed that a contact's impulse gives: a slower slip may be an error of the solver. */
-#define SURE_SLIP 0.05
+#include "measure/rubbing.h"
 
 static const Material *material_of(const Body *body, const Controls *controls) {
     return &controls->materials[controls->types[body->entry].material];
 }
 
 bool temperature_is_given(const Body *body, const Step *step) {
-    return scene_entry_is_named(step->scene, body->entry) ? body_is_fixed(body) || body_is_tool(&step->controls->bodies[body->entry]) : body_is_fixed(body);
+    return scene_entry_is_named(step->scene, body->entry)
+               ? body_is_fixed(body) || body_is_tool(&step->controls->bodies[body->entry])
+               : body_is_fixed(body);
 }
 
 double heat_capacity_of(const Body *body, const Step *step) {
-    return temperature_is_given(body, step) ? 0 : body->mass * material_of(body, step->controls)->heat_capacity;
+    return temperature_is_given(body, step) ? 0
+                                            : body->mass * material_of(body, step->controls)->heat_capacity;
 }
 
 /* A wall or a tool that is given no temperature insulates. */
 static bool takes_heat(const Body *body, const Step *step) {
     if (!temperature_is_given(body, step))
- return heat_capacity_of(body, step) > 0;
+        return heat_capacity_of(body, step) > 0;
     return scene_entry_is_named(step->scene, body->entry)
                ? step->controls->bodies[body->entry].temperature != NULL
                : scene_particle_entry(step->scene, body->entry)->temperature != NULL;
@@ -53,36 +54,12 @@ static double contact_radius(const ContactTable *table, size_t first, size_t end
                                         : sqrt(radius * laws->compliance * pressure);
 }
 
-/* Of a surface, between the last step and this one. */
-static Twist mean_motion(const StepView *view, int32_t index, Vec3 arm) {
-    const Body *body = &view->domain->bodies.at[index];
-    const Cell *cell = &view->domain->cell;
-    Twist mean = twist_scale(0.5, twist_add(body->velocity, view->search->motions.at[index].next));
-    if (scene_entry_is_named(view->step->scene, body->entry))
-        mean = twist_add(mean, view->machinery->named[body->entry].surface);
-    Vec3 velocity = vec3_add_scaled(velocity_at(&mean, arm), -0.5, machinery_kick(view->machinery, body));
-    if (cell->walled)
-        velocity = vec3_add(velocity, guest_wall_velocity(view->step->scene, view->step->controls, cell, body,
-                                                          arm, cell->next_rate));
-    return (Twist){velocity, mean.angular};
-}
-
-/* By sliding, rolling and spinning. What a tangential spring takes, it gives back. */
+/* By sliding, rolling and spinning. */
 static double friction_work(const ContactTable *table, size_t index, const StepView *view) {
-    const Contact *contact = &table->contacts.at[index];
-    if (!contact->presses || contact->welded)
+    if (!table->contacts.at[index].presses || table->contacts.at[index].welded)
         return 0;
-    const ContactGeometry *geometry = &table->geometry.at[index];
-    const Body *bodies = view->domain->bodies.at;
-    Twist motion = twist_add(mean_motion(view, contact->host, geometry->arm[0]),
-                             twist_scale(-1, mean_motion(view, contact->guest, geometry->arm[1])));
-    Vec3 impulse = table->impulses.at[index], slip = vec3_across(motion.linear, geometry->normal);
-    bool rubs = contact->slides ||
-                (table->elasticity.at[index].shear_give == 0 &&
-                 vec3_length(slip) > SURE_SLIP * vec3_length(impulse) *
-                                         bodies_mobility(&bodies[contact->host], &bodies[contact->guest]));
-    return greater(rubs ? -vec3_dot(impulse, slip) : 0, 0) +
-           greater(-vec3_dot(contact_torque(table, index), motion.angular), 0);
+    return greater(-vec3_dot(table->impulses.at[index], slip_at(view, index)), 0) +
+           greater(-vec3_dot(contact_torque(table, index), mean_motion_at(view, index).angular), 0);
 }
 
 /* The better conductor draws more of it. */

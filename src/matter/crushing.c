@@ -94,10 +94,12 @@ static bool is_crushed(const Body *grain, const Crushing *law, double force, Ran
 }
 
 /* How far each half's centre lies from the grain's. The crack runs along the force. */
-static Vec3 offset_of_halves(const Body *grain, const Shape *shape, Vec3 force, Random *random) {
+static Vec3 offset_of_halves(const Body *grain, const Shape *shape, Vec3 force, unsigned flat,
+                             Random *random) {
     Vec3 first, second, turn = angle_direction(random_uniform(random));
     vec3_tangents(vec3_direction(force, vec3_axis(2)), &first, &second);
-    Vec3 across = vec3_add_scaled(vec3_scale(turn.x, first), turn.y, second),
+    Vec3 across = flat ? vec3_direction(vec3_cross(free_axes(~flat), force), first)
+                       : vec3_add_scaled(vec3_scale(turn.x, first), turn.y, second),
          local = quat_unrotate(grain->orientation, across);
     double width = INFINITY;
     for (int side = 0; side < 2; side++, local = vec3_negated(local))
@@ -140,8 +142,8 @@ bool crush_grains(const LargestForces *forces, Breaks *breaks, Domain *domain, i
         Random random = random_of(grain, step->scene);
         if (!law || !is_crushed(grain, law, vec3_length(forces->at[i]), &random))
             continue;
-        *array_push(&own) = (Crushed){
-            i, offset_of_halves(grain, scene_shape(step->scene, grain->entry), forces->at[i], &random)};
+        *array_push(&own) = (Crushed){i, offset_of_halves(grain, scene_shape(step->scene, grain->entry),
+                                                          forces->at[i], step->scene->flat, &random)};
         *array_push(&own_ids) = grain->id;
     }
     size_t count = own.count;

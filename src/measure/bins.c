@@ -44,6 +44,28 @@ bool bins_check(const SceneIo *io, const Node *node, const void *settings) {
            refuse(io->error, node->place, "a measure has at most %d bins; use fewer", MOST_BINS);
 }
 
+static bool read_cells(const SceneIo *io, const Node *node, void *value) {
+    int64_t *cells = value;
+    if (node->kind != NODE_LIST || node->count != 3)
+        return refuse_value(io, node, "a list of 3 counts");
+    return counting_type.read(io, node->first, cells) &&
+           counting_type.read(io, node->first->next, cells + 1) &&
+           counting_type.read(io, node->last, cells + 2);
+}
+
+static Node *show_cells(const SceneIo *io, const void *value) {
+    const int64_t *cells = value;
+    return node_of_numbers(io->arena, (double[]){(double)cells[0], (double)cells[1], (double)cells[2]}, 3);
+}
+
+const ValueType cells_type = {read_cells, show_cells, {TUPLE_OF(3, &counting_type)}};
+
+bool bins_check_upright_box(const SceneIo *io, const Node *node, const Bins *bins) {
+    return !bins->region || (bins->region->type == REGION_BOX && !bins->region->orientation) ||
+           refuse(io->error, node->place, "'%s' needs a box for its region, and one that is not turned",
+                  bins->entry.name.text);
+}
+
 size_t bins_count(const void *settings) {
     return (size_t)product_of(((const Bins *)settings)->counts);
 }
@@ -57,25 +79,30 @@ Region bins_region(const Bins *bins, const Cell *cell) {
     return bins->region ? *bins->region : (Region){.type = REGION_BOX, .min = box.low, .max = box.high};
 }
 
-/* Null for a body that is not counted. */
-static Tally *sums_of(const Sampler *sampler, const Body *body) {
-    const Bins *bins = sampler->bins;
-    if (scene_entry_is_named(sampler->view->step->scene, body->entry) ||
+int64_t bins_find(const Bins *bins, const Region *region, const Scene *scene, const Body *body) {
+    if (scene_entry_is_named(scene, body->entry) ||
         (bins->region && !region_holds(bins->region, body->position)))
-        return NULL;
-    Bounds box = region_bounds(&sampler->region);
+        return -1;
+    Bounds box = region_own_bounds(region);
     Vec3 size = bounds_size(box),
-         share = vec3_times(vec3_sub(body->position, box.low), (Vec3){1 / size.x, 1 / size.y, 1 / size.z});
-    share.x = bins->along == ALONG_RADIUS
-                  ? region_radius_at(&sampler->region, body->position) / sampler->region.radius
-                  : vec3_component(share, bins->along);
-    size_t bin = 0;
+         share = vec3_times(vec3_sub(region_localise(region, body->position), box.low),
+                            (Vec3){1 / size.x, 1 / size.y, 1 / size.z});
+    share.x = bins->along == ALONG_RADIUS ? region_radius_at(region, body->position) / region->radius
+                                          : vec3_component(share, bins->along);
+    int64_t bin = 0;
     for (int axis = 2; axis >= 0; axis--) {
         double slices = (double)bins->counts[axis];
         if (slices > 0)
-            bin = bin * (size_t)slices + (size_t)clamp(vec3_component(share, axis) * slices, 0, slices - 1);
+            bin = bin * bins->counts[axis] +
+                  (int64_t)clamp(vec3_component(share, axis) * slices, 0, slices - 1);
     }
-    return sampler->sums + bin * SUMS;
+    return bin;
+}
+
+/* Null for a body that is not counted. */
+static Tally *sums_of(const Sampler *sampler, const Body *body) {
+    int64_t bin = bins_find(sampler->bins, &sampler->region, sampler->view->step->scene, body);
+    return bin >= 0 ? sampler->sums + bin * SUMS : NULL;
 }
 
 void symmetric_product(Vec3 a, Vec3 b, double tensor[6]) {

@@ -36,10 +36,21 @@ typedef struct Bins {
     int along;            /* what the first runs along, if not x */
 } Bins;
 
-#define BINS_FIELDS \
-    MEASURE_FIELDS, FIELD(Bins, region, optional_region_type, "the domain", "Where it measures.")
+#define BINS_FIELDS                                                                                \
+    MEASURE_FIELDS, FIELD(Bins, region, optional_region_type, "the domain", "Where it measures."), \
+        FIELD(MeasureEntry, mean, optional_flag_type, PRESET(false),                               \
+              "Whether a sample is the mean over all steps since the one before.")
+
+extern const ValueType cells_type;
+#define CELLS_FIELD(meaning) \
+    { "cells", &cells_type, offsetof(Bins, counts), REQUIRED, meaning }
 
 Region bins_region(const Bins *bins, const Cell *cell);
+
+/* The bin that holds a particle, for that region; -1 for any other body. */
+int64_t bins_find(const Bins *bins, const Region *region, const Scene *scene, const Body *body);
+
+bool bins_check_upright_box(const SceneIo *io, const Node *node, const Bins *bins);
 
 /* For a MeasureType. The last gives each bin a row of QUANTITIES. */
 bool bins_check(const SceneIo *io, const Node *node, const void *settings);

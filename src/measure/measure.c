@@ -23,6 +23,10 @@ static bool read_measure(const SceneIo *io, const Node *node, void *value) {
     if (type->check && !type->check(io, node, entry))
         return false;
     entry->rows = type->rows ? type->rows(entry) : 1;
+    entry->needs_ages = type->needs_ages;
+    entry->own_words = type->kept_words ? type->kept_words(io->scene, entry) : 0;
+    for (size_t column = 0; entry->mean && type->columns[column]; column++)
+        entry->mean_words += entry->rows + (column == 0);
     *(MeasureEntry *)value = *entry;
     return true;
 }
@@ -49,9 +53,27 @@ bool measure_check_body(const SceneIo *io, Word name) {
            refuse(io->error, name.place, "there is no body '%s'; name one of 'bodies'", name.text);
 }
 
-const double *measure_totals(const void *settings, const StepView *view) {
+static size_t index_of(const Scene *scene, const void *settings) {
     size_t index = 0;
-    while (view->step->scene->measures.at[index].settings != settings)
+    while (scene->measures.at[index].settings != settings)
         index++;
-    return view->ledger->totals[index];
+    return index;
+}
+
+const double *measure_totals(const void *settings, const StepView *view) {
+    return view->ledger->totals[index_of(view->step->scene, settings)];
+}
+
+double *measure_kept(const void *settings, const StepView *view) {
+    return view->ledger->kept + ledger_first_kept(view->step->scene, index_of(view->step->scene, settings));
+}
+
+bool measure_is_due(const MeasureEntry *measure, const Step *step) {
+    return measure->every > 0 ? step_ends_on(step, measure->every)
+                              : (step->number + 1) % measure_type_of(measure)->interval == 0;
+}
+
+bool measure_was_due(const MeasureEntry *measure, const Step *step) {
+    return measure->every > 0 ? step_starts_on(step, measure->every)
+                              : step->number % measure_type_of(measure)->interval == 0;
 }

@@ -7,7 +7,11 @@
     X(field)            \
     X(flow)             \
     X(energy)           \
-    X(heat)
+    X(heat)             \
+    X(residence)        \
+    X(mixing)           \
+    X(free_surface)     \
+    X(surface)
 
 #define DECLARE_MEASURE(name) extern const struct MeasureType name##_measure;
 EACH_MEASURE(DECLARE_MEASURE)

@@ -34,12 +34,34 @@ bool samples_schedule(Samples *samples, const EventState *events, const Step *st
     for (size_t i = 0; i < step->scene->measures.count; i++) {
         const MeasureEntry *measure = &step->scene->measures.at[i];
         const MeasureType *type = measure_type_of(measure);
-        samples->at[i].is_due = measure->every > 0 ? step_ends_on(step, measure->every)
-                                                   : (step->number + 1) % type->interval == 0;
-        samples->at[i].taken = samples->at[i].is_due || is_judged_in_every_step(step->scene, events, i);
-        needs_contacts |= samples->at[i].taken && type->needs_contacts;
+        samples->at[i].is_due = measure_is_due(measure, step);
+        samples->at[i].taken =
+            samples->at[i].is_due || measure->mean || is_judged_in_every_step(step->scene, events, i);
+        needs_contacts |= (samples->at[i].taken && type->needs_contacts) || type->observe;
     }
     return needs_contacts;
+}
+
+void samples_observe(const StepView *view) {
+    for (size_t i = 0; i < view->step->scene->measures.count; i++) {
+        const MeasureEntry *measure = &view->step->scene->measures.at[i];
+        if (measure_type_of(measure)->observe)
+            measure_type_of(measure)->observe(measure->settings, view);
+    }
+}
+
+/* Makes the values the mean since the last sample that was due. The sums are followed by the time that they
+ * span. */
+static void take_mean(Sample *sample, const MeasureEntry *measure, const StepView *view) {
+    size_t count = measure->mean_words - 1;
+    double *sums = measure_kept(measure->settings, view) + measure->own_words;
+    sums[count] += view->step->span;
+    for (size_t i = 0; i < count; i++) {
+        sums[i] += view->step->span * sample->values[i];
+        sample->values[i] = sums[i] / sums[count];
+    }
+    if (sample->is_due)
+        memset(sums, 0, measure->mean_words * sizeof(double));
 }
 
 void samples_accumulate(Ledger *ledger, const StepView *view) {
@@ -60,6 +82,8 @@ void samples_take(Samples *samples, StepView view, Halo *halo, bool after_exchan
         if (type->needs_contacts && !coordination)
             view.coordination = coordination = count_coordination(&view, halo);
         type->sample(measure->settings, &view, samples->at[i].values);
+        if (measure->mean)
+            take_mean(&samples->at[i], measure, &view);
     }
     free(coordination);
 }

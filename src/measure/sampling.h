@@ -20,6 +20,7 @@ Samples samples_open(const Scene *scene, const Ledger *ledger);
 bool samples_schedule(Samples *samples, const EventState *events, const Step *step);
 
 /* Collective, and in the order of a step. The last is called before the exchange of particles, and after. */
+void samples_observe(const StepView *view);
 void samples_accumulate(Ledger *ledger, const StepView *view);
 void samples_take(Samples *samples, StepView view, Halo *halo, bool after_exchange);
 

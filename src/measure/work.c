@@ -58,7 +58,8 @@ static void tally_drive(const StepView *view, const NamedTouch *touch, Tally *wo
                                               contact_torque(table, touch->contact))};
     tally_add(work, -twist_dot(on_body, share_of(view, touch->body).driven) -
                         vec3_dot(vec3_across(impulse, touch->normal),
-                                 velocity_at(&view->machinery->named[touch->entry].surface, touch->arm)));
+                                 surface_velocity(view->machinery, &view->domain->bodies.at[touch->body],
+                                                  touch->arm, vec3_scale(-touch->sign, touch->normal))));
     tally_add(impulses, vec3_length(impulse));
     const Cell *cell = &view->domain->cell;
     const Body *wall = &view->domain->bodies.at[touch->body];

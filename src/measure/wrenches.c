@@ -39,7 +39,8 @@ static double drive_work_at(const StepView *view, const NamedTouch *touch) {
     Wrench impulse = wrench_of_touch(view->contacts, touch, 1);
     return -twist_dot((Twist){impulse.force, impulse.torque}, driven) -
            vec3_dot(vec3_across(impulse.force, touch->normal),
-                    velocity_at(&view->machinery->named[touch->entry].surface, touch->arm)) -
+                    surface_velocity(view->machinery, &view->domain->bodies.at[touch->body], touch->arm,
+                                     vec3_scale(-touch->sign, touch->normal))) -
            vec3_dot(impulse.force, guest_wall_velocity(step->scene, step->controls, cell, body, touch->arm,
                                                        cell->state->rate));
 }

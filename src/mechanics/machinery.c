@@ -3,6 +3,9 @@
 /* Of a row's diagonal: a smaller pivot is rounding, even between very different masses. */
 #define LOST_PIVOT 1e-12
 
+/* The sine of the angle to a belt's axis, below which a surface is the end of a roller. */
+#define ROLLER_END 0.1
+
 void machinery_open(Machinery *machinery, const Scene *scene, const Controls *controls, Bodies *bodies) {
     *machinery = (Machinery){.scene = scene,
                              .controls = controls,
@@ -40,10 +43,12 @@ void machinery_begin_step(Machinery *machinery, const Step *step) {
     machinery->step = *step;
     for (size_t i = 0; i < scene->bodies.count; i++) {
         const BodyControls *body = &machinery->controls->bodies[i];
-        machinery->named[i] =
-            (NamedState){.surface = machinery->controls->has_moving_surfaces
-                                        ? drive_velocity(body, body->surface, step->time, step->length)
-                                        : (Twist){{0, 0, 0}, {0, 0, 0}}};
+        machinery->named[i] = (NamedState){0};
+        if (!machinery->controls->has_moving_surfaces)
+            continue;
+        machinery->named[i].surface = drive_velocity(body, body->surface, step->time, step->length);
+        if (body->surface.speed)
+            machinery->named[i].belt_speed = signal_mean(body->surface.speed, step->time, step->length);
     }
     steady_links(machinery);
 }
@@ -56,15 +61,30 @@ Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
     Vec3 kick = vec3_scale(step->span, machinery->controls->gravity);
     if (machinery->pushes)
         kick = vec3_add(kick, machinery->pushes[body - machinery->bodies->at].linear);
+    unsigned locked = machinery->controls->types[body->entry].locked;
     if (!scene_entry_is_named(scene, body->entry))
-        return kick;
+        return locked ? vec3_times(free_axes(locked), kick) : kick;
     const BodyControls *entry = &machinery->controls->bodies[body->entry];
     if (entry->force)
         kick = vec3_add_scaled(
             kick, step->span / body->mass,
-            drive_velocity(entry, (Drive){entry->force, NULL}, step->force_time, step->span).linear);
-    return vec3_times(free_axes(machinery->controls->types[body->entry].locked),
-                      vec3_add(kick, machinery->named[body->entry].servo_kick));
+            drive_velocity(entry, (Drive){entry->force, .angular = NULL}, step->force_time, step->span)
+                .linear);
+    return vec3_times(free_axes(locked), vec3_add(kick, machinery->named[body->entry].servo_kick));
+}
+
+/* A belt runs across its rollers' axis, and so follows any bend. It stands still on the ends of the rollers.
+ */
+Vec3 surface_velocity(const Machinery *machinery, const Body *body, Vec3 arm, Vec3 outward) {
+    if (!machinery->controls->has_moving_surfaces || !scene_entry_is_named(machinery->scene, body->entry))
+        return vec3_all(0);
+    const NamedState *state = &machinery->named[body->entry];
+    Vec3 velocity = velocity_at(&state->surface, arm);
+    if (state->belt_speed == 0)
+        return velocity;
+    Vec3 axis = vec3_direction(*machinery->controls->bodies[body->entry].surface.axis, vec3_axis(1)),
+         along = vec3_cross(quat_rotate(body->orientation, axis), outward);
+    return vec3_add_scaled(velocity, state->belt_speed / greater(vec3_length(along), ROLLER_END), along);
 }
 
 void machinery_poses(const Machinery *machinery, const JointEntry *joint, Pose poses[2]) {

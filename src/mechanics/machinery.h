@@ -11,6 +11,7 @@ typedef struct NamedState {
     int32_t index; /* in the bodies, if this rank has it */
     Twist before;  /* its velocity in the last step */
     Twist surface;
+    double belt_speed;
     Vec3 servo_kick;   /* what a stress adds to its velocity in this step */
     Vec3 joint_torque; /* in the last step */
     double least_moment;
@@ -75,6 +76,9 @@ void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const do
 /* What free motion adds to a body's velocity along its free axes, on any rank that has it. It is one of
    `bodies`, not a copy. */
 Vec3 machinery_kick(const Machinery *machinery, const Body *body);
+
+/* What the surface of a body has besides its own velocity, where it faces `outward`. */
+Vec3 surface_velocity(const Machinery *machinery, const Body *body, Vec3 arm, Vec3 outward);
 
 /* For the files that implement the above. */
 static inline Body *machinery_body(const Machinery *machinery, int32_t entry) {

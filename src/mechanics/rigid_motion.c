@@ -1,4 +1,5 @@
 #include "mechanics/rigid_motion.h"
+#include "base/angle.h"
 
 #include <float.h>
 
@@ -64,8 +65,8 @@ void body_follow_signals(Body *body, const BodyControls *controls, const BodyTyp
                          const Step *step) {
     if (controls->force || controls->torque) {
         Response response = body_response(body, type, least_moment);
-        Twist load = drive_velocity(controls, (Drive){controls->force, controls->torque}, step->force_time,
-                                    step->span);
+        Twist load = drive_velocity(controls, (Drive){controls->force, .angular = controls->torque},
+                                    step->force_time, step->span);
         body->velocity = twist_add(
             body->velocity, response_to(&response, response_lever(&response, load), step->span / body->mass));
     }
@@ -74,6 +75,18 @@ void body_follow_signals(Body *body, const BodyControls *controls, const BodyTyp
     Twist driven = drive_velocity(controls, controls->drive, step->time, step->length);
     body->velocity = (Twist){choose(type->locked, driven.linear, body->velocity.linear),
                              choose(type->locked >> 3, driven.angular, body->velocity.angular)};
+}
+
+/* The velocity is the one that ends the step at the right pose, so a rider keeps to its circle. */
+void body_ride(Body *body, const Body *carrier, Quat carrier_at_start, double step) {
+    Quat frame = quat_multiply(carrier->orientation, quat_inverse(carrier_at_start)),
+         carried = quat_from_turn(vec3_scale(step, carrier->velocity.angular)),
+         own = quat_from_turn(vec3_scale(step, quat_rotate(frame, body->velocity.angular)));
+    Vec3 arm = vec3_sub(body->position, carrier->position),
+         next_arm =
+             quat_rotate(carried, vec3_add_scaled(arm, step, quat_rotate(frame, body->velocity.linear)));
+    body->velocity = (Twist){vec3_add_scaled(carrier->velocity.linear, 1 / step, vec3_sub(next_arm, arm)),
+                             vec3_scale(1 / step, turn_of_quat(quat_multiply(carried, own)))};
 }
 
 Pose pose_advanced(Pose pose, Twist velocity, double step) {

@@ -13,6 +13,10 @@ Twist drive_velocity(const BodyControls *controls, Drive drive, double time, dou
 void body_follow_signals(Body *body, const BodyControls *controls, const BodyType *type, double least_moment,
                          const Step *step);
 
+/* For a body whose velocity is relative to a carrier, in the frame that the carrier had at the start. The
+ carrier has its own for this step. */
+void body_ride(Body *body, const Body *carrier, Quat carrier_at_start, double step);
+
 /* Where a step at `velocity` leads. */
 Pose pose_advanced(Pose pose, Twist velocity, double step);
 void body_advance(Body *body, Twist velocity, double step);

@@ -33,6 +33,7 @@ static inline double twist_dot(Twist a, Twist b) {
 #define ADDED_COLUMNS(X) \
     X(int64_t, fragment) \
     X(double, temperature) \
+    X(double, age) \
     TEST_COLUMNS(X)
 // clang-format on
 

@@ -24,10 +24,14 @@ Body body_with_defaults(Body body) {
     return body;
 }
 
-void body_columns_update(Body *bodies, size_t count, const struct Step *step) {
-    for (int c = BASIC_COLUMNS; c < BODY_COLUMNS; c++)
-        for (size_t i = 0; i < count && body_columns[c].rule->update; i++)
-            body_columns[c].rule->update(&bodies[i], step);
+void body_columns_update(Body *bodies, size_t count, const struct Scene *scene, const struct Step *step) {
+    for (int c = BASIC_COLUMNS; c < BODY_COLUMNS; c++) {
+        const ColumnRule *rule = body_columns[c].rule;
+        if (!rule->update || (rule->is_used && !rule->is_used(scene)))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            rule->update(&bodies[i], step);
+    }
 }
 
 uint64_t body_basic_hash(const Body *body) {

@@ -13,7 +13,8 @@ typedef struct ColumnRule {
     const char *meaning;
     Body initial; /* its own member is the value of a new body, and of one from a file without the column */
     void (*update)(Body *body, const struct Step *step); /* optional; for each body, once it has moved */
-    bool (*is_used)(const struct Scene *scene);          /* optional; frames leave out a column that is not */
+    bool (*is_used)(
+        const struct Scene *scene); /* optional; a column that is not is left alone, and out of frames */
 } ColumnRule;
 
 #define DECLARE_RULE(Type, name) extern const ColumnRule name##_column;
@@ -33,7 +34,7 @@ extern const BodyColumn body_columns[BODY_COLUMNS];
 /* Every new body passes through this. */
 Body body_with_defaults(Body body);
 
-void body_columns_update(Body *bodies, size_t count, const struct Step *step);
+void body_columns_update(Body *bodies, size_t count, const struct Scene *scene, const struct Step *step);
 
 /* An added column counts only where it has left its default, so a scene without it keeps its hash. */
 uint64_t body_hash(const Body *body);

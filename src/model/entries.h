@@ -24,6 +24,10 @@ typedef struct Filter {
 /* Three signals each, or null for zero. */
 typedef struct Drive {
     const Signal *linear, *angular;
+    Word on;             /* of a drive: the body that it rides on, if any */
+    int32_t carrier;     /* and its entry */
+    const Signal *speed; /* of a surface that runs as a belt does */
+    const Vec3 *axis;    /* of that belt's rollers, in the body's frame */
 } Drive;
 
 /* What acts on a named body, and whether it is logged. */
@@ -40,7 +44,7 @@ typedef struct BodyControls {
 /* Whether the body or its surface is given a velocity. */
 static inline bool body_is_driven(const BodyControls *body) {
     return body->drive.linear || body->drive.angular || body->surface.linear || body->surface.angular ||
-           body->cell_axes;
+           body->surface.speed || body->cell_axes;
 }
 
 /* Whether a drive or a servo moves it, if only along some axes. */
@@ -95,8 +99,13 @@ typedef struct ParticleEntry {
     const Quat *orientation;   /* null for a random one */
     const double *temperature; /* null for what their source gives */
     int64_t count;             /* placed at time 0 */
-    double rate, start;        /* of a pour */
-    int64_t most_poured;       /* 0 for no limit */
+    double packing, mass;      /* either gives that count; the second also ends a pour by mass */
+    double share;              /* of those two and of `mass_rate`; 0 for all */
+    const Signal *mass_rate;
+    bool fixed;
+    Word library;        /* the name that it shares with the entries beside it */
+    double rate, start;  /* of a pour; for one by mass, the first is about the most that it reaches */
+    int64_t most_poured; /* 0 for no limit */
     Region region;
     PourControls initial;
     Filter filter;
@@ -107,9 +116,27 @@ static inline double particle_fill(const ParticleEntry *entry) {
     return entry->shape.solid.volume / sphere_volume(entry->shape.enclosing);
 }
 
-/* How many of them have the volume of their region. */
+static inline double particle_share(const ParticleEntry *entry) {
+    return entry->share > 0 ? entry->share : 1;
+}
+
+/* How many of them have the volume of their region, or in a plane its area. */
 static inline double particle_capacity(const ParticleEntry *entry) {
+    const Shape *shape = &entry->shape;
+    double section = shape->type == SHAPE_SPHERE ? PI * shape->radius * shape->radius
+                                                 : shape->solid.volume / bounds_size(shape->bounds).z;
+    if (entry->region.flat)
+        return region_area(&entry->region) / (section * sizes_moment(&entry->scale, 2));
     return region_volume(&entry->region) / (entry->shape.solid.volume * sizes_moment(&entry->scale, 3));
+}
+
+/* Entries that follow each other. */
+typedef struct EntryRange {
+    int32_t first, end;
+} EntryRange;
+
+static inline bool range_has(EntryRange range, int32_t entry) {
+    return entry >= range.first && entry < range.end;
 }
 
 typedef LIST(BodyEntry) BodyEntries;

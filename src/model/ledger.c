@@ -6,9 +6,17 @@ static void *take(double **next, size_t bytes) {
     return start;
 }
 
+size_t ledger_first_kept(const Scene *scene, size_t measure) {
+    size_t first = scene_feeds_by_mass(scene) ? scene->particles.count : 0;
+    for (size_t i = 0; i < measure; i++)
+        first += scene->measures.at[i].own_words + scene->measures.at[i].mean_words;
+    return first;
+}
+
 Ledger ledger_open(const Scene *scene) {
     return ledger_of_shape((LedgerShape){scene->bodies.count, scene->particles.count, scene->events.count,
-                                         scene->measures.count, scene_has_auto_step(scene)});
+                                         scene->measures.count, scene_has_auto_step(scene),
+                                         ledger_first_kept(scene, scene->measures.count)});
 }
 
 Ledger ledger_of_shape(LedgerShape shape) {
@@ -20,7 +28,7 @@ Ledger ledger_of_shape(LedgerShape shape) {
     Ledger ledger = {.shape = shape,
                      .count = (shape.has_clock ? all : untimed) / sizeof(double),
                      .hashed_count = hashed / sizeof(double)};
-    double *next = ledger.words = memory_zeroed(all / sizeof(double), sizeof(double));
+    double *next = ledger.words = memory_zeroed(all / sizeof(double) + shape.kept, sizeof(double));
     ledger.cell = take(&next, sizeof(CellState));
     ledger.energy = take(&next, sizeof(EnergyBook));
     ledger.removals = take(&next, sizeof(RemovalCounts));
@@ -31,11 +39,14 @@ Ledger ledger_of_shape(LedgerShape shape) {
     ledger.wrench_sums = take(&next, sums);
     ledger.clock = take(&next, sizeof(Clock));
     ledger.event_times = take(&next, times);
+    ledger.kept = next;
     return ledger;
 }
 
 void ledger_copy(Ledger *ledger, const Ledger *earlier) {
     size_t events = earlier->shape.events;
+    if (ledger->shape.kept == earlier->shape.kept)
+        memcpy(ledger->kept, earlier->kept, ledger->shape.kept * sizeof(double));
     memcpy(ledger->words, earlier->words,
            (size_t)((char *)(earlier->events + events) - (char *)earlier->words));
     memcpy(ledger->totals, earlier->totals,

@@ -51,6 +51,7 @@ typedef struct WrenchSum {
 typedef struct LedgerShape {
     size_t bodies, particles, events, measures;
     bool has_clock;
+    size_t kept;
 } LedgerShape;
 
 typedef struct Ledger {
@@ -69,7 +70,13 @@ typedef struct Ledger {
     /* These are beyond `count`, and so not in a checkpoint, unless the steps are automatic. */
     Clock *clock;
     EventTimes *event_times;
+    /* A dataset of its own. If any entry is fed by mass, the mass that each has poured; then what each
+     * measure keeps. */
+    double *kept;
 } Ledger;
+
+/* Where a measure's part of `kept` begins, or for their count where all end. */
+size_t ledger_first_kept(const Scene *scene, size_t measure);
 
 Ledger ledger_open(const Scene *scene);
 Ledger ledger_of_shape(LedgerShape shape);

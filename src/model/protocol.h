@@ -21,7 +21,7 @@ typedef struct SinkEntry {
     Region region;
     const Region *reinsert;
     Word only; /* the one particle entry that it takes, if not all */
-    int32_t only_entry;
+    EntryRange taken;
 } SinkEntry;
 
 /* What all types of measure have in common. */
@@ -33,6 +33,9 @@ typedef struct MeasureEntry {
     const char *const *quantities; /* that a condition may watch; null for none */
     const char *log;               /* that has them */
     size_t rows;
+    bool mean; /* whether a sample is the mean over the steps since the one before */
+    bool needs_ages;
+    size_t own_words, mean_words; /* of the ledger's `kept` */
 } MeasureEntry;
 
 /* What a condition may watch of the whole run. */

@@ -22,9 +22,11 @@ static bool is_called(Word word, const char *name, bool *found) {
 }
 
 bool remove_by_name(const Scene *scene, Controls *controls, const char *name) {
-    bool found = false;
+    EntryRange library = scene_particles_called(scene, name);
+    bool found = library.end > 0;
     for (int32_t entry = 0; (size_t)entry < scene->bodies.count + scene->particles.count; entry++)
-        if (is_called(scene_entry_name(scene, entry), name, &found) && controls)
+        if ((is_called(scene_entry_name(scene, entry), name, &found) || range_has(library, entry)) &&
+            controls)
             remove_entry(scene, controls, entry);
     for (size_t i = 0; i < scene->joints.count; i++)
         if (is_called(scene->joints.at[i].name, name, &found) && controls)

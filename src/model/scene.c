@@ -39,6 +39,12 @@ static BodyType type_of(const Shape *shape, int material, Eigen inertia, size_t 
     return type;
 }
 
+static void restrain(BodyType *type, const Scene *scene, bool fixed, unsigned locked) {
+    unsigned out_of_plane = scene->flat ? scene->flat | (SLIDING_AXES ^ scene->flat) << 3 : 0;
+    type->locked = fixed ? ALL_AXES : locked | out_of_plane;
+    type->round = fixed || (type->round && !type->locked);
+}
+
 static void derive_types(Scene *scene) {
     scene->initial.types =
         arena_zeroed(&scene->arena, scene->bodies.count + scene->particles.count, sizeof(BodyType));
@@ -46,12 +52,13 @@ static void derive_types(Scene *scene) {
         const BodyEntry *body = &scene->bodies.at[i];
         BodyType *type = &scene->initial.types[i];
         *type = type_of(&body->shape, body->material, body->unit_inertia, i);
-        type->locked = body->fixed ? ALL_AXES : body->locked;
-        type->round = body->fixed || (type->round && !body->locked && !body->inertia);
+        type->round &= !body->inertia;
+        restrain(type, scene, body->fixed, body->locked);
     }
     for (size_t i = scene->bodies.count; i < scene->bodies.count + scene->particles.count; i++) {
         const ParticleEntry *entry = scene_particle_entry(scene, (int32_t)i);
         scene->initial.types[i] = type_of(&entry->shape, entry->material, entry->unit_inertia, i);
+        restrain(&scene->initial.types[i], scene, entry->fixed, 0);
     }
 }
 
@@ -76,8 +83,9 @@ void scene_gather_controls(Scene *scene) {
     controls->sink_removed = arena_zeroed(&scene->arena, scene->sinks.count, sizeof(bool));
     for (size_t i = 0; i < scene->bodies.count; i++) {
         controls->bodies[i] = scene->bodies.at[i].initial;
-        controls->has_moving_surfaces |=
-            controls->bodies[i].surface.linear || controls->bodies[i].surface.angular;
+        controls->has_moving_surfaces |= controls->bodies[i].surface.linear ||
+                                         controls->bodies[i].surface.angular ||
+                                         controls->bodies[i].surface.speed;
     }
     for (size_t i = 0; i < scene->particles.count; i++)
         controls->pours[i] = scene->particles.at[i].initial;
@@ -111,29 +119,6 @@ int64_t scene_interval_steps(const Scene *scene, double interval) {
     return steps == 0 && interval > 0 ? 1 : steps;
 }
 
-static double poured_by_step(const Scene *scene, const ParticleEntry *entry, double stop, int64_t step) {
-    int64_t last = stop > 0 && scene_steps(scene, stop) < step ? scene_steps(scene, stop) : step;
-    return entry->rate * scene->time.step * (double)(last - scene_steps(scene, entry->start));
-}
-
-static double poured_by_time(const ParticleEntry *entry, double stop, double time) {
-    return entry->rate * ((stop > 0 ? lesser(stop, time) : time) * (1 + SAME_TIME) - entry->start);
-}
-
-double scene_pour_due(const Scene *scene, const ParticleEntry *entry, double stop, int64_t step,
-                      double time) {
-    double poured = scene_has_auto_step(scene) ? poured_by_time(entry, stop, time)
-                                               : poured_by_step(scene, entry, stop, step);
-    /* A count that is whole but for rounding is due. */
-    double due = floor(poured * (1 + 1e-12));
-    return entry->most_poured > 0 ? lesser(due, (double)entry->most_poured) : due;
-}
-
-double scene_pour_total(const Scene *scene, const ParticleEntry *entry) {
-    int64_t steps = scene_has_auto_step(scene) ? 0 : scene_steps(scene, scene->time.end);
-    return scene_pour_due(scene, entry, entry->initial.stop, steps, scene->time.end);
-}
-
 double scene_least_density(const Scene *scene) {
     double density = INFINITY;
     for (size_t i = 0; i < scene->particles.count; i++)
@@ -160,6 +145,10 @@ Body scene_named_body(const Scene *scene, size_t entry) {
 void scene_outfit_particle(const Scene *scene, Body *body) {
     const ParticleEntry *entry = scene_particle_entry(scene, body->entry);
     body->temperature = entry->temperature ? *entry->temperature : body->temperature;
+    if (entry->fixed)
+        body->velocity = (Twist){0};
+    if (entry->fixed && entry->source != PARTICLES_PLACED)
+        body->mass = 0;
 }
 
 bool scene_entry_is_global(const Scene *scene, size_t entry) {
@@ -201,4 +190,17 @@ Cell scene_cell(const Scene *scene, CellState *state) {
 
 double scene_particle_mass(const Scene *scene, const ParticleEntry *entry, double radius) {
     return scene->materials.at[entry->material].density * particle_fill(entry) * sphere_volume(radius);
+}
+
+EntryRange scene_particles_called(const Scene *scene, const char *name) {
+    EntryRange range = {0};
+    for (size_t i = 0; i < scene->particles.count; i++) {
+        const ParticleEntry *entry = &scene->particles.at[i];
+        if (name && strcmp(entry->name.text, name) != 0 &&
+            !(entry->library.text && strcmp(entry->library.text, name) == 0))
+            continue;
+        int32_t number = (int32_t)(scene->bodies.count + i);
+        range = (EntryRange){range.end > 0 ? range.first : number, number + 1};
+    }
+    return range;
 }

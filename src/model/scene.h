@@ -45,6 +45,7 @@ typedef struct Scene {
     TimeSettings time;
     bool step_varies; /* whether an event or a program sets the step */
 
+    unsigned flat; /* in two dimensions, the bit of the axis that nothing moves along */
     int64_t seed;
     LIST(Material) materials;
     LIST(MaterialPair) pairs;
@@ -76,6 +77,7 @@ void scene_free(Scene *scene);
 /* These derive what follows from the keys, once all are read. Before the last two, names are resolved. */
 void scene_place_copies(Scene *scene, const CopyEntry *entry, const Assembly *assembly);
 void scene_complete(Scene *scene);
+void scene_open_fills(Scene *scene);
 void scene_find_mechanisms(Scene *scene);
 void scene_gather_controls(Scene *scene);
 
@@ -98,6 +100,15 @@ int64_t scene_interval_steps(const Scene *scene, double interval);
  * events. */
 double scene_pour_due(const Scene *scene, const ParticleEntry *entry, double stop, int64_t step, double time);
 double scene_pour_total(const Scene *scene, const ParticleEntry *entry);
+
+/* The same in mass, for an entry with a `mass_rate`. */
+double scene_mass_due(const ParticleEntry *entry, double stop, double time);
+double scene_mean_mass(const Scene *scene, const ParticleEntry *entry);
+bool scene_feeds_by_mass(const Scene *scene);
+
+/* The entry of particles or the library with that name, and all of them for null. It is empty if there is
+ * none. */
+EntryRange scene_particles_called(const Scene *scene, const char *name);
 
 /* Of the particles or, without any, of the named bodies. */
 double scene_least_density(const Scene *scene);

@@ -11,8 +11,7 @@ static bool is_outside(const DomainSettings *domain, Vec3 point) {
 const SinkEntry *sink_at(const Step *step, const Body *body) {
     const Scene *scene = step->scene;
     for (size_t i = 0; i < scene->sinks.count; i++)
-        if (!step->controls->sink_removed[i] &&
-            (!scene->sinks.at[i].only.text || scene->sinks.at[i].only_entry == body->entry) &&
+        if (!step->controls->sink_removed[i] && range_has(scene->sinks.at[i].taken, body->entry) &&
             region_holds(&scene->sinks.at[i].region, body->position))
             return &scene->sinks.at[i];
     return NULL;
@@ -22,7 +21,7 @@ bool body_leaves(const Step *step, const Body *body) {
     const Scene *scene = step->scene;
     return !scene_entry_is_named(scene, body->entry) &&
            (step->controls->types[body->entry].removed ||
-            (!body_sleeps(body) && (sink_at(step, body) || is_outside(&scene->domain, body->position))));
+            (!body_is_held(body) && (sink_at(step, body) || is_outside(&scene->domain, body->position))));
 }
 
 void warn_of_stray(const Step *step, int rank, const Body *body, Vec3 was_at) {

@@ -32,7 +32,7 @@ static const Column joint_columns[] = {
     {"joints/force", REAL, 3, offsetof(JointState, force)},
     {"joints/moments", REAL, 6, offsetof(JointState, moments)}};
 
-static const Column ledger_column = {"ledger", REAL, 1, 0};
+static const Column ledger_column = {"ledger", REAL, 1, 0}, kept_column = {"kept", REAL, 1, 0};
 
 #define HEADER_WORD(name, number, member) \
     { name, number, 1, offsetof(CheckpointHeader, member) }
@@ -156,6 +156,12 @@ static void write_joints(Writer *writer, const JointState *joints, size_t count)
 static void write_ledger(Writer *writer, const Ledger *ledger) {
     writer->header.ledger_sum = ledger_hash(ledger->words, ledger->count);
     store_write_whole(&writer->store, ledger_column, (Rows){ledger->words, sizeof(double), ledger->count, 0});
+    if (ledger->shape.kept == 0)
+        return;
+    store_write_whole(&writer->store, kept_column,
+                      (Rows){ledger->kept, sizeof(double), ledger->shape.kept, 0});
+    store_put(&writer->store, kept_column.name, "checksum", INT64, 1,
+              &(uint64_t){ledger_hash(ledger->kept, ledger->shape.kept)});
 }
 
 static void write_header(Writer *writer, const Scene *scene, const char *scene_text) {
@@ -297,12 +303,25 @@ bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error
     size_t stored = checkpoint->format == 2 ? ledger->hashed_count : ledger->count;
     if (checkpoint->format > 1)
         store_read(&checkpoint->store, &ledger_column, (Rows){ledger->words, sizeof(double), stored, 0});
-    return confirm(checkpoint, ledger_hash(ledger->words, ledger->count), checkpoint->header.ledger_sum,
+    uint64_t kept_sum = 0;
+    if (ledger->shape.kept > 0) {
+        store_read(&checkpoint->store, &kept_column,
+                   (Rows){ledger->kept, sizeof(double), ledger->shape.kept, 0});
+        store_get(&checkpoint->store, kept_column.name, "checksum", INT64, &kept_sum);
+    }
+    return confirm(checkpoint, ledger_hash(ledger->kept, ledger->shape.kept), kept_sum, error) &&
+           confirm(checkpoint, ledger_hash(ledger->words, ledger->count), checkpoint->header.ledger_sum,
                    error);
 }
 
 size_t checkpoint_ledger_words(Checkpoint *checkpoint) {
     return checkpoint->format > 1 ? (size_t)store_rows(&checkpoint->store, &ledger_column) : 0;
+}
+
+size_t checkpoint_kept_words(Checkpoint *checkpoint) {
+    return store_has(&checkpoint->store, kept_column.name)
+               ? (size_t)store_rows(&checkpoint->store, &kept_column)
+               : 0;
 }
 
 CellState checkpoint_read_cell(Checkpoint *checkpoint) {

@@ -60,6 +60,7 @@ bool checkpoint_read_joints(Checkpoint *checkpoint, JointState *joints, size_t c
 bool checkpoint_read_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error);
 
 size_t checkpoint_ledger_words(Checkpoint *checkpoint);
+size_t checkpoint_kept_words(Checkpoint *checkpoint);
 
 /* The first part of the ledger, for a reader that has no scene to size the rest by. */
 CellState checkpoint_read_cell(Checkpoint *checkpoint);

@@ -124,8 +124,8 @@ static bool write_breaks(Logs *logs, const Breaks *own, const Step *next, Commun
     return true;
 }
 
-static bool write_samples(Logs *logs, const Samples *samples, const Step *next, const Domain *domain,
-                          Error *error) {
+static bool write_samples(Logs *logs, const Samples *samples, const Ledger *ledger, const Step *next,
+                          const Domain *domain, Error *error) {
     bool may_have_failed = false;
     for (size_t i = 0; i < next->scene->measures.count; i++) {
         const MeasureEntry *measure = &next->scene->measures.at[i];
@@ -138,7 +138,9 @@ static bool write_samples(Logs *logs, const Samples *samples, const Step *next, 
             csv_log_write_row(&logs->of[FILE_MEASURES + measure->type], next->time, measure->name.text,
                               sample->values + row * sample->columns, sample->columns);
         if (type->write)
-            type->write(measure->settings, sample->values, next, &domain->cell, logs->directory->folder,
+            type->write(&(MeasureFiles){measure->settings, sample->values,
+                                        ledger->kept + ledger_first_kept(next->scene, i), next, &domain->cell,
+                                        logs->directory->folder},
                         error);
     }
     return !may_have_failed || comm_agree(domain->comm, error);
@@ -157,7 +159,7 @@ bool logs_write(Logs *logs, const Simulation *simulation, Error *error) {
         write_fired_events(&logs->of[FILE_EVENTS], &next, simulation->ledger.events);
     write_tiles(&logs->of[FILE_TILES], &next, &simulation->domain);
     return write_breaks(logs, &simulation->matter.breaks, &next, simulation->comm, error) &&
-           write_samples(logs, &simulation->samples, &next, &simulation->domain, error);
+           write_samples(logs, &simulation->samples, &simulation->ledger, &next, &simulation->domain, error);
 }
 
 bool logs_flush(Logs *logs, Communicator *comm, bool durably, Error *error) {

@@ -4,18 +4,7 @@
 
 #include "model/sinks.h"
 #include "protocol/insertion.h"
-
-/* New bodies are tested against each other one by one. */
-enum { MOST_AT_ONCE = 4096, LEAST_BACKLOG = 10 };
-/* The share of a region that bodies fill when they are dropped in at random. */
-#define RANDOM_FILL 0.3
-
-void feed_body(Domain *domain, Body body) {
-    cell_move(&domain->cell, &body,
-              cell_nearest(&domain->cell, vec3_sub(body.position, domain->cell.centre)));
-    if (domain->comm->rank == 0)
-        domain_add_body(domain, body, body.position);
-}
+#include "protocol/mass_feeds.h"
 
 /* A body for which there is no room yet stays in the sink, and is tried again. */
 static size_t reinsert(Domain *domain, const SinkEntry *sink, const Step *step) {
@@ -37,7 +26,7 @@ static size_t reinsert(Domain *domain, const SinkEntry *sink, const Step *step) 
             domain->bodies.at[i].tile = NO_TILE;
     for (size_t i = 0; i < placed; i++) {
         all[i].velocity = (Twist){0};
-        all[i].jolt = 0;
+        all[i].jolt = all[i].age = 0;
         feed_body(domain, all[i]);
     }
     free_all(own.at, all);
@@ -77,12 +66,8 @@ static bool pour(Domain *domain, int32_t number, double *poured, int64_t *next_i
         return true;
     size_t count = (size_t)lesser(waiting, MOST_AT_ONCE);
     Body *bodies = memory_zeroed(count, sizeof(Body));
-    for (size_t i = 0; i < count; i++) {
-        bodies[i] = draw_particle(scene, entry, (int64_t)*poured + (int64_t)i);
-        bodies[i].entry = number;
-        scene_outfit_particle(scene, &bodies[i]);
-        bodies[i].velocity.linear = controls->velocity;
-    }
+    for (size_t i = 0; i < count; i++)
+        bodies[i] = draw_poured(step, (size_t)number - scene->bodies.count, (int64_t)*poured + (int64_t)i);
     size_t placed = insertion_find_room(domain, step, &entry->region,
                                         hash_text((uint64_t)scene->seed, entry->name.text), bodies, count);
     for (size_t i = 0; i < placed; i++) {
@@ -117,7 +102,10 @@ bool exchange_particles(Domain *domain, const Ledger *ledger, int64_t *next_id, 
          (size_t)entry < scene->bodies.count + scene->particles.count; entry++) {
         if (scene_particle_entry(scene, entry)->rate == 0 || next->controls->types[entry].removed)
             continue;
-        if (!pour(domain, entry, &ledger->poured[(size_t)entry - scene->bodies.count], next_id, next, error))
+        size_t index = (size_t)entry - scene->bodies.count;
+        if (!(scene->particles.at[index].mass_rate
+                  ? feed_by_mass(domain, ledger, index, next_id, next, error)
+                  : pour(domain, entry, &ledger->poured[index], next_id, next, error)))
             return false;
         domain_migrate(domain);
         settled = true;

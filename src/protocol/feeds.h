@@ -8,6 +8,3 @@
 /* Collective, before the step `next`. It ends with the migration. Poured particles use up ids. */
 bool exchange_particles(Domain *domain, const Ledger *ledger, int64_t *next_id, const Step *next,
                         Error *error);
-
-/* Every rank gives the same body. It is wrapped into the cell, and joins its tile at the next migration. */
-void feed_body(Domain *domain, Body body);

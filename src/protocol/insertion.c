@@ -9,11 +9,21 @@
 
 enum { SPOTS_FOR_BODY = 12, SPARE_SPOTS = 300 };
 
+/* Its own z lies along the plane's normal. */
+static Quat turned_in_plane(unsigned flat, double turns) {
+    Vec3 normal = free_axes(~flat), first, second, turn = angle_direction(turns);
+    vec3_tangents(normal, &first, &second);
+    first = vec3_add_scaled(vec3_scale(turn.x, first), turn.y, second);
+    return quat_of_mat3((Mat3){{first, vec3_cross(normal, first), normal}});
+}
+
 /* Uniform over all rotations, by Shoemake's method. */
 Quat draw_orientation(const ParticleEntry *entry, Random *random) {
     if (entry->orientation || entry->shape.type == SHAPE_SPHERE)
         return entry->orientation ? *entry->orientation : QUAT_IDENTITY;
     double share = random_uniform(random);
+    if (entry->region.flat)
+        return turned_in_plane(entry->region.flat, share);
     Vec3 first = vec3_scale(sqrt(share), angle_direction(random_uniform(random)));
     Vec3 second = vec3_scale(sqrt(1 - share), angle_direction(random_uniform(random)));
     return quat_normalised((Quat){first.x, first.y, second.x, second.y});
@@ -140,4 +150,19 @@ size_t insertion_find_room(const Domain *domain, const Step *step, const Region 
     obstacles_close(&survey.obstacles);
     free_all(survey.spots, survey.crowding);
     return placed;
+}
+
+Body draw_poured(const Step *step, size_t entry, int64_t index) {
+    Body body = draw_particle(step->scene, &step->scene->particles.at[entry], index);
+    body.entry = (int32_t)(step->scene->bodies.count + entry);
+    body.velocity.linear = step->controls->pours[entry].velocity;
+    scene_outfit_particle(step->scene, &body);
+    return body;
+}
+
+void feed_body(Domain *domain, Body body) {
+    cell_move(&domain->cell, &body,
+              cell_nearest(&domain->cell, vec3_sub(body.position, domain->cell.centre)));
+    if (domain->comm->rank == 0)
+        domain_add_body(domain, body, body.position);
 }

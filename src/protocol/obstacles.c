@@ -301,3 +301,18 @@ const Enclosure *obstacles_main_enclosure(const Obstacles *obstacles) {
             return &obstacles->enclosures.at[k];
     return obstacles->enclosures.count > 0 ? obstacles->enclosures.at : NULL;
 }
+
+double obstacles_free_share(Obstacles *obstacles, int points, double radius) {
+    if (obstacles->solids.count == 0)
+        return 1;
+    Bounds box = region_bounds(obstacles->region);
+    double held = 0, unfilled = 0;
+    for (int i = 0; i < points; i++) {
+        Vec3 point = vec3_times(even_point(box, i), free_axes(obstacles->region->flat));
+        if (!region_holds(obstacles->region, point))
+            continue;
+        held++;
+        unfilled += obstacles_room(obstacles, point, radius) > 0;
+    }
+    return held > 0 ? unfilled / held : 0;
+}

@@ -49,6 +49,9 @@ double room_beside_named(const Scene *scene, const Body *body, Vec3 point, doubl
 /* At most about so much of the region is free, for particles of about that radius. */
 double obstacles_free_volume(Obstacles *obstacles, double radius);
 
+/* The share of the region that is free, by a count of so many points. */
+double obstacles_free_share(Obstacles *obstacles, int points, double radius);
+
 /* A body that holds the particles, or else one that is kept free of them, for messages. Null if none has a
    closed mesh. */
 const Enclosure *obstacles_main_enclosure(const Obstacles *obstacles);

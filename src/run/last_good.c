@@ -20,7 +20,8 @@ void last_good_take(LastGood *last, SavedParts parts) {
     array_assign(&last->bodies, domain->bodies.at, domain->owned_end);
     array_assign(&last->cache, domain->cache.at, domain->cache.count);
     array_assign(&last->joints, parts.joints, parts.scene->joints.count);
-    array_assign(&last->ledger, parts.ledger->words, parts.ledger->count);
+    array_assign(&last->ledger, parts.ledger->words,
+                 (size_t)(parts.ledger->kept - parts.ledger->words) + parts.ledger->shape.kept);
 }
 
 bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step) {

@@ -38,12 +38,47 @@ static Node *show_inertia(const SceneIo *io, const void *value) {
     return inertia ? show_items(io, &vector_type, inertia->column, 3, sizeof(Vec3)) : NULL;
 }
 
+#define VELOCITY_FIELDS                                                                                 \
+    {"velocity", &signals_type, offsetof(Drive, linear), PRESET([ 0, 0, 0 ]), "In the world frame."}, { \
+        "angular_velocity", &signals_type, offsetof(Drive, angular), PRESET([ 0, 0, 0 ]),               \
+            "In the world frame, about the body's `position`."                                          \
+    }
+
+POINTER_TYPE(static, axis_type, Vec3, direction_type);
+
 static const Field drive_fields[] = {
-    {"velocity", &signals_type, offsetof(Drive, linear), PRESET([ 0, 0, 0 ]), "In the world frame."},
-    {"angular_velocity", &signals_type, offsetof(Drive, angular), PRESET([ 0, 0, 0 ]),
-     "In the world frame, about the body's `position`."},
+    VELOCITY_FIELDS,
+    FIELD(Drive, on, name_type, OPTIONAL,
+          "An earlier driven body that it rides on. Its velocities are then relative to that, and turn with "
+          "it."),
+    {"poses", &shorthand_type, 0, OPTIONAL,
+     "Rows of time, x, y, z and perhaps qw, qx, qy, qz, or a CSV file of them, for it to pass through."},
     END_OF_FIELDS};
-MAP_TYPE(drive_type, "motion", drive_fields);
+static const Field surface_fields[] = {
+    VELOCITY_FIELDS,
+    FIELD(Drive, speed, signal_type, OPTIONAL,
+          "Of a belt, which runs along `axis` times the outward normal."),
+    FIELD(Drive, axis, axis_type, OPTIONAL, "Of the belt's rollers, in the body's frame."), END_OF_FIELDS};
+
+/* A rider is driven, even if it has no motion of its own. */
+static bool read_drive(const SceneIo *io, const Node *node, void *value) {
+    Drive *drive = value;
+    if (!fields_read(io, node, drive_fields, drive))
+        return false;
+    if (drive->on.text && !drive->linear)
+        drive->linear = arena_zeroed(io->arena, 3, sizeof(Signal));
+    return true;
+}
+
+static bool read_surface(const SceneIo *io, const Node *node, void *value) {
+    const Drive *surface = value;
+    return fields_read(io, node, surface_fields, value) &&
+           (!surface->speed == !surface->axis ||
+            refuse(io->error, node->place, "a belt needs both 'speed' and 'axis'; give the other"));
+}
+
+CHECKED_MAP_TYPE(drive_type, "motion", drive_fields, read_drive);
+CHECKED_MAP_TYPE(surface_type, "surface motion", surface_fields, read_surface);
 
 static const ValueType free_type = {read_free, show_free, {LIST_OF(ONLY_FORM(WORD_OF(axis_names)))}},
                        inertia_type = {read_inertia,
@@ -74,13 +109,14 @@ static const Field body_fields[] = {
     CONTROL(BodyEntry, force, signals_type, OPTIONAL, "Applied at the centre of mass, in the world frame."),
     CONTROL(BodyEntry, torque, signals_type, OPTIONAL, "Applied in the world frame."),
     CONTROL(BodyEntry, drive, drive_type, OPTIONAL, "A prescribed motion."),
-    CONTROL(BodyEntry, surface, drive_type, OPTIONAL,
+    CONTROL(BodyEntry, surface, surface_type, OPTIONAL,
             "A motion that the surface has besides, as a conveyor's does."),
     FILTER_FIELDS(BodyEntry),
     CONTROL(BodyEntry, log, flag_type, PRESET(true), "Whether it has rows in bodies.csv."),
     CONTROL(BodyEntry, stress, signal_type, OPTIONAL,
             "Makes it a servo wall, which presses with this stress times its area."),
-    CONTROL(BodyEntry, temperature, signal_type, "0, and a wall or a tool then insulates", "A fixed or driven body or a servo wall keeps it, and any other starts with it."),
+    CONTROL(BodyEntry, temperature, signal_type, "0, and a wall or a tool then insulates",
+            "A fixed or driven body or a servo wall keeps it, and any other starts with it."),
     FIELD(BodyEntry, area, optional_positive_type, "that of its face", "The area of a servo wall."),
     FIELD(BodyEntry, follow_domain, optional_flag_type, PRESET(false),
           "Whether this plane or tube is a wall of the domain, and moves as the domain's controls say."),

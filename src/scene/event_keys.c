@@ -297,11 +297,9 @@ static bool resolve_sinks(const SceneIo *io) {
         !check_distinct(io, scene->measures.at, scene->measures.count, sizeof(MeasureEntry)))
         return false;
     for (SinkEntry *sink = scene->sinks.at; sink && sink < scene->sinks.at + scene->sinks.count; sink++) {
-        int index = 0;
-        if (sink->only.text &&
-            !find(io, NAMES_OF(io->arena, scene->particles), sink->only, "particle entry", &index))
+        if (!check_particles_named(io, sink->only))
             return false;
-        sink->only_entry = (int32_t)scene->bodies.count + index;
+        sink->taken = scene_particles_called(scene, sink->only.text);
     }
     return true;
 }

@@ -224,7 +224,15 @@ extern const ValueType fluid_type, domain_type, sinks_type, events_type, optiona
 extern const ValueType measures_type; /* measure/measure.c supplies it, so this layer knows no measure */
 extern const ValueType signal_type, signals_type; /* a pointer to one Signal, and to three */
 
-extern const Field scene_fields[];
+extern const ValueType region_or_face_type;
+extern const ValueType shorthand_type,
+    shorthand_text_type; /* for keys that are written out before they are read */
+
+extern const Field scene_fields[], *const clump_fields;
+extern const char *const shape_words[]; /* shape_names, and the shorthands */
+
+/* Refuses a name, unless it is null, that no entry of particles or library has. */
+bool check_particles_named(const SceneIo *io, Word name);
 
 /* Collective. Reads a file that the run's directory is to have a copy of, and fills in its hash. The caller
    frees the bytes, whether or not this succeeds. */

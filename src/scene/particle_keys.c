@@ -3,6 +3,10 @@
 
 /* Equal spheres jam at random near 0.64, and reaching that takes for ever. */
 #define DENSEST_PLACEMENT 0.6
+#define DENSEST_IN_PLANE 0.8
+
+/* In the diameters of its largest particles. */
+#define DEPTH_OF_FACE 2
 
 static const Field sphere_fields[] = {
     TYPE_FIELD,
@@ -18,7 +22,7 @@ static void note_container(void *found, const Shape *shape, Pose pose) {
 static bool read_particle_shape(const SceneIo *io, const Node *node, void *value) {
     ParticleEntry *entry = value;
     int type = 0;
-    if (!read_type(io, node, shape_names, &type))
+    if (!read_type(io, node, shape_words, &type))
         return false;
     if (type == SHAPE_SPHERE)
         return fields_read(io, node, sphere_fields, entry);
@@ -79,29 +83,44 @@ static const Field particle_fields[] = {
           "Whether a program supplies them, through the library or from Python."),
     {"hash", &hash_type, offsetof(ParticleEntry, file.hash), OPTIONAL, INPUT_HASH},
     {"shape", &particle_shape_type, 0, "spheres, if they are read", "Any solid shape."},
+    {"shapes", &shorthand_type, 0, OPTIONAL,
+     "A library: a list of shapes, each of which may have a `share`."},
+    FIELD(ParticleEntry, library, name_type, OPTIONAL,
+          "Talus writes it on the entries that `shapes` stood for."),
     FIELD(ParticleEntry, scale, sizes_type, PRESET(1),
           "Enlarges a shape that is no sphere, by one factor or by a distribution."),
     FIELD(ParticleEntry, orientation, common_orientation_type, PRESET("random"),
           "How placed particles are turned."),
     FIELD(ParticleEntry, count, whole_type, OPTIONAL, "How many are placed, or the most that are poured."),
-    FIELD(ParticleEntry, region, region_type, OPTIONAL,
+    FIELD(ParticleEntry, packing, optional_positive_type, OPTIONAL,
+          "Instead of `count`: their share of the volume that walls and bodies leave in the region."),
+    FIELD(ParticleEntry, mass, optional_positive_type, OPTIONAL,
+          "Instead of `count`: their total, or the most that `mass_rate` pours."),
+    FIELD(ParticleEntry, share, optional_positive_type, PRESET(1),
+          "The entry's part of `packing`, `mass` and `mass_rate`, in a mixture."),
+    FIELD(ParticleEntry, fixed, optional_flag_type, PRESET(false),
+          "Whether they never move, as the grains of a rough wall."),
+    FIELD(ParticleEntry, region, region_or_face_type, OPTIONAL,
           "Where they are placed or poured: wholly inside, and without overlap."),
     CONTROL(ParticleEntry, velocity, vector_type, PRESET([ 0, 0, 0 ]),
             "Added to whatever their source gives."),
     FIELD(ParticleEntry, temperature, number_pointer_type, "0, or that of their run", "At their start."),
     FILTER_FIELDS(ParticleEntry),
     FIELD(ParticleEntry, rate, optional_positive_type, OPTIONAL, "Pours so many in a unit of time."),
+    FIELD(ParticleEntry, mass_rate, signal_type, OPTIONAL,
+          "Instead of `rate`: pours this mass in a unit of time."),
     FIELD(ParticleEntry, start, optional_amount_type, PRESET(0), "The time at which a pour starts."),
     CONTROL(ParticleEntry, stop, optional_positive_type, "never", "The time at which it stops."),
     END_OF_FIELDS};
 
-static const char *const foreign_keys[][13] = {
+#define PLACING_KEYS \
+    "count", "packing", "mass", "share", "region", "scale", "orientation", "rate", "mass_rate"
+
+static const char *const foreign_keys[][17] = {
     [PARTICLES_PLACED] = {"file", "from", "from_entry", "hash", "timestep", "atom_type"},
-    [PARTICLES_FROM_FILE] = {"from", "from_entry", "count", "region", "scale", "orientation", "rate"},
-    [PARTICLES_FROM_RUN] = {"file", "count", "region", "scale", "orientation", "rate", "timestep",
-                            "atom_type"},
-    [PARTICLES_GIVEN] = {"file", "from", "from_entry", "hash", "count", "region", "scale", "orientation",
-                         "rate", "timestep", "atom_type"}};
+    [PARTICLES_FROM_FILE] = {"from", "from_entry", PLACING_KEYS},
+    [PARTICLES_FROM_RUN] = {"file", PLACING_KEYS, "timestep", "atom_type"},
+    [PARTICLES_GIVEN] = {"file", "from", "from_entry", "hash", PLACING_KEYS, "timestep", "atom_type"}};
 
 /* No more can leave the region than fall through it, densely packed. */
 static bool check_pour(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
@@ -114,19 +133,45 @@ static bool check_pour(const SceneIo *io, const Node *node, const ParticleEntry 
     if (entry->initial.stop > 0 && entry->initial.stop <= entry->start)
         return refuse(io->error, node->place, "the pour '%s' stops before it starts; raise 'stop'",
                       entry->name.text);
+    const char *key = entry->mass_rate ? "mass_rate" : "rate";
     double total = greater(scene_pour_total(scene, entry), 0);
     return total <= capacity * (1 + emptyings * total / entry->rate) ||
-           refuse(io->error, node_child(node, "rate")->place,
-                  "the region cannot take '%s' so fast; lower the rate to well under %.3g, widen the region, "
+           refuse(io->error, node_child(node, key)->place,
+                  "the region cannot take '%s' so fast; lower the %s to well under %.3g, widen the region, "
                   "or give them a velocity",
-                  entry->name.text, capacity * emptyings);
+                  entry->name.text, key,
+                  capacity * emptyings *
+                      (entry->mass_rate ? scene_mean_mass(scene, entry) / particle_share(entry) : 1));
+}
+
+static bool check_fill(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
+    const Node *count = node_child(node, "count");
+    double densest = entry->region.flat ? DENSEST_IN_PLANE : DENSEST_PLACEMENT,
+           each = 1 / particle_capacity(entry),
+           by_mass = entry->mass * particle_share(entry) / scene_mean_mass(io->scene, entry) * each;
+    if (entry->packing > densest)
+        return refuse(
+            io->error, node_child(node, "packing")->place,
+            "particles cannot be placed so densely; give a packing of at most %g, and then press them",
+            densest);
+    if (by_mass > densest)
+        return refuse(io->error, node_child(node, "mass")->place,
+                      "the region is too small: this mass would fill %.3g%% of it; enlarge it",
+                      100 * by_mass);
+    if (entry->count > 1 && each * (double)entry->count > densest)
+        return refuse(io->error, count->place,
+                      "the region is too small: %s particles would fill %.3g%% of it; enlarge it, or place "
+                      "about %.0f at most",
+                      count->text, 100 * each * (double)entry->count, greater(1, 0.5 / each));
+    return true;
 }
 
 static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry *entry) {
     const Node *region = node_child(node, "region"), *count = node_child(node, "count");
-    if (!region || !(count || entry->rate > 0) || !node_child(node, "shape"))
+    if (!region || !(count || entry->rate + entry->packing + entry->mass > 0) || !node_child(node, "shape"))
         return refuse(io->error, node->place,
-                      "'%s' needs a 'file', a 'from', or all of 'shape', 'region' and 'count' or 'rate'",
+                      "'%s' needs a 'file', a 'from', or all of 'shape', 'region' and 'count' or 'rate'; "
+                      "'packing', 'mass' or 'mass_rate' may stand for those two",
                       entry->name.text);
     const Sizes *scale = &entry->scale;
     double mass = io->scene->materials.at[entry->material].density * entry->shape.solid.volume;
@@ -140,13 +185,46 @@ static bool check_room(const SceneIo *io, const Node *node, const ParticleEntry 
                       scale->max * entry->shape.enclosing);
     if (entry->rate > 0)
         return check_pour(io, node, entry);
-    double each = 1 / particle_capacity(entry);
-    if (entry->count > 1 && each * (double)entry->count > DENSEST_PLACEMENT)
-        return refuse(io->error, count->place,
-                      "the region is too small: %s particles would fill %.3g%% of it; enlarge it, or place "
-                      "about %.0f at most",
-                      count->text, 100 * each * (double)entry->count, greater(1, 0.5 / each));
-    return true;
+    return entry->region.type == REGION_FACE
+               ? refuse(io->error, region->place,
+                        "only a pour can use a face; give a 'rate' or a 'mass_rate'")
+               : check_fill(io, node, entry);
+}
+
+/* An entry has one amount, and a pour may have a limit besides. */
+static bool read_amounts(const SceneIo *io, const Node *node, ParticleEntry *entry) {
+    if (entry->mass_rate) {
+        SignalRange range = signal_range(entry->mass_rate, 0, INFINITY);
+        if (range.low < 0 || range.high == 0)
+            return refuse(io->error, node_child(node, "mass_rate")->place,
+                          "a mass_rate must never be below 0, and at some time above it");
+        if (!check_absent(io, node, KEYS("rate"), "beside 'mass_rate'"))
+            return false;
+        entry->rate = particle_share(entry) * range.high / scene_mean_mass(io->scene, entry);
+    }
+    if (!entry->mass_rate && entry->packing + entry->mass == 0 &&
+        !check_absent(io, node, KEYS("share"), "without 'packing', 'mass' or 'mass_rate'"))
+        return false;
+    if (entry->rate == 0)
+        return check_absent(io, node, KEYS("start", "stop"), "without 'rate'") &&
+               (entry->packing == 0 || check_absent(io, node, KEYS("count", "mass"), "beside 'packing'")) &&
+               (entry->mass == 0 || check_absent(io, node, KEYS("count"), "beside 'mass'"));
+    entry->most_poured = entry->count;
+    entry->count = 0;
+    return check_absent(io, node, KEYS("packing", "fixed", entry->mass_rate ? NULL : "mass"),
+                        entry->mass_rate ? "beside 'mass_rate'" : "beside 'rate'");
+}
+
+static bool complete_region(const SceneIo *io, const Node *node, ParticleEntry *entry) {
+    Region *region = &entry->region;
+    region->flat = io->scene->flat;
+    if (region->type == REGION_FACE)
+        region->height = DEPTH_OF_FACE * 2 * entry->scale.max * entry->shape.enclosing;
+    Bounds bounds = region_bounds(region);
+    return !node_child(node, "region") ||
+           vec3_length(vec3_times(bounds_offset(&bounds, vec3_all(0)), free_axes(~region->flat))) == 0 ||
+           refuse(io->error, node_child(node, "region")->place,
+                  "this region misses the scene's plane, which goes through the origin; move it");
 }
 
 static bool read_particle_entry(const SceneIo *io, const Node *node, void *value) {
@@ -168,12 +246,8 @@ static bool read_particle_entry(const SceneIo *io, const Node *node, void *value
     Mat3 inertia = shape_centre_on_mass(&entry->shape);
     entry->unit_inertia = unit_inertia_of(inertia, &entry->shape);
     bool placed = entry->source == PARTICLES_PLACED;
-    if (entry->rate == 0 && !check_absent(io, node, KEYS("start", "stop"), "without 'rate'"))
+    if (!read_amounts(io, node, entry) || !complete_region(io, node, entry))
         return false;
-    if (entry->rate > 0) {
-        entry->most_poured = entry->count;
-        entry->count = 0;
-    }
     if (entry->shape.type == SHAPE_SPHERE &&
         !check_absent(io, node, KEYS(placed ? "scale" : "shape"),
                       placed ? "for spheres, whose radius may be a distribution"
@@ -187,7 +261,9 @@ static Node *show_particle_entry(const SceneIo *io, const void *value) {
     ParticleEntry written = *(const ParticleEntry *)value, *entry = &written;
     written.count += written.most_poured;
     Node *map = node_without(fields_show(io, particle_fields, entry), foreign_keys[entry->source]);
-    map = node_without(map, entry->rate > 0 && entry->count == 0 ? KEYS("count") : NULL);
+    map = node_without(
+        map, (entry->rate > 0 ? entry->count == 0 : entry->packing + entry->mass > 0) ? KEYS("count") : NULL);
+    map = node_without(map, entry->mass_rate ? KEYS("rate") : NULL);
     return entry->shape.type == SHAPE_SPHERE ? node_without(map, KEYS("scale")) : map;
 }
 
@@ -195,3 +271,9 @@ static const ValueType particle_entry_type = {
     read_particle_entry, show_particle_entry, {MAP_OF("particle entry", particle_fields)}};
 LIST_TYPE(, particles_type, ParticleEntry, particle_entry_type,
           "a list of entries, each with a name and a material", SHOWN_EMPTY);
+
+bool check_particles_named(const SceneIo *io, Word name) {
+    return !name.text || scene_particles_called(io->scene, name.text).end > 0 ||
+           refuse(io->error, name.place, "there is no particle entry '%s'; %s", name.text,
+                  text_advise(io->arena, NAMES_OF(io->arena, io->scene->particles), name.text));
+}

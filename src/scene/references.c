@@ -161,6 +161,20 @@ static bool resolve_filter(Index *index, int32_t entry) {
     return true;
 }
 
+static bool resolve_carrier(Index *index, int32_t entry) {
+    BodyEntry *bodies = index->io->scene->bodies.at;
+    Drive *drive = &bodies[entry].initial.drive;
+    if (!drive->on.text)
+        return true;
+    drive->carrier = find_entry(index, bodies[entry].scope, drive->on);
+    return (drive->carrier >= 0 && drive->carrier < entry && bodies[drive->carrier].fixed &&
+            bodies[entry].fixed) ||
+           refuse(index->io->error, drive->on.place,
+                  "'%s' cannot ride on '%s'; that must be a body that is listed before it, and no force may "
+                  "move either",
+                  bodies[entry].name.text, drive->on.text);
+}
+
 static bool resolve_all(Index *index) {
     Scene *scene = index->io->scene;
     int32_t entries = (int32_t)(scene->bodies.count + scene->particles.count);
@@ -174,7 +188,8 @@ static bool resolve_all(Index *index) {
     array_sort(&index->groups, compare_names);
     bool valid = sort_and_check(index->io, &index->entries) && sort_and_check(index->io, &index->joints);
     for (int32_t entry = 0; valid && entry < entries; entry++)
-        valid = resolve_filter(index, entry);
+        valid = resolve_filter(index, entry) &&
+                (!scene_entry_is_named(scene, entry) || resolve_carrier(index, entry));
     for (size_t i = 0; valid && i < scene->joints.count; i++) {
         JointEntry *joint = &scene->joints.at[i];
         valid = resolve_joint(index, joint);

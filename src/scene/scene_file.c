@@ -3,6 +3,7 @@
 #include "contact/laws/registry.h"
 #include "formats/whole_file.h"
 #include "scene/fields.h"
+#include "scene/shorthands/shorthands.h"
 
 /* Beyond this, the logs could not tell one step's time from the next. */
 #define MOST_STEPS 1e13
@@ -55,6 +56,23 @@ static const Field tile_fields[] = {FIELD(TileSettings, size, positive_type, "10
                                           "The steps between looks at the balance; 0 for never."),
                                     END_OF_FIELDS};
 
+static const char *const plane_names[] = {"yz", "xz", "xy", NULL};
+
+static bool read_plane(const SceneIo *io, const Node *node, void *value) {
+    int axis = 0;
+    if (!read_choice(io, node, plane_names, &axis))
+        return false;
+    *(unsigned *)value = 1U << axis;
+    return true;
+}
+
+static Node *show_plane(const SceneIo *io, const void *value) {
+    unsigned normal = *(const unsigned *)value;
+    return normal ? node_of_word(io->arena, plane_names[normal / 2]) : NULL;
+}
+
+static const ValueType plane_type = {read_plane, show_plane, {WORD_OF(plane_names)}};
+
 MAP_TYPE(time_map_type, "time", time_fields);
 const ValueType *const time_type = &time_map_type;
 MAP_TYPE(output_type, "output", output_fields);
@@ -69,6 +87,8 @@ const Field scene_fields[] = {
      "Talus writes it when it has completed a branch's scene, to know that state again."},
     FIELD(Scene, time, time_map_type, REQUIRED, "The step, and the end of the run."),
     CONTROL(Scene, gravity, vector_type, PRESET([ 0, 0, -9.81 ]), "The acceleration of free fall."),
+    {"plane", &plane_type, offsetof(Scene, flat), "three dimensions",
+     "Keeps all that forces move in planes parallel to this one."},
     FIELD(Scene, seed, whole_type, PRESET(1), "Chooses the sizes and places of particles."),
     FIELD(Scene, materials, materials_type, OPTIONAL, "Densities and contact laws, by name."),
     FIELD(Scene, pairs, pairs_type, OPTIONAL,
@@ -118,6 +138,7 @@ bool scene_derive_controls(const SceneIo *io) {
     scene->initial = (Controls){.gravity = scene->initial.gravity, .solver = scene->initial.solver};
     scene_derive_laws(scene);
     scene_complete(scene);
+    scene_open_fills(scene);
     if (!scene_check_materials(io) || !scene_resolve_names(io) || !scene_gather_cell_controls(io))
         return false;
     scene_find_mechanisms(scene);
@@ -141,8 +162,9 @@ bool scene_from_document(Scene *scene, Communicator *comm, const char *path, con
     *scene = scene_default(path);
     scene->folder = scene_folder_of(&scene->arena, path);
     const SceneIo *io = &(SceneIo){scene, &scene->arena, error, comm, copies, NULL};
-    const Node *root = node_copy(io->arena, document);
-    if (!fields_read(io, root, scene_fields, scene) || !check_time(io, node_child(root, "time")))
+    Node *root = node_copy(io->arena, document);
+    if (!write_out_shorthands(io, root) || !fields_read(io, root, scene_fields, scene) ||
+        !check_time(io, node_child(root, "time")))
         return false;
     scene->root = root;
     scene->domain.place = scene->domain.given ? scene->domain.place : root->place;

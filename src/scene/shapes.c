@@ -1,4 +1,4 @@
-/* The keys of shapes and regions. */
+/* The keys of shapes. */
 #include "geometry/pieces.h"
 #include "scene/fields.h"
 
@@ -59,6 +59,12 @@ static const ValueType role_type = {read_role, show_role, {.kind = FORM_FLAG}};
             "One factor or three, for the file's coordinates."                                  \
     }
 
+/* A clump is a shorthand for a compound. */
+enum { CLUMP = SHAPE_COMPOUND + 1 };
+#define SHAPE_WORD(TYPE, name) #name,
+const char *const shape_words[] = {
+    CONVEX_SHAPES(SHAPE_WORD) "plane", "tube", "mesh", "compound", "clump", NULL};
+
 static const Field shape_fields[][6] = {
     [SHAPE_SPHERE] = {TYPE_FIELD, FIELD(Shape, radius, positive_type, REQUIRED, "Half the diameter.")},
     [SHAPE_BOX] = {TYPE_FIELD, FIELD(Shape, size, extent_type, REQUIRED, "The three edges.")},
@@ -84,7 +90,13 @@ static const Field shape_fields[][6] = {
                     {"solid", &role_type, offsetof(Shape, role), "false if it holds most of their region",
                      "Whether a closed mesh is kept free of new particles. If not, it is their container."}},
     [SHAPE_COMPOUND] = {TYPE_FIELD, FIELD(Shape, parts, parts_type, REQUIRED,
-                                          "The shapes that it is made of. They may overlap.")}};
+                                          "The shapes that it is made of. They may overlap.")},
+    [CLUMP] = {
+        TYPE_FIELD,
+        {"file", &shorthand_text_type, 0, REQUIRED, "A particle file of spheres, which may overlap."},
+        {"scale", ONLY_FORM(NUMBER_ABOVE(0, INFINITY)), 0, PRESET(1), "One factor for the file's lengths."}}};
+
+const Field *const clump_fields = shape_fields[CLUMP];
 
 static bool complete_hull(const SceneIo *io, const Node *node, Shape *hull) {
     if (!hull->file.path && !node_child(node, "points"))
@@ -106,7 +118,7 @@ static bool read_shape(const SceneIo *io, const Node *node, void *value) {
         return true;
     }
     int type = 0;
-    if (!read_type(io, node, shape_names, &type) || !fields_read(io, node, shape_fields[type], shape))
+    if (!read_type(io, node, shape_words, &type) || !fields_read(io, node, shape_fields[type], shape))
         return false;
     shape->type = (ShapeType)type;
     if (type == SHAPE_TUBE && shape->height == 0 && shape->tube_radius[0] == shape->tube_radius[1])
@@ -129,32 +141,4 @@ static Node *show_shape(const SceneIo *io, const void *value) {
     return show_typed(io, shape_names[shape->type], shape_fields[shape->type], shape);
 }
 
-const ValueType shape_type = {read_shape, show_shape, {TYPED_MAP_OF("shape", shape_names, shape_fields)}};
-
-static const Field region_fields[][5] = {
-    [REGION_BOX] = {TYPE_FIELD, FIELD(Region, min, vector_type, REQUIRED, "The lowest corner."),
-                    FIELD(Region, max, vector_type, REQUIRED, "The highest corner.")},
-    [REGION_CYLINDER] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED, "About the world's z."),
-                         FIELD(Region, height, positive_type, REQUIRED, "Along the world's z."),
-                         FIELD(Region, position, vector_type, PRESET([ 0, 0, 0 ]), "Its centre.")},
-    [REGION_SPHERE] = {TYPE_FIELD, FIELD(Region, radius, positive_type, REQUIRED, "Half the diameter."),
-                       FIELD(Region, position, vector_type, PRESET([ 0, 0, 0 ]), "Its centre.")}};
-
-static bool read_region(const SceneIo *io, const Node *node, void *value) {
-    Region *region = value;
-    int type = 0;
-    if (!read_type(io, node, region_names, &type) || !fields_read(io, node, region_fields[type], region))
-        return false;
-    region->type = (RegionType)type;
-    return region_inner_radius(region) > 0 ||
-           refuse(io->error, node->place,
-                  "this region is empty; each coordinate of max must be above that of min");
-}
-
-static Node *show_region(const SceneIo *io, const void *value) {
-    const Region *region = value;
-    return show_typed(io, region_names[region->type], region_fields[region->type], region);
-}
-
-const ValueType region_type = {
-    read_region, show_region, {TYPED_MAP_OF("region", region_names, region_fields)}};
+const ValueType shape_type = {read_shape, show_shape, {TYPED_MAP_OF("shape", shape_words, shape_fields)}};

@@ -27,6 +27,11 @@ static const Field varying_fields[] = {
      "offset + amplitude * sin(2 pi frequency time + phase)."},
     {"table", ONLY_FORM(LIST_OF(ONLY_FORM(LIST_OF(&level_type)))), 0, OPTIONAL,
      "Rows [time, value], in order of time. It is linear between them, and level beyond them."},
+    {"file", &shorthand_text_type, 0, OPTIONAL,
+     "A CSV file with that table, whose first column is the time."},
+    {"column", &shorthand_type, 0, OPTIONAL,
+     "The name of the file's column with the values, or three names for a vector."},
+    {"scale", &shorthand_type, 0, PRESET(1), "A factor for those values."},
     END_OF_FIELDS};
 
 static const ValueType varying_type = {.form = {MAP_OF("signal", varying_fields)}};
@@ -69,8 +74,11 @@ static bool read_any(const SceneIo *io, const Node *node, int axis, Signal *sign
         return read_component(io, node, axis, &signal->offset);
     if (!fields_check_keys(io, node, varying_fields))
         return false;
-    if (node->count != 1)
-        return refuse(io->error, node->place, "give exactly one of sine and table");
+    if (node_child(node, "file") && node_child(node, "column"))
+        return shorthand_type.read(io, node_child(node, "file"), NULL);
+    if (node->count != 1 || !(node_child(node, "sine") || node_child(node, "table")))
+        return refuse(io->error, node->place,
+                      "give exactly one of sine and table, or else a file and a column");
     return (node_child(node, "sine") ? read_sine : read_table)(io, node->first, axis, signal);
 }
 

@@ -34,14 +34,22 @@ static bool has_law(const Node *scene, const char *key) {
            has_key_within(node_child(scene, "pairs"), key);
 }
 
+static bool is_poured(const Node *entry) {
+    return node_child(entry, "rate") || node_child(entry, "mass_rate");
+}
+
 /* Leaves a pour with what it has still to do, or without a rate if that is nothing. */
-static void advance_pour(Arena *arena, Node *entry, double time, double poured) {
+static void advance_pour(Arena *arena, Node *entry, double time, double poured, double mass_poured) {
     const Node *start = node_child(entry, "start"), *stop = node_child(entry, "stop"),
-               *count = node_child(entry, "count");
-    if ((stop && node_number(stop) <= time) || (count && node_number(count) <= poured)) {
-        node_without(entry, KEYS("rate", "start", "stop", "count"));
+               *count = node_child(entry, "count"), *mass = node_child(entry, "mass"),
+               *share = node_child(entry, "share");
+    double mass_left = node_number(mass) - mass_poured / (share ? node_number(share) : 1);
+    if ((stop && node_number(stop) <= time) || (count && node_number(count) <= poured) || mass_left <= 0) {
+        node_without(entry, KEYS("rate", "mass_rate", "start", "stop", "count", "mass", "share"));
         return;
     }
+    if (mass)
+        put_key(entry, "mass", node_of_number(arena, mass_left));
     if (start)
         put_key(entry, "start", node_of_number(arena, greater(node_number(start) - time, 0)));
     if (stop)
@@ -58,11 +66,13 @@ static void start_anew(Arena *arena, Node *scene, const Checkpoint *checkpoint, 
     keep_keys(node_child(scene, "solver"), KEYS("friction", "stabilisation"));
     for (Node *body = (Node *)node_item(node_child(scene, "bodies"), 0); body; body = body->next)
         node_without(body, KEYS("from", "hash"));
-    const double *poured = ledger->poured;
+    size_t index = 0;
     for (Node *entry = (Node *)node_item(node_child(scene, "particles"), 0); entry;
-         entry = entry->next, poured++)
-        if (node_child(entry, "rate"))
-            advance_pour(arena, entry, checkpoint->header.time, *poured);
+         entry = entry->next, index++)
+        if (is_poured(entry))
+            advance_pour(arena, entry, checkpoint->header.time, ledger->poured[index],
+                         node_child(entry, "mass_rate") && index < ledger->shape.kept ? ledger->kept[index]
+                                                                                      : 0);
     const double *edges = ledger->cell->length;
     if (node_child(scene, "domain") && edges[0] > 0)
         put_key(node_child(scene, "domain"), "unstrained", node_of_numbers(arena, edges, 3));
@@ -112,11 +122,12 @@ static void fit_domains(Node *earlier, Node *own) {
 static void refer_particles(Arena *arena, Node *scene, size_t count, const Node *from) {
     Node *entry = (Node *)node_item(node_child(scene, "particles"), 0);
     for (; entry && count > 0; entry = entry->next, count--) {
-        if (node_child(entry, "rate"))
+        if (is_poured(entry))
             continue;
         const Node *type = node_child(node_child(entry, "shape"), "type");
         bool is_sphere = !type || !type->text || strcmp(type->text, "sphere") == 0;
-        keep_keys(entry, is_sphere ? KEYS("name", "material") : KEYS("name", "material", "shape"));
+        keep_keys(entry, KEYS("name", "material", "fixed", "temperature", "library", "group", "ignore",
+                              is_sphere ? NULL : "shape"));
         node_append(entry, "from", node_copy(arena, from));
         node_append(entry, "from_entry", node_copy(arena, node_child(entry, "name")));
     }

@@ -39,8 +39,9 @@ bool earlier_run_ledger(Checkpoint *checkpoint, Ledger *ledger, Error *error) {
     const Node *scene = earlier_run_scene(checkpoint), *events = node_child(scene, "events"),
                *measures = node_child(scene, "measures");
     size_t named = (size_t)checkpoint->entries.named;
-    LedgerShape shape = {named, checkpoint->entries.count - named, events ? events->count : 0,
-                         measures ? measures->count : 0, false};
+    LedgerShape shape = {
+        named, checkpoint->entries.count - named, events ? events->count : 0, measures ? measures->count : 0,
+        false, checkpoint_kept_words(checkpoint)};
     *ledger = ledger_of_shape(shape);
     if (checkpoint_ledger_words(checkpoint) > ledger->count) {
         free(ledger->words);

@@ -6,6 +6,7 @@
 #include "output/run_directory.h"
 #include "setup/branch.h"
 #include "setup/earlier_run.h"
+#include "setup/fills.h"
 #include "setup/placement.h"
 
 static bool adopt_hash(Scene *scene, InputFile *file, const char *hash, Error *error) {
@@ -88,7 +89,7 @@ bool inputs_survey(Inputs *inputs, Scene *scene, Communicator *comm, bool may_be
     if (scene->from.path.text && !may_be_gone &&
         !survey_run(scene, comm, &scene->from, &inputs->particles, error))
         return false;
-    if (!survey_bodies(scene, comm, may_be_gone, error))
+    if (!survey_bodies(scene, comm, may_be_gone, error) || (!may_be_gone && !count_fills(scene, comm, error)))
         return false;
     for (size_t i = 0; i < scene->particles.count && error->status == TALUS_OK; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];

@@ -79,7 +79,7 @@ static bool check_volumes(const Placement *placement, Error *error) {
     const Scene *scene = placement->scene;
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
-        if (entry->count == 0)
+        if (entry->count == 0 || entry->region.flat)
             continue;
         double room =
             obstacles_free_volume(&placement->obstacles[i], entry->shape.enclosing * entry->scale.min);

@@ -116,10 +116,25 @@ bool populate_load(Simulation *simulation, Scene *scene, const Inputs *inputs, b
            check_servos(&domain->cell, &first, error);
 }
 
+/* Particles are placed before they are fixed. One that an earlier run had fixed may have lost its mass. */
+static void weigh_particles(Domain *domain, const Scene *scene) {
+    for (Body *body = domain->bodies.at + domain->global_end; body < domain->bodies.at + domain->owned_end;
+         body++) {
+        if (scene_entry_is_named(scene, body->entry))
+            continue;
+        const ParticleEntry *entry = scene_particle_entry(scene, body->entry);
+        if (entry->fixed || body_is_fixed(body)) {
+            body->mass = entry->fixed ? 0 : scene_particle_mass(scene, entry, body->radius);
+            body->velocity = (Twist){0};
+        }
+    }
+}
+
 bool populate_finish(Simulation *simulation, bool place, Error *error) {
     if (!placement_run(&simulation->search, place && populate_places_particles(simulation->scene), error))
         return false;
     Step first = simulation_next_step(simulation);
+    weigh_particles(&simulation->domain, simulation->scene);
     wrap_bodies(&simulation->domain, &first);
     if (!simulation_fire_events(simulation, error) || !simulation_exchange_particles(simulation, error))
         return false;
@@ -143,6 +158,9 @@ static void restore_ledger(Simulation *simulation, Scene *scene, Checkpoint *che
             scene->step_varies = true;
             ledger_start_clock(ledger, 0, scene->time.step);
         }
+        if (stored.shape.kept != ledger->shape.kept)
+            (void)refuse(error, ((Place){checkpoint->store.path, 0}),
+                         "this checkpoint lacks the totals of its measures; restore it from a copy");
         ledger_copy(ledger, &stored);
         if (ledger->shape.has_clock && !stored.shape.has_clock)
             ledger_start_clock(ledger, simulation->progress.step, checkpoint->header.time_step);

@@ -84,7 +84,9 @@ static void find_pushes(Relaxation *relaxation, Collider host, Collider guest, b
     bool swallowed = is_swallowed(scene, host, guest) || is_swallowed(scene, guest, host);
     if (swallowed)
         deepest.gap = -pair_size(host, guest);
-    if (swallowed || (both_placed && (host.shape->pieces || guest.shape->pieces)))
+    /* Prisms that lie deep in each other would part by their faces, out of their plane. */
+    bool leaves_plane = vec3_length(vec3_times(deepest.normal, free_axes(scene->flat))) < 0.5;
+    if (swallowed || leaves_plane || (both_placed && (host.shape->pieces || guest.shape->pieces)))
         deepest.normal = vec3_direction(vec3_sub(host.body->position, guest.body->position), vec3_axis(2));
     points->count = isfinite(deepest.gap);
     points->at[0] = deepest;

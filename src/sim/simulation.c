@@ -122,5 +122,6 @@ void simulation_close(Simulation *simulation) {
 uint64_t simulation_hash(Simulation *simulation) {
     return domain_hash(&simulation->domain) +
            ledger_hash(simulation->ledger.words, simulation->ledger.hashed_count) +
+           ledger_hash(simulation->ledger.kept, simulation->ledger.shape.kept) +
            joint_states_hash(simulation->machinery.joints, simulation->scene->joints.count);
 }

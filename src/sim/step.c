@@ -167,6 +167,7 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
     timers_enter(&sim->timers, STAGE_MOVE);
     settle_drags(&sim->pushes, &sim->domain, &sim->search.motions, &sim->machinery, &sim->search.halo);
     load_matter(sim, &view);
+    samples_observe(&view);
     record_joints(&sim->machinery, &sim->joints, sim->search.motions.at);
     energy_book_impulses(&sim->energy, &view);
     Audit audit = audit_impulses(&view);
@@ -177,6 +178,7 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
     monitor_energy(sim->ledger.monitor, &audit, &view, sim->report.converged);
     advance_cell(&sim->domain, cell_rates, step);
     close_joints(&sim->machinery, &sim->domain, &sim->joints, step);
+    body_columns_update(sim->domain.bodies.at, sim->domain.owned_end, step->scene, step);
     samples_accumulate(&sim->ledger, &view);
     energy_book_lift(&sim->energy, &view);
     /* The velocities are now this step's. */
@@ -267,7 +269,7 @@ bool simulation_step(Simulation *sim, Error *error) {
     laws_age(&sim->contacts, sim->domain.bodies.at, sim->search.motions.at, &step);
     if (!move_on(sim, &step, error))
         return false;
-    body_columns_update(sim->domain.bodies.at, sim->domain.owned_end, &step);
+
     measure_step(sim, &step);
     if (!redistribute(sim, &step, error))
         return false;

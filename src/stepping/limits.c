@@ -151,6 +151,7 @@ double limit_by_periods(const Step *step, double fall) {
                                    body->drive.angular, body->surface.linear, body->surface.angular};
         for (size_t k = 0; k < COUNT_OF(vectors) && !controls->types[i].removed; k++)
             frequency = faster(faster(frequency, vectors[k], 3), body->stress, 1);
+        frequency = faster(frequency, body->surface.speed, 1);
     }
     for (size_t i = 0; i < 2 * step->scene->joints.count; i++) {
         Axis axis = axis_at(step, i);

@@ -16,6 +16,8 @@ static Twist expected_velocity(const Body *body, const Step *step) {
     if (!scene_entry_is_named(step->scene, body->entry))
         return body->velocity;
     const BodyControls *own = &step->controls->bodies[body->entry];
+    if (own->drive.on.text && step->number > 0)
+        return body->velocity;
     Body driven = *body;
     body_follow_signals(&driven, &(BodyControls){.drive = own->drive, .signal_frame = own->signal_frame},
                         &step->controls->types[body->entry], 0,

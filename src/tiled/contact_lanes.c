@@ -53,12 +53,6 @@ static bool put_mobility(ContactSystem *system, const NewContact *contact, const
     return true;
 }
 
-static Vec3 surface_velocity(const ContactSystem *system, const Body *body, Vec3 arm) {
-    return scene_entry_is_named(system->scene, body->entry)
-               ? velocity_at(&system->joints.machinery->named[body->entry].surface, arm)
-               : vec3_all(0);
-}
-
 static void put_tangent_spring(ContactSystem *system, const NewContact *contact, const Lane *lane,
                                const Closing *closing) {
     TangentRows rows =
@@ -135,9 +129,12 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
         velocity = vec3_add_scaled(velocity, -system->step->length / 2, vec3_across(inward, point->normal));
     }
     if (system->controls->has_moving_surfaces)
-        velocity = vec3_add(velocity, vec3_across(vec3_sub(surface_velocity(system, host, point->arm_a),
-                                                           surface_velocity(system, guest, point->arm_b)),
-                                                  point->normal));
+        velocity = vec3_add(velocity,
+                            vec3_across(vec3_sub(surface_velocity(system->joints.machinery, host,
+                                                                  point->arm_a, vec3_negated(point->normal)),
+                                                 surface_velocity(system->joints.machinery, guest,
+                                                                  point->arm_b, point->normal)),
+                                        point->normal));
     const Cell *cell = &system->domain->cell;
     if (cell->walled)
         velocity = vec3_sub(velocity, guest_wall_velocity(system->scene, system->controls, cell, guest,

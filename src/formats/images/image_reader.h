@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "formats/images/image_file.h"
+#include "formats/images/image_request.h"
+#include "geometry/vector_field.h"
 
 /* An array of three components, as it lies in the file. */
 typedef struct ImageArray {

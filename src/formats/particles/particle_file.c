@@ -19,7 +19,7 @@ typedef struct RowReader {
 static RowReader reader_open(const ParticleFile *file, const RowShare *share, double density, Error *error) {
     const ParticleEntry *entry = file->entry;
     RowReader reader = {.layout = &share->range.layout,
-                        .defaults = {entry->shape.enclosing, density, particle_fill(entry)},
+                        .defaults = {entry->shape.enclosing, density, particle_fill(entry), entry->fixed},
                         .lines = lines_open(entry->file.path, error),
                         .row = share->first_row - 1,
                         .error = error};

@@ -38,23 +38,22 @@ def rock(study: Study) -> None:
 
 
 def sliding_angle(study: Study, laws: Settings) -> float:
-    """Gravity tilts by half a degree at a time, until the layer runs."""
-    angles = np.radians(np.arange(12, 70, 0.5))
+    """Gravity tilts by half a degree at a time, until the layer runs at ten times the speed at which it creeps."""
+    angles = np.radians(np.arange(15, 65, 0.5))
     events: list[dict[str, object]] = [
         {"name": f"tilt-{number}", "at": 0.02 * number, "set": {"gravity": [GRAVITY * np.sin(angle), 0, -GRAVITY * np.cos(angle)]}}
         for number, angle in enumerate(angles)]
     events.append({"when": {"measure": "layer", "quantity": "vx", "above": 0.02}, "stop": True})
     scene = study.folder / "tilted.yaml"
-    scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{end: 2.3}}\noutput: {{every: 0}}\n")
+    scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{end: 2}}\noutput: {{every: 0}}\n")
     layer = study.run("tilted", str(scene.resolve()), laws | {"events": events}).table("regions.csv")
-    began = layer["time"][layer["vx"] < 1e-3][-1]
-    return float(angles[int(began / 0.02)])
+    return float(angles[int(layer["time"][-1] / 0.02)])
 
 
 def wet_sand(study: Study) -> None:
     settled = study.run("wet-sand", "lab/wet_sand.yaml")
     layer, grains = settled.table("regions.csv"), settled.particles()
-    weight = GRAVITY * grains["mass"].sum() / (0.012 * 0.008)
+    weight = GRAVITY * grains["mass"].sum() / 0.008**2
     dry, tensions, angles, expected = sliding_angle(study, {}), [0.018, 0.036, 0.072], [], []
     for tension in tensions:
         liquid = {"surface_tension": tension, "bridge_volume": 2e-12}

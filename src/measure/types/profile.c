@@ -36,7 +36,7 @@ static bool check(const SceneIo *io, const Node *node, const void *settings) {
 static void sample(const void *settings, const StepView *view, double *values) {
     const Bins *profile = settings;
     Region region = bins_region(profile, &view->domain->cell);
-    Bounds box = region_bounds(&region);
+    Bounds box = region_own_bounds(&region);
     bool radial = profile->along == ALONG_RADIUS;
     double low = radial ? 0 : vec3_component(box.low, profile->along),
            high = radial ? region.radius : vec3_component(box.high, profile->along);

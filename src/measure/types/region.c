@@ -31,8 +31,10 @@ static bool check(const SceneIo *io, const Node *node, const void *given) {
     const RegionSettings *settings = given;
     return bins_check(io, node, given) && check_body(io, settings, settings->follow) &&
            check_body(io, settings, settings->lid) &&
-           (!settings->lid.text || settings->bins.region->type != REGION_SPHERE ||
-            refuse(io->error, settings->lid.place, "a sphere has no lid; use a box or a cylinder"));
+           (!settings->lid.text ||
+            (settings->bins.region->type != REGION_SPHERE && !settings->bins.region->orientation) ||
+            refuse(io->error, settings->lid.place,
+                   "a sphere has no lid; use a box or a cylinder that is not turned"));
 }
 
 /* A region's present extent, and how it strains. */
