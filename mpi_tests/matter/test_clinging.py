@@ -98,3 +98,11 @@ def test_a_sheared_cohesive_powder_is_the_same_on_any_ranks(lab, laws):
 def test_a_contact_angle_in_degrees_is_refused(lab):
     scene = world(plane(), step=1e-3, steps=1, laws={"liquid": WATER | {"contact_angle": 20}})
     assert "radians" in lab.run(scene, status=2).said.stderr
+
+
+def test_bridges_shorten_automatic_steps_and_warn_of_given_ones(lab):
+    sand = grains(20, 5e-4, cuboid((0, 0, 0), (0.01, 0.01, 0.01)))
+    scene = world(step=1e-3, steps=5, particles=[sand], laws={"liquid": {"surface_tension": 0.072, "bridge_volume": 2e-12}})
+    assert "liquid bridges" in lab.run(scene).said.stderr
+    longest = 0.1 * (DENSITY * 4 / 3 * np.pi * 5e-4**3 / (2 * np.pi * 0.072))**0.5
+    assert longest / 2 < lab.run(scene, change={"time.step": "auto"}).steps["step_length"].max() <= longest

@@ -13,11 +13,12 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
+from meshes import ring, terrain, text_stl
 from program import ROOT, Lab, read_csv
-from scenes import GRAVITY, cuboid, grains, pen, plane, sphere, world
+from scenes import GRAVITY, cuboid, grains, pen, plane, solid, sphere, spheres_at, world
 from talus_run import Run, RunError, read_table, vectors
 from talus.results.panels import panels_of
-from talus.results.render.colours import PALETTE, ByForce, ByRank
+from talus.results.render.colours import COLOURINGS, PALETTE, ByForce, ByRank
 from talus.results.report import report
 
 ODD_NAME = '=a,"b" $\\é$'
@@ -165,3 +166,44 @@ def test_what_a_run_lacks_for_a_picture_is_named():
                         "every": lambda: run.frame(0)}.items():
         with pytest.raises(RunError, match=f"output.{key}"):
             wanted()
+
+
+def test_wear_is_drawn_where_it_is(lab):
+    mesh = lab.write(text_stl(terrain(lambda x, y: 0 * x, 4)), ".stl")
+    slider = solid("slider", "box", (-1.5, 1.5, 0.05), {"velocity": (4, 0, 0)}, size=(0.1, 0.1, 0.1))
+    run = lab.run(world(solid("plate", "mesh", (0, 0, 0), {"fixed": True}, file=str(mesh)), slider, step=0.01, steps=100,
+                        output={"every": 0.5}, measures=[{"name": "wear", "type": "surface", "body": "plate", "archard": 1, "every": 0.5}]))
+    assert Run(run.folder).surface("wear", 0.5)["archard"].sum() == approx(run.table("surfaces.csv")["archard"][0])
+    tool("render.py", run.folder, "-o", lab.folder / "wear.png", "--colour", "wear", "--view", 0, 0, 1, "--zoom", 0.1, "--bare")
+    pixels = imread(lab.folder / "wear.png")
+    red, plate = pixels[:, :, 0] > 2 * pixels[:, :, 1], pixels[:, :, 0] - pixels[:, :, 2] > 0.08
+    assert 0.02 < red.sum() / plate.sum() < 0.2 and np.nonzero(red)[0].mean() < np.nonzero(plate)[0].mean()
+
+
+def test_fragments_and_temperatures_have_their_colours(lab):
+    rods = [spheres_at(lab, np.array([(0, y, 0), (2, y, 0)]), 1, name=name) | {"temperature": heat}
+            for name, y, heat in (("cold", 0, 300), ("hot", 3, 400))]
+    laws = {"cement": {"tensile_strength": 1e6, "shear_strength": 1e6}, "heat_capacity": 800}
+    run = Run(lab.run(world(step=0.01, steps=1, laws=laws, particles=rods, output={"every": 0.01})).folder)
+    frame = run.frame(-1)
+    for word in "fragment", "temperature":
+        colours = COLOURINGS[word](run, [frame], None).paint(frame)[frame.points["entry"] >= 0]
+        assert (colours[0] == colours[1]).all() and (colours[2] == colours[3]).all() and (colours[0] != colours[2]).any()
+
+
+def test_a_fitted_clump_has_the_volume_and_the_hole_of_a_ring(lab):
+    triangles, clump = ring(0.01, 0.003, 32, 12).round(9), lab.folder / "ring.csv"
+    tool("clump.py", lab.write(text_stl(triangles), ".stl"), "--spheres", 16, "-o", clump)
+    spheres = read_csv(clump.read_text())
+    assert len(spheres) == 16 and (np.hypot(spheres["x"], spheres["y"]) - spheres["radius"]).min() > 0.006
+    grain = grains(1, {"type": "clump", "file": str(clump)}, cuboid((0, 0, 0), (1, 1, 1)))
+    mass = lab.run(world(step=0.01, steps=0, particles=[grain])).particles()["mass"]
+    assert mass / 2000 == approx(abs(np.linalg.det(triangles).sum()) / 6, rel=0.02)
+    assert "not closed" in tool("clump.py", lab.write(text_stl(triangles[2:]), ".stl"), "-o", clump, status=2)
+    assert "cannot read" in tool("clump.py", lab.write("no mesh", ".stl"), "-o", clump, status=2)
+
+
+def test_the_meshes_of_the_plant_are_those_that_its_tool_writes(lab):
+    tool("plant.py", "meshes", "-o", lab.folder)
+    assert {path.name: path.read_text() for path in lab.folder.glob("*.obj")} == {
+        path.name: path.read_text() for path in (ROOT / "configs/plant").glob("*.obj")}

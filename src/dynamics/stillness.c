@@ -111,7 +111,7 @@ static void look_at(Body *body, Bearing bearing, double tolerance, const Step *s
 
 /* A waking takes another round for all that is awake. So sleep pays only where it spares most of the work. */
 static bool sleep_pays(const Domain *domain) {
-    int64_t surplus = domain_idle_bodies(domain);
+    int64_t surplus = domain_idle_sleepers(domain);
     FOR_BUSY_BODIES (i, domain)
         if (i >= domain_first_counted(domain) && !body_is_fixed(&domain->bodies.at[i]))
             surplus += domain->bodies.at[i].sleep.stillness >= DROWSY ? 1 : -1;

@@ -68,7 +68,7 @@ static bool is_counted_sleeper(const Domain *domain, size_t body) {
 }
 
 static int64_t count_sleepers(const Domain *domain) {
-    int64_t sleepers = domain_idle_bodies(domain);
+    int64_t sleepers = domain_idle_sleepers(domain);
     FOR_BUSY_BODIES (i, domain)
         sleepers += is_counted_sleeper(domain, i);
     return comm_sum(domain->comm, sleepers);
@@ -78,9 +78,10 @@ static int64_t count_sleepers(const Domain *domain) {
 static void find_idle_tiles(Domain *domain, const Tiles *slept) {
     for (size_t i = 0; i < slept->count; i++) {
         Tile *tile = tiles_find(&domain->tiles, slept->at[i].key);
-        if (tile)
-            tile->idle =
-                slept->at[i].idle && tile->first == slept->at[i].first && tile->end == slept->at[i].end;
+        if (!tile)
+            continue;
+        tile->idle = slept->at[i].idle && tile->first == slept->at[i].first && tile->end == slept->at[i].end;
+        tile->fixed = slept->at[i].fixed;
     }
     domain_list_busy(domain);
 }
@@ -348,6 +349,13 @@ bool wake_by_impulses(Sleeping *sleeping, Search *search, Machinery *machinery, 
     return woke;
 }
 
+static int32_t count_fixed(const Domain *domain, const Tile *tile) {
+    int32_t fixed = 0;
+    for (int32_t i = tile->first; i < tile->end; i++)
+        fixed += body_is_fixed(&domain->bodies.at[i]);
+    return fixed;
+}
+
 /* A tile with a named body is never idle, because each step must look at what acts on that. */
 static void list_slept_tiles(Tiles *slept, const Search *search, const Nudges *nudges) {
     const Domain *domain = search->domain;
@@ -355,8 +363,11 @@ static void list_slept_tiles(Tiles *slept, const Search *search, const Nudges *n
         Tile tile = domain->tiles.at[t];
         tile.idle = search->halo.neighbours.reaches.at[t].awake == 0 &&
                     !scene_entry_is_named(search->scene, domain->bodies.at[tile.first].entry);
-        if (tile.idle)
-            *array_push(slept) = tile;
+        if (!tile.idle)
+            continue;
+        if (!domain->tiles.at[t].idle)
+            tile.fixed = count_fixed(domain, &tile);
+        *array_push(slept) = tile;
     }
     for (size_t i = 0; i < nudges->count; i++) {
         const Body *body = &domain->bodies.at[nudges->at[i].body];

@@ -52,11 +52,11 @@ void domain_list_busy(Domain *domain) {
     }
 }
 
-int64_t domain_idle_bodies(const Domain *domain) {
-    int64_t idle = (int64_t)domain->owned_end;
-    for (size_t i = 0; i < domain->busy.count; i++)
-        idle -= domain->busy.at[i].end - domain->busy.at[i].first;
-    return idle;
+int64_t domain_idle_sleepers(const Domain *domain) {
+    int64_t sleepers = 0;
+    for (const Tile *tile = domain->tiles.at; tile < domain->tiles.at + domain->tiles.count; tile++)
+        sleepers += tile->idle ? tile->end - tile->first - tile->fixed : 0;
+    return sleepers;
 }
 
 Tile *tiles_find(const Tiles *tiles, TileKey key) {

@@ -12,6 +12,8 @@ typedef struct Tile {
     /* Whether its bodies have all slept since before the last step, at the same indices. What that step wrote
        for them then still holds. This only saves work, so it may depend on the ranks. */
     bool idle;
+    int32_t fixed; /* among its bodies, if it is idle */
+
 } Tile;
 
 typedef ARRAY(Tile) Tiles;
@@ -50,7 +52,7 @@ void domain_migrate(Domain *domain);
 
 /* Call it when a tile has become idle, or busy. */
 void domain_list_busy(Domain *domain);
-int64_t domain_idle_bodies(const Domain *domain);
+int64_t domain_idle_sleepers(const Domain *domain);
 
 #define FOR_BUSY_BODIES(i, domain)                                                                      \
     for (const Tile *run_ = (domain)->busy.at; run_ < (domain)->busy.at + (domain)->busy.count; run_++) \

@@ -59,8 +59,12 @@ static bool refuse_region(const Placement *placement, const ParticleEntry *entry
             : "";
     error_set(
         error, TALUS_BAD_INPUT, entry->name.place,
-        "the region is too small for '%s', with the walls and bodies in it; enlarge it or lower the count%s",
-        entry->name.text, side);
+        "the region is too small for '%s', with the walls and bodies in it; enlarge it or lower the %s%s",
+        entry->name.text,
+        entry->packing > 0 ? "packing"
+        : entry->mass > 0  ? "mass"
+                           : "count",
+        side);
     arena_free(&arena);
     return false;
 }

@@ -5,7 +5,11 @@
 #include "contact/tile_search.h"
 #include "geometry/pieces.h"
 
-#define TARGET_GAP 0.01 /* aiming beyond contact gets there in a finite number of pushes */
+/* Aiming beyond contact gets there in a finite number of pushes. A dense fill has less room to spare. */
+#define TARGET_GAP 0.01
+#define DENSE_TARGET_GAP 0.002
+#define DENSE_PACKING 0.55
+
 #define TOUCHING 1e-12
 #define SEARCH_MARGIN 0.25
 #define LONGEST_MOVE 0.5
@@ -46,8 +50,8 @@ static bool is_swallowed(const Scene *scene, Collider inner, Collider outer) {
 static ContactPoint deepest_point(Relaxation *relaxation, Collider host, Collider guest) {
     ContactPoints *points = &relaxation->points;
     points->count = 0;
-    shaped_contacts((ShapedPair){host, guest, 0, &relaxation->room}, 0, TARGET_GAP * pair_size(host, guest),
-                    points);
+    shaped_contacts((ShapedPair){host, guest, 0, &relaxation->room}, 0,
+                    relaxation->target_gap * pair_size(host, guest), points);
     ContactPoint deepest = {.gap = INFINITY};
     for (size_t i = 0; i < points->count; i++)
         deepest = points->at[i].gap < deepest.gap ? points->at[i] : deepest;
@@ -99,12 +103,13 @@ static double push_pair(Relaxation *relaxation, Pair pair) {
     double host_yield = placed_entry(search->scene, host.body) ? 1 / sphere_volume(host.body->radius) : 0;
     double guest_yield = placed_entry(search->scene, guest.body) ? 1 / sphere_volume(guest.body->radius) : 0;
     double size = pair_size(host, guest), overlap = 0;
-    if (host_yield + guest_yield == 0 || spheres_clearance(host, guest, 0) >= TARGET_GAP * size)
+    if (host_yield + guest_yield == 0 || spheres_clearance(host, guest, 0) >= relaxation->target_gap * size)
         return 0;
     find_pushes(relaxation, host, guest, host_yield > 0 && guest_yield > 0);
     const ContactPoint *points = relaxation->points.at;
     for (size_t i = 0; i < relaxation->points.count; i++) {
-        double wanted = clamp(TARGET_GAP * size - points[i].gap, 0, 2 * size) / (host_yield + guest_yield);
+        double wanted =
+            clamp(relaxation->target_gap * size - points[i].gap, 0, 2 * size) / (host_yield + guest_yield);
         add_push(relaxation, pair.host, host_yield * wanted, points[i].normal);
         add_push(relaxation, pair.guest, -guest_yield * wanted, points[i].normal);
         overlap = greater(-points[i].gap / size, overlap);
@@ -231,7 +236,11 @@ bool relaxation_run(Relaxation *relaxation, Remainder *left, Error *error) {
 
 void relaxation_open(Relaxation *relaxation, Search *search) {
     const Scene *scene = search->scene;
-    *relaxation = (Relaxation){.search = search, .quantum = QUANTUM * scene->grain_radius};
+    *relaxation =
+        (Relaxation){.search = search, .quantum = QUANTUM * scene->grain_radius, .target_gap = TARGET_GAP};
+    for (size_t i = 0; i < scene->particles.count; i++)
+        if (scene->particles.at[i].packing > DENSE_PACKING)
+            relaxation->target_gap = DENSE_TARGET_GAP;
     relaxation->wrappings = arena_zeroed(&relaxation->arena, scene->particles.count, sizeof(Shape));
     for (size_t i = 0; i < scene->particles.count; i++)
         if (scene->particles.at[i].count > 0 && scene->particles.at[i].shape.pieces)

@@ -11,7 +11,7 @@ typedef struct Push {
 
 typedef struct Relaxation {
     Search *search;
-    double quantum, trapping_depth;
+    double quantum, target_gap, trapping_depth;
     Shape *wrappings; /* of the concave particles, by entry */
     ARRAY(Push) pushes;
     int64_t own_overlaps;

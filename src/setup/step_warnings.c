@@ -1,6 +1,7 @@
 /* Estimates, from the scene alone, how far grains will pass each other in a step. It errs on the slow side,
    so that a warning is worth heeding. */
 #include "setup/warnings.h"
+#include "stepping/limits.h"
 
 #define PACKING_FRACTION 0.6
 
@@ -141,6 +142,12 @@ static void consider_machines(const Scene *scene, Fastest *fastest) {
 void warn_of_long_step(const Scene *scene, const Domain *domain) {
     if (scene->particles.count == 0 || scene_has_auto_step(scene))
         return;
+    double wet = limit_by_bridges(scene, &scene->initial);
+    if (scene->time.step > 2 * wet && domain->comm->rank == 0)
+        fprintf(stderr,
+                "warning: liquid bridges move these grains far in a step, so a bed of them will creep and "
+                "grow too strong; shorten time.step to %.1g or less\n",
+                wet);
     Fastest fastest = {.radius = 1};
     consider_particles(scene, domain, &fastest);
     consider_machines(scene, &fastest);

@@ -127,11 +127,24 @@ static double greatest_stress(const Step *step) {
     return stress;
 }
 
+/* A bridge draws grains across a gap, as gravity does. In longer steps they jitter, and a wet bed packs
+ * itself. */
+double limit_by_bridges(const Scene *scene, const Controls *controls) {
+    double pace = 0;
+    for (size_t i = 0; i < scene->particles.count; i++) {
+        int32_t entry = (int32_t)(scene->bodies.count + i);
+        double mass =
+            scene->materials.at[scene->particles.at[i].material].density * sphere_volume(scene->grain_radius);
+        pace = greater(controls_laws(controls, entry, entry)->capillarity / mass, pace);
+    }
+    return FALL_SHARE / sqrt(pace);
+}
+
 double limit_by_forces(const Step *step, double pushed) {
     const Scene *scene = step->scene;
-    return lesser(FALL_SHARE / sqrt(greatest_pace(step) + pushed),
-                  PRESS_SHARE * scene->grain_radius *
-                      sqrt(scene_least_density(scene) / greatest_stress(step)));
+    return lesser(
+        lesser(FALL_SHARE / sqrt(greatest_pace(step) + pushed), limit_by_bridges(scene, step->controls)),
+        PRESS_SHARE * scene->grain_radius * sqrt(scene_least_density(scene) / greatest_stress(step)));
 }
 
 static double faster(double frequency, const Signal *signals, size_t count) {

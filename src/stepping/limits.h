@@ -19,3 +19,6 @@ double limit_by_periods(const Step *step, double fall);
 
 /* From drives, motors, strain rates and pours. */
 double limit_by_drives(const Step *step, const Ledger *ledger);
+
+/* One of the limits by forces. */
+double limit_by_bridges(const Scene *scene, const Controls *controls);

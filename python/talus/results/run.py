@@ -1,4 +1,5 @@
 """Loads a run's directory into NumPy arrays, also while the run goes on. See docs/results.md."""
+import glob
 import json
 import os
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
+
 
 import numpy as np
 import yaml
@@ -97,6 +100,17 @@ class Run:
 
     def joint(self, name: str) -> Table:
         return self.table("joints.csv", name)
+
+    def surface(self, name: str, time: float | None = None) -> Table:
+        """A row for each triangle of a `surface` measure: of its latest sample, or of the one nearest to `time`."""
+        times, latest = self.table("surfaces.csv", name)["time"], self.table(f"{name}.surface.csv")
+        if time is None:
+            return latest
+        files = sorted(self.folder.glob(f"{glob.escape(name)}.surface.*.vtp"), key=lambda path: int(path.name.split(".")[-2]))
+        if len(files) < len(times):
+            raise RunError(f"{self.folder} lacks some of the files {name}.surface.*.vtp")
+        arrays = ElementTree.parse(files[np.abs(times - time).argmin()]).iterfind(".//CellData/DataArray")
+        return latest | {array.attrib["Name"]: np.array((array.text or "").split(), dtype=float) for array in arrays}
 
     def frame_times(self) -> Array:
         with self.store("frames.vtkhdf") as file:

@@ -10,7 +10,7 @@ static double mix_conductivities(const double *a, const double *b, int key) {
 
 static const LawKey keys[] = {
     {"conductivity", mix_conductivities, "`0`", .meaning = "For heat."},
-    {"conduction_modulus", mix_in_series, "`youngs_modulus`",
+    {"conduction_modulus", mix_in_series, "that of `youngs_modulus`",
      .meaning =
          "The Young's modulus that gives a contact's radius for heat, where the contact itself is rigid or "
          "softened."}};

@@ -19,7 +19,8 @@ static const LawKey keys[] = {{"surface_tension", mix_least, .meaning = "Of the 
                               {"bridge_volume", mix_least, .meaning = "Of the liquid in one bridge."}};
 
 static bool declare(const double *own, Laws *laws) {
-    (void)laws;
+    laws->capillarity =
+        own[VOLUME] > 0 ? 2 * PI * own[TENSION] * angle_direction(own[ANGLE] / (2 * PI)).x : 0;
     return own[TENSION] > 0 && own[VOLUME] > 0;
 }
 
@@ -55,8 +56,8 @@ static void apply(const PairPoints *pair) {
     if (!clinging_of(pair, BRIDGE_FEATURE, &self) || (self.gap > rupture && !self.is_new))
         return;
     /* Unequal bodies pull as two of their harmonic mean radius do. */
-    double radius = 2 * self.radius, wetting = angle_direction(pair->own[ANGLE] / (2 * PI)).x;
-    Bridge bridge = {2 * PI * radius * pair->own[TENSION] * wetting, sqrt(pair->own[VOLUME] / radius)};
+    double radius = 2 * self.radius;
+    Bridge bridge = {radius * pair->laws->capillarity, sqrt(pair->own[VOLUME] / radius)};
     /* A new bridge that has a gap was made in a bounce, and has yet to take its work. */
     double from = self.is_new ? 0 : self.gap, to = self.gap + self.rate * pair->step->length,
            force = force_at(bridge, from), work = 0;

@@ -45,7 +45,7 @@ def sliding_angle(study: Study, laws: Settings) -> float:
         for number, angle in enumerate(angles)]
     events.append({"when": {"measure": "layer", "quantity": "vx", "above": 0.02}, "stop": True})
     scene = study.folder / "tilted.yaml"
-    scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{end: 2}}\noutput: {{every: 0}}\n")
+    scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{step: auto, end: 2}}\noutput: {{every: 0}}\n")
     layer = study.run("tilted", str(scene.resolve()), laws | {"events": events}).table("regions.csv")
     return float(angles[int(layer["time"][-1] / 0.02)])
 
@@ -59,11 +59,12 @@ def wet_sand(study: Study) -> None:
         liquid = {"surface_tension": tension, "bridge_volume": 2e-12}
         angles.append(np.degrees(sliding_angle(study, {"materials.sand.liquid": liquid, "materials.rough.liquid": liquid})))
         rumpf = layer["packing"][-1] * layer["coordination"][-1] * tension / 1e-3
-        expected.append(np.degrees(dry + np.arcsin(np.sin(dry) * rumpf / weight)))
+        expected.append(np.degrees(dry + np.arcsin(np.sin(dry) * rumpf * np.array([1, 3]) / weight)))
+    low, high = np.vstack([np.degrees([dry, dry]), *expected]).T
     study.note(f"wet sand: dry, it slides at {np.degrees(dry):.1f} degrees; under tensions of {tensions} at {np.round(angles, 1)}, "
-               f"against {np.round(expected, 1)}")
+               f"against {np.round(low[1:], 1)} to {np.round(high[1:], 1)}")
     study.plot("wet-sand", "surface tension in N/m", "degrees", {"measured": ([0, *tensions], [np.degrees(dry), *angles]),
-                                                                 "Halsey and Levine": ([0, *tensions], [np.degrees(dry), *expected])})
+                                                                 "Rumpf's cohesion": ([0, *tensions], low), "three times that": ([0, *tensions], high)})
 
 
 def crushing(study: Study) -> None:

@@ -76,6 +76,16 @@ def body_actors(frame: Frame, colours: Array, shown: Mask, opacity: float) -> li
     return actors
 
 
+def triangle_actors(frame: Frame, entry: int, colours: Array) -> list[Any]:
+    """Of a mesh with a colour for each triangle, if it is in this frame."""
+    corners = frame.polygon_corners[frame.points["entry"][frame.polygon_corners] == entry]
+    if len(corners) == 0:
+        return []
+    data = data_of(frame.points["position"][corners], np.repeat(colours, 3, axis=0), np.zeros(len(corners)))
+    data.SetPolys(cells_of(np.arange(0, len(corners) + 1, 3), np.arange(len(corners))))
+    return [actor_of(vtkPolyDataMapper(), data, 1)]
+
+
 def rod_actor(ends: Array, colours: Array, radii: Array) -> Any:
     data = data_of(ends.reshape(-1, 3), np.repeat(colours, 2, axis=0), np.repeat(radii, 2))
     data.GetPointData().SetActiveScalars("radius")

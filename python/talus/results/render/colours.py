@@ -1,5 +1,7 @@
 """What colour each point of a frame has, and the key that explains it."""
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import matplotlib
 import numpy as np
@@ -21,9 +23,11 @@ class Scale:
     label: str
     top: float
     colours: str
+    bottom: float = 0
 
     def paint(self, values: Array) -> Array:
-        return np.asarray(matplotlib.colormaps[self.colours](np.clip(values / self.top, 0, 1))[:, :3])
+        shares = (values - self.bottom) / (self.top - self.bottom)
+        return np.asarray(matplotlib.colormaps[self.colours](np.clip(shares, 0, 1))[:, :3])
 
 
 def scale_for(label: str, colours: str, samples: list[Array], top: float | None) -> Scale:
@@ -37,6 +41,11 @@ def speeds(frame: Frame) -> Array:
 
 def contact_forces(frame: Frame) -> Array:
     return np.asarray(np.linalg.norm(frame.points["force"][frame.lines[:, 0]], axis=1)) if len(frame.lines) else np.empty(0)
+
+
+def require_column(run: Run, samples: list[Frame], column: str, condition: str) -> None:
+    if column not in samples[0].points:
+        raise RunError(f"the frames of {run.folder} have no {column}; a run writes it if a material {condition}")
 
 
 class Colouring:
@@ -104,4 +113,51 @@ class ByRank(Colouring):
         return np.where((ranks < 0)[:, None], GREY, PALETTE[ranks % len(PALETTE)])
 
 
-COLOURINGS = {"group": Colouring, "entry": Colouring, "speed": BySpeed, "rank": ByRank, "chains": ByForce}
+class ByFragment(Colouring):
+    """Particles that bonds hold together have one colour."""
+
+    def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
+        require_column(run, samples, "fragment", "has cement, bonds or crushing")
+        self.legend = {}
+
+    def paint(self, frame: Frame) -> Array:
+        return np.where((frame.points["mass"] == 0)[:, None], GREY, PALETTE[frame.points["fragment"].astype(int) % len(PALETTE)])
+
+
+class ByTemperature(Colouring):
+    scale: Scale
+
+    def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
+        require_column(run, samples, "temperature", "has a heat_capacity")
+        values = [frame.points["temperature"][frame.points["mass"] > 0] for frame in samples]
+        self.scale = scale_for("temperature", "inferno", values, top)
+        self.scale.bottom = min(np.concatenate(values).min(initial=np.inf), np.nextafter(self.scale.top, -np.inf))
+
+    def paint(self, frame: Frame) -> Array:
+        return np.where((frame.points["mass"] == 0)[:, None], GREY, self.scale.paint(frame.points["temperature"]))
+
+
+class BySurface(Colouring):
+    """Only the triangles that a `surface` measure follows are coloured."""
+    scale: Scale
+
+    def __init__(self, column: str, label: str, run: Run, samples: list[Frame], top: float | None) -> None:
+        self.run, self.column = run, column
+        self.measures = {run.entries.names.index(measure["body"]): measure["name"] for measure in run.scene.get("measures") or []
+                         if measure["type"] == "surface"}
+        if not self.measures:
+            raise RunError(f"{run.folder} has no measure of type surface; add one to its scene")
+        self.scale = scale_for(label, "YlOrRd", [self.values(entry, samples[-1].time) for entry in self.measures], top)
+
+    def values(self, entry: int, time: float) -> Array:
+        return self.run.surface(self.measures[entry], time)[self.column]
+
+    def paint(self, frame: Frame) -> Array:
+        return np.tile(GREY, (len(frame.points["id"]), 1))
+
+
+SURFACE_COLUMNS = {"wear": "depth", "archard": "archard", "finnie": "finnie", "pressure": "pressure", "shear": "shear",
+                   "impact": "impact_energy"}
+COLOURINGS: dict[str, Callable[[Run, list[Frame], float | None], Colouring]] = {
+    "group": Colouring, "entry": Colouring, "speed": BySpeed, "rank": ByRank, "chains": ByForce, "fragment": ByFragment,
+    "temperature": ByTemperature, **{word: partial(BySurface, column, word) for word, column in SURFACE_COLUMNS.items()}}

@@ -31,7 +31,7 @@ def read_options() -> argparse.Namespace:
     add("run", type=Path, help="a run's directory")
     add("-o", "--output", type=Path, default=Path("frame.png"), help="a .png, or a .gif or .mp4 for a film; frame.png by default")
     add("--colour", choices=COLOURINGS, default="group", help="entry is the same as group, the default")
-    add("--max", type=positive(float), help="the speed or force at the top of the colour scale")
+    add("--max", type=positive(float), help="the value at the top of the colour scale")
     add("--frame", type=int, default=-1, help="for a PNG: from 0, or from the end if negative; the last by default")
     add("--every", type=positive(int), default=1, metavar="N", help="for a film: take every Nth frame")
     add("--fps", type=positive(int), default=20, help="for a film: frames in a second")

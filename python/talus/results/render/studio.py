@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from talus.results.frames import Frame
-from talus.results.render.actors import CLEAR_OPACITY, Camera, body_actors, rod_actor
-from talus.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, Colouring, contact_forces
+from talus.results.render.actors import CLEAR_OPACITY, Camera, body_actors, rod_actor, triangle_actors
+from talus.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces
 from talus.results.render.layout import entries_called, framed_box, walls_in_the_way
 from talus.results.run import Run
 
@@ -53,18 +53,24 @@ class Studio:
         if not options.bare:
             draw_key(self.figure, self.colouring)
 
-    def actors(self, frame: Frame) -> list[Any]:
+    def actors(self, frame: Frame, time: float) -> list[Any]:
         entry, colours = frame.points["entry"], self.colouring.paint(frame)
         shown, clear = (entry >= 0) & ~np.isin(entry, self.hidden), np.isin(entry, self.clear)
-        chains = []
+        painted = []
+
         if isinstance(self.colouring, ByForce):
             shown &= entry < self.named
-            chains = chain_actors(frame, self.colouring)
-        return [*body_actors(frame, colours, shown & ~clear, 1), *chains,
+            painted = chain_actors(frame, self.colouring)
+        if isinstance(self.colouring, BySurface):
+            shown &= ~np.isin(entry, list(self.colouring.measures))
+            for body in set(self.colouring.measures) - set(self.hidden):
+                painted += triangle_actors(frame, body, self.colouring.scale.paint(self.colouring.values(body, time)))
+
+        return [*body_actors(frame, colours, shown & ~clear, 1), *painted,
                 *body_actors(frame, np.where(clear[:, None], GREY / 2, colours), shown & clear, CLEAR_OPACITY)]
 
     def draw(self, frame: Frame) -> None:
-        pixels = self.camera.shoot([actor for part in (frame, *self.scenery) for actor in self.actors(part)])
+        pixels = self.camera.shoot([actor for part in (frame, *self.scenery) for actor in self.actors(part, frame.time)])
         height, width, _ = pixels.shape
         blocks = pixels.reshape(height // OVERSAMPLING, OVERSAMPLING, width // OVERSAMPLING, OVERSAMPLING, 3)
         self.image.set_data(blocks.mean(axis=(1, 3)).round().astype(np.uint8))
@@ -73,7 +79,7 @@ class Studio:
 
 def draw_key(figure: Figure, colouring: Colouring) -> None:
     if colouring.scale:
-        shades = ScalarMappable(Normalize(0, colouring.scale.top), colouring.scale.colours)
+        shades = ScalarMappable(Normalize(colouring.scale.bottom, colouring.scale.top), colouring.scale.colours)
         figure.colorbar(shades, figure.add_axes((0.88, 0.25, 0.018, 0.5)), extend="max").ax.set_title(
             colouring.scale.label, fontsize="medium", pad=14)
     elif 1 < len(colouring.legend) <= len(PALETTE):
