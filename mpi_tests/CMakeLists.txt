@@ -66,6 +66,7 @@ add_executable(talus_with_columns EXCLUDE_FROM_ALL model/columns.c ${COLUMN_SOUR
                                   $<FILTER:$<TARGET_OBJECTS:talus_core>,INCLUDE,src/tiled/kernels/|device_source>)
 set_target_properties(talus_with_columns PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(talus_with_columns PRIVATE -O0 -w -include ${CMAKE_CURRENT_SOURCE_DIR}/model/columns.h)
+target_compile_definitions(talus_with_columns PRIVATE TALUS_BIN_TO_TOOLS="tools")
 # Through a second target, an object library passes on its flags and libraries without its objects.
 add_library(talus_flags INTERFACE)
 target_link_libraries(talus_flags INTERFACE talus_core)

@@ -7,7 +7,7 @@ source "$(dirname "$0")/setup.sh"
 packages=("${build_packages[@]}" python3-pytest python3-numpy python3-scipy python3-h5py python3-yaml python3-matplotlib
     python3-jsonschema python3-vtk9 xvfb xauth libgl1-mesa-dri lammps libfclib-dev libsuitesparse-dev
     python3-tqdm python3-mpi4py python3-venv python3-pip python3-setuptools python3-wheel
-    g++ git dpkg-dev file locales pocl-opencl-icd)
+    g++ git dpkg-dev file locales pocl-opencl-icd mkdocs)
 # The tests with a private SLURM and private networks need root, and are skipped for others.
 if [[ $(id -u) -eq 0 ]]; then
     packages+=(slurmctld slurmd slurm-client munge iproute2 procps)

@@ -2,7 +2,7 @@
 SRC := ../../src
 PACKAGES := PETSc hdf5-openmpi ompi-c yaml-0.1 qhull_r zlib glib-2.0
 # The linker takes from the archive only what a target needs.
-READERS := $(filter-out $(SRC)/cli/main.c $(SRC)/tiled/kernels/%,$(shell find $(SRC) -name '*.c'))
+READERS := $(filter-out $(SRC)/cli/main.c $(SRC)/cli/report.c $(SRC)/tiled/kernels/%,$(shell find $(SRC) -name '*.c'))
 HELPERS := harness.c described_file.c
 TARGETS := $(patsubst fuzz_%.c,$(BUILD)/%,$(wildcard fuzz_*.c))
 

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 from scipy.integrate import quad
 
+from program import call
 from scenes import DENSITY, WEIGHTLESS, cell, cuboid, grains, plane, sphere, world
 
 R, GAMMA, MODULUS = 5e-5, 0.05, 1e7
@@ -103,6 +104,6 @@ def test_a_contact_angle_in_degrees_is_refused(lab):
 def test_bridges_shorten_automatic_steps_and_warn_of_given_ones(lab):
     sand = grains(20, 5e-4, cuboid((0, 0, 0), (0.01, 0.01, 0.01)))
     scene = world(step=1e-3, steps=5, particles=[sand], laws={"liquid": {"surface_tension": 0.072, "bridge_volume": 2e-12}})
-    assert "liquid bridges" in lab.run(scene).said.stderr
+    assert "liquid bridges" in call("check", lab.write(scene)).stderr
     longest = 0.1 * (DENSITY * 4 / 3 * np.pi * 5e-4**3 / (2 * np.pi * 0.072))**0.5
     assert longest / 2 < lab.run(scene, change={"time.step": "auto"}).steps["step_length"].max() <= longest

@@ -13,7 +13,7 @@ def quaternions(rows):
 
 
 def test_a_signal_comes_from_a_file_and_outlives_it(lab):
-    file = lab.write("t,stroke,speed\r\n0,9,0\r\n0.1,9,200\r\n0.2,9,0\r\n", ".csv")
+    file = lab.write("stroke,Time,Speed (mm/s)\r\n9,0,0\r\n9,0.1,200\r\n9,0.2,0\r\n", ".csv")
     ram = block("ram", SIZE, (0, 0, 0), drive={"velocity": [{"file": str(file), "column": "speed", "scale": 1e-3}, 0, 0]})
     run = lab.run_and_restart(world(ram, step=0.01, steps=30), 0.07)
     assert run.body("ram")["x"][-1] == pytest.approx(0.02, rel=1e-9)
@@ -73,7 +73,8 @@ def test_discs_and_polygons_settle_in_one_plane(lab):
 
 
 BAD_TABLES = [("", "empty|no "), ("t,speed\n", "no rows|empty"), ("t,sped\n0,1\n", "sped"), ("t,speed\n0,fast\n", "fast"),
-              ("t,speed\n0,1\n1\n", ":3"), ("t,speed\n1,1\n0,1\n", "order"), ("t,speed\n0,nan\n", "nan")]
+              ("t,speed\n0,1\n1\n", ":3"), ("t,speed\n1,1\n0,1\n", "order"), ("t,speed\n0,nan\n", "nan"),
+              ("t,speed\nn/a,1\n1,2\n", "n/a")]
 
 
 @pytest.mark.parametrize("text, words", BAD_TABLES)

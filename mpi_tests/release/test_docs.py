@@ -54,7 +54,7 @@ def test_the_tutorial_leads_to_pictures_of_gravel_that_runs_out(tutorial):
 
 def test_the_examples_of_seeing_results_work_on_the_tutorials_run(tutorial):
     folder, _ = tutorial
-    assert len(follow(DOCS / "results.md", folder).splitlines()) == 3 + 1 + 15
+    assert len(follow(DOCS / "results.md", folder).splitlines()) == 4 + 1 + 15
     assert (folder / "report.pdf").read_bytes().startswith(b"%PDF") and (folder / "heap.gif").read_bytes().startswith(b"GIF")
 
 

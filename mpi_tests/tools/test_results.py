@@ -1,5 +1,9 @@
 """The Python module that loads a run, the report and the pictures."""
+import base64
+import io
 import os
+import re
+
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -14,11 +18,12 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
 from meshes import ring, terrain, text_stl
-from program import ROOT, Lab, read_csv
+from program import ROOT, Lab, call, read_csv
 from scenes import GRAVITY, cuboid, grains, pen, plane, solid, sphere, spheres_at, world
 from talus_run import Run, RunError, read_table, vectors
 from talus.results.panels import panels_of
-from talus.results.render.colours import COLOURINGS, PALETTE, ByForce, ByRank
+from talus.results.render.colours import COLOURINGS, COOL_TO_WARM, PALETTE, ByForce, ByRank
+from talus.results.render.layout import terrain_of, walls_in_the_way
 from talus.results.report import report
 
 ODD_NAME = '=a,"b" $\\é$'
@@ -116,7 +121,7 @@ def test_spheres_are_drawn_in_their_places_sizes_and_colours(lab):
     """The ball on the right is twice as wide, and is the faster."""
     run = lab.run(world(sphere("left", 1, (-3, 0, 0)), sphere("right", 2, (2, 0, 0), velocity=(0, 1, 0)), step=0.01, steps=2,
                         gravity=(0, 0, 0), output={"every": 0.01}))
-    for colour, shades in ("group", PALETTE[:2]), ("speed", np.array([(68, 1, 84), (253, 231, 37)]) / 255):
+    for colour, shades in ("group", PALETTE[:2]), ("speed", COOL_TO_WARM([0.0, 1.0])[:, :3]):
         picture = lab.fresh(".png")
         tool("render.py", run.folder, "-o", picture, "--colour", colour, "--view", 0, -1, 0, "--size", 300, 200, "--bare")
         left, right = (np.argwhere(coloured(picture, shade)) for shade in shades)
@@ -186,6 +191,7 @@ def test_fragments_and_temperatures_have_their_colours(lab):
     laws = {"cement": {"tensile_strength": 1e6, "shear_strength": 1e6}, "heat_capacity": 800}
     run = Run(lab.run(world(step=0.01, steps=1, laws=laws, particles=rods, output={"every": 0.01})).folder)
     frame = run.frame(-1)
+    assert list(run.particles()) == list(run.particles(-1)) == list(read_csv(call("dump", run.folder).stdout).dtype.names)
     for word in "fragment", "temperature":
         colours = COLOURINGS[word](run, [frame], None).paint(frame)[frame.points["entry"] >= 0]
         assert (colours[0] == colours[1]).all() and (colours[2] == colours[3]).all() and (colours[0] != colours[2]).any()
@@ -207,3 +213,36 @@ def test_the_meshes_of_the_plant_are_those_that_its_tool_writes(lab):
     tool("plant.py", "meshes", "-o", lab.folder)
     assert {path.name: path.read_text() for path in lab.folder.glob("*.obj")} == {
         path.name: path.read_text() for path in (ROOT / "configs/plant").glob("*.obj")}
+
+
+def test_a_ball_casts_its_shadow_away_from_the_sun(lab):
+    """Seen from above, the sun is up and to the left, at 33 degrees above the floor."""
+    floor = solid("floor", "box", (0, 0, -0.5), {"fixed": True}, size=(40, 40, 1))
+    run = lab.run(world(floor, sphere("ball", 1, (0, 0, 1)), step=0.01, steps=1, output={"every": 0.01}))
+    tool("render.py", run.folder, "-o", lab.folder / "ball.png", "--view", 0, 0, 1, "--zoom", 0.3, "--size", 300, 300, "--bare")
+    pixels = imread(lab.folder / "ball.png")[:, :, :3]
+    ball = np.argwhere(np.ptp(pixels, axis=2) > 0.1)
+    shadow = np.argwhere((np.ptp(pixels, axis=2) < 0.03) & (pixels[:, :, 0] < 0.85 * pixels[5, 5, 0])) - ball.mean(axis=0)
+    assert len(shadow) > len(ball) / 2 and shadow.mean(axis=0) / (np.ptp(ball[:, 0]) / 2) == approx([1.2, 1.2], abs=0.3)
+
+
+def test_only_what_hides_the_grains_is_seen_through(lab):
+    screw = Run(lab.run(ROOT / "configs/plant/screw_conveyor.yaml", change={"time.end": 0.6}).folder)
+    assert walls_in_the_way(screw, screw.frame(-1), [], np.array([1, 0, 0.2])) == {screw.entries.names.index("trough")}
+    hill = solid("hill", "mesh", (0, 0, 0), {"fixed": True}, file=str(lab.write(text_stl(terrain(lambda x, y: x * x / 2, 8)), ".stl")))
+    slide = Run(lab.run(world(hill, step=0.01, steps=1, output={"every": 0.01},
+                              particles=[grains(30, 0.05, cuboid((-0.5, -0.5, 0.2), (0.5, 0.5, 0.6)))])).folder)
+    assert walls_in_the_way(slide, slide.frame(-1), [], np.array([0, -1, 1])) == set() and terrain_of(slide, [slide.frame(-1)]) == {0}
+
+
+def test_the_page_of_a_run_needs_no_other_file(bed, lab):
+    environment = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+    call("report", bed.folder, "-o", lab.folder / "page.html", env=environment)
+    page = (lab.folder / "page.html").read_text()
+    images = [imread(io.BytesIO(base64.b64decode(data))) for data in re.findall(r'src="data:image/png;base64,([^"]*)"', page)]
+    assert len(images) == page.count("src=") == 2 and all(image.std() > 0.05 for image in images) and "href" not in page
+    assert bed.summary["state_hash"] in page and "iterate" in page
+    hasty = lab.run(bed.folder / "scene.yaml", change={"solver.max_iterations": 1, "output.every": 0})
+    call("report", hasty.folder, env=environment)
+    assert f"missed the tolerance: {hasty.summary['unconverged_steps']}." in hasty.text("report.html")
+    assert "no run" in call("report", lab.folder / "nowhere", status=2, env=environment).stderr

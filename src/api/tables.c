@@ -14,6 +14,8 @@ typedef struct Table {
     ARRAY(const char *) headings;
     ARRAY(const char *const *) words;
     Doubles numbers;
+    ColumnSet used; /* in a table of particles */
+
     Arena arena;
 } Table;
 
@@ -59,10 +61,15 @@ static TalusStatus hand_over(Call *call, Table *table, TalusTable **shown, Talus
     return call_end(call, error);
 }
 
-static void add_particle_columns(Table *table, const EntryNames *entries) {
+static bool is_listed(const Table *table, int column) {
+    return body_columns[column].headings && table->used >> column & 1;
+}
+
+static void add_particle_columns(Table *table, const EntryNames *entries, ColumnSet used) {
+    table->used = used;
     for (int c = 0; c < BODY_COLUMNS; c++) {
         char *rest = NULL, *headings = (char *)text_format(
-                               &table->arena, "%s", body_columns[c].headings ? body_columns[c].headings : "");
+                               &table->arena, "%s", is_listed(table, c) ? body_columns[c].headings : "");
         for (char *heading = strtok_r(headings, ",", &rest); heading; heading = strtok_r(NULL, ",", &rest))
             add_column(table, heading, NULL, 0);
         if (c == LAST_BASIC_COLUMN) {
@@ -77,7 +84,7 @@ static void add_particle(void *context, const Body *body) {
     for (int c = 0; c < BODY_COLUMNS; c++) {
         Column column = body_columns[c].column;
         const void *value = (const char *)body + column.offset;
-        for (size_t i = 0; body_columns[c].headings && i < column.width; i++)
+        for (size_t i = 0; is_listed(table, c) && i < column.width; i++)
             *array_push(&table->numbers) =
                 column.number == REAL ? ((const double *)value)[i] : (double)((const int64_t *)value)[i];
         if (c == LAST_BASIC_COLUMN)
@@ -107,7 +114,7 @@ static void fill_from_snapshot(Table *table, const Simulation *simulation, const
         survey->list(&snapshot, add_row, table);
     } else {
         EntryNames entries = entry_names_of(scene, &table->arena);
-        add_particle_columns(table, &entries);
+        add_particle_columns(table, &entries, body_columns_used(scene));
         for (size_t i = scene->bodies.count; i < snapshot.bodies.count; i++)
             add_particle(table, &snapshot.bodies.at[i]);
     }
@@ -170,7 +177,7 @@ TalusStatus talus_simulation_measure(TalusSimulation *simulation, const char *na
 static void fill_from_stored_particles(Table *table, const RunDirectory *run, int64_t frame, Error *error) {
     StoredState state;
     if (stored_state_open(&state, run, frame, error)) {
-        add_particle_columns(table, &state.checkpoint.entries);
+        add_particle_columns(table, &state.checkpoint.entries, stored_state_columns(&state));
         stored_particles_visit(&state, add_particle, table, error);
     }
     stored_state_close(&state);

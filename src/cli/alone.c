@@ -52,6 +52,8 @@ static void work(const Arguments *arguments, TalusError *error) {
         talus_write_schema(stdout);
     else if (arguments->command == COMMAND_DEVICES)
         talus_write_devices(stdout);
+    else if (arguments->command == COMMAND_REPORT)
+        start_report(arguments, error);
     else if (arguments->command == COMMAND_DUMP)
         talus_dump(arguments->operand, &arguments->dump, stdout, error);
     else if (talus_run_state(arguments->operand, &state, error) == TALUS_OK)

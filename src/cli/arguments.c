@@ -7,8 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const command_names[] = {"run",  "check",  "solve",   "status",
-                                            "dump", "schema", "devices", NULL};
+static const char *const command_names[] = {"run",    "check",  "solve",   "status", "dump",
+                                            "report", "schema", "devices", NULL};
 
 /* In the order of TalusDumpFormat. */
 static const char *const format_names[] = {"csv", "lammps", "lammps-data", NULL};
@@ -44,7 +44,7 @@ typedef struct Option {
 
 #define FOR(command) (1U << COMMAND_##command)
 
-static const Option options[OPTIONS] = {{"-o", true, FOR(RUN) | FOR(SOLVE)},
+static const Option options[OPTIONS] = {{"-o", true, FOR(RUN) | FOR(SOLVE) | FOR(REPORT)},
                                         {"--set", true, FOR(RUN) | FOR(CHECK) | FOR(SOLVE)},
                                         {"--resume", false, FOR(RUN)},
                                         {"--force", false, FOR(RUN)},

@@ -10,6 +10,8 @@ typedef enum Command {
     COMMAND_SOLVE,
     COMMAND_STATUS,
     COMMAND_DUMP,
+    COMMAND_REPORT,
+
     COMMAND_SCHEMA, /* this and the next take no operand */
     COMMAND_DEVICES,
     COMMAND_NONE

@@ -8,3 +8,6 @@ TalusStatus work_together(const Arguments *arguments);
 
 /* The others, the help, and arguments that `error` has refused. It prints any error. */
 TalusStatus work_alone(const char *program, const Arguments *arguments, TalusError *error);
+
+/* It returns only after an error. */
+void start_report(const Arguments *arguments, TalusError *error);

@@ -46,6 +46,9 @@ const char *const help_texts[] = {
                      "  --stress             each particle's stress and coordination\n"
                      "  --format NAME        csv (default), lammps (a text dump, for OVITO and read_dump)\n"
                      "                       or lammps-data (for read_data)\n",
+    [COMMAND_REPORT] = "usage: talus report DIR [-o PAGE.html]\n\n"
+                       "Writes one HTML page of a run's warnings, plots and timings, with a picture; by\n"
+                       "default DIR/report.html. It needs Python, with NumPy, PyYAML and Matplotlib.\n",
     [COMMAND_SCHEMA] = "usage: talus schema\n\n"
                        "Prints the JSON Schema of a scene file, with which editors complete and check it.\n",
     [COMMAND_DEVICES] =
@@ -58,7 +61,8 @@ const char *const help_texts[] = {
         "  talus solve FILE     solve a contact problem in the FCLIB format\n"
         "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
         "  talus dump DIR       print a run's particles as CSV\n"
-        "  talus schema         print the JSON Schema of a scene file\n"
+        "  talus report DIR     write one HTML page about a run\n"
+        "  talus schema          print the JSON Schema of a scene file\n"
         "  talus devices        list the GPUs and other devices that a run can solve on\n"
         "  talus COMMAND --help\n"
         "  talus --version\n\n"

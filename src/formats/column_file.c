@@ -1,5 +1,7 @@
 #include "formats/column_file.h"
 
+#include <strings.h>
+
 #include "formats/table_header.h"
 
 typedef struct Header {
@@ -9,13 +11,14 @@ typedef struct Header {
     size_t count, width;
 } Header;
 
-/* A name may have a unit after it, as in "speed (m/s)". */
+/* A name may be in another letter case, and have a unit after it, as in "Speed (m/s)". */
 static int position_of(const Header *header, const char *wanted) {
     int found = text_find(header->names, wanted);
     for (size_t i = 0; found < 0 && i < header->count; i++) {
-        const char *rest = text_after(header->names[i], wanted);
-        rest = rest ? rest + strspn(rest, " ") : "";
-        found = *rest == '(' || *rest == '[' ? (int)i : -1;
+        if (strncasecmp(header->names[i], wanted, strlen(wanted)) != 0)
+            continue;
+        const char *rest = header->names[i] + strlen(wanted);
+        found = strchr("([", rest[strspn(rest, " ")]) ? (int)i : -1;
     }
     return found;
 }
@@ -25,15 +28,20 @@ static Header header_with(const ColumnFile *file, const char *line, char separat
     Cells cells = {text_format(arena, "%s", line + strspn(line, "#% ")), separator, false};
     for (char *name = NULL; (name = cells_next(&cells));)
         header.names[header.count++] = name;
+    int time = position_of(&header, "time");
+    header.positions[0] = time < 0 ? 0 : time;
     while (file->wanted[header.width - 1] &&
            (header.positions[header.width] = position_of(&header, file->wanted[header.width - 1])) >= 0)
         header.width++;
     return header;
 }
 
-static bool is_row(const Header *header, const char *line) {
-    return header->count > 1 && !line_is_empty(line) &&
-           cell_to_number((char *)header->names[0], 0, &(DecimalMarks){0}, &(double){0});
+/* Under a header any number makes a row, so that a first row whose time is spoilt is not passed over. */
+static bool is_row(const Header *cells, const char *line, bool has_header) {
+    bool has_number = false;
+    for (size_t i = 0; i < (has_header ? cells->count : 1) && cells->count > 1 && !line_is_empty(line); i++)
+        has_number |= cell_to_number((char *)cells->names[i], 0, &(DecimalMarks){0}, &(double){0});
+    return has_number;
 }
 
 /* It is the last line above the rows that names the columns, as a title may speak of them too. Without one,
@@ -48,7 +56,7 @@ static bool find_header(const ColumnFile *file, Lines *lines, Header *header, Ar
             best = tried.width > best.width || (tried.width == best.width && best.count < 2) ? tried : best;
         }
         Header as_row = found ? header_with(file, lines->text, above.separator, arena) : best;
-        if (best.width <= file->needed && is_row(&as_row, lines->text)) {
+        if (best.width <= file->needed && is_row(&as_row, lines->text, found)) {
             lines_seek(lines, lines->start, lines->end, lines->place.line - 1);
             break;
         }

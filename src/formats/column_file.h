@@ -1,4 +1,4 @@
-/* Reads columns of numbers, by name, from a table whose first column is the time. */
+/* Reads columns of numbers, by name, from a table whose time is the column `time`, or else its first. */
 #pragma once
 
 #include "formats/lines.h"

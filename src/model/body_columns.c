@@ -24,6 +24,15 @@ Body body_with_defaults(Body body) {
     return body;
 }
 
+ColumnSet body_columns_used(const struct Scene *scene) {
+    ColumnSet used = 0;
+    for (int c = 0; c < BODY_COLUMNS; c++) {
+        const ColumnRule *rule = body_columns[c].rule;
+        used |= (ColumnSet)(!rule || !rule->is_used || (scene && rule->is_used(scene))) << c;
+    }
+    return used;
+}
+
 void body_columns_update(Body *bodies, size_t count, const struct Scene *scene, const struct Step *step) {
     for (int c = BASIC_COLUMNS; c < BODY_COLUMNS; c++) {
         const ColumnRule *rule = body_columns[c].rule;

@@ -31,6 +31,12 @@ enum { BASIC_COLUMNS = 9, LAST_BASIC_COLUMN = BASIC_COLUMNS - 1, ADDED_COLUMNS(N
 
 extern const BodyColumn body_columns[BODY_COLUMNS];
 
+/* A bit for each column. */
+typedef uint32_t ColumnSet;
+
+/* Those that the scene uses; without one, those that every scene does. */
+ColumnSet body_columns_used(const struct Scene *scene);
+
 /* Every new body passes through this. */
 Body body_with_defaults(Body body);
 

@@ -120,7 +120,7 @@ static void write_contacts(void *context, const void *records, size_t count, int
                     (Rows){(void *)records, sizeof(CachedContact), count, first_row});
 }
 
-static void write_tables(Writer *writer, Domain *domain, Arena *arena) {
+static void write_tables(Writer *writer, Domain *domain, ColumnSet used, Arena *arena) {
     CheckpointHeader *header = &writer->header;
     for (int c = 0; c < BODY_DATASETS; c++) {
         writer->datasets[c] = body_dataset(c, arena);
@@ -139,6 +139,7 @@ static void write_tables(Writer *writer, Domain *domain, Arena *arena) {
     for (int c = BASIC_COLUMNS; c < BODY_DATASETS; c++) {
         int64_t sum = comm_sum(domain->comm, (int64_t)writer->column_sums[c]);
         store_put(&writer->store, writer->datasets[c].name, "checksum", INT64, 1, &sum);
+        store_put(&writer->store, writer->datasets[c].name, "used", INT64, 1, &(int64_t){used >> c & 1});
         store_put_word(&writer->store, writer->datasets[c].name, "meaning",
                        c < BODY_COLUMNS ? body_columns[c].rule->meaning
                                         : "How near it is to sleep, and its balance.");
@@ -197,7 +198,7 @@ bool checkpoint_write(const char *folder, const char *path, SavedParts parts, Er
         durable_probe(draft, error);
     if (store_check_room(comm, folder, path, bytes + (double)strlen(scene->resolved_text), error)) {
         writer.store = store_open(draft, STORE_CREATE_CHECKED, comm);
-        write_tables(&writer, domain, &arena);
+        write_tables(&writer, domain, body_columns_used(parts.scene), &arena);
         write_joints(&writer, parts.joints, scene->joints.count);
         write_ledger(&writer, parts.ledger);
         write_header(&writer, scene,

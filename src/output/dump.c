@@ -8,13 +8,17 @@
 typedef struct Printer {
     FILE *out;
     const Checkpoint *file;
+    ColumnSet shown;
+
 } Printer;
 
 /* Without a body, the headings. */
-static void print_columns(FILE *out, const Body *body, int first, int end) {
+static void print_columns(const Printer *printer, const Body *body, int first, int end) {
+    FILE *out = printer->out;
     for (int c = first; c < end; c++) {
         Column column = body_columns[c].column;
-        const char *comma = c > 0 ? "," : "", *headings = body_columns[c].headings;
+        const char *comma = c > 0 ? "," : "",
+                   *headings = printer->shown >> c & 1 ? body_columns[c].headings : NULL;
         if (headings && !body)
             fprintf(out, "%s%s", comma, headings);
         for (size_t i = 0; headings && body && i < column.width; i++) {
@@ -28,26 +32,27 @@ static void print_columns(FILE *out, const Body *body, int first, int end) {
 }
 
 /* The added columns come last, so that the released ones keep their places. */
-static void print_row(FILE *out, const Body *body, const char *group, const char *material) {
-    print_columns(out, body, 0, BASIC_COLUMNS);
+static void print_row(const Printer *printer, const Body *body, const char *group, const char *material) {
+    FILE *out = printer->out;
+    print_columns(printer, body, 0, BASIC_COLUMNS);
     fputc(',', out);
     text_write_csv(out, group);
     fputc(',', out);
     text_write_csv(out, material);
-    print_columns(out, body, BASIC_COLUMNS, BODY_COLUMNS);
+    print_columns(printer, body, BASIC_COLUMNS, BODY_COLUMNS);
     fputc('\n', out);
 }
 
 static void print_particle(void *context, const Body *body) {
     const Printer *printer = context;
     const EntryNames *entries = &printer->file->entries;
-    print_row(printer->out, body, entries->names[body->entry], entries->materials[body->entry]);
+    print_row(printer, body, entries->names[body->entry], entries->materials[body->entry]);
 }
 
 static bool print_particles(StoredState *state, FILE *out, Error *error) {
-    print_row(out, NULL, "group", "material");
-    return stored_particles_visit(state, print_particle, &(Printer){.out = out, .file = &state->checkpoint},
-                                  error);
+    Printer printer = {out, &state->checkpoint, stored_state_columns(state)};
+    print_row(&printer, NULL, "group", "material");
+    return stored_particles_visit(state, print_particle, &printer, error);
 }
 
 bool dump_state(const RunDirectory *run, int64_t frame, DumpKind kind, FILE *out, Error *error) {

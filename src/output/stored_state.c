@@ -1,4 +1,5 @@
 #include "output/stored_state.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -67,6 +68,20 @@ bool stored_state_open(StoredState *state, const RunDirectory *run, int64_t fram
                  checkpoint_confirm_tables(&state->checkpoint, NULL, error);
     state->time = state->checkpoint.header.time;
     return sound;
+}
+
+ColumnSet stored_state_columns(StoredState *state) {
+    Checkpoint *file = &state->checkpoint;
+    ColumnSet shown = body_columns_used(NULL);
+    for (int c = BASIC_COLUMNS; c < BODY_COLUMNS; c++) {
+        const char *name = text_format(&file->arena, state->is_frame ? "VTKHDF/PointData/%s" : "bodies/%s",
+                                       body_columns[c].column.name);
+        int64_t used = store_has(&file->store, name);
+        if (used && !state->is_frame)
+            store_get(&file->store, name, "used", INT64, &used);
+        shown |= (ColumnSet)(used != 0) << c;
+    }
+    return shown;
 }
 
 void stored_state_close(StoredState *state) {

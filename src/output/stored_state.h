@@ -19,6 +19,9 @@ typedef struct StoredState {
 bool stored_state_open(StoredState *state, const RunDirectory *run, int64_t frame, Error *error);
 void stored_state_close(StoredState *state);
 
+/* Those that its scene used. */
+ColumnSet stored_state_columns(StoredState *state);
+
 typedef void ParticleVisitor(void *context, const Body *particle);
 
 /* Without a visitor it only checks. */

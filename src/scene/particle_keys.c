@@ -202,7 +202,7 @@ static bool read_amounts(const SceneIo *io, const Node *node, ParticleEntry *ent
             return false;
         entry->rate = particle_share(entry) * range.high / scene_mean_mass(io->scene, entry);
     }
-    if (!entry->mass_rate && entry->packing + entry->mass == 0 &&
+    if (!entry->mass_rate && entry->packing + entry->mass == 0 && particle_share(entry) != 1 &&
         !check_absent(io, node, KEYS("share"), "without 'packing', 'mass' or 'mass_rate'"))
         return false;
     if (entry->rate == 0)

@@ -12,6 +12,10 @@ install(TARGETS talus_library EXPORT talus INCLUDES DESTINATION ${CMAKE_INSTALL_
 install(DIRECTORY include/talus TYPE INCLUDE)
 
 set(SHARE ${CMAKE_INSTALL_DATADIR}/talus)
+# `talus report` starts one of the tools.
+file(RELATIVE_PATH BIN_TO_TOOLS ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/talus/tools)
+target_compile_definitions(talus PRIVATE TALUS_BIN_TO_TOOLS="${BIN_TO_TOOLS}")
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools ${PROJECT_BINARY_DIR}/tools SYMBOLIC)
 install(DIRECTORY configs jobscripts DESTINATION ${SHARE} USE_SOURCE_PERMISSIONS PATTERN *.run EXCLUDE)
 install(DIRECTORY tools DESTINATION ${SHARE} USE_SOURCE_PERMISSIONS
         FILES_MATCHING PATTERN *.py PATTERN cmake EXCLUDE PATTERN __pycache__ EXCLUDE REGEX tools/talus$ EXCLUDE)
@@ -32,7 +36,7 @@ install_link(${SHARE}/tools talus ${TALUS_PYTHON_DIR}/talus)
 
 install(FILES docs/scene.schema.json DESTINATION ${SHARE})
 install(FILES docs/talus.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md LICENSE CITATION.cff TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN talus.1 EXCLUDE)
 
 set(PACKAGE_DIR ${CMAKE_INSTALL_LIBDIR}/cmake/talus)

@@ -9,6 +9,9 @@ from talus.results.run import Run
 from talus.results.tables import Array, Table, rows_of, vectors
 
 MOST_LINES = 8
+OTHER_MEASURES = {"surfaces.csv": ["archard", "finnie"], "heat.csv": ["temperature"], "mixing.csv": ["index"],
+                  "residences.csv": ["mean", "deviation"], "free_surfaces.csv": ["angle", "cone_angle"]}
+
 Lines = dict[str, tuple[Array, Array]]
 
 
@@ -64,6 +67,9 @@ def force_panels(run: Run) -> Iterator[Panel]:
     bodies, joints = run.tables("bodies.csv"), run.tables("joints.csv")
     yield from largest("contact force on bodies", bodies, "f")
     yield from largest("contact torque on bodies", bodies, "t")
+    driven = {name: (table["time"], table["power"]) for name, table in bodies.items() if np.any(table.get("power", 0))}
+    if driven:
+        yield Panel("power of drives", dict(list(driven.items())[:MOST_LINES]))
     yield from largest("force in joints", joints, "f")
     yield from largest("torque in joints", joints, "t")
 
@@ -89,6 +95,9 @@ def measure_panels(run: Run) -> Iterator[Panel]:
         yield from profile_panels(name, profile)
     for name, flow in run.tables("flows.csv").items():
         yield Panel(f"{name}: mass that has crossed", over_time(flow, "mass"))
+    for file, columns in OTHER_MEASURES.items():
+        for name, table in run.tables(file).items():
+            yield Panel(f"{name}: {' and '.join(columns)}", over_time(table, *columns))
     if run.has("cell.csv"):
         cell = run.table("cell.csv")
         yield Panel("the cell", over_time(cell, "lx", "ly", "lz", "shear_strain"))

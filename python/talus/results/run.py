@@ -23,6 +23,8 @@ from talus.results.picture import Picture, picture_of
 from talus.results.tables import Array, Table, columns_of, read_table, rows_of
 
 NEWEST_FORMAT, NEWEST_CHECKPOINT = 2, 3
+ADDED_COLUMNS = "fragment", "temperature", "age"
+
 
 
 @dataclass
@@ -125,7 +127,7 @@ class Run:
         """The columns of `talus dump`, from a frame or from the checkpoint."""
         if frame is None:
             with self.store("checkpoint.h5") as file:
-                bodies = {name: data[()] for name, data in file["bodies"].items()}
+                bodies = {name: data[()] for name, data in file["bodies"].items() if data.attrs.get("used", 1)}
         else:
             points = self.frame(frame).points
             bodies = points | {"radius": points["enclosing_radius"]}
@@ -133,7 +135,7 @@ class Run:
         return {"id": bodies["id"], **columns_of("", bodies["position"]), "radius": bodies["radius"], "mass": bodies["mass"],
                 **columns_of("v", bodies["velocity"]), **columns_of("w", bodies["angular_velocity"]),
                 **columns_of("q", bodies["orientation"], "wxyz"), "group": np.array(self.entries.names)[bodies["entry"]],
-                "material": np.array(self.entries.materials)[bodies["entry"]]}
+                "material": np.array(self.entries.materials)[bodies["entry"]], **{name: bodies[name] for name in ADDED_COLUMNS if name in bodies}}
 
     def survey(self, kind: str, frame: int | None) -> Table:
         count = len(self.frame_times()) if frame is not None and frame < 0 else 0

@@ -1,24 +1,20 @@
-"""Turns a frame into pixels. It builds VTK's data itself, because VTK 9.1 cannot read a time series."""
-import itertools
+"""Turns a frame into VTK's actors. It builds VTK's data itself, because VTK 9.1 cannot read a time series."""
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkPoints, vtkVersion
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
+from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 from vtkmodules.vtkFiltersCore import vtkPolyDataNormals, vtkTriangleFilter, vtkTubeFilter
-from vtkmodules.vtkRenderingCore import (vtkActor, vtkLightKit, vtkPolyDataMapper, vtkRenderer, vtkRenderWindow,
-                                         vtkWindowToImageFilter)
+from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLSphereMapper
 
 from talus.results.frames import Frame
 from talus.results.tables import Array, Integers
 
 Mask = NDArray[np.bool_]
-CLEAR_OPACITY = 0.15
-VIEW_DEGREES = 22
-NEEDS_DISPLAY = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) < (9, 4)
+CLEAR_OPACITY = 0.1
 
 
 def cells_of(offsets: Integers, corners: Integers) -> Any:
@@ -51,7 +47,7 @@ def actor_of(mapper: Any, data: Any, opacity: float) -> Any:
     mapper.SetColorModeToDirectScalars()
     actor = vtkActor()
     actor.SetMapper(mapper)
-    actor.GetProperty().SetAmbient(0.15)
+    actor.GetProperty().SetAmbient(0.46)
     actor.GetProperty().SetOpacity(opacity)
     return actor
 
@@ -94,47 +90,3 @@ def rod_actor(ends: Array, colours: Array, radii: Array) -> Any:
     tubes.SetNumberOfSides(6)
     tubes.SetVaryRadiusToVaryRadiusByAbsoluteScalar()
     return actor_of(vtkPolyDataMapper(), filtered(data, tubes), 1)
-
-
-class Camera:
-    """It looks from the direction `view`, and stands just far enough away to see all of a box."""
-
-    def __init__(self, box: Array, view: Array, zoom: float, size: tuple[int, int]) -> None:
-        self.size, self.renderer, self.window = size, vtkRenderer(), vtkRenderWindow()
-        self.renderer.SetBackground(1, 1, 1)
-        self.lights = vtkLightKit()
-        self.lights.SetKeyLightIntensity(0.9)
-        self.lights.AddLightsToRenderer(self.renderer)
-        self.window.SetOffScreenRendering(True)
-        self.window.SetMultiSamples(0)
-        self.window.SetSize(*size)
-        self.window.AddRenderer(self.renderer)
-        self.aim(box, view / np.linalg.norm(view), zoom)
-
-    def aim(self, box: Array, back: Array, zoom: float) -> None:
-        right = np.cross((0, 0, 1) if abs(back[2]) < 0.999 else (0, 1, 0), back)
-        right /= np.linalg.norm(right)
-        up, centre = np.cross(back, right), box.mean(axis=0)
-        corners = np.array(list(itertools.product(*box.T))) - centre
-        spread = np.maximum(np.abs(corners @ up), np.abs(corners @ right) * self.size[1] / self.size[0])
-        distance = np.max(corners @ back + 1.05 * spread / np.tan(np.radians(VIEW_DEGREES / 2)))
-        camera = self.renderer.GetActiveCamera()
-        camera.SetFocalPoint(*centre)
-        camera.SetPosition(*(centre + distance * back))
-        camera.SetViewUp(*up)
-        camera.SetViewAngle(VIEW_DEGREES / zoom)
-        # VTK's own range would leave out the spheres' radii, and take in bodies that have flown far away.
-        camera.SetClippingRange(distance / 20, 4 * distance)
-
-    def shoot(self, actors: list[Any]) -> NDArray[np.uint8]:
-        self.renderer.RemoveAllViewProps()
-        for actor in actors:
-            self.renderer.AddActor(actor)
-        self.window.Render()
-        grab = vtkWindowToImageFilter()
-        grab.SetInput(self.window)
-        grab.ReadFrontBufferOff()
-        grab.ShouldRerenderOff()
-        grab.Update()
-        pixels = vtk_to_numpy(grab.GetOutput().GetPointData().GetScalars())
-        return np.array(pixels.reshape(self.size[1], self.size[0], 3)[::-1])

@@ -5,15 +5,18 @@ from functools import partial
 
 import matplotlib
 import numpy as np
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 
 from talus.results.errors import RunError
 from talus.results.frames import Frame
 from talus.results.run import Run
 from talus.results.tables import Array, Integers
 
-PALETTE = np.array([(78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161), (237, 201, 72),
-                    (118, 183, 178), (255, 157, 167), (156, 117, 95)]) / 255
-GREY = np.array([0.72, 0.72, 0.72])
+PALETTE = np.array([(208, 170, 116), (96, 134, 176), (124, 162, 116), (196, 106, 84), (156, 122, 164), (222, 200, 110),
+                    (92, 162, 162), (214, 150, 156), (136, 108, 88)]) / 255
+COOL_TO_WARM = LinearSegmentedColormap.from_list("cool to warm", ["#4d6a94", "#86a9bd", "#e6dcbc", "#dc9f5e", "#b2452f"])
+LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", ["#7f9470", "#b5b08a", "#d9cdb4"])
+GREY = np.array([0.76, 0.77, 0.78])
 # Speeds and forces have long tails, which would leave all the rest in one colour.
 TOP_PERCENTILE = 99
 
@@ -22,15 +25,15 @@ TOP_PERCENTILE = 99
 class Scale:
     label: str
     top: float
-    colours: str
+    colours: Colormap
     bottom: float = 0
 
     def paint(self, values: Array) -> Array:
         shares = (values - self.bottom) / (self.top - self.bottom)
-        return np.asarray(matplotlib.colormaps[self.colours](np.clip(shares, 0, 1))[:, :3])
+        return np.asarray(self.colours(np.clip(shares, 0, 1))[:, :3])
 
 
-def scale_for(label: str, colours: str, samples: list[Array], top: float | None) -> Scale:
+def scale_for(label: str, colours: Colormap, samples: list[Array], top: float | None) -> Scale:
     tops = [float(np.percentile(values, TOP_PERCENTILE)) for values in samples if len(values)]
     return Scale(label, top or max(tops, default=0) or 1, colours)
 
@@ -41,6 +44,16 @@ def speeds(frame: Frame) -> Array:
 
 def contact_forces(frame: Frame) -> Array:
     return np.asarray(np.linalg.norm(frame.points["force"][frame.lines[:, 0]], axis=1)) if len(frame.lines) else np.empty(0)
+
+
+def tint_terrain(frame: Frame, colours: Array, terrain: set[int]) -> Array:
+    """By height, as a map is."""
+    ground = np.isin(frame.points["entry"], list(terrain))
+    if not ground.any():
+        return colours
+    heights, tinted = frame.points["position"][ground, 2], colours.copy()
+    tinted[ground] = LOW_TO_HIGH((heights - heights.min()) / (np.ptp(heights) or 1))[:, :3]
+    return tinted
 
 
 def require_column(run: Run, samples: list[Frame], column: str, condition: str) -> None:
@@ -67,7 +80,7 @@ class BySpeed(Colouring):
     scale: Scale
 
     def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
-        self.scale = scale_for("speed", "viridis", [speeds(frame)[frame.points["mass"] > 0] for frame in samples], top)
+        self.scale = scale_for("speed", COOL_TO_WARM, [speeds(frame)[frame.points["mass"] > 0] for frame in samples], top)
 
     def paint(self, frame: Frame) -> Array:
         return np.where((frame.points["mass"] == 0)[:, None], GREY, self.scale.paint(speeds(frame)))
@@ -80,7 +93,7 @@ class ByForce(Colouring):
     def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
         if not run.scene["output"].get("contacts"):
             raise RunError(f"the frames of {run.folder} have no contacts; run with --set output.contacts=true")
-        self.scale = scale_for("contact force", "plasma_r", [contact_forces(frame) for frame in samples], top)
+        self.scale = scale_for("contact force", COOL_TO_WARM, [contact_forces(frame) for frame in samples], top)
 
     def paint(self, frame: Frame) -> Array:
         return np.tile(GREY, (len(frame.points["id"]), 1))
@@ -130,7 +143,7 @@ class ByTemperature(Colouring):
     def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
         require_column(run, samples, "temperature", "has a heat_capacity")
         values = [frame.points["temperature"][frame.points["mass"] > 0] for frame in samples]
-        self.scale = scale_for("temperature", "inferno", values, top)
+        self.scale = scale_for("temperature", COOL_TO_WARM, values, top)
         self.scale.bottom = min(np.concatenate(values).min(initial=np.inf), np.nextafter(self.scale.top, -np.inf))
 
     def paint(self, frame: Frame) -> Array:
@@ -147,7 +160,7 @@ class BySurface(Colouring):
                          if measure["type"] == "surface"}
         if not self.measures:
             raise RunError(f"{run.folder} has no measure of type surface; add one to its scene")
-        self.scale = scale_for(label, "YlOrRd", [self.values(entry, samples[-1].time) for entry in self.measures], top)
+        self.scale = scale_for(label, matplotlib.colormaps["YlOrRd"], [self.values(entry, samples[-1].time) for entry in self.measures], top)
 
     def values(self, entry: int, time: float) -> Array:
         return self.run.surface(self.measures[entry], time)[self.column]

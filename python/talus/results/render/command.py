@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.animation import FFMpegWriter
 
 from talus.results.errors import RunError
-from talus.results.render.actors import NEEDS_DISPLAY
+from talus.results.render.camera import NEEDS_DISPLAY
 from talus.results.render.colours import COLOURINGS
 from talus.results.render.studio import FILMS, render
 from talus.results.run import Run
@@ -35,12 +35,13 @@ def read_options() -> argparse.Namespace:
     add("--frame", type=int, default=-1, help="for a PNG: from 0, or from the end if negative; the last by default")
     add("--every", type=positive(int), default=1, metavar="N", help="for a film: take every Nth frame")
     add("--fps", type=positive(int), default=20, help="for a film: frames in a second")
-    add("--clear", nargs="*", metavar="NAME", help="bodies to see through, by name or id; by default, the walls")
+    add("--clear", nargs="*", metavar="NAME", help="bodies to see through, by name or id; by default, those in the way")
     add("--hide", nargs="*", default=[], metavar="NAME", help="bodies or entries of particles to leave out")
     add("--view", type=float, nargs=3, default=(0.6, -1, 0.5), metavar=("X", "Y", "Z"), help="the way to the camera")
     add("--zoom", type=positive(float), default=1, help="at 1, all that moves is just in the picture")
     add("--size", type=positive(int), nargs=2, default=(800, 500), metavar=("WIDTH", "HEIGHT"))
-    add("--bare", action="store_true", help="leave out the time and the key")
+    add("--unit", default="", help="of length, for the scale; none by default")
+    add("--bare", action="store_true", help="leave out the time, the key and the scale")
     options = parser.parse_args()
     suffix = options.output.suffix.lower()
     if suffix not in (".png", *FILMS):

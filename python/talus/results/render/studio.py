@@ -7,12 +7,16 @@ from matplotlib.animation import FFMpegWriter, PillowWriter
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
 
 from talus.results.frames import Frame
-from talus.results.render.actors import CLEAR_OPACITY, Camera, body_actors, rod_actor, triangle_actors
-from talus.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces
-from talus.results.render.layout import entries_called, framed_box, walls_in_the_way
+from talus.results.render.actors import CLEAR_OPACITY, body_actors, rod_actor, triangle_actors
+from talus.results.render.camera import Camera
+from talus.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces, tint_terrain
+from talus.results.render.layout import entries_called, framed_box, terrain_of, walls_in_the_way
 from talus.results.run import Run
 
 FILMS = {".gif": PillowWriter, ".mp4": FFMpegWriter}
@@ -21,6 +25,9 @@ SAMPLED_FRAMES = 5
 DPI = 100
 # The picture is drawn so many times larger and then shrunk, which smooths its edges.
 OVERSAMPLING = 2
+# Of the width, for a colour scale.
+KEY_SHARE = 0.13
+
 
 
 def chain_actors(frame: Frame, colouring: ByForce) -> list[Any]:
@@ -42,21 +49,26 @@ class Studio:
         self.colouring = COLOURINGS[options.colour](run, samples, options.max)
         self.scenery = [run.frame(0, "scenery.vtkhdf")] if run.has("scenery.vtkhdf") else []
         self.hidden = list(entries_called(run, options.hide))
-        self.clear = list(walls_in_the_way(run, samples[-1], self.scenery) if options.clear is None
+        self.clear = list(walls_in_the_way(run, samples[-1], self.scenery, np.array(options.view)) if options.clear is None
                           else entries_called(run, options.clear))
+        self.terrain = terrain_of(run, [samples[-1], *self.scenery])
         width, height = options.size
+
         self.camera = Camera(framed_box(run, samples), np.array(options.view), options.zoom,
-                             (OVERSAMPLING * width, OVERSAMPLING * height))
+                             (OVERSAMPLING * width, OVERSAMPLING * height), KEY_SHARE * (bool(self.colouring.scale) and not options.bare))
         self.figure = Figure(figsize=(width / DPI, height / DPI), dpi=DPI)
         self.image = self.figure.figimage(np.zeros((height, width, 3)), zorder=-1)
         self.clock = self.figure.text(0.015, 0.98, "", va="top", visible=not options.bare)
         if not options.bare:
             draw_key(self.figure, self.colouring)
+            draw_ruler(self.figure, self.camera.width, options.unit)
+
 
     def actors(self, frame: Frame, time: float) -> list[Any]:
         entry, colours = frame.points["entry"], self.colouring.paint(frame)
         shown, clear = (entry >= 0) & ~np.isin(entry, self.hidden), np.isin(entry, self.clear)
-        painted = []
+        colours, painted = tint_terrain(frame, colours, self.terrain), []
+
 
         if isinstance(self.colouring, ByForce):
             shown &= entry < self.named
@@ -80,11 +92,18 @@ class Studio:
 def draw_key(figure: Figure, colouring: Colouring) -> None:
     if colouring.scale:
         shades = ScalarMappable(Normalize(colouring.scale.bottom, colouring.scale.top), colouring.scale.colours)
-        figure.colorbar(shades, figure.add_axes((0.88, 0.25, 0.018, 0.5)), extend="max").ax.set_title(
+        figure.colorbar(shades, figure.add_axes((0.9, 0.25, 0.018, 0.5)), extend="max").ax.set_title(
             colouring.scale.label, fontsize="medium", pad=14)
     elif 1 < len(colouring.legend) <= len(PALETTE):
         # Matplotlib would leave out a label that begins with an underscore.
         figure.legend(handles=[Patch(color=colour, label=f" {name}") for name, colour in colouring.legend.items()])
+
+
+def draw_ruler(figure: Figure, width: float, unit: str) -> None:
+    """A round length, as it appears at the distance of the scene's centre."""
+    length = MaxNLocator(5, steps=[1, 2, 5]).tick_values(0, 0.6 * width)[1]
+    figure.add_artist(Line2D([0.02, 0.02 + length / width], [0.035, 0.035], color="0.2", marker="|", linewidth=1.2))
+    figure.text(0.02 + length / width / 2, 0.05, f"{length:g} {unit}".strip(), ha="center", color="0.2")
 
 
 def render(run: Run, options: argparse.Namespace) -> None:

@@ -1,0 +1,133 @@
+"""Grains under gravity. Lengths are in diameters, but for the impact's and the pebbles'."""
+from functools import partial
+
+import numpy as np
+from scipy.optimize import curve_fit
+
+from talus.results.tables import Array, Table
+from talus_tools.studies.study import Study, mean_between
+from talus_tools.studies.validation.trials import Band, Results, Trial, validate
+
+GRAVITY = 9.81
+
+
+def upright(radius: float, bottom: float, top: float) -> dict[str, object]:
+    return {"type": "cylinder", "radius": radius, "height": top - bottom, "position": [0, 0, (top + bottom) / 2]}
+
+
+def mean_profile(table: Table, start: float) -> Table:
+    late = table["time"] > start
+    bins = len(set(table["position"]))
+    return {column: values[late].reshape(-1, bins).mean(axis=0) for column, values in table.items() if column != "name"}
+
+
+def exponent(x: list[float], y: list[float]) -> float:
+    return float(np.polyfit(np.log(x), np.log(y), 1)[0])
+
+
+def discharge(trial: Trial) -> Results:
+    """An orifice of 9 in a silo of 20, which is filled to 40 and drains to 28."""
+    run = trial.run("hopper", "lab/hopper.yaml", 0.02, {
+        "bodies.silo.shape.radius": 10, "bodies.base.shape.radius": [4.5, 10], "particles.grains.count": 14000,
+        "particles.grains.region": upright(10, 0, 46), "measures.bulk.region": upright(10, 12, 22), "time.end": 13,
+        "sinks": [{"name": "out", "region": {"type": "box", "min": [-50, -50, -50], "max": [50, 50, -2]}}]})
+    flow, bulk = run.table("flows.csv"), mean_between(run.table("regions.csv"), "packing", 3, 99)
+    early, late = (np.polyfit(flow["time"][span], flow["mass"][span], 1)[0] for span in (abs(flow["time"] - 5.5) < 2.5, flow["time"] > 8))
+    return {"constant": (early + late) / 2 / bulk / GRAVITY**0.5 / (9 - 1.4)**2.5, "change": late / early}
+
+
+def hopper(study: Study) -> None:
+    validate(study, "hopper", discharge, {"constant": Band("hopper: C, with k = 1.4", 0.55, 0.65, "Beverloo†"),
+                                          "change": Band("hopper: the later flow over the earlier", 0.95, 1.05, "1", 2)})
+
+
+def janssen(trial: Trial) -> Results:
+    run = trial.run("silo", "lab/silo.yaml", 0.02, {})
+    profile = mean_profile(run.table("profiles.csv"), 6)
+    filled = profile["packing"] > 0.4
+    packing = float(profile["packing"][filled][1:-1].mean())
+    depth = 2 * profile["packing"].sum() / packing - profile["position"][filled]
+
+    def stress(below: Array, length: float) -> Array:
+        return np.asarray(packing * GRAVITY * length * (1 - np.exp(-below / length)))
+
+    length = float(curve_fit(stress, depth, profile["szz"][filled], [8])[0][0])
+    trial.study.plot("silo", "depth / d", "vertical stress", {"measured": (depth, profile["szz"][filled]), "Janssen": (depth, stress(depth, length))})
+    return {"ratio": 8 / (4 * 0.5 * length)}
+
+
+def silo(study: Study) -> None:
+    validate(study, "silo", janssen, {"ratio": Band("silo: K", 0.4, 0.8, "Janssen†", 2)})
+
+
+def run_out(radius: float, aspect: float, trial: Trial) -> Results:
+    """Over that of the experiments. The front is where the deposit is half a grain deep, since lone grains roll on."""
+    count, settled = round(0.53 * 6 * aspect * radius**3), 1 + 0.1 * aspect * radius
+    run = trial.run("collapse", "lab/collapse.yaml", 0.02, {
+        "bodies.mould.shape.radius": radius, "particles.grains.count": count, "particles.grains.region": upright(radius, 0, 1.1 * aspect * radius + 0.5),
+        "events.release.at": round(settled, 1), "output.every": round(settled, 1), "time.end": settled + 1 + 5 * (aspect * radius / GRAVITY)**0.5})
+    pile, found = run.particles(), 2 * float(run.particles(1)["z"].mean()) / radius
+    rings = np.arange(1, 10 * radius)
+    depths = np.bincount(np.hypot(pile["x"], pile["y"]).round().astype(int), pile["mass"], len(rings) + 1)[rings.astype(int)] / (2 * np.pi * rings * 0.55)
+    beyond = int(np.argmax(depths < 0.5))
+    front = np.interp(0.5, depths[[beyond, beyond - 1]], rings[[beyond, beyond - 1]])
+    return {"share": float(front / radius - 1) / (1.24 * found if found < 1.7 else 1.6 * found**0.5)}
+
+
+def collapse(study: Study) -> None:
+    for radius, aspect in (6, 0.7), (12, 0.7), (24, 0.7), (10, 2.5):
+        band = Band(f"collapse: run-out over the experiments', radius {radius} d, aspect {aspect}", 0.85, 1.15, "1†", 2)
+        validate(study, f"collapse-{aspect}-{radius:02}", partial(run_out, radius, aspect), {"share": band}, halves=radius == 12)
+
+
+def steady_chute(trial: Trial) -> Results:
+    speeds, lines = [], {}
+    for depth in 20, 40:
+        end = 4.5 * depth
+        run = trial.run("chute", "lab/chute.yaml", 0.02, {
+            "particles.grains.count": round(depth * 36 * 0.57 / (np.pi / 6)), "particles.grains.velocity": [depth / 2, 0, 0],
+            "particles.grains.region": {"type": "box", "min": [-0.5, -0.5, 1], "max": [6.5, 6.5, 1.25 * depth]}, "time.end": end,
+            "measures.up.region.max": [6, 6, 48], "measures.up.bins": 24})
+        profile = mean_profile(run.table("profiles.csv"), 2 * end / 3)
+        speeds.append(float(np.average(profile["vx"], weights=profile["particles"])))
+        inside = profile["packing"] > 0.3
+        lean = -(profile["sxz"] + profile["kxz"])[inside][1:].sum() / (profile["szz"] + profile["kzz"])[inside][1:].sum()
+        heights, bagnold = profile["position"][inside], 1 - np.maximum(1 - profile["position"][inside] / (depth + 1), 0)**1.5
+        lines |= {f"measured, {depth} d": (heights, profile["vx"][inside]), f"Bagnold, {depth} d": (heights, speeds[-1] / 0.6 * bagnold)}
+    trial.study.plot("chute", "height / d", "speed", dict(lines))
+    return {"power": exponent([20, 40], speeds), "lean": float(lean)}
+
+
+def chute(study: Study) -> None:
+    validate(study, "chute", steady_chute, {"power": Band("chute, 20 and 40 d deep: the power of the speed", 1.35, 1.65, "1.5", 2),
+                                            "lean": Band("chute: σxz / σzz", 0.44, 0.45, "tan 24°")})
+
+
+def crater(trial: Trial) -> Results:
+    drops, depths = [], []
+    for height in 0.16, 0.25, 0.45:
+        run = trial.run("impact", "lab/impact.yaml", 0.002, {"bodies.ball.position": [0, 0, height], "time.end": 0.3 + (height / 4)**0.5})
+        end = float(run.body("ball")["z"][-1])
+        drops.append(height - end)
+        depths.append(2 * float(run.particles(1)["z"].mean()) - (end - 0.025))
+    trial.study.plot("impact", "total drop", "depth",
+                     {"measured": (drops, depths), "cube root": (drops, depths[1] * (np.array(drops) / drops[1])**(1 / 3))})
+    return {"power": exponent(drops, depths)}
+
+
+def impact(study: Study) -> None:
+    validate(study, "impact", crater, {"power": Band("impact: the power of the depth in the drop", 0.28, 0.38, "1/3", 2)})
+
+
+def filled_core(trial: Trial) -> Results:
+    """27,000 pebbles are dropped into a core of 1.8 m, and their packing is taken over its whole width."""
+    pebbles = {"name": "fuel", "material": "graphite", "shape": {"type": "sphere", "radius": 0.03}, "count": 27000, "region": upright(0.9, 0, 3)}
+    run = trial.run("pebble-core", "lab/pebble_bed.yaml", 0.004, {
+        "bodies.core.shape.radius": 0.9, "bodies.funnel.shape": {"type": "tube", "radius": [0, 0.9], "height": 0},
+        "bodies.funnel.position": [0, 0, 0], "particles": [pebbles], "sinks": [], "time.end": 0.8,
+        "measures": [{"name": "bed", "type": "region", "region": upright(0.9, 0.3, 1.7)}]})
+    return {"packing": float(run.table("regions.csv")["packing"][-1])}
+
+
+def pebble_core(study: Study) -> None:
+    validate(study, "pebble-core", filled_core, {"packing": Band("27,000 pebbles: packing", 0.6, 0.62, "0.61†")})
