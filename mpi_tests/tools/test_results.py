@@ -216,14 +216,14 @@ def test_the_meshes_of_the_plant_are_those_that_its_tool_writes(lab):
 
 
 def test_a_ball_casts_its_shadow_away_from_the_sun(lab):
-    """Seen from above, the sun is up and to the left, at 33 degrees above the floor."""
+    """Seen from above, the sun is up and to the left, at 48 degrees above the floor."""
     floor = solid("floor", "box", (0, 0, -0.5), {"fixed": True}, size=(40, 40, 1))
     run = lab.run(world(floor, sphere("ball", 1, (0, 0, 1)), step=0.01, steps=1, output={"every": 0.01}))
     tool("render.py", run.folder, "-o", lab.folder / "ball.png", "--view", 0, 0, 1, "--zoom", 0.3, "--size", 300, 300, "--bare")
     pixels = imread(lab.folder / "ball.png")[:, :, :3]
     ball = np.argwhere(np.ptp(pixels, axis=2) > 0.1)
     shadow = np.argwhere((np.ptp(pixels, axis=2) < 0.03) & (pixels[:, :, 0] < 0.85 * pixels[5, 5, 0])) - ball.mean(axis=0)
-    assert len(shadow) > len(ball) / 2 and shadow.mean(axis=0) / (np.ptp(ball[:, 0]) / 2) == approx([1.2, 1.2], abs=0.3)
+    assert len(shadow) > len(ball) / 3 and shadow.mean(axis=0) / (np.ptp(ball[:, 0]) / 2) == approx([0.7, 1.3], abs=0.3)
 
 
 def test_only_what_hides_the_grains_is_seen_through(lab):

@@ -47,7 +47,7 @@ def actor_of(mapper: Any, data: Any, opacity: float) -> Any:
     mapper.SetColorModeToDirectScalars()
     actor = vtkActor()
     actor.SetMapper(mapper)
-    actor.GetProperty().SetAmbient(0.46)
+    actor.GetProperty().SetAmbient(0.42)
     actor.GetProperty().SetOpacity(opacity)
     return actor
 

@@ -63,12 +63,12 @@ class Camera:
     def raise_sun(self, box: Array, back: Array) -> None:
         """It stands high, and to the left of the camera, so that shadows fall where they are seen."""
         right, up = across_of(back)
-        sunward, reach = 0.55 * back + 0.6 * up - 0.6 * right, 0.75 * float(np.linalg.norm(box[1] - box[0]))
+        sunward, reach = 0.45 * back + 0.4 * up - 0.75 * right + (0, 0, 0.5), 0.75 * float(np.linalg.norm(box[1] - box[0]))
         self.sun = camera_at(box.mean(axis=0), sunward / np.linalg.norm(sunward), 3 * reach)
         self.sun.ParallelProjectionOn()
         self.sun.SetParallelScale(reach)
         self.sun.SetClippingRange(reach, 6 * reach)
-        for direction, intensity in (sunward, 0.62), (back + 0.7 * right, 0.25):
+        for direction, intensity in (sunward, 0.58), (back + 0.7 * right, 0.33):
             light = vtkLight()
             light.SetPosition(*direction)
             light.SetIntensity(intensity)
@@ -79,6 +79,9 @@ class Camera:
         for actor in actors:
             self.renderer.AddActor(actor)
         self.renderer.SetActiveCamera(camera)
+        # Or VTK would keep the lights as the other camera saw them.
+        camera.Modified()
+
         self.renderer.SetViewport(0, 0, width / self.size[0], height / self.size[1])
         self.window.Render()
         depths = vtkFloatArray()

@@ -19,6 +19,10 @@ LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", ["#7f9470", "#b5b
 GREY = np.array([0.76, 0.77, 0.78])
 # Speeds and forces have long tails, which would leave all the rest in one colour.
 TOP_PERCENTILE = 99
+# The parts of a larger machine take the colour of their material, in three shades.
+MOST_COLOURED_BODIES = 4
+FLOOR = np.array([0.95, 0.95, 0.94])
+
 
 
 @dataclass
@@ -68,12 +72,17 @@ class Colouring:
     def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
         self.named = run.entries.named
         self.legend = dict(zip(run.entries.names[self.named:], np.tile(PALETTE, (len(run.entries.names), 1))))
+        bodies, shades = np.arange(self.named), np.ones(self.named)
+        if self.named > MOST_COLOURED_BODIES:
+            shades = 1 - 0.07 * (bodies % 3)
+            bodies = np.unique(run.entries.materials[:self.named], return_inverse=True)[1]
+            bodies = bodies - bodies[-1]
+        self.colours = np.vstack([PALETTE[(bodies + len(self.legend)) % len(PALETTE)] * shades[:, None], *self.legend.values()])
+
 
     def paint(self, frame: Frame) -> Array:
         """Particles take the first colours, and the named bodies that no force moves are grey."""
-        entry = frame.points["entry"]
-        number = np.where(entry >= self.named, entry - self.named, entry + len(self.legend))
-        return np.where((frame.points["mass"] == 0)[:, None], GREY, PALETTE[number % len(PALETTE)])
+        return np.where((frame.points["mass"] == 0)[:, None], GREY, self.colours[frame.points["entry"]])
 
 
 class BySpeed(Colouring):

@@ -1,5 +1,7 @@
 """Chooses what the camera frames, and which walls it sees through."""
 import itertools
+from dataclasses import replace
+
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,9 @@ from talus.results.tables import Array, rows_of
 
 # Of the particles, on each side. A few that fly off should not shrink the rest.
 STRAY_PERCENT = 0.2
+FLOOR_GROWTH = 10
 SAMPLED_CENTRES = 60
+
 # A screw hides less of its load than this, and a drum more.
 HIDDEN_SHARE = 0.6
 LEAST_TERRAIN_TRIANGLES = 50
@@ -48,6 +52,19 @@ def is_floor(plane: Any) -> bool:
     w, x, y, z = plane["orientation"]
     normal = np.array(plane["shape"]["normal"])
     return bool(normal @ (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)) > 0.5 * np.linalg.norm(normal))
+
+
+def floors_of(run: Run) -> list[int]:
+    return [entry for entry, plane in shapes_of(run, "plane").items() if is_floor(plane) and plane.get("fixed")]
+
+
+def with_wide_floors(frame: Frame, floors: list[int]) -> Frame:
+    """A frame's planes end where the bodies do, which would cut off their shadows."""
+    positions = frame.points["position"].copy()
+    for corners in (np.flatnonzero(frame.points["entry"] == floor) for floor in floors):
+        if len(corners):
+            positions[corners] += FLOOR_GROWTH * (positions[corners] - positions[corners].mean(axis=0))
+    return replace(frame, points=frame.points | {"position": positions})
 
 
 def containers(run: Run, frame: Frame, centres: Array) -> set[int]:

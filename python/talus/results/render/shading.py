@@ -38,20 +38,30 @@ def normals_of(places: Pixels) -> Pixels:
     return np.asarray(normals / np.maximum(np.linalg.norm(normals, axis=0), 1e-30), np.float32)
 
 
-def occlusion(places: Pixels, normals: Pixels) -> Pixels:
+def horizon(places: Pixels, normals: Pixels, pixel: float, turn: float) -> Pixels:
     """How far each point's neighbours rise above its own plane. Those that are much nearer to the eye do not count."""
     _, height, width = places.shape
-    pixel = np.linalg.norm(places[:2, 1, 1] / places[2, 1, 1] - places[:2, 0, 1] / places[2, 0, 1])
-    margin = int(max(OCCLUSION_REACHES) * height) + 2
+    margin = int(2 * max(OCCLUSION_REACHES) * height) + 2
     padded, total = np.pad(places, ((0, 0), (margin, margin), (margin, margin)), "edge"), np.zeros_like(places[0])
     for ring, ray in itertools.product(range(len(OCCLUSION_REACHES)), range(OCCLUSION_RAYS)):
-        reach, angle = max(OCCLUSION_REACHES[ring] * height, 1), 2 * np.pi * (ray + ring / 3) / OCCLUSION_RAYS
+        reach = max(OCCLUSION_REACHES[ring] * height * (0.6 + (turn + 0.618 * ray) % 1), 1)
+        angle = 2 * np.pi * (ray + ring / 3 + turn) / OCCLUSION_RAYS
         row, column = margin + round(reach * np.sin(angle)), margin + round(reach * np.cos(angle))
         offset = padded[:, row:row + height, column:column + width] - places
         squared = np.einsum("ijk,ijk->jk", offset, offset) + np.float32(1e-30)
         rise = np.einsum("ijk,ijk->jk", offset, normals) / np.sqrt(squared)
         total += np.maximum(rise - 0.1, 0) / (1 + squared / (places[2] * np.float32(4 * reach * pixel))**2)
     return np.asarray(np.minimum(2.5 * total / (len(OCCLUSION_REACHES) * OCCLUSION_RAYS), 1), np.float32)
+
+
+def occlusion(places: Pixels, normals: Pixels) -> Pixels:
+    """Four pixels become one in the picture. Each looks along rays of its own, so that no ray leaves a ghost."""
+    pixel = 2 * float(np.linalg.norm(places[:2, 1, 1] / places[2, 1, 1] - places[:2, 0, 1] / places[2, 0, 1]))
+    found = np.empty_like(places[0])
+    for number, (row, column) in enumerate(itertools.product((0, 1), repeat=2)):
+        own = np.s_[..., row::2, column::2]
+        found[own] = horizon(places[own].copy(), normals[own].copy(), pixel, number / 4)
+    return found
 
 
 def shadow(eye: Depths, sun: Depths, slack: Pixels) -> Pixels:

@@ -15,8 +15,8 @@ from matplotlib.ticker import MaxNLocator
 from talus.results.frames import Frame
 from talus.results.render.actors import CLEAR_OPACITY, body_actors, rod_actor, triangle_actors
 from talus.results.render.camera import Camera
-from talus.results.render.colours import COLOURINGS, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces, tint_terrain
-from talus.results.render.layout import entries_called, framed_box, terrain_of, walls_in_the_way
+from talus.results.render.colours import COLOURINGS, FLOOR, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces, tint_terrain
+from talus.results.render.layout import entries_called, floors_of, framed_box, terrain_of, walls_in_the_way, with_wide_floors
 from talus.results.run import Run
 
 FILMS = {".gif": PillowWriter, ".mp4": FFMpegWriter}
@@ -51,6 +51,7 @@ class Studio:
         self.hidden = list(entries_called(run, options.hide))
         self.clear = list(walls_in_the_way(run, samples[-1], self.scenery, np.array(options.view)) if options.clear is None
                           else entries_called(run, options.clear))
+        self.floors = floors_of(run)
         self.terrain = terrain_of(run, [samples[-1], *self.scenery])
         width, height = options.size
 
@@ -67,6 +68,7 @@ class Studio:
     def actors(self, frame: Frame, time: float) -> list[Any]:
         entry, colours = frame.points["entry"], self.colouring.paint(frame)
         shown, clear = (entry >= 0) & ~np.isin(entry, self.hidden), np.isin(entry, self.clear)
+        colours[np.isin(entry, self.floors)] = FLOOR
         colours, painted = tint_terrain(frame, colours, self.terrain), []
 
 
@@ -82,7 +84,7 @@ class Studio:
                 *body_actors(frame, np.where(clear[:, None], GREY / 2, colours), shown & clear, CLEAR_OPACITY)]
 
     def draw(self, frame: Frame) -> None:
-        pixels = self.camera.shoot([actor for part in (frame, *self.scenery) for actor in self.actors(part, frame.time)])
+        pixels = self.camera.shoot([actor for part in (frame, *self.scenery) for actor in self.actors(with_wide_floors(part, self.floors), frame.time)])
         height, width, _ = pixels.shape
         blocks = pixels.reshape(height // OVERSAMPLING, OVERSAMPLING, width // OVERSAMPLING, OVERSAMPLING, 3)
         self.image.set_data(blocks.mean(axis=(1, 3)).round().astype(np.uint8))

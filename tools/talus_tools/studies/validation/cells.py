@@ -3,7 +3,18 @@ import numpy as np
 
 from talus_tools.studies.study import Study, mean_between
 from talus_tools.studies.validation.flows import exponent
+from talus_tools.studies.validation.peer import lammps_results
 from talus_tools.studies.validation.trials import Band, Results, Trial, validate
+
+# As in packing.yaml: nearly inelastic spheres, a strain rate of at most 0.02, and a pressure of 1.
+SOFT_PACKING = """pair_style granular
+pair_coeff * * hertz/material 1e6 0.1 0.3 tangential mindlin NULL 1.0 0.3 damping tsuji
+timestep 0.001
+fix cell all press/berendsen iso 1 1 1 modulus 16
+run 30000
+print "result $(atoms*PI/6/vol)"
+"""
+
 
 
 def jammed(trial: Trial) -> Results:
@@ -19,6 +30,18 @@ def packing(study: Study) -> None:
                                         "contacts 0": Band("packing, frictionless: contacts", 5.9, 6.1, "6", 2),
                                         "fraction 0.3": Band("packing, μ = 0.3: fraction", 0.588, 0.598, "0.593"),
                                         "contacts 0.3": Band("packing, μ = 0.3: contacts", 4.3, 4.7, "4.5", 2)})
+
+
+def otherwise_jammed(trial: Trial) -> Results:
+    start = trial.run("packing-start", "lab/packing.yaml", 0.1, {"time.end": 0})
+    soft, = lammps_results(trial.study, "packing-lammps", start, "p p p", SOFT_PACKING)
+    lively = trial.run("packing-lively", "lab/packing.yaml", 0.1, {"materials.bead.friction": 0.3, "materials.bead.restitution": 0.9, "time.end": 40})
+    return {"soft": soft, "lively": float(lively.table("regions.csv")["packing"][-1])}
+
+
+def packing_causes(study: Study) -> None:
+    validate(study, "packing_causes", otherwise_jammed, {"soft": Band("packing, μ = 0.3: by LAMMPS, from the same samples"),
+                                                         "lively": Band("packing, μ = 0.3: with a restitution of 0.9")}, halves=False)
 
 
 def stress_ratio(trial: Trial, friction: float, rate: float) -> float:

@@ -4,11 +4,30 @@ from functools import partial
 import numpy as np
 from scipy.optimize import curve_fit
 
+from talus.results.run import Run
 from talus.results.tables import Array, Table
 from talus_tools.studies.study import Study, mean_between
+from talus_tools.studies.validation.peer import lammps_results
 from talus_tools.studies.validation.trials import Band, Results, Trial, validate
 
 GRAVITY = 9.81
+# The floor is a cone that is all but flat. Grains overlap by about 0.1%, and are lost as they leave the box.
+SOFT_HOPPER = """change_box all x final -11 11 y final -11 11 z final -3 50
+variable law string "hooke/history 1e5 NULL 300 NULL 0.4 1"
+pair_style gran/hooke/history 1e5 NULL 300 NULL 0.4 1
+pair_coeff * *
+timestep 4e-4
+region plate cone z 0 0 4.5 10.5 -0.001 0 open 1 open 2
+fix silo all wall/gran ${law} zcylinder 10
+fix plate all wall/gran/region ${law} region plate
+fix weight all gravity 9.81 vector 0 0 -1
+thermo_modify lost ignore
+run 3750
+print "result $(mass(all))"
+run 12500
+print "result $(mass(all))"
+"""
+
 
 
 def upright(radius: float, bottom: float, top: float) -> dict[str, object]:
@@ -25,20 +44,38 @@ def exponent(x: list[float], y: list[float]) -> float:
     return float(np.polyfit(np.log(x), np.log(y), 1)[0])
 
 
-def discharge(trial: Trial) -> Results:
-    """An orifice of 9 in a silo of 20, which is filled to 40 and drains to 28."""
-    run = trial.run("hopper", "lab/hopper.yaml", 0.02, {
+def drained(trial: Trial, name: str, end: float) -> Run:
+    """An orifice of 9 in a silo of 20, which is filled to 40."""
+    return trial.run(name, "lab/hopper.yaml", 0.02, {
         "bodies.silo.shape.radius": 10, "bodies.base.shape.radius": [4.5, 10], "particles.grains.count": 14000,
-        "particles.grains.region": upright(10, 0, 46), "measures.bulk.region": upright(10, 12, 22), "time.end": 13,
+        "particles.grains.region": upright(10, 0, 46), "measures.bulk.region": upright(10, 12, 22), "time.end": end,
         "sinks": [{"name": "out", "region": {"type": "box", "min": [-50, -50, -50], "max": [50, 50, -2]}}]})
+    
+
+def beverloo(flow: float, packing: float) -> float:
+    return float(flow / packing / GRAVITY**0.5 / (9 - 1.4)**2.5)
+
+
+def discharge(trial: Trial) -> Results:
+    run = drained(trial, "hopper", 13)
     flow, bulk = run.table("flows.csv"), mean_between(run.table("regions.csv"), "packing", 3, 99)
     early, late = (np.polyfit(flow["time"][span], flow["mass"][span], 1)[0] for span in (abs(flow["time"] - 5.5) < 2.5, flow["time"] > 8))
-    return {"constant": (early + late) / 2 / bulk / GRAVITY**0.5 / (9 - 1.4)**2.5, "change": late / early}
+    return {"constant": beverloo((early + late) / 2, bulk), "change": late / early}
 
 
 def hopper(study: Study) -> None:
     validate(study, "hopper", discharge, {"constant": Band("hopper: C, with k = 1.4", 0.55, 0.65, "Beverloo†"),
                                           "change": Band("hopper: the later flow over the earlier", 0.95, 1.05, "1", 2)})
+
+
+def soft_discharge(trial: Trial) -> Results:
+    start = drained(trial, "hopper-start", 1.4)
+    early, late = lammps_results(trial.study, "hopper-lammps", start, "f f f", SOFT_HOPPER)
+    return {"constant": beverloo((early - late) / 5, float(start.table("regions.csv")["packing"][-1]))}
+
+
+def hopper_causes(study: Study) -> None:
+    validate(study, "hopper_causes", soft_discharge, {"constant": Band("hopper: C by LAMMPS, from the first sample")}, random=False, halves=False)
 
 
 def janssen(trial: Trial) -> Results:
