@@ -99,7 +99,7 @@ static void trade_labels(const Forest *forest, Communicator *comm) {
 }
 
 void label_fragments(uint64_t *labelled, Domain *domain, const Step *next) {
-    if (!next->controls->uses.bonds && !fragment_column.is_used(next->scene))
+    if (!next->controls->uses.welds && !fragment_column.is_used(next->scene))
         return;
     uint64_t hash = hash_of_bonds(domain, next->scene);
     if (hash == *labelled)

@@ -191,7 +191,7 @@ static bool step_and_write(Run *run, Error *error) {
     Step step = simulation_next_step(simulation);
     simulation->export_folder = export_folder(run);
     simulation->draws_chains = run->writes &&
-                               (simulation->scene->output.contacts || simulation->controls.uses.bonds) &&
+                               (simulation->scene->output.contacts || simulation->controls.uses.welds) &&
                                step_ends_on_frame(&step);
     simulation->chains.count = 0;
     if (!simulation_step(simulation, error))

@@ -96,7 +96,7 @@ static const Field particle_fields[] = {
           "Instead of `count`: their share of the volume that walls and bodies leave in the region."),
     FIELD(ParticleEntry, mass, optional_positive_type, OPTIONAL,
           "Instead of `count`: their total, or the most that `mass_rate` pours."),
-    FIELD(ParticleEntry, share, optional_positive_type, PRESET(1),
+    FIELD(ParticleEntry, share, optional_positive_type, "all of it",
           "The entry's part of `packing`, `mass` and `mass_rate`, in a mixture."),
     FIELD(ParticleEntry, fixed, optional_flag_type, PRESET(false),
           "Whether they never move, as the grains of a rough wall."),

@@ -139,7 +139,7 @@ class ByFragment(Colouring):
     """Particles that bonds hold together have one colour."""
 
     def __init__(self, run: Run, samples: list[Frame], top: float | None) -> None:
-        require_column(run, samples, "fragment", "has cement, bonds or crushing")
+        require_column(run, samples, "fragment", "has cement")
         self.legend = {}
 
     def paint(self, frame: Frame) -> Array:

@@ -71,11 +71,13 @@ def hopper(study: Study) -> None:
 def soft_discharge(trial: Trial) -> Results:
     start = drained(trial, "hopper-start", 1.4)
     early, late = lammps_results(trial.study, "hopper-lammps", start, "f f f", SOFT_HOPPER)
-    return {"constant": beverloo((early - late) / 5, float(start.table("regions.csv")["packing"][-1]))}
+    soft = beverloo((early - late) / 5, float(start.table("regions.csv")["packing"][-1]))
+    return {"soft": soft, "fine": discharge(Trial(trial.study, step_share=0.25))["constant"]}
 
 
 def hopper_causes(study: Study) -> None:
-    validate(study, "hopper_causes", soft_discharge, {"constant": Band("hopper: C by LAMMPS, from the first sample")}, random=False, halves=False)
+    validate(study, "hopper_causes", soft_discharge, {"soft": Band("hopper: C by LAMMPS, from the first sample"),
+                                                      "fine": Band("hopper: C at a quarter of the step")}, random=False, halves=False)
 
 
 def janssen(trial: Trial) -> Results:
