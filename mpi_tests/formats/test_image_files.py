@@ -64,8 +64,9 @@ def test_a_run_resumes_from_its_own_copy(lab):
     assert lab.run(scene, "--resume", into=part, ranks=2).record == whole.record
 
 
-@pytest.mark.parametrize("make, said", [
-    (lambda lab: saved(lab, image(names=())), "no array of three"), (lambda lab: saved(lab, image(kind=np.int32)), "not of floats"),
-    (lambda lab: saved(lab, image(), "SetCompressorTypeToLZ4"), "zlib"), (lambda lab: lab.write("x,y,z\n", ".vti"), "no VTK image")])
+@pytest.mark.parametrize("make, said", [(lambda lab: saved(lab, image(names=())), "no array of three"),
+                                        (lambda lab: saved(lab, image(kind=np.int32)), "not of floats"),
+                                        (lambda lab: saved(lab, image(), "SetCompressorTypeToLZ4"), "zlib"),
+                                        (lambda lab: lab.write("x,y,z\n", ".vti"), "no VTK image")])
 def test_what_is_no_flow_is_refused(lab, make, said):
     assert said in lab.run(tracers(lab, make(lab)), status=2).said.stderr

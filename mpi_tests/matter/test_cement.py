@@ -46,7 +46,8 @@ def test_mortar_has_the_area_and_the_section_of_its_face(lab, load, moment_arm):
     sides = 0.15, 0.1
     limit = TENSILE * sides[0] * sides[1] * (1 if moment_arm is None else sides[moment_arm] / 6)
     end = 2 * limit * np.eye(3)[2 if moment_arm is None else 1 - moment_arm]
-    bricks = block("a", (0.2, 0.1, 0.06), (0, 0, 0), fixed=True), block("b", (0.15, 0.1, 0.06), (0.02, 0, 0.06), **{load: ramp(end)})
+    bricks = block("a", (0.2, 0.1, 0.06), (0, 0, 0), fixed=True), block("b", (0.15, 0.1, 0.06), (0.02, 0, 0.06),
+                                                                        **{load: ramp(end)})
     run = lab.run(world(*bricks, step=1e-3, steps=503, laws=cement(), **WEIGHTLESS), suspect=True)
     assert run.table("breaks.csv")["time"] == approx([0.5], abs=0.002)
 
@@ -54,8 +55,9 @@ def test_mortar_has_the_area_and_the_section_of_its_face(lab, load, moment_arm):
 def test_mortar_between_turned_squares_is_their_octagon(lab):
     area = 2 * (2**0.5 - 1) * 0.1**2
     upper = block("b", (0.1, 0.1, 0.1), (0, 0, 0.1), orientation=turned((0, 0, 1), 45), force=ramp([0, 0, 2 * TENSILE * area]))
-    run = lab.run(world(block("a", (0.1, 0.1, 0.1), (0, 0, 0), fixed=True), upper, step=1e-3, steps=502, laws=cement(), **WEIGHTLESS),
-                  suspect=True)
+    run = lab.run(
+        world(block("a", (0.1, 0.1, 0.1), (0, 0, 0), fixed=True), upper, step=1e-3, steps=502, laws=cement(), **WEIGHTLESS),
+        suspect=True)
     assert run.table("breaks.csv")["time"] == approx([0.5], abs=0.002)
 
 
@@ -72,7 +74,9 @@ def test_a_row_bends_twists_and_stretches_as_a_bar_and_stores_the_work(lab, step
     def rising(end):
         return {"table": [[0, [0, 0, 0]], [step * steps / 2, list(end)]]}
     bodies = bar(count, force=rising(force * [0, 1, 1]), torque=rising([torque, 0, 0]))
-    scene = world(*bodies, step=step, steps=steps, laws=cement(youngs_modulus=modulus), measures=[{"name": "e", "type": "energy"}], **WEIGHTLESS)
+    scene = world(*bodies, step=step, steps=steps, laws=cement(youngs_modulus=modulus), measures=[{
+        "name": "e",
+        "type": "energy"}], **WEIGHTLESS)
     run = lab.run(scene)
     tip, energy = run.body(f"b{count}")[-steps // 4:], run.table("energy.csv")[-1]
     sag = force[2] * (length**3 / (3 * modulus * moment) + length / (0.9 * modulus / 2.5 * AREA))
@@ -81,7 +85,8 @@ def test_a_row_bends_twists_and_stretches_as_a_bar_and_stores_the_work(lab, step
     assert energy["stored"] == approx((force[2] * sag + torque * twist) / 2, rel=0.02)
     assert abs(energy["dissipation"]) < 0.08 * energy["stored"] and abs(energy["imbalance"]) < 1e-6 * energy["stored"]
     scene["bodies"] = bar(count, force=rising(force * [1, 0, 0]))
-    assert lab.run(scene).body(f"b{count}")["x"][-steps // 4:].mean() - length == approx(force[0] * length / (modulus * AREA), rel=0.01)
+    assert lab.run(scene).body(f"b{count}")["x"][-steps // 4:].mean() - length == approx(force[0] * length / (modulus * AREA),
+                                                                                         rel=0.01)
 
 
 def test_a_rigid_cantilever_holds_its_shape_and_breaks_under_its_own_weight_where_it_should(lab):
@@ -140,7 +145,8 @@ def test_fragments_and_bonds_are_shown_on_any_ranks_in_a_stretched_cell(lab):
 
 def test_a_grain_stays_cemented_to_a_floor_while_it_sleeps_and_in_a_branch(lab):
     x, lump = cube(lab, 3, low=(R, R, R))
-    first = lab.run(world(plane(), step=1e-3, steps=100, particles=[lump], laws=cement(), domain=cell((9 * R, 9 * R, 1), ("x", "y"))))
+    first = lab.run(
+        world(plane(), step=1e-3, steps=100, particles=[lump], laws=cement(), domain=cell((9 * R, 9 * R, 1), ("x", "y"))))
     assert first.steps["asleep"][-1] == 27
     upside_down = lab.run({"from": str(first.folder), "gravity": (30, 0, GRAVITY), "time": {"end": 0.1}})
     assert vectors(upside_down.particles()) == approx(x, abs=1e-3 * R) and set(upside_down.particles()["fragment"]) == {1}
@@ -159,8 +165,12 @@ def test_the_device_gives_the_same_bits(lab):
     assert runs[0].record == runs[1].record == runs[2].record and len(runs[0].table("breaks.csv")) > 0
 
 
-@pytest.mark.parametrize("change, said", [
-    ({"materials.rock.cement": {"tensile_strength": 1}}, "'shear_strength' is missing"),
-    ({"materials.rock.cement.radius": 0}, "radius"), ({"solver.friction": "none"}, "no cement"), ({"solver.type": "cpg", "solver.friction": "box"}, "cement")])
+@pytest.mark.parametrize("change, said", [({
+    "materials.rock.cement": {
+        "tensile_strength": 1}}, "'shear_strength' is missing"), ({
+            "materials.rock.cement.radius": 0}, "radius"), ({
+                "solver.friction": "none"}, "no cement"), ({
+                    "solver.type": "cpg",
+                    "solver.friction": "box"}, "cement")])
 def test_bad_cement_is_refused(lab, change, said):
     assert said in lab.run(world(*bar(1), step=1e-3, steps=1, laws=cement()), change=change, status=2).said.stderr

@@ -38,7 +38,9 @@ def test_an_elastic_sphere_sinks_as_far_as_jkr_has_it(lab, load, step):
     force = load * pull_off
     a = (0.75 * R / STAR * (force + 2 * pull_off + 2 * np.sqrt(pull_off * (force + pull_off))))**(1 / 3)
     ball = sphere("b", R, (0, 0, R), force={"table": [[0, [0, 0, 0]], [100 * step, [0, 0, -force]]]})
-    run = lab.run(world(plane(), ball, step=step, steps=400, laws=ELASTIC | {"surface_energy": GAMMA}, solver={"sleep": False}, **WEIGHTLESS))
+    run = lab.run(
+        world(plane(), ball, step=step, steps=400, laws=ELASTIC | {"surface_energy": GAMMA}, solver={"sleep": False},
+              **WEIGHTLESS))
     assert R - run.body("b")["z"][-1] == approx(a * a / R - np.sqrt(4 * np.pi * GAMMA * a / STAR), abs=0.01 * a * a / R)
 
 
@@ -81,7 +83,10 @@ def test_a_bridge_forms_only_on_touching_weakens_and_ruptures(lab):
 def test_a_wet_bounce_loses_the_work_of_the_bridge_at_any_step(lab, step):
     r, speed = 1e-3, 0.2
     ball = sphere("b", r, (0, 0, r + 1.3 * step * speed), velocity=(0, 0, -speed))
-    run = lab.run(world(plane(), ball, step=step, steps=round(max(2e-3 / step, 10)), laws={"liquid": WATER, "restitution": 0.9}, **WEIGHTLESS))
+    run = lab.run(
+        world(plane(), ball, step=step, steps=round(max(2e-3 / step, 10)), laws={
+            "liquid": WATER,
+            "restitution": 0.9}, **WEIGHTLESS))
     work = quad(bridge_force, 0, RUPTURE, (2 * r,))[0]
     assert run.body("b")["vz"][-1] == approx(np.sqrt((0.9 * speed)**2 - 2 * work / mass_of(r)), rel=0.02)
 
@@ -90,7 +95,9 @@ def test_a_wet_bounce_loses_the_work_of_the_bridge_at_any_step(lab, step):
 def test_a_sheared_cohesive_powder_is_the_same_on_any_ranks(lab, laws):
     powder = grains(300, {"uniform": [0.8 * R, 1.2 * R]}, cuboid((0, 0, 0), (14 * R,) * 3))
     scene = world(step=1e-5, steps=150, laws=laws, particles=[powder], tiles={"size": 5 * R}, **WEIGHTLESS,
-                  domain=cell(14 * R, strain_rate={"shear": 300}), measures=[{"name": "all", "type": "region"}, *ENERGY["measures"]])
+                  domain=cell(14 * R, strain_rate={"shear": 300}), measures=[{
+                      "name": "all",
+                      "type": "region"}, *ENERGY["measures"]])
     run = lab.run_and_restart(scene, 8e-4)
     energy = run.table("energy.csv")[-1]
     assert run.table("regions.csv")["coordination"][-1] > 2 and abs(energy["imbalance"]) < 1e-6 * energy["work"]

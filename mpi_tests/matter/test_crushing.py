@@ -46,7 +46,8 @@ def test_an_elastic_grain_breaks_at_the_same_speed_at_any_step(lab, step):
     for share in 0.9, 1.1:
         laws = {"youngs_modulus": modulus, "restitution": 1} | crushing(share * peak, 1000)
         grain = spread(lab, R, 1, 1.4 * step * speed, (0, 0, -speed))
-        counts.append(lab.run(world(plane(), step=step, steps=150, laws=laws, particles=[grain], **WEIGHTLESS)).summary["particles"])
+        counts.append(
+            lab.run(world(plane(), step=step, steps=150, laws=laws, particles=[grain], **WEIGHTLESS)).summary["particles"])
     assert counts == [2, 1]
 
 

@@ -21,8 +21,15 @@ def column(lab, count, **keys):
 
 @pytest.mark.parametrize("modulus", ["youngs_modulus", "conduction_modulus"])
 def test_a_grain_warms_on_a_hot_floor_of_another_material_awake_or_asleep(lab, modulus):
-    scene = world(plane(temperature=400) | {"material": "copper"}, step=1e-3, steps=1000, particles=[column(lab, 1, temperature=300)],
-                  laws={modulus: MODULUS, "conductivity": 50, "heat_capacity": 20}, measures=[{"name": "h", "type": "heat", "body": "floor"}])
+    scene = world(
+        plane(temperature=400) | {"material": "copper"}, step=1e-3, steps=1000, particles=[column(lab, 1, temperature=300)],
+        laws={
+            modulus: MODULUS,
+            "conductivity": 50,
+            "heat_capacity": 20}, measures=[{
+                "name": "h",
+                "type": "heat",
+                "body": "floor"}])
     scene["materials"]["copper"] = {"density": 1, "friction": 1, modulus: MODULUS, "conductivity": 400}
     run = lab.run(scene)
     rise = 100 * (1 - np.exp(-conductance(MASS * GRAVITY, R, 2 / (1 / 50 + 1 / 400)) / (20 * MASS)))
@@ -60,7 +67,8 @@ def test_a_bed_has_the_temperatures_of_its_network_on_any_ranks(lab):
     run = lab.run_and_restart(scene, 0.1)
     p, c = run.particles(), read_csv(run.dump("--contacts"))
     curvature = np.r_[0, 1 / p["radius"]]
-    links = conductance(np.maximum((vectors(c, "f") * vectors(c, "n")).sum(axis=1), 0), 1 / (curvature[c["a"]] + curvature[c["b"]]))
+    links = conductance(np.maximum((vectors(c, "f") * vectors(c, "n")).sum(axis=1), 0),
+                        1 / (curvature[c["a"]] + curvature[c["b"]]))
     network = csgraph.laplacian(coo_matrix((links, (c["a"], c["b"])), (401, 401)), symmetrized=True).toarray()
     assert p["temperature"] - 300 == approx(np.linalg.solve(network[1:, 1:], 10 * p["mass"]), rel=0.02)
 

@@ -15,7 +15,8 @@ from program import ROOT, call
 def site(tmp_path_factory):
     pytest.importorskip("mkdocs")
     folder = tmp_path_factory.mktemp("site")
-    built = subprocess.run([sys.executable, "-m", "mkdocs", "build", "--site-dir", folder], cwd=ROOT, capture_output=True, text=True)
+    built = subprocess.run([sys.executable, "-m", "mkdocs", "build", "--site-dir", folder], cwd=ROOT, capture_output=True,
+                           text=True)
     assert built.returncode == 0 and "not included" not in built.stderr, built.stderr
     return folder
 
@@ -25,7 +26,8 @@ def test_no_link_of_the_site_is_broken(site):
     assert len(pages) > 30
     for name, text in pages.items():
         for path, anchor in re.findall(r'<(?:a|img) [^>]*(?:href|src)="(?!http)([^"#]*)#?([^"]*)"', text):
-            assert (site / path).exists() and (not anchor or f'id="{unquote(anchor)}"' in pages[path or name]), f"{name}: {path}#{anchor}"
+            assert (site / path).exists() and (not anchor
+                                               or f'id="{unquote(anchor)}"' in pages[path or name]), f"{name}: {path}#{anchor}"
 
 
 def test_the_sites_search_knows_the_pages(site):

@@ -176,8 +176,14 @@ def test_what_a_run_lacks_for_a_picture_is_named():
 def test_wear_is_drawn_where_it_is(lab):
     mesh = lab.write(text_stl(terrain(lambda x, y: 0 * x, 4)), ".stl")
     slider = solid("slider", "box", (-1.5, 1.5, 0.05), {"velocity": (4, 0, 0)}, size=(0.1, 0.1, 0.1))
-    run = lab.run(world(solid("plate", "mesh", (0, 0, 0), {"fixed": True}, file=str(mesh)), slider, step=0.01, steps=100,
-                        output={"every": 0.5}, measures=[{"name": "wear", "type": "surface", "body": "plate", "archard": 1, "every": 0.5}]))
+    run = lab.run(
+        world(solid("plate", "mesh", (0, 0, 0), {"fixed": True}, file=str(mesh)), slider, step=0.01, steps=100,
+              output={"every": 0.5}, measures=[{
+                  "name": "wear",
+                  "type": "surface",
+                  "body": "plate",
+                  "archard": 1,
+                  "every": 0.5}]))
     assert Run(run.folder).surface("wear", 0.5)["archard"].sum() == approx(run.table("surfaces.csv")["archard"][0])
     tool("render.py", run.folder, "-o", lab.folder / "wear.png", "--colour", "wear", "--view", 0, 0, 1, "--zoom", 0.1, "--bare")
     pixels = imread(lab.folder / "wear.png")
@@ -229,10 +235,12 @@ def test_a_ball_casts_its_shadow_away_from_the_sun(lab):
 def test_only_what_hides_the_grains_is_seen_through(lab):
     screw = Run(lab.run(ROOT / "configs/plant/screw_conveyor.yaml", change={"time.end": 0.6}).folder)
     assert walls_in_the_way(screw, screw.frame(-1), [], np.array([1, 0, 0.2])) == {screw.entries.names.index("trough")}
-    hill = solid("hill", "mesh", (0, 0, 0), {"fixed": True}, file=str(lab.write(text_stl(terrain(lambda x, y: x * x / 2, 8)), ".stl")))
+    hill = solid("hill", "mesh", (0, 0, 0), {"fixed": True},
+                 file=str(lab.write(text_stl(terrain(lambda x, y: x * x / 2, 8)), ".stl")))
     slide = Run(lab.run(world(hill, step=0.01, steps=1, output={"every": 0.01},
                               particles=[grains(30, 0.05, cuboid((-0.5, -0.5, 0.2), (0.5, 0.5, 0.6)))])).folder)
-    assert walls_in_the_way(slide, slide.frame(-1), [], np.array([0, -1, 1])) == set() and terrain_of(slide, [slide.frame(-1)]) == {0}
+    assert walls_in_the_way(slide, slide.frame(-1), [], np.array([0, -1, 1])) == set() and terrain_of(slide,
+                                                                                                      [slide.frame(-1)]) == {0}
 
 
 def test_the_page_of_a_run_needs_no_other_file(bed, lab):

@@ -42,7 +42,7 @@ def grid_around(mesh: Any) -> Array:
         raise ValueError("this mesh is flat")
     spacing = np.cbrt(size.prod() / GRID_POINTS)
     axes = [middle + spacing * np.arange(-half, half + 1) for middle, half in zip((low + high) / 2, size // (2 * spacing))]
-    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
+    return np.array(np.meshgrid(*axes), float).reshape(3, -1).T.copy()
 
 
 def is_inside(mesh: Any, points: Array) -> NDArray[np.bool_]:
@@ -60,7 +60,7 @@ def depths_of(mesh: Any, points: Array) -> Array:
     distance, depths = vtkImplicitPolyDataDistance(), vtkDoubleArray()
     distance.SetInput(mesh)
     distance.FunctionValue(numpy_to_vtk(points), depths)
-    return np.abs(vtk_to_numpy(depths))
+    return np.asarray(np.abs(vtk_to_numpy(depths)))
 
 
 def cover(points: Array, depths: Array, count: int) -> list[int]:
@@ -68,7 +68,8 @@ def cover(points: Array, depths: Array, count: int) -> list[int]:
     drawn = np.random.default_rng(0).choice(len(points), min(CANDIDATES, len(points)), replace=False)
     tried = np.append(depths.argmax(), drawn)
     holds = np.array([((points - points[centre])**2).sum(axis=1) <= depths[centre]**2 for centre in tried])
-    chosen, best = [], 0
+    chosen: list[int] = []
+    best = 0
     while len(chosen) < count and holds[best].any():
         chosen.append(int(tried[best]))
         holds = holds[:, ~holds[best]]

@@ -11,12 +11,14 @@ from talus.results.run import Run
 
 STYLE = """body { font: 16px/1.5 system-ui, sans-serif; color: #2b2f33; max-width: 75em; margin: 2em auto; padding: 0 1em }
 img { max-width: 100% } td { padding: 0 1.5em 0 0 } pre { overflow-x: auto } .warning { color: #9c3d22 }"""
-WARNINGS = {"unconverged_steps": "Steps that missed the tolerance: {:,}. Raise solver.max_iterations, or shorten the step.",
-            "outrun_steps": "Steps that may have missed a contact: {:,}. Shorten the step.",
-            "energy_gain_steps": "Steps that gained energy from nowhere: {:,}.",
-            "deep_overlap_steps": "Steps that left a deep overlap: {:,}. Look for bodies that start in each other, or are crushed.",
-            "escaped": "Particles that left the domain, and were removed: {:,}."}
-FACTS = "version", "status", "time", "steps", "particles", "contacts", "max_overlap", "sweeps", "ranks", "solver", "device", "state_hash"
+WARNINGS = {
+    "unconverged_steps": "Steps that missed the tolerance: {:,}. Raise solver.max_iterations, or shorten the step.",
+    "outrun_steps": "Steps that may have missed a contact: {:,}. Shorten the step.",
+    "energy_gain_steps": "Steps that gained energy from nowhere: {:,}.",
+    "deep_overlap_steps": "Steps that left a deep overlap: {:,}. Look for bodies that start in each other, or are crushed.",
+    "escaped": "Particles that left the domain, and were removed: {:,}."}
+FACTS = ("version", "status", "time", "steps", "particles", "contacts", "max_overlap", "sweeps", "ranks", "solver",
+         "device", "state_hash")
 # A scene may hold long tables.
 MOST_SCENE_CHARACTERS = 100_000
 
@@ -26,7 +28,8 @@ def image(png: bytes, meaning: str) -> str:
 
 
 def table(rows: dict[str, object]) -> str:
-    return "<table>" + "".join(f"<tr><td>{escape(key.replace('_', ' '))}<td>{escape(str(value))}" for key, value in rows.items()) + "</table>"
+    return "<table>" + "".join(f"<tr><td>{escape(key.replace('_', ' '))}<td>{escape(str(value))}"
+                               for key, value in rows.items()) + "</table>"
 
 
 def warnings(run: Run) -> str:
@@ -50,7 +53,9 @@ def plots(run: Run) -> str:
 
 def timings(run: Run) -> str:
     total = run.summary["seconds"]["total"]
-    return table({stage: f"{seconds:.3g} s, {seconds / (total or 1):.0%}" for stage, seconds in (run.summary["stage_seconds"] | {"total": total}).items()})
+    return table({
+        stage: f"{seconds:.3g} s, {seconds / (total or 1):.0%}" for stage, seconds in (run.summary["stage_seconds"] | {
+            "total": total}).items()})
 
 
 def scene(run: Run) -> str:
@@ -64,7 +69,8 @@ def page(run: Run) -> str:
                 "Summary": table({key: run.summary[key] for key in FACTS if key in run.summary}), "Scene": scene(run)}
     name = escape(run.folder.resolve().name)
     return (f'<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><title>{name}</title><style>{STYLE}</style>\n'
-            f"<h1>{name}</h1><p>{escape(headline(run))}</p>\n" + "".join(f"<h2>{title}</h2>{text}\n" for title, text in sections.items()))
+            f"<h1>{name}</h1><p>{escape(headline(run))}</p>\n" + "".join(f"<h2>{title}</h2>{text}\n"
+                                                                         for title, text in sections.items()))
 
 
 def main() -> None:

@@ -26,7 +26,6 @@ NEWEST_FORMAT, NEWEST_CHECKPOINT = 2, 3
 ADDED_COLUMNS = "fragment", "temperature", "age"
 
 
-
 @dataclass
 class Entries:
     """The scene's `bodies`, of which there are `named`, and then its `particles`."""
@@ -132,10 +131,15 @@ class Run:
             points = self.frame(frame).points
             bodies = points | {"radius": points["enclosing_radius"]}
         bodies = rows_of(bodies, (bodies["entry"] >= self.entries.named) & (bodies["radius"] > 0))
-        return {"id": bodies["id"], **columns_of("", bodies["position"]), "radius": bodies["radius"], "mass": bodies["mass"],
-                **columns_of("v", bodies["velocity"]), **columns_of("w", bodies["angular_velocity"]),
-                **columns_of("q", bodies["orientation"], "wxyz"), "group": np.array(self.entries.names)[bodies["entry"]],
-                "material": np.array(self.entries.materials)[bodies["entry"]], **{name: bodies[name] for name in ADDED_COLUMNS if name in bodies}}
+        return {
+            "id": bodies["id"],
+            **columns_of("", bodies["position"]), "radius": bodies["radius"],
+            "mass": bodies["mass"],
+            **columns_of("v", bodies["velocity"]),
+            **columns_of("w", bodies["angular_velocity"]),
+            **columns_of("q", bodies["orientation"], "wxyz"), "group": np.array(self.entries.names)[bodies["entry"]],
+            "material": np.array(self.entries.materials)[bodies["entry"]],
+            **{name: bodies[name] for name in ADDED_COLUMNS if name in bodies}}
 
     def survey(self, kind: str, frame: int | None) -> Table:
         count = len(self.frame_times()) if frame is not None and frame < 0 else 0

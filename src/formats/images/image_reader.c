@@ -5,7 +5,7 @@
 /* No compression that VTK offers packs a byte of the file with more vectors. */
 #define MOST_VECTORS_IN_BYTE 100
 
-static double count_along(const Image *image, int axis, bool of_cells) {
+static double count_along(const Image *image, size_t axis, bool of_cells) {
     return greater(image->extent[2 * axis + 1] - image->extent[2 * axis] + !of_cells, 1);
 }
 
@@ -16,12 +16,12 @@ size_t image_count(const Image *image, bool of_cells) {
 
 bool image_check_grid(const Image *image) {
     double points = 1;
-    for (int axis = 0; axis < 3; axis++) {
+    for (size_t axis = 0; axis < 3; axis++) {
         double first = image->extent[2 * axis], last = image->extent[2 * axis + 1],
-               spacing = vec3_component(image->spacing, axis);
+               spacing = vec3_component(image->spacing, (int)axis);
         if (!(first <= last && first == floor(first) && last == floor(last) &&
               (spacing > 0 || first == last) &&
-              isfinite(vec3_component(image->origin, axis) + spacing * (fabs(first) + fabs(last)))))
+              isfinite(vec3_component(image->origin, (int)axis) + spacing * (fabs(first) + fabs(last)))))
             return refuse_image(image, "this image has no proper grid; check its extent, origin and spacing");
         points *= last - first + 1;
     }
@@ -39,7 +39,7 @@ static void lay_out(const Image *image, bool of_cells, VectorField *field) {
         vec3_add_scaled(low, of_cells ? 0.5 : 0, spacing),
         {spacing.x > 0 ? spacing.x : 1, spacing.y > 0 ? spacing.y : 1, spacing.z > 0 ? spacing.z : 1},
         .values = arena_zeroed(image->request->arena, image_count(image, of_cells), sizeof(Vec3))};
-    for (int axis = 0; axis < 3; axis++)
+    for (size_t axis = 0; axis < 3; axis++)
         field->counts[axis] = (int64_t)count_along(image, axis, of_cells);
 }
 

@@ -63,17 +63,20 @@ static bool append_members(const SceneIo *io, Node *list, const Node *entry, con
     if (!name_type.read(io, name, &(Word){0}) || !read_share(io, entry, &whole) ||
         !check_absent(io, entry, KEYS("shape", "library", "file", "from", "given"), "beside 'shapes'"))
         return false;
-    for (const Node *item = shapes->first; item; item = item->next, total += share)
+    for (const Node *item = shapes->first; item; item = item->next) {
         if (!read_share(io, item, &share))
             return false;
+        total += share;
+    }
     size_t number = 0;
-    for (const Node *item = shapes->first; item; item = item->next, below += share) {
+    for (const Node *item = shapes->first; item; item = item->next) {
         read_share(io, item, &share);
         Node *member = member_of(io, entry, item, below / total, (below + share) / total, whole);
         if (node_child(member, "rate") && node_number(node_child(member, "count")) == 0)
             node_without(member, KEYS("rate", "start", "stop"));
         node_child(member, "name")->text = text_format(io->arena, "%s.%zu", name->text, number++);
         node_append(list, NULL, member);
+        below += share;
     }
     repeat_settings(io->arena, events, name->text, number);
     return true;

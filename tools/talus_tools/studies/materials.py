@@ -12,7 +12,10 @@ GRAVITY = 9.81
 def loaded_rock(study: Study, scene: str, axis: str, step: float, speed: float) -> tuple[Array, Array, Run]:
     """The platen's travel and its force."""
     velocity = [-speed * (axis == other) for other in "xyz"]
-    run = study.run(scene, f"lab/{scene}.yaml", {"time.step": step, "time.end": 1.4e-4 / speed, "bodies.platen.drive.velocity": velocity})
+    run = study.run(scene, f"lab/{scene}.yaml", {
+        "time.step": step,
+        "time.end": 1.4e-4 / speed,
+        "bodies.platen.drive.velocity": velocity})
     base = run.body("base")
     return speed * base["time"], -base["f" + axis], run
 
@@ -29,10 +32,11 @@ def rock(study: Study) -> None:
         across, load, run = loaded_rock(study, "brazilian", "x", step, speed)
         split[label] = (1e3 * across, 2 * load / disc / 1e6)
         breaks = run.table("breaks.csv")
-        study.note(f"rock, {label}: modulus {modulus / 1e9:.2f} GPa; strength {force.max() / area / 1e6:.1f} MPa at a strain of "
-                   f"{travel[force.argmax()] / height:.3%}, and {force[-1] / force.max():.0%} of it at the end; Brazilian strength "
-                   f"{2 * load.max() / disc / 1e6:.1f} MPa, and {load[-1] / load.max():.0%} at the end, with "
-                   f"{np.mean(abs(breaks['y']) < 0.006):.0%} of the breaks within 6 mm of the loaded diameter")
+        study.note(
+            f"rock, {label}: modulus {modulus / 1e9:.2f} GPa; strength {force.max() / area / 1e6:.1f} MPa at a strain of "
+            f"{travel[force.argmax()] / height:.3%}, and {force[-1] / force.max():.0%} of it at the end; Brazilian strength "
+            f"{2 * load.max() / disc / 1e6:.1f} MPa, and {load[-1] / load.max():.0%} at the end, with "
+            f"{np.mean(abs(breaks['y']) < 0.006):.0%} of the breaks within 6 mm of the loaded diameter")
     study.plot("uniaxial", "strain in %", "stress in MPa", dict(squeezed))
     study.plot("brazilian", "travel in mm", "2F / (πDt) in MPa", dict(split))
 
@@ -40,9 +44,11 @@ def rock(study: Study) -> None:
 def sliding_angle(study: Study, laws: Settings) -> float:
     """Gravity tilts by half a degree at a time, until the layer runs at ten times the speed at which it creeps."""
     angles = np.radians(np.arange(15, 65, 0.5))
-    events: list[dict[str, object]] = [
-        {"name": f"tilt-{number}", "at": 0.02 * number, "set": {"gravity": [GRAVITY * np.sin(angle), 0, -GRAVITY * np.cos(angle)]}}
-        for number, angle in enumerate(angles)]
+    events: list[dict[str, object]] = [{
+        "name": f"tilt-{number}",
+        "at": 0.02 * number,
+        "set": {
+            "gravity": [GRAVITY * np.sin(angle), 0, -GRAVITY * np.cos(angle)]}} for number, angle in enumerate(angles)]
     events.append({"when": {"measure": "layer", "quantity": "vx", "above": 0.02}, "stop": True})
     scene = study.folder / "tilted.yaml"
     scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{step: auto, end: 2}}\noutput: {{every: 0}}\n")
@@ -61,10 +67,14 @@ def wet_sand(study: Study) -> None:
         rumpf = layer["packing"][-1] * layer["coordination"][-1] * tension / 1e-3
         expected.append(np.degrees(dry + np.arcsin(np.sin(dry) * rumpf * np.array([1, 3]) / weight)))
     low, high = np.vstack([np.degrees([dry, dry]), *expected]).T
-    study.note(f"wet sand: dry, it slides at {np.degrees(dry):.1f} degrees; under tensions of {tensions} at {np.round(angles, 1)}, "
-               f"against {np.round(low[1:], 1)} to {np.round(high[1:], 1)}")
-    study.plot("wet-sand", "surface tension in N/m", "degrees", {"measured": ([0, *tensions], [np.degrees(dry), *angles]),
-                                                                 "Rumpf's cohesion": ([0, *tensions], low), "three times that": ([0, *tensions], high)})
+    study.note(
+        f"wet sand: dry, it slides at {np.degrees(dry):.1f} degrees; under tensions of {tensions} at {np.round(angles, 1)}, "
+        f"against {np.round(low[1:], 1)} to {np.round(high[1:], 1)}")
+    study.plot(
+        "wet-sand", "surface tension in N/m", "degrees", {
+            "measured": ([0, *tensions], [np.degrees(dry), *angles]),
+            "Rumpf's cohesion": ([0, *tensions], low),
+            "three times that": ([0, *tensions], high)})
 
 
 def crushing(study: Study) -> None:
@@ -104,8 +114,9 @@ def conductivity(study: Study) -> None:
         links = bed["packing"][-1] * bed["coordination"][-1]
         radius = (0.75 * np.pi * diameter**2 * bed["p"][-1] / links * diameter / 4 / modulus)**(1 / 3)
         bounds.append(2 * solid * radius * links / (np.pi * diameter))
-    study.note(f"conductivity: under {stresses} Pa, {np.round(found, 3)}, which is {np.round(np.divide(found, bounds), 2)} of the "
-               f"mean field's; the power is {np.polyfit(np.log(stresses), np.log(found), 1)[0]:.3f}")
+    study.note(
+        f"conductivity: under {stresses} Pa, {np.round(found, 3)}, which is {np.round(np.divide(found, bounds), 2)} of the "
+        f"mean field's; the power is {np.polyfit(np.log(stresses), np.log(found), 1)[0]:.3f}")
     study.plot("conductivity", "log10 of the stress in Pa", "W / (m K)",
                {"measured": (np.log10(stresses), found), "mean field": (np.log10(stresses), bounds)})
 

@@ -24,10 +24,11 @@ def transfer_chute(study: Study) -> None:
     leaving = ore["z"][(ore["x"] > -0.3) & (ore["x"] < 0) & (ore["z"] > 0)].mean()
     # A grain strikes when its centre is still its own radius from the plate.
     drop = GRAVITY / 2 * ((reach - ore["radius"].mean()) / speed)**2
-    study.note(f"transfer chute: it passes {3.6 * flow_after(run, 'outlet', 1.8):.1f} t/h of {3.6 * feed:g}; the impacts centre "
-               f"{-np.average(plate['z'], weights=plate['impact_energy']):.3f} m below the belt, against {drop - leaving:.3f}; the "
-               f"plate bears {mean_between(run.body('plate'), 'fx_mean', 1.8, 9):.0f} N, against {feed * speed}; "
-               f"{run.summary['seconds']['total']:.0f} s")
+    study.note(
+        f"transfer chute: it passes {3.6 * flow_after(run, 'outlet', 1.8):.1f} t/h of {3.6 * feed:g}; the impacts centre "
+        f"{-np.average(plate['z'], weights=plate['impact_energy']):.3f} m below the belt, against {drop - leaving:.3f}; the "
+        f"plate bears {mean_between(run.body('plate'), 'fx_mean', 1.8, 9):.0f} N, against {feed * speed}; "
+        f"{run.summary['seconds']['total']:.0f} s")
 
 
 def screw_conveyor(study: Study) -> None:

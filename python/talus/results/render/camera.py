@@ -92,8 +92,10 @@ class Camera:
     def shoot(self, actors: list[Any]) -> Pixels:
         """What can be seen through casts no shadow."""
         (width, height), colours = self.size, vtkUnsignedCharArray()
-        sun = self.look(self.sun, [actor for actor in actors if actor.GetProperty().GetOpacity() == 1], min(self.size), min(self.size))
+        sun = self.look(self.sun, [actor for actor in actors if actor.GetProperty().GetOpacity() == 1], min(self.size),
+                        min(self.size))
         eye = self.look(self.eye, actors, width, height)
         self.window.GetPixelData(0, 0, width - 1, height - 1, 0, colours, 0)
-        shaded = vtk_to_numpy(colours).reshape(height, width, 3) * brightness(eye, matrix_of(self.eye.GetViewTransformMatrix()), sun)[:, :, None]
+        shaded = vtk_to_numpy(colours).reshape(height, width, 3) * brightness(eye, matrix_of(self.eye.GetViewTransformMatrix()),
+                                                                              sun)[:, :, None]
         return np.asarray(shaded[::-1], np.float32)

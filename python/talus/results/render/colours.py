@@ -24,7 +24,6 @@ MOST_COLOURED_BODIES = 4
 FLOOR = np.array([0.95, 0.95, 0.94])
 
 
-
 @dataclass
 class Scale:
     label: str
@@ -78,7 +77,6 @@ class Colouring:
             bodies = np.unique(run.entries.materials[:self.named], return_inverse=True)[1]
             bodies = bodies - bodies[-1]
         self.colours = np.vstack([PALETTE[(bodies + len(self.legend)) % len(PALETTE)] * shades[:, None], *self.legend.values()])
-
 
     def paint(self, frame: Frame) -> Array:
         """Particles take the first colours, and the named bodies that no force moves are grey."""
@@ -169,7 +167,8 @@ class BySurface(Colouring):
                          if measure["type"] == "surface"}
         if not self.measures:
             raise RunError(f"{run.folder} has no measure of type surface; add one to its scene")
-        self.scale = scale_for(label, matplotlib.colormaps["YlOrRd"], [self.values(entry, samples[-1].time) for entry in self.measures], top)
+        self.scale = scale_for(label, matplotlib.colormaps["YlOrRd"],
+                               [self.values(entry, samples[-1].time) for entry in self.measures], top)
 
     def values(self, entry: int, time: float) -> Array:
         return self.run.surface(self.measures[entry], time)[self.column]

@@ -22,7 +22,6 @@ HIDDEN_SHARE = 0.6
 LEAST_TERRAIN_TRIANGLES = 50
 
 
-
 def shapes_of(run: Run, kind: str) -> dict[int, Any]:
     return {entry: body for entry, body in enumerate(run.scene["bodies"]) if body["shape"]["type"] == kind}
 

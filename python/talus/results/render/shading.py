@@ -34,7 +34,7 @@ def normals_of(places: Pixels) -> Pixels:
         ahead = np.roll(places, -1, axis) - places
         behind = np.roll(ahead, 1, axis)
         tangents.append(np.where(np.abs(ahead[2]) < np.abs(behind[2]), ahead, behind))
-    normals = np.cross(*tangents, axis=0)
+    normals = np.cross(tangents[0], tangents[1], axis=0)
     return np.asarray(normals / np.maximum(np.linalg.norm(normals, axis=0), 1e-30), np.float32)
 
 
@@ -61,7 +61,7 @@ def occlusion(places: Pixels, normals: Pixels) -> Pixels:
     for number, (row, column) in enumerate(itertools.product((0, 1), repeat=2)):
         own = np.s_[..., row::2, column::2]
         found[own] = horizon(places[own].copy(), normals[own].copy(), pixel, number / 4)
-    return found
+    return np.asarray(found, np.float32)
 
 
 def shadow(eye: Depths, sun: Depths, slack: Pixels) -> Pixels:
@@ -70,7 +70,8 @@ def shadow(eye: Depths, sun: Depths, slack: Pixels) -> Pixels:
     columns, rows = (np.clip((places[:2] + 1) * (size / 2), 2, size - 3)).astype(int)
     pixel_depth = np.linalg.norm(sun.projection[2, :3]) / np.linalg.norm(sun.projection[0, :3]) / size
     depth = np.minimum((places[2] + 1) / 2 - slack * np.float32(pixel_depth), 1)
-    hidden = sum((sun.buffer[rows + up, columns + across] < depth).astype(np.float32) for up in (-2, 0, 2) for across in (-2, 0, 2))
+    hidden = sum(
+        (sun.buffer[rows + up, columns + across] < depth).astype(np.float32) for up in (-2, 0, 2) for across in (-2, 0, 2))
     return np.asarray(hidden / 9 * (np.abs(places[:2]) < 1).all(axis=0), np.float32)
 
 

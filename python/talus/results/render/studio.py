@@ -15,7 +15,8 @@ from matplotlib.ticker import MaxNLocator
 from talus.results.frames import Frame
 from talus.results.render.actors import CLEAR_OPACITY, body_actors, rod_actor, triangle_actors
 from talus.results.render.camera import Camera
-from talus.results.render.colours import COLOURINGS, FLOOR, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces, tint_terrain
+from talus.results.render.colours import (COLOURINGS, FLOOR, GREY, PALETTE, ByForce, BySurface, Colouring, contact_forces,
+                                          tint_terrain)
 from talus.results.render.layout import entries_called, floors_of, framed_box, terrain_of, walls_in_the_way, with_wide_floors
 from talus.results.run import Run
 
@@ -27,7 +28,6 @@ DPI = 100
 OVERSAMPLING = 2
 # Of the width, for a colour scale.
 KEY_SHARE = 0.13
-
 
 
 def chain_actors(frame: Frame, colouring: ByForce) -> list[Any]:
@@ -56,7 +56,8 @@ class Studio:
         width, height = options.size
 
         self.camera = Camera(framed_box(run, samples), np.array(options.view), options.zoom,
-                             (OVERSAMPLING * width, OVERSAMPLING * height), KEY_SHARE * (bool(self.colouring.scale) and not options.bare))
+                             (OVERSAMPLING * width, OVERSAMPLING * height),
+                             KEY_SHARE * (bool(self.colouring.scale) and not options.bare))
         self.figure = Figure(figsize=(width / DPI, height / DPI), dpi=DPI)
         self.image = self.figure.figimage(np.zeros((height, width, 3)), zorder=-1)
         self.clock = self.figure.text(0.015, 0.98, "", va="top", visible=not options.bare)
@@ -64,14 +65,11 @@ class Studio:
             draw_key(self.figure, self.colouring)
             draw_ruler(self.figure, self.camera.width, options.unit)
 
-
     def actors(self, frame: Frame, time: float) -> list[Any]:
         entry, colours = frame.points["entry"], self.colouring.paint(frame)
         shown, clear = (entry >= 0) & ~np.isin(entry, self.hidden), np.isin(entry, self.clear)
         colours[np.isin(entry, self.floors)] = FLOOR
         colours, painted = tint_terrain(frame, colours, self.terrain), []
-
-
         if isinstance(self.colouring, ByForce):
             shown &= entry < self.named
             painted = chain_actors(frame, self.colouring)
@@ -84,7 +82,8 @@ class Studio:
                 *body_actors(frame, np.where(clear[:, None], GREY / 2, colours), shown & clear, CLEAR_OPACITY)]
 
     def draw(self, frame: Frame) -> None:
-        pixels = self.camera.shoot([actor for part in (frame, *self.scenery) for actor in self.actors(with_wide_floors(part, self.floors), frame.time)])
+        pixels = self.camera.shoot([
+            actor for part in (frame, *self.scenery) for actor in self.actors(with_wide_floors(part, self.floors), frame.time)])
         height, width, _ = pixels.shape
         blocks = pixels.reshape(height // OVERSAMPLING, OVERSAMPLING, width // OVERSAMPLING, OVERSAMPLING, 3)
         self.image.set_data(blocks.mean(axis=(1, 3)).round().astype(np.uint8))

@@ -16,9 +16,8 @@ print "result $(atoms*PI/6/vol)"
 """
 
 
-
 def jammed(trial: Trial) -> Results:
-    results = {}
+    results: Results = {}
     for friction in 0, 0.3:
         cell = trial.run("packing", "lab/packing.yaml", 0.1, {"materials.bead.friction": friction}).table("regions.csv")
         results |= {f"fraction {friction}": float(cell["packing"][-1]), f"contacts {friction}": float(cell["backbone"][-1])}
@@ -35,20 +34,30 @@ def packing(study: Study) -> None:
 def otherwise_jammed(trial: Trial) -> Results:
     start = trial.run("packing-start", "lab/packing.yaml", 0.1, {"time.end": 0})
     soft, = lammps_results(trial.study, "packing-lammps", start, "p p p", SOFT_PACKING)
-    lively = trial.run("packing-lively", "lab/packing.yaml", 0.1, {"materials.bead.friction": 0.3, "materials.bead.restitution": 0.9, "time.end": 40})
+    lively = trial.run("packing-lively", "lab/packing.yaml", 0.1, {
+        "materials.bead.friction": 0.3,
+        "materials.bead.restitution": 0.9,
+        "time.end": 40})
     return {"soft": soft, "lively": float(lively.table("regions.csv")["packing"][-1])}
 
 
 def packing_causes(study: Study) -> None:
-    validate(study, "packing_causes", otherwise_jammed, {"soft": Band("packing, μ = 0.3: by LAMMPS, from the same samples"),
-                                                         "lively": Band("packing, μ = 0.3: with a restitution of 0.9")}, halves=False)
+    validate(
+        study, "packing_causes", otherwise_jammed, {
+            "soft": Band("packing, μ = 0.3: by LAMMPS, from the same samples"),
+            "lively": Band("packing, μ = 0.3: with a restitution of 0.9")}, halves=False)
 
 
-def stress_ratio(trial: Trial, friction: float, rate: float) -> float:
-    """Between the strains 0.5 and 2."""
+def stress_ratio(trial: Trial, friction: float, rate: float, scale: float = 1) -> float:
+    """Between the strains 0.5 and 2. The scene's cell has 400 spheres, and its edges grow by `scale`."""
     events = [{"at": 20, "set": {"domain.strain_rate.shear": rate}}]
-    cell = trial.run("shear", "lab/shear.yaml", 0.2, {"materials.bead.friction": friction, "events": events,
-                                                      "time.end": 20 + 2 / rate}).table("regions.csv")
+    edges = scale * np.array([7.2, 7.2, 10])
+    sample = {
+        "domain.max": list(edges),
+        "particles.beads.region.max": list(edges + 0.5),
+        "particles.beads.count": round(400 * scale**3)}
+    settings = {"materials.bead.friction": friction, "events": events, "time.end": 20 + 2 / rate}
+    cell = trial.run("shear", "lab/shear.yaml", 0.2, sample | settings).table("regions.csv")
     return -mean_between(cell, "sxz", 20 + 0.5 / rate, 1e9) / mean_between(cell, "szz", 20 + 0.5 / rate, 1e9)
 
 
@@ -59,23 +68,31 @@ def sheared(trial: Trial) -> Results:
     slope, limit = np.polyfit(rates**0.39, ratios, 1)
     trial.study.plot("shear", "inertial number^0.39", "stress ratio without friction",
                      {"measured": (rates**0.39, ratios), "fit": ([0, 0.22], [limit, limit + 0.22 * slope])})
-    return {"limit": float(np.degrees(np.arctan(limit))), "rough": stress_ratio(trial, 0.5, 0.005)}
+    return {"limit": float(np.degrees(np.arctan(limit)))}
 
 
 def shear(study: Study) -> None:
-    validate(study, "shear", sheared, {"limit": Band("shear, frictionless: the angle in the slow limit", 5, 6.6, "5.8°†", 1),
-                                       "rough": Band("shear, μ = 0.5: stress ratio", 0.36, 0.38, "†")})
+    validate(study, "shear", sheared, {"limit": Band("shear, frictionless: the angle in the slow limit", 5, 6.6, "5.8°†", 1)})
+
+
+def rough_shear(study: Study) -> None:
+    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.5, 0.005, 1.6)},
+             {"ratio": Band("shear, μ = 0.5, 1,640 spheres: stress ratio", 0.36, 0.38, "†")})
 
 
 def compressibility(trial: Trial) -> Results:
     cell = trial.run("gas", "lab/gas.yaml", 0.005, {}).table("regions.csv")
     kinetic = (cell["kxx"] + cell["kyy"] + cell["kzz"]) / 3
-    return {"factor": float((cell["pressure"] / kinetic)[1:].mean()), "warmth": float(cell["temperature"][-1] / cell["temperature"][0])}
+    return {
+        "factor": float((cell["pressure"] / kinetic)[1:].mean()),
+        "warmth": float(cell["temperature"][-1] / cell["temperature"][0])}
 
 
 def gas(study: Study) -> None:
-    validate(study, "gas", compressibility, {"factor": Band("hard-sphere gas at 0.3: P / nkT", 3.89, 4.05, "Carnahan and Starling, 3.97", 2),
-                                             "warmth": Band("hard-sphere gas: the last temperature over the first", 0.99, 1.01, "1")})
+    validate(
+        study, "gas", compressibility, {
+            "factor": Band("hard-sphere gas at 0.3: P / nkT", 3.89, 4.05, "Carnahan and Starling, 3.97", 2),
+            "warmth": Band("hard-sphere gas: the last temperature over the first", 0.99, 1.01, "1")})
 
 
 def bulk_moduli(trial: Trial) -> Results:
@@ -91,7 +108,9 @@ def bulk_moduli(trial: Trial) -> Results:
         moduli.append((after["p"] - before["p"]) / np.log(after["packing"] / before["packing"]))
         links = after["packing"] * (before["coordination"] + after["coordination"]) / 2
         bounds.append((links * 1e5 / (1 - 0.3**2) / (3 * np.pi))**(2 / 3) * ((before["p"] + after["p"]) / 2)**(1 / 3) / 2)
-    trial.study.plot("modulus", "cube root of the pressure", "bulk modulus", {"measured": (np.cbrt(pressures), moduli), "mean field": (np.cbrt(pressures), bounds)})
+    trial.study.plot("modulus", "cube root of the pressure", "bulk modulus", {
+        "measured": (np.cbrt(pressures), moduli),
+        "mean field": (np.cbrt(pressures), bounds)})
     return {"power": exponent(pressures, moduli), "share": float(np.mean(np.divide(moduli, bounds)))}
 
 

@@ -29,7 +29,6 @@ print "result $(mass(all))"
 """
 
 
-
 def upright(radius: float, bottom: float, top: float) -> dict[str, object]:
     return {"type": "cylinder", "radius": radius, "height": top - bottom, "position": [0, 0, (top + bottom) / 2]}
 
@@ -50,7 +49,7 @@ def drained(trial: Trial, name: str, end: float) -> Run:
         "bodies.silo.shape.radius": 10, "bodies.base.shape.radius": [4.5, 10], "particles.grains.count": 14000,
         "particles.grains.region": upright(10, 0, 46), "measures.bulk.region": upright(10, 12, 22), "time.end": end,
         "sinks": [{"name": "out", "region": {"type": "box", "min": [-50, -50, -50], "max": [50, 50, -2]}}]})
-    
+
 
 def beverloo(flow: float, packing: float) -> float:
     return float(flow / packing / GRAVITY**0.5 / (9 - 1.4)**2.5)
@@ -59,7 +58,8 @@ def beverloo(flow: float, packing: float) -> float:
 def discharge(trial: Trial) -> Results:
     run = drained(trial, "hopper", 13)
     flow, bulk = run.table("flows.csv"), mean_between(run.table("regions.csv"), "packing", 3, 99)
-    early, late = (np.polyfit(flow["time"][span], flow["mass"][span], 1)[0] for span in (abs(flow["time"] - 5.5) < 2.5, flow["time"] > 8))
+    early, late = (np.polyfit(flow["time"][span], flow["mass"][span], 1)[0]
+                   for span in (abs(flow["time"] - 5.5) < 2.5, flow["time"] > 8))
     return {"constant": beverloo((early + late) / 2, bulk), "change": late / early}
 
 
@@ -76,8 +76,9 @@ def soft_discharge(trial: Trial) -> Results:
 
 
 def hopper_causes(study: Study) -> None:
-    validate(study, "hopper_causes", soft_discharge, {"soft": Band("hopper: C by LAMMPS, from the first sample"),
-                                                      "fine": Band("hopper: C at a quarter of the step")}, random=False, halves=False)
+    validate(study, "hopper_causes", soft_discharge, {
+        "soft": Band("hopper: C by LAMMPS, from the first sample"),
+        "fine": Band("hopper: C at a quarter of the step")}, random=False, halves=False)
 
 
 def janssen(trial: Trial) -> Results:
@@ -91,7 +92,9 @@ def janssen(trial: Trial) -> Results:
         return np.asarray(packing * GRAVITY * length * (1 - np.exp(-below / length)))
 
     length = float(curve_fit(stress, depth, profile["szz"][filled], [8])[0][0])
-    trial.study.plot("silo", "depth / d", "vertical stress", {"measured": (depth, profile["szz"][filled]), "Janssen": (depth, stress(depth, length))})
+    trial.study.plot("silo", "depth / d", "vertical stress", {
+        "measured": (depth, profile["szz"][filled]),
+        "Janssen": (depth, stress(depth, length))})
     return {"ratio": 8 / (4 * 0.5 * length)}
 
 
@@ -102,12 +105,18 @@ def silo(study: Study) -> None:
 def run_out(radius: float, aspect: float, trial: Trial) -> Results:
     """Over that of the experiments. The front is where the deposit is half a grain deep, since lone grains roll on."""
     count, settled = round(0.53 * 6 * aspect * radius**3), 1 + 0.1 * aspect * radius
-    run = trial.run("collapse", "lab/collapse.yaml", 0.02, {
-        "bodies.mould.shape.radius": radius, "particles.grains.count": count, "particles.grains.region": upright(radius, 0, 1.1 * aspect * radius + 0.5),
-        "events.release.at": round(settled, 1), "output.every": round(settled, 1), "time.end": settled + 1 + 5 * (aspect * radius / GRAVITY)**0.5})
+    run = trial.run(
+        "collapse", "lab/collapse.yaml", 0.02, {
+            "bodies.mould.shape.radius": radius,
+            "particles.grains.count": count,
+            "particles.grains.region": upright(radius, 0, 1.1 * aspect * radius + 0.5),
+            "events.release.at": round(settled, 1),
+            "output.every": round(settled, 1),
+            "time.end": settled + 1 + 5 * (aspect * radius / GRAVITY)**0.5})
     pile, found = run.particles(), 2 * float(run.particles(1)["z"].mean()) / radius
     rings = np.arange(1, 10 * radius)
-    depths = np.bincount(np.hypot(pile["x"], pile["y"]).round().astype(int), pile["mass"], len(rings) + 1)[rings.astype(int)] / (2 * np.pi * rings * 0.55)
+    depths = np.bincount(np.hypot(pile["x"], pile["y"]).round().astype(int), pile["mass"],
+                         len(rings) + 1)[rings.astype(int)] / (2 * np.pi * rings * 0.55)
     beyond = int(np.argmax(depths < 0.5))
     front = np.interp(0.5, depths[[beyond, beyond - 1]], rings[[beyond, beyond - 1]])
     return {"share": float(front / radius - 1) / (1.24 * found if found < 1.7 else 1.6 * found**0.5)}
@@ -120,7 +129,8 @@ def collapse(study: Study) -> None:
 
 
 def steady_chute(trial: Trial) -> Results:
-    speeds, lines = [], {}
+    speeds = []
+    lines: dict[str, tuple[Array, Array]] = {}
     for depth in 20, 40:
         end = 4.5 * depth
         run = trial.run("chute", "lab/chute.yaml", 0.02, {
@@ -132,20 +142,26 @@ def steady_chute(trial: Trial) -> Results:
         inside = profile["packing"] > 0.3
         lean = -(profile["sxz"] + profile["kxz"])[inside][1:].sum() / (profile["szz"] + profile["kzz"])[inside][1:].sum()
         heights, bagnold = profile["position"][inside], 1 - np.maximum(1 - profile["position"][inside] / (depth + 1), 0)**1.5
-        lines |= {f"measured, {depth} d": (heights, profile["vx"][inside]), f"Bagnold, {depth} d": (heights, speeds[-1] / 0.6 * bagnold)}
+        lines |= {
+            f"measured, {depth} d": (heights, profile["vx"][inside]),
+            f"Bagnold, {depth} d": (heights, speeds[-1] / 0.6 * bagnold)}
     trial.study.plot("chute", "height / d", "speed", dict(lines))
     return {"power": exponent([20, 40], speeds), "lean": float(lean)}
 
 
 def chute(study: Study) -> None:
-    validate(study, "chute", steady_chute, {"power": Band("chute, 20 and 40 d deep: the power of the speed", 1.35, 1.65, "1.5", 2),
-                                            "lean": Band("chute: σxz / σzz", 0.44, 0.45, "tan 24°")})
+    validate(
+        study, "chute", steady_chute, {
+            "power": Band("chute, 20 and 40 d deep: the power of the speed", 1.35, 1.65, "1.5", 2),
+            "lean": Band("chute: σxz / σzz", 0.44, 0.45, "tan 24°")})
 
 
 def crater(trial: Trial) -> Results:
     drops, depths = [], []
     for height in 0.16, 0.25, 0.45:
-        run = trial.run("impact", "lab/impact.yaml", 0.002, {"bodies.ball.position": [0, 0, height], "time.end": 0.3 + (height / 4)**0.5})
+        run = trial.run("impact", "lab/impact.yaml", 0.002, {
+            "bodies.ball.position": [0, 0, height],
+            "time.end": 0.3 + (height / 4)**0.5})
         end = float(run.body("ball")["z"][-1])
         drops.append(height - end)
         depths.append(2 * float(run.particles(1)["z"].mean()) - (end - 0.025))
@@ -160,7 +176,14 @@ def impact(study: Study) -> None:
 
 def filled_core(trial: Trial) -> Results:
     """27,000 pebbles are dropped into a core of 1.8 m, and their packing is taken over its whole width."""
-    pebbles = {"name": "fuel", "material": "graphite", "shape": {"type": "sphere", "radius": 0.03}, "count": 27000, "region": upright(0.9, 0, 3)}
+    pebbles = {
+        "name": "fuel",
+        "material": "graphite",
+        "shape": {
+            "type": "sphere",
+            "radius": 0.03},
+        "count": 27000,
+        "region": upright(0.9, 0, 3)}
     run = trial.run("pebble-core", "lab/pebble_bed.yaml", 0.004, {
         "bodies.core.shape.radius": 0.9, "bodies.funnel.shape": {"type": "tube", "radius": [0, 0.9], "height": 0},
         "bodies.funnel.position": [0, 0, 0], "particles": [pebbles], "sinks": [], "time.end": 0.8,

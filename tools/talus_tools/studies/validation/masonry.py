@@ -13,11 +13,21 @@ ARCHES = {0.12: 2.8, 0.15: 8.3, 0.2: 15.9}
 
 def arch_falls(trial: Trial, thickness: float, degrees: float) -> bool:
     tilt, radii = np.radians(degrees), 10 + np.array([-5, 5]) * thickness
-    points = [[radius * np.cos(angle), y, radius * np.sin(angle)] for radius in radii for angle in (0, np.pi / VOUSSOIRS) for y in (-2.5, 2.5)]
-    run = trial.run("arch", "arch.yaml", 0.01, {
-        "assemblies.voussoir.bodies.stone.shape.points": points, "copies.arch.count": VOUSSOIRS, "materials.stone.friction": 1,
-        "copies.arch.turn.degrees": 180 / VOUSSOIRS, "gravity": [GRAVITY * np.sin(tilt), 0, -GRAVITY * np.cos(tilt)], "time.end": 5,
-        "solver": {"tolerance": 1e-5 * trial.tolerance_share}, "output": {"every": 0, "log_every": 50}})
+    points = [[radius * np.cos(angle), y, radius * np.sin(angle)] for radius in radii for angle in (0, np.pi / VOUSSOIRS)
+              for y in (-2.5, 2.5)]
+    run = trial.run(
+        "arch", "arch.yaml", 0.01, {
+            "assemblies.voussoir.bodies.stone.shape.points": points,
+            "copies.arch.count": VOUSSOIRS,
+            "materials.stone.friction": 1,
+            "copies.arch.turn.degrees": 180 / VOUSSOIRS,
+            "gravity": [GRAVITY * np.sin(tilt), 0, -GRAVITY * np.cos(tilt)],
+            "time.end": 5,
+            "solver": {
+                "tolerance": 1e-5 * trial.tolerance_share},
+            "output": {
+                "every": 0,
+                "log_every": 50}})
     return bool(np.ptp(run.body(f"arch.{VOUSSOIRS // 2}.stone")["x"]) > 0.05)
 
 
@@ -34,8 +44,10 @@ def tilts(trial: Trial) -> Results:
 
 
 def arch(study: Study) -> None:
-    validate(study, "arch", tilts, {str(thickness): Band(f"arch of t/R = {thickness}: the tilt at which it falls", round(tilt - 0.3, 1),
-                                                         round(tilt + 0.3, 1), f"{tilt}°", 1) for thickness, tilt in ARCHES.items()}, random=False)
+    validate(
+        study, "arch", tilts, {
+            str(thickness): Band(f"arch of t/R = {thickness}: the tilt at which it falls", round(tilt - 0.3, 1),
+                                 round(tilt + 0.3, 1), f"{tilt}°", 1) for thickness, tilt in ARCHES.items()}, random=False)
 
 
 def rocked(trial: Trial) -> Results:
@@ -56,5 +68,7 @@ def rocked(trial: Trial) -> Results:
 
 
 def rocking(study: Study) -> None:
-    validate(study, "rocking", rocked, {"time": Band("rocking block: the time of its fall, over Housner's", 0.99, 1.01, "1"),
-                                        "energy": Band("rocking block: the energy that an impact leaves, over Housner's", 0.99, 1.01, "1")}, random=False)
+    validate(
+        study, "rocking", rocked, {
+            "time": Band("rocking block: the time of its fall, over Housner's", 0.99, 1.01, "1"),
+            "energy": Band("rocking block: the energy that an impact leaves, over Housner's", 0.99, 1.01, "1")}, random=False)

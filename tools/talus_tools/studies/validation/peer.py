@@ -17,7 +17,8 @@ fix motion all nve/sphere
 
 def lammps_results(study: Study, name: str, start: Run, boundary: str, commands: str) -> list[float]:
     """The commands print each result on a line of its own, after the word "result"."""
-    (study.folder / f"{name}.data").write_bytes(subprocess.check_output([study.talus, "dump", start.folder, "--format", "lammps-data"]))
+    (study.folder / f"{name}.data").write_bytes(
+        subprocess.check_output([study.talus, "dump", start.folder, "--format", "lammps-data"]))
     (study.folder / f"{name}.in").write_text(PRELUDE.format(boundary=boundary, name=name) + commands)
     said = subprocess.check_output(["lmp", "-in", f"{name}.in", "-log", f"{name}.log"], cwd=study.folder, text=True)
     return [float(line.split()[1]) for line in said.splitlines() if line.startswith("result ")]
