@@ -97,7 +97,7 @@ def stabilisation(study: Study) -> None:
 
 
 def main() -> None:
-    run_studies(__doc__, [
-        masonry.arch, masonry.rocking, cells.packing, cells.packing_causes, cells.shear, cells.rough_shear, cells.gas,
-        cells.modulus, flows.hopper, flows.hopper_causes, flows.silo, flows.collapse, flows.chute, flows.impact,
-        flows.pebble_core, repose, triaxial, mixer, snowball, brittle, pebble_bed, stabilisation])
+    run_studies(__doc__, [masonry.arch, masonry.rocking, cells.packing, cells.packing_causes, cells.shear, cells.rough_shear,
+                          cells.shear_causes, cells.gas, cells.modulus, flows.hopper, flows.hopper_causes, flows.silo,
+                          flows.collapse, flows.chute, flows.impact, flows.pebble_core, flows.pebble_causes, repose, triaxial,
+                          mixer, snowball, brittle, pebble_bed, stabilisation])

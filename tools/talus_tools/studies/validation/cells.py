@@ -80,6 +80,15 @@ def rough_shear(study: Study) -> None:
              {"ratio": Band("shear, μ = 0.5, 1,640 spheres: stress ratio", 0.36, 0.38, "†")})
 
 
+def finely_sheared(trial: Trial) -> Results:
+    return {"ratio": stress_ratio(Trial(trial.study, step_share=0.25), 0.5, 0.005, 1.6)}
+
+
+def shear_causes(study: Study) -> None:
+    validate(study, "shear_rough_causes", finely_sheared, {"ratio": Band("shear, μ = 0.5: at a quarter of the step")},
+             random=False, halves=False)
+
+
 def compressibility(trial: Trial) -> Results:
     cell = trial.run("gas", "lab/gas.yaml", 0.005, {}).table("regions.csv")
     kinetic = (cell["kxx"] + cell["kyy"] + cell["kzz"]) / 3

@@ -27,6 +27,20 @@ print "result $(mass(all))"
 run 12500
 print "result $(mass(all))"
 """
+# With a restitution of about 0.2, and overlaps of about 0.1%.
+SOFT_PEBBLES = """change_box all x final -1 1 y final -1 1 z final -0.1 3.1
+variable law string "hooke/history 1e6 NULL 3000 NULL 0.35 1"
+pair_style gran/${law}
+pair_coeff * *
+neighbor 0.01 bin
+timestep 8e-5
+fix core all wall/gran ${law} zcylinder 0.9
+fix floor all wall/gran ${law} zplane 0 NULL
+fix weight all gravity 9.81 vector 0 0 -1
+region bed block INF INF INF INF 0.3 1.7
+run 11000
+print "result $(count(all,bed))"
+"""
 
 
 def upright(radius: float, bottom: float, top: float) -> dict[str, object]:
@@ -174,22 +188,29 @@ def impact(study: Study) -> None:
     validate(study, "impact", crater, {"power": Band("impact: the power of the depth in the drop", 0.28, 0.38, "1/3", 2)})
 
 
-def filled_core(trial: Trial) -> Results:
-    """27,000 pebbles are dropped into a core of 1.8 m, and their packing is taken over its whole width."""
-    pebbles = {
-        "name": "fuel",
-        "material": "graphite",
-        "shape": {
-            "type": "sphere",
-            "radius": 0.03},
-        "count": 27000,
-        "region": upright(0.9, 0, 3)}
-    run = trial.run("pebble-core", "lab/pebble_bed.yaml", 0.004, {
+def dropped_pebbles(trial: Trial, name: str, end: float) -> Run:
+    """27,000 of them, in a core of 1.8 m. Their packing is taken over its whole width."""
+    shape = {"type": "sphere", "radius": 0.03}
+    return trial.run(name, "lab/pebble_bed.yaml", 0.004, {
         "bodies.core.shape.radius": 0.9, "bodies.funnel.shape": {"type": "tube", "radius": [0, 0.9], "height": 0},
-        "bodies.funnel.position": [0, 0, 0], "particles": [pebbles], "sinks": [], "time.end": 0.8,
+        "bodies.funnel.position": [0, 0, 0], "sinks": [], "time.end": end,
+        "particles": [{"name": "fuel", "material": "graphite", "shape": shape, "count": 27000, "region": upright(0.9, 0, 3)}],
         "measures": [{"name": "bed", "type": "region", "region": upright(0.9, 0.3, 1.7)}]})
-    return {"packing": float(run.table("regions.csv")["packing"][-1])}
+
+
+def filled_core(trial: Trial) -> Results:
+    return {"packing": float(dropped_pebbles(trial, "pebble-core", 0.8).table("regions.csv")["packing"][-1])}
 
 
 def pebble_core(study: Study) -> None:
     validate(study, "pebble-core", filled_core, {"packing": Band("27,000 pebbles: packing", 0.6, 0.62, "0.61†")})
+
+
+def softly_filled_core(trial: Trial) -> Results:
+    count, = lammps_results(trial.study, "pebble-lammps", dropped_pebbles(trial, "pebble-start", 0), "f f f", SOFT_PEBBLES)
+    return {"packing": count * 4 / 3 * 0.03**3 / (0.9**2 * 1.4)}
+
+
+def pebble_causes(study: Study) -> None:
+    validate(study, "pebble-core_causes", softly_filled_core,
+             {"packing": Band("27,000 pebbles: by LAMMPS, from the first sample")}, random=False, halves=False)
