@@ -41,6 +41,18 @@ def test_every_law_has_the_same_bits(lab, laws, ranks):
     assert assert_same_bits(lab, mixed_bed(laws=laws), ranks).summary["contacts"] > 200
 
 
+@pytest.mark.parametrize("laws, keys", [
+    ({"cement": {"tensile_strength": 5e3, "shear_strength": 5e3, "youngs_modulus": 1e8}, "bond_range": 0.03}, {}),
+    ({**GLASS, "surface_energy": 20, "crushing": {"strength": 2e4, "at_radius": 0.1, "weibull_modulus": 3, "min_radius": 0.07}},
+     {}),
+    ({"liquid": {"surface_tension": 5, "bridge_volume": 1e-6}, "heat_capacity": 800, "conductivity": 2,
+      "conduction_modulus": 1e9},
+     {"fluid": {"density": 100, "viscosity": 1}})], ids=["cement", "adhesion and crushing", "liquid, heat and a fluid"])
+def test_real_materials_have_the_same_bits(lab, laws, keys):
+    run = assert_same_bits(lab, pressed_bed(count=150, steps=35, tile=0.3, laws=laws, **keys))
+    assert run.particles()["temperature"].max() > 0 if keys else len(run.table("breaks.csv")) > 0
+
+
 @pytest.mark.parametrize("solver", [{"double_only": True}, {"type": "jacobi", "lambda": 0.9}, {"friction": "cylinder"},
                                     {"type": "apgd"}])
 def test_every_method_has_the_same_bits(lab, solver):

@@ -74,9 +74,8 @@ def test_a_row_bends_twists_and_stretches_as_a_bar_and_stores_the_work(lab, step
     def rising(end):
         return {"table": [[0, [0, 0, 0]], [step * steps / 2, list(end)]]}
     bodies = bar(count, force=rising(force * [0, 1, 1]), torque=rising([torque, 0, 0]))
-    scene = world(*bodies, step=step, steps=steps, laws=cement(youngs_modulus=modulus), measures=[{
-        "name": "e",
-        "type": "energy"}], **WEIGHTLESS)
+    scene = world(*bodies, step=step, steps=steps, laws=cement(youngs_modulus=modulus),
+                  measures=[{"name": "e", "type": "energy"}], **WEIGHTLESS)
     run = lab.run(scene)
     tip, energy = run.body(f"b{count}")[-steps // 4:], run.table("energy.csv")[-1]
     sag = force[2] * (length**3 / (3 * modulus * moment) + length / (0.9 * modulus / 2.5 * AREA))
@@ -159,18 +158,9 @@ def test_other_solvers_and_laws_hold_a_bond_too(lab, change):
     assert lab.run(scene, change=change).body("b0")["fx"][-1] == approx(0.3, rel=0.01)
 
 
-def test_the_device_gives_the_same_bits(lab):
-    scene = rock(30, domain=cell(14 * R, strain_rate={"x": 30}))
-    runs = [lab.run(scene, *options) for options in ((), ("--kernel", "plain"), ("--device", "opencl"))]
-    assert runs[0].record == runs[1].record == runs[2].record and len(runs[0].table("breaks.csv")) > 0
-
-
-@pytest.mark.parametrize("change, said", [({
-    "materials.rock.cement": {
-        "tensile_strength": 1}}, "'shear_strength' is missing"), ({
-            "materials.rock.cement.radius": 0}, "radius"), ({
-                "solver.friction": "none"}, "no cement"), ({
-                    "solver.type": "cpg",
-                    "solver.friction": "box"}, "cement")])
+@pytest.mark.parametrize("change, said",
+                         [({"materials.rock.cement": {"tensile_strength": 1}}, "'shear_strength' is missing"),
+                          ({"materials.rock.cement.radius": 0}, "radius"), ({"solver.friction": "none"}, "no cement"),
+                          ({"solver.type": "cpg", "solver.friction": "box"}, "cement")])
 def test_bad_cement_is_refused(lab, change, said):
     assert said in lab.run(world(*bar(1), step=1e-3, steps=1, laws=cement()), change=change, status=2).said.stderr

@@ -83,10 +83,8 @@ def test_a_bridge_forms_only_on_touching_weakens_and_ruptures(lab):
 def test_a_wet_bounce_loses_the_work_of_the_bridge_at_any_step(lab, step):
     r, speed = 1e-3, 0.2
     ball = sphere("b", r, (0, 0, r + 1.3 * step * speed), velocity=(0, 0, -speed))
-    run = lab.run(
-        world(plane(), ball, step=step, steps=round(max(2e-3 / step, 10)), laws={
-            "liquid": WATER,
-            "restitution": 0.9}, **WEIGHTLESS))
+    run = lab.run(world(plane(), ball, step=step, steps=round(max(2e-3 / step, 10)), laws={"liquid": WATER, "restitution": 0.9},
+                        **WEIGHTLESS))
     work = quad(bridge_force, 0, RUPTURE, (2 * r,))[0]
     assert run.body("b")["vz"][-1] == approx(np.sqrt((0.9 * speed)**2 - 2 * work / mass_of(r)), rel=0.02)
 
@@ -95,9 +93,8 @@ def test_a_wet_bounce_loses_the_work_of_the_bridge_at_any_step(lab, step):
 def test_a_sheared_cohesive_powder_is_the_same_on_any_ranks(lab, laws):
     powder = grains(300, {"uniform": [0.8 * R, 1.2 * R]}, cuboid((0, 0, 0), (14 * R,) * 3))
     scene = world(step=1e-5, steps=150, laws=laws, particles=[powder], tiles={"size": 5 * R}, **WEIGHTLESS,
-                  domain=cell(14 * R, strain_rate={"shear": 300}), measures=[{
-                      "name": "all",
-                      "type": "region"}, *ENERGY["measures"]])
+                  domain=cell(14 * R, strain_rate={"shear": 300}),
+                  measures=[{"name": "all", "type": "region"}, *ENERGY["measures"]])
     run = lab.run_and_restart(scene, 8e-4)
     energy = run.table("energy.csv")[-1]
     assert run.table("regions.csv")["coordination"][-1] > 2 and abs(energy["imbalance"]) < 1e-6 * energy["work"]

@@ -21,15 +21,9 @@ def column(lab, count, **keys):
 
 @pytest.mark.parametrize("modulus", ["youngs_modulus", "conduction_modulus"])
 def test_a_grain_warms_on_a_hot_floor_of_another_material_awake_or_asleep(lab, modulus):
-    scene = world(
-        plane(temperature=400) | {"material": "copper"}, step=1e-3, steps=1000, particles=[column(lab, 1, temperature=300)],
-        laws={
-            modulus: MODULUS,
-            "conductivity": 50,
-            "heat_capacity": 20}, measures=[{
-                "name": "h",
-                "type": "heat",
-                "body": "floor"}])
+    scene = world(plane(temperature=400) | {"material": "copper"}, step=1e-3, steps=1000,
+                  particles=[column(lab, 1, temperature=300)], laws={modulus: MODULUS, "conductivity": 50, "heat_capacity": 20},
+                  measures=[{"name": "h", "type": "heat", "body": "floor"}])
     scene["materials"]["copper"] = {"density": 1, "friction": 1, modulus: MODULUS, "conductivity": 400}
     run = lab.run(scene)
     rise = 100 * (1 - np.exp(-conductance(MASS * GRAVITY, R, 2 / (1 / 50 + 1 / 400)) / (20 * MASS)))

@@ -31,9 +31,9 @@ def test_a_feed_ends_at_its_mass(lab):
                          particles=[fed])).particles()["mass"].sum() == pytest.approx(1e-3, abs=mass_of(0.001))
 
 
-@pytest.mark.parametrize("region", [{
-    "type": "face",
-    "size": (0.04, 0.01)}, cuboid((-0.02, -0.005, -0.003), (0.02, 0.005, 0.003))], ids=["face", "box"])
+@pytest.mark.parametrize("region",
+                         [{"type": "face", "size": (0.04, 0.01)}, cuboid((-0.02, -0.005, -0.003), (0.02, 0.005, 0.003))],
+                         ids=["face", "box"])
 def test_a_turned_inlet_makes_a_jet_of_its_own_section(lab, region):
     turn = Rotation.from_rotvec(np.radians(50) * np.array([0.6, 0.8, 0]))
     fed = entry("sand", 0.001, region | {"orientation": turned((0.6, 0.8, 0), 50)}, mass_rate=0.05, velocity=turn.apply(
@@ -78,11 +78,8 @@ def test_a_fill_takes_the_inside_of_a_closed_mesh(lab):
 
 def test_a_clump_counts_its_overlaps_once(lab):
     file = lab.write("x,y,z,radius\n0,0,0,1\n1,0,0,1\n", ".csv")
-    fill = entry("pairs", 1, cuboid((0, 0, 0), (0.02, 0.02, 0.02)), mass=1e-3) | {
-        "shape": {
-            "type": "clump",
-            "file": str(file),
-            "scale": 1e-3}}
+    fill = entry("pairs", 1, cuboid((0, 0, 0), (0.02, 0.02, 0.02)),
+                 mass=1e-3) | {"shape": {"type": "clump", "file": str(file), "scale": 1e-3}}
     grains = lab.run_and_restart(world(plane(), step=0.001, steps=60, particles=[fill]), 0.04).particles()
     each = mass_of(0.001) * (2 - 5 / 16)
     np.testing.assert_allclose(grains["mass"], each, rtol=2e-3)
@@ -91,12 +88,8 @@ def test_a_clump_counts_its_overlaps_once(lab):
 
 def test_a_library_shares_an_entry_among_its_shapes(lab):
     shapes = [{"type": "sphere", "radius": 0.001, "share": 3}, {"type": "box", "size": (0.002, 0.002, 0.001)}]
-    fill = {
-        "name": "gravel",
-        "material": "rock",
-        "shapes": shapes,
-        "mass": 2e-3,
-        "region": cuboid((0, 0, 0.001), (0.03, 0.03, 0.011))}
+    fill = {"name": "gravel", "material": "rock", "shapes": shapes, "mass": 2e-3,
+            "region": cuboid((0, 0, 0.001), (0.03, 0.03, 0.011))}
     gate = {"name": "gate", "type": "flow", "point": (0, 0, 0), "normal": (0, 0, -1), "only": "gravel"}
     run = lab.run_and_restart(world(step=0.002, steps=40, particles=[fill], measures=[gate]), 0.03)
     grains = run.particles()
@@ -107,8 +100,7 @@ def test_a_library_shares_an_entry_among_its_shapes(lab):
 def test_a_rough_floor_holds_what_would_roll_off_a_smooth_one(lab):
     at = [(0.001 + 0.002 * i, 0.001 + 0.002 * j, 0) for i in range(4) for j in range(4)]
     scene = world(sphere("ball", 0.001, (0.004, 0.004, 0.0016)), step=0.001, steps=200, gravity=(2, 0, -9.6),
-                  tiles={"size": 0.003}, particles=[spheres_at(lab, np.array(at), 0.001) | {
-                      "fixed": True}])
+                  tiles={"size": 0.003}, particles=[spheres_at(lab, np.array(at), 0.001) | {"fixed": True}])
     run = lab.run_and_restart(scene, 0.012)
     np.testing.assert_array_equal(vectors(run.particles()), at)
     np.testing.assert_allclose(vectors(run.body("ball"))[-1], (0.004, 0.004, 0.001 * 2**0.5), atol=1e-6)

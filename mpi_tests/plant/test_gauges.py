@@ -19,8 +19,8 @@ def plate(lab, **keys):
 @pytest.mark.parametrize("step", [0.004, 0.0005])
 def test_a_slider_wears_its_track_as_archard_says(lab, step):
     slider = block("slider", (0.01, 0.01, 0.002), (-0.07, 0.01, 0.001), velocity=(1, 0, 0))
-    run = lab.run_and_restart(world(plate(lab), slider, step=step, steps=round(0.4 / step), measures=[WEAR | {
-        "every": 0.1}]), 0.14)
+    run = lab.run_and_restart(world(plate(lab), slider, step=step, steps=round(0.4 / step), measures=[WEAR | {"every": 0.1}]),
+                              0.14)
     weight, distance = DENSITY * 2e-7 * GRAVITY, 1 / GRAVITY
     triangles = run.table("wear.surface.csv")
     assert run.table("surfaces.csv")["archard"][-1] == pytest.approx(1e-12 * weight * distance, rel=0.01, abs=0)
@@ -34,8 +34,8 @@ def test_a_slider_wears_its_track_as_archard_says(lab, step):
 def test_an_impact_counts_once_as_finnie_says(lab, degrees, finnie, step, laws):
     along, down = 2 * np.cos(np.radians(degrees)), 2 * np.sin(np.radians(degrees))
     ball = sphere("ball", RADIUS, (0.003, 0.007, RADIUS + 0.00313 * down), velocity=(along, 0, -down))
-    scene = world(plate(lab), ball, step=step, steps=round(0.012 / step), laws=laws, measures=[WEAR | {
-        "every": 0.006}], **WEIGHTLESS)
+    scene = world(plate(lab), ball, step=step, steps=round(0.012 / step), laws=laws, measures=[WEAR | {"every": 0.006}],
+                  **WEIGHTLESS)
     totals = lab.run(scene).table("surfaces.csv")[-1]
     assert totals["impact_energy"] == pytest.approx(MASS * down**2 / 2, rel=0.01)
     assert totals["finnie"] == pytest.approx(1e-10 * MASS * 4 * finnie, rel=0.01, abs=1e-24)
@@ -82,12 +82,8 @@ def test_the_free_surface_of_a_pyramid_leaves_out_a_grain_in_flight(lab):
     """Close-packed rods of spheres make a slope of 60 degrees."""
     at = [
         (RADIUS * (2 * i + layer + 0.5), RADIUS, RADIUS * (1 + 3**0.5 * layer)) for layer in range(10) for i in range(10 - layer)]
-    gauge = {
-        "name": "top",
-        "type": "free_surface",
-        "cells": (10, 1, 1),
-        "region": cuboid((0, 0, 0), (0.01, 0.002, 1)),
-        "every": 0.01}
+    gauge = {"name": "top", "type": "free_surface", "cells": (10, 1, 1), "region": cuboid((0, 0, 0), (0.01, 0.002, 1)),
+             "every": 0.01}
     bed = spheres_at(lab, np.array([*at, (0.003, RADIUS, 0.5)]), RADIUS)
     run = lab.run_and_restart(world(plane(), step=0.001, steps=20, friction=1, particles=[bed], measures=[gauge], plane="xz"),
                               0.013)

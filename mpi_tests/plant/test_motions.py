@@ -64,11 +64,8 @@ def test_discs_and_polygons_settle_in_one_plane(lab):
     region = cuboid((-0.015, -0.002, 0), (0.015, 0.002, 0.06))
     prism = [
         (0.0015 * np.cos(angle), side, 0.0015 * np.sin(angle)) for angle in np.arange(5) * 0.4 * np.pi for side in (-1e-3, 1e-3)]
-    entries = [
-        grains(60, {"uniform": [0.001, 0.0015]}, region, "discs"),
-        grains(40, {
-            "type": "hull",
-            "points": prism}, region, "polygons")]
+    entries = [grains(60, {"uniform": [0.001, 0.0015]}, region, "discs"),
+               grains(40, {"type": "hull", "points": prism}, region, "polygons")]
     bed = lab.run_and_restart(world(*pen(0.015), step=0.001, steps=300, plane="xz", particles=entries), 0.1).particles()
     assert not any(bed[column].any() for column in ("y", "vy", "wx", "wz"))
     discs = bed[bed["group"] == "discs"]

@@ -203,7 +203,9 @@ const ValueType pairs_type = {
 static bool check_entry(const SceneIo *io, int32_t entry) {
     const Scene *scene = io->scene;
     const Material *material = &scene->materials.at[scene_material(scene, entry)];
-    bool named = scene_entry_is_named(scene, entry), moves = scene->initial.types[entry].locked != ALL_AXES && !(named && body_is_tool(&scene->bodies.at[entry].initial));
+    bool named = scene_entry_is_named(scene, entry),
+         moves = scene->initial.types[entry].locked != ALL_AXES &&
+                 !(named && body_is_tool(&scene->bodies.at[entry].initial));
     Word name = scene_entry_name(scene, entry);
     if (!named && material->crushing.strength > 0 && !shape_is_convex(scene_shape(scene, entry)))
         return refuse(io->error, material->name.place,

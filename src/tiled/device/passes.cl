@@ -50,8 +50,8 @@ TEMPLATE void sweep_contact(__global char *heap, const Job *job, const Cones *co
         Torques torques = torques_at(run, block, lane, round);
         torque_begin(&torque, lanes, torques, &frame, force.step, rows_load(offset, torques.block, lane, 3),
                      slots);
-        torque_solve(&torque, torques, round, cones, pressure_in(pressures_of(cones, sweep.earlier), block, lane),
-                     sweep);
+        torque_solve(&torque, torques, round, cones,
+                     pressure_in(pressures_of(cones, sweep.earlier), block, lane), sweep);
         keep_figures(heap, job, block, TORQUE_FIGURES, update_figures(&torque, 3));
         resisted_apply(lanes, torques, &frame, force.step, torque.step, slots);
     } else {
@@ -111,7 +111,8 @@ KERNEL(pull_tiles, TILE_GROUP) {
         if (cones.compliance)
             comply(run.blocks, &cones, VECTOR(0), VECTOR(2));
         if (cones.compliance && run.resistances)
-            comply((Span){run.first_resisted + block, run.first_resisted + block + 1}, &cones, VECTOR(0), VECTOR(2));
+            comply((Span){run.first_resisted + block, run.first_resisted + block + 1}, &cones, VECTOR(0),
+                   VECTOR(2));
     }
 }
 
