@@ -15,7 +15,6 @@ typedef struct Table {
     ARRAY(const char *const *) words;
     Doubles numbers;
     ColumnSet used; /* in a table of particles */
-
     Arena arena;
 } Table;
 

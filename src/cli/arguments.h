@@ -11,7 +11,6 @@ typedef enum Command {
     COMMAND_STATUS,
     COMMAND_DUMP,
     COMMAND_REPORT,
-
     COMMAND_SCHEMA, /* this and the next take no operand */
     COMMAND_DEVICES,
     COMMAND_NONE

@@ -62,7 +62,7 @@ const char *const help_texts[] = {
         "  talus status DIR     say whether a run is running, stopped, finished or failed\n"
         "  talus dump DIR       print a run's particles as CSV\n"
         "  talus report DIR     write one HTML page about a run\n"
-        "  talus schema          print the JSON Schema of a scene file\n"
+        "  talus schema         print the JSON Schema of a scene file\n"
         "  talus devices        list the GPUs and other devices that a run can solve on\n"
         "  talus COMMAND --help\n"
         "  talus --version\n\n"

@@ -84,6 +84,10 @@ Node *node_without(Node *map, const char *const *keys) {
     return map;
 }
 
+void node_put(Node *map, const char *key, Node *value) {
+    node_append(node_without(map, (const char *const[]){key, NULL}), key, value);
+}
+
 Node *node_child(const Node *map, const char *key) {
     for (Node *child = map && map->kind == NODE_MAP ? map->first : NULL; child; child = child->next)
         if (strcmp(child->key, key) == 0 && !child->absent)

@@ -38,6 +38,9 @@ void node_remove(Node *parent, const Node *child);
 /* Takes `keys`, which may be null, out of the map. */
 Node *node_without(Node *map, const char *const *keys);
 
+/* The value takes the place of any that the key has, at the end of the map. */
+void node_put(Node *map, const char *key, Node *value);
+
 static inline Node *node_unless_empty(Node *node) {
     return node->count > 0 ? node : NULL;
 }

@@ -5,10 +5,6 @@
 #include "contact/elasticity.h"
 #include "measure/rubbing.h"
 
-static const Material *material_of(const Body *body, const Controls *controls) {
-    return &controls->materials[controls->types[body->entry].material];
-}
-
 bool temperature_is_given(const Body *body, const Step *step) {
     return scene_entry_is_named(step->scene, body->entry)
                ? body_is_fixed(body) || body_is_tool(&step->controls->bodies[body->entry])
@@ -16,8 +12,9 @@ bool temperature_is_given(const Body *body, const Step *step) {
 }
 
 double heat_capacity_of(const Body *body, const Step *step) {
-    return temperature_is_given(body, step) ? 0
-                                            : body->mass * material_of(body, step->controls)->heat_capacity;
+    return temperature_is_given(body, step)
+               ? 0
+               : body->mass * controls_material(step->controls, body->entry)->heat_capacity;
 }
 
 /* A wall or a tool that is given no temperature insulates. */

@@ -11,7 +11,7 @@
 #define HALF_SCALE 0.7937005259840998
 
 static const Crushing *crushing_of(const Body *body, const Step *step) {
-    const Crushing *law = &step->controls->materials[step->controls->types[body->entry].material].crushing;
+    const Crushing *law = &controls_material(step->controls, body->entry)->crushing;
     return law->strength > 0 && !scene_entry_is_named(step->scene, body->entry) && !body_is_fixed(body) &&
                    HALF_SCALE * body->radius >= law->min_radius
                ? law

@@ -128,9 +128,8 @@ void conduct_heat(double *flows, Domain *domain, Halo *halo, const StepView *vie
         const Body *body = &domain->bodies.at[i];
         self.inertia[i] = heat_capacity_of(body, step) / step->length;
         self.diagonal[i] += self.inertia[i];
-        residual[i] =
-            friction[i] / step->length - residual[i] +
-            body->mass * step->controls->materials[step->controls->types[body->entry].material].heating;
+        residual[i] = friction[i] / step->length - residual[i] +
+                      body->mass * controls_material(step->controls, body->entry)->heating;
     }
     if (!solve(&self, residual, temperatures) && domain->comm->rank == 0)
         fprintf(stderr, "warning: the temperatures at time %g have not converged; shorten %s\n", step->end,

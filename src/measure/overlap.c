@@ -12,8 +12,7 @@ static bool is_welded(ContactRun *contacts, Pair pair) {
 
 /* The halves of a crushed grain begin in each other. */
 static bool may_be_halves(const Controls *controls, const Body *host, const Body *guest) {
-    return host->entry == guest->entry &&
-           controls->materials[controls->types[host->entry].material].crushing.strength > 0;
+    return host->entry == guest->entry && controls_material(controls, host->entry)->crushing.strength > 0;
 }
 
 /* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped

@@ -34,9 +34,10 @@ ColumnSet body_columns_used(const struct Scene *scene) {
 }
 
 void body_columns_update(Body *bodies, size_t count, const struct Scene *scene, const struct Step *step) {
+    ColumnSet used = body_columns_used(scene);
     for (int c = BASIC_COLUMNS; c < BODY_COLUMNS; c++) {
         const ColumnRule *rule = body_columns[c].rule;
-        if (!rule->update || (rule->is_used && !rule->is_used(scene)))
+        if (!rule->update || !(used >> c & 1))
             continue;
         for (size_t i = 0; i < count; i++)
             rule->update(&bodies[i], step);

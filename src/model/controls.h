@@ -43,6 +43,10 @@ typedef struct Controls {
     bool stopped; /* by an event */
 } Controls;
 
+static inline const Material *controls_material(const Controls *controls, int32_t entry) {
+    return &controls->materials[controls->types[entry].material];
+}
+
 static inline const Laws *controls_laws(const Controls *controls, int32_t entry, int32_t other) {
     return &controls->laws[(size_t)controls->types[entry].material * controls->material_count +
                            (size_t)controls->types[other].material];

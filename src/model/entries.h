@@ -116,6 +116,11 @@ static inline double particle_fill(const ParticleEntry *entry) {
     return entry->shape.solid.volume / sphere_volume(entry->shape.enclosing);
 }
 
+/* Whether its count follows from a `packing` or a `mass`. */
+static inline bool particle_is_fill(const ParticleEntry *entry) {
+    return !entry->mass_rate && entry->packing + entry->mass > 0;
+}
+
 static inline double particle_share(const ParticleEntry *entry) {
     return entry->share > 0 ? entry->share : 1;
 }

@@ -27,7 +27,6 @@ typedef struct Laws {
     double cohesion_range, bond_range; /* 0 for their defaults */
     double surface_energy;
     double capillarity; /* the pull of a liquid bridge between equal spheres, over their radius */
-
     double conductivity, conduction_modulus; /* the second is an E* */
     double stretch;    /* in its own radii: how far from the other a body may be while they are joined */
     bool bonds, welds; /* whether the two can be bonded at all, and by a weld */

@@ -48,8 +48,7 @@ void scene_open_fills(Scene *scene) {
     for (ParticleEntry *entry = scene->particles.at; entry < scene->particles.at + scene->particles.count;
          entry++) {
         Region *region = &entry->region;
-        if (entry->mass_rate || entry->packing + entry->mass == 0 || region->type != REGION_BOX ||
-            region->orientation)
+        if (!particle_is_fill(entry) || region->type != REGION_BOX || region->orientation)
             continue;
         for (int axis = 0; axis < 3; axis++)
             if (vec3_component(region->min, axis) == vec3_component(scene->domain.min, axis) &&

@@ -9,7 +9,6 @@ typedef struct Printer {
     FILE *out;
     const Checkpoint *file;
     ColumnSet shown;
-
 } Printer;
 
 /* Without a body, the headings. */

@@ -13,7 +13,6 @@ typedef struct Tile {
        for them then still holds. This only saves work, so it may depend on the ranks. */
     bool idle;
     int32_t fixed; /* among its bodies, if it is idle */
-
 } Tile;
 
 typedef ARRAY(Tile) Tiles;

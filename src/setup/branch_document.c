@@ -9,11 +9,6 @@ static void remove_key(Node *map, const char *key) {
         node_without(map, KEYS(key));
 }
 
-static void put_key(Node *map, const char *key, Node *value) {
-    remove_key(map, key);
-    node_append(map, key, value);
-}
-
 static void keep_keys(Node *map, const char *const *keys) {
     for (Node *child = map ? map->first : NULL, *next; child; child = next) {
         next = child->next;
@@ -49,13 +44,13 @@ static void advance_pour(Arena *arena, Node *entry, double time, double poured, 
         return;
     }
     if (mass)
-        put_key(entry, "mass", node_of_number(arena, mass_left));
+        node_put(entry, "mass", node_of_number(arena, mass_left));
     if (start)
-        put_key(entry, "start", node_of_number(arena, greater(node_number(start) - time, 0)));
+        node_put(entry, "start", node_of_number(arena, greater(node_number(start) - time, 0)));
     if (stop)
-        put_key(entry, "stop", node_of_number(arena, node_number(stop) - time));
+        node_put(entry, "stop", node_of_number(arena, node_number(stop) - time));
     if (count)
-        put_key(entry, "count", node_of_number(arena, node_number(count) - poured));
+        node_put(entry, "count", node_of_number(arena, node_number(count) - poured));
 }
 
 /* Drops what belongs to the earlier run's course, and not to its state. */
@@ -75,7 +70,7 @@ static void start_anew(Arena *arena, Node *scene, const Checkpoint *checkpoint, 
                                                                                       : 0);
     const double *edges = ledger->cell->length;
     if (node_child(scene, "domain") && edges[0] > 0)
-        put_key(node_child(scene, "domain"), "unstrained", node_of_numbers(arena, edges, 3));
+        node_put(node_child(scene, "domain"), "unstrained", node_of_numbers(arena, edges, 3));
 }
 
 static Node *namesake(const Node *list, const Node *item) {
@@ -147,7 +142,7 @@ static void add_first_event(Arena *arena, Node *scene, Node *removed, bool bonds
     for (const Node *item = node_item(own, 0); item; item = item->next)
         node_append(events, NULL, node_copy(arena, item));
     node_append(events, NULL, event);
-    put_key(scene, "events", events);
+    node_put(scene, "events", events);
 }
 
 static Node *complete(Arena *arena, Checkpoint *checkpoint, const Ledger *ledger, Node *own, Error *error) {

@@ -50,7 +50,7 @@ static int64_t count_for(const Scene *scene, const ParticleEntry *entry, double 
 bool count_fills(Scene *scene, Communicator *comm, Error *error) {
     for (size_t i = 0; i < scene->particles.count; i++) {
         ParticleEntry *entry = &scene->particles.at[i];
-        if (entry->mass_rate || entry->packing + entry->mass == 0)
+        if (!particle_is_fill(entry))
             continue;
         double expected =
             particle_share(entry) *

@@ -30,7 +30,8 @@ static bool was_in_tension(const PairPoints *pair) {
 static void apply(const PairPoints *pair) {
     double stretch = law_stretch(pair->laws), range = law_range(pair->own[RANGE], pair->size);
     share_pull(pair, pair->own[FORCE], range + (stretch > 0 && was_in_tension(pair) ? stretch : 0));
-    pair_stores(pair, -pair->own[FORCE] * (range - clamp(nearest_contact(pair)->point.gap, 0, range)));
+    if (pair->table->has_elasticity)
+        pair_stores(pair, -pair->own[FORCE] * (range - clamp(nearest_contact(pair)->point.gap, 0, range)));
 }
 
 const ContactLaw cohesion_law = {keys, COUNT_OF(keys), declare, reach, .apply = apply};

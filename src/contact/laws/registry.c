@@ -102,7 +102,6 @@ static void note_uses(Uses *uses, const Laws *laws) {
     uses->resistance |= laws_resist(laws) || laws->welds;
     uses->bonds |= laws->bonds;
     uses->welds |= laws->welds;
-
     uses->stretch = greater(uses->stretch, laws->stretch);
     uses->compliance |= laws_yield(laws) || laws->welds || laws->tangential_compliance > 0;
     uses->spring_history |= laws->modulus + laws->tangential_compliance > 0;

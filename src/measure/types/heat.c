@@ -34,8 +34,7 @@ static void sample(const void *given, const StepView *view, double *values) {
         const Body *body = &domain->bodies.at[i];
         if (named >= 0 ? body->id != named : scene_entry_is_named(scene, body->entry))
             continue;
-        double capacity =
-            body->mass * controls->materials[controls->types[body->entry].material].heat_capacity;
+        double capacity = body->mass * controls_material(controls, body->entry)->heat_capacity;
         tally_add_each(sums, (double[]){capacity, capacity * body->temperature, body->temperature}, SUMS);
     }
     comm_tally(domain->comm, sums, SUMS);

@@ -151,9 +151,10 @@ static void sample(const void *given, const StepView *view, double *values) {
     SurfaceState *state = (SurfaceState *)measure_kept(given, view);
     Body body = domain_share_body(view->domain, measure_body(scene, settings->body));
     state->pose = body_pose(&body);
+    size_t triangles = surface_shape(scene, settings)->mesh.triangles.count;
     for (int i = IMPACT_ENERGY; i < TRIANGLE_WORDS; i++) {
         double total = 0;
-        for (size_t triangle = 0; triangle < surface_shape(scene, settings)->mesh.triangles.count; triangle++)
+        for (size_t triangle = 0; triangle < triangles; triangle++)
             total += state->triangles[triangle][i];
         values[i - IMPACT_ENERGY] = total;
     }

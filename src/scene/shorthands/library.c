@@ -2,10 +2,6 @@
    name as their `library`, and the events that set its keys set theirs. */
 #include "scene/shorthands/shorthands.h"
 
-static void put_key(Node *map, const char *key, Node *value) {
-    node_append(node_without(map, KEYS(key)), key, value);
-}
-
 static bool read_share(const SceneIo *io, const Node *map, double *share) {
     const Node *given = node_child(map, "share");
     *share = 1;
@@ -21,12 +17,12 @@ static Node *member_of(const SceneIo *io, const Node *entry, const Node *item, d
     double count = node_number(node_child(entry, "count"));
     node_append(member, "shape", shape);
     if (count == floor(count))
-        put_key(member, "count", node_of_number(arena, rint(count * above) - rint(count * below)));
+        node_put(member, "count", node_of_number(arena, rint(count * above) - rint(count * below)));
     double rate = node_number(node_child(entry, "rate"));
     if (rate > 0)
-        put_key(member, "rate", node_of_number(arena, rate * (above - below)));
+        node_put(member, "rate", node_of_number(arena, rate * (above - below)));
     if (node_child(entry, "mass_rate") || node_child(entry, "mass") || node_child(entry, "packing"))
-        put_key(member, "share", node_of_number(arena, whole * (above - below)));
+        node_put(member, "share", node_of_number(arena, whole * (above - below)));
     if (node_child(shape, "radius") && node_child(shape, "type") && node_child(shape, "type")->text &&
         strcmp(node_child(shape, "type")->text, "sphere") == 0)
         node_without(member, KEYS("scale"));

@@ -4,7 +4,7 @@ import numpy as np
 from talus.results.run import Run
 from talus.results.tables import Array
 from talus_tools.program import Settings
-from talus_tools.studies.study import Study, mean_between, run_studies
+from talus_tools.studies.study import Study, exponent, mean_between, run_studies
 
 GRAVITY = 9.81
 
@@ -98,7 +98,7 @@ def hindered_settling(study: Study) -> None:
         speeds.append(-mean_between(cell, "vz", 0.1, 9))
     voids, shares = 1 - np.array(packings[1:]), np.array(speeds[1:]) / speeds[0]
     study.note(f"hindered settling: at packings {np.round(1 - voids, 2)}, {np.round(shares, 3)} of a lone grain's speed; "
-               f"the power is {np.polyfit(np.log(voids), np.log(shares), 1)[0]:.2f}")
+               f"the power is {exponent(voids, shares):.2f}")
     study.plot("hindered-settling", "packing", "share of a lone grain's speed",
                {"measured": (1 - voids, shares), "Richardson and Zaki": (1 - voids, voids**4.65)})
 
@@ -116,7 +116,7 @@ def conductivity(study: Study) -> None:
         bounds.append(2 * solid * radius * links / (np.pi * diameter))
     study.note(
         f"conductivity: under {stresses} Pa, {np.round(found, 3)}, which is {np.round(np.divide(found, bounds), 2)} of the "
-        f"mean field's; the power is {np.polyfit(np.log(stresses), np.log(found), 1)[0]:.3f}")
+        f"mean field's; the power is {exponent(stresses, found):.3f}")
     study.plot("conductivity", "log10 of the stress in Pa", "W / (m K)",
                {"measured": (np.log10(stresses), found), "mean field": (np.log10(stresses), bounds)})
 

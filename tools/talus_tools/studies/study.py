@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from talus_tools.program import Settings, default_talus, run_line
 from talus.results.run import Run
@@ -15,6 +17,10 @@ from talus.results.tables import Table
 
 def mean_between(table: Table, column: str, start: float, end: float) -> float:
     return float(table[column][(table["time"] > start) & (table["time"] <= end)].mean())
+
+
+def exponent(x: ArrayLike, y: ArrayLike) -> float:
+    return float(np.polyfit(np.log(x), np.log(y), 1)[0])
 
 
 @dataclass

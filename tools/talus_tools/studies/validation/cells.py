@@ -1,8 +1,7 @@
 """Periodic samples of spheres whose diameter and density are 1."""
 import numpy as np
 
-from talus_tools.studies.study import Study, mean_between
-from talus_tools.studies.validation.flows import exponent
+from talus_tools.studies.study import Study, exponent, mean_between
 from talus_tools.studies.validation.peer import lammps_results
 from talus_tools.studies.validation.trials import Band, Results, Trial, validate
 

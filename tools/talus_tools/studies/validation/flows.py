@@ -6,7 +6,7 @@ from scipy.optimize import curve_fit
 
 from talus.results.run import Run
 from talus.results.tables import Array, Table
-from talus_tools.studies.study import Study, mean_between
+from talus_tools.studies.study import Study, exponent, mean_between
 from talus_tools.studies.validation.peer import lammps_results
 from talus_tools.studies.validation.trials import Band, Results, Trial, validate
 
@@ -51,10 +51,6 @@ def mean_profile(table: Table, start: float) -> Table:
     late = table["time"] > start
     bins = len(set(table["position"]))
     return {column: values[late].reshape(-1, bins).mean(axis=0) for column, values in table.items() if column != "name"}
-
-
-def exponent(x: list[float], y: list[float]) -> float:
-    return float(np.polyfit(np.log(x), np.log(y), 1)[0])
 
 
 def drained(trial: Trial, name: str, end: float) -> Run:

@@ -67,16 +67,15 @@ class Finding:
 
 
 def validate(study: Study, name: str, measure: Callable[[Trial], Results], bands: dict[str, Band], *, random: bool = True,
-             halves: bool = True) -> dict[str, Finding]:
+             halves: bool = True) -> None:
     by_seed = [measure(Trial(study, seed)) for seed in (SEEDS if random else SEEDS[:1])]
     halved = [measure(Trial(study, step_share=0.5)), measure(Trial(study, tolerance_share=0.5))] if halves else []
-    findings = {key: Finding(band, [results[key] for results in by_seed], [results[key] for results in halved])
-                for key, band in bands.items()}
-    (study.folder / f"{name}.findings.json").write_text(json.dumps([asdict(finding) for finding in findings.values()]))
-    for finding in findings.values():
+    findings = [Finding(band, [results[key] for results in by_seed], [results[key] for results in halved])
+                for key, band in bands.items()]
+    (study.folder / f"{name}.findings.json").write_text(json.dumps([asdict(finding) for finding in findings]))
+    for finding in findings:
         study.note(finding.row())
     write_table(study.folder)
-    return findings
 
 
 def write_table(folder: Path) -> None:
