@@ -50,10 +50,15 @@ check_symbol_exists(__x86_64__ "" TALUS_X86_64)
 if(TALUS_X86_64)
   set_source_files_properties(src/tiled/kernels/avx2.c src/tiled/kernels/avx2_single.c
                               PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-  set_source_files_properties(src/tiled/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
+  set_source_files_properties(src/tiled/kernels/avx512.c src/tiled/kernels/avx512_single.c
+                              PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
 else()
   list(FILTER CORE_SOURCES EXCLUDE REGEX "/avx")
 endif()
+
+# The kernels unroll their own loops. At -O3 they take several times as long to compile.
+file(GLOB KERNEL_SOURCES RELATIVE ${PROJECT_SOURCE_DIR} src/tiled/kernels/*.c)
+set_property(SOURCE ${KERNEL_SOURCES} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 
 include(tools/cmake/device_source.cmake)
 

@@ -87,7 +87,7 @@ static uint64_t exercise(Fixture *fixture, const Kernels *kernels) {
     problem_start_sweeps(problem, x);
     problem_sweep(problem, sweep_onward(x, y, 0, true));
     problem_sweep(problem, sweep_onward(y, x, 0.7, false));
-    SweepSums sums = problem_sweep(problem, (Sweep){x, x, 0, false, true, 1.2, 0.9, false});
+    SweepSums sums = problem_sweep(problem, (Sweep){x, x, 0, false, true, 1.2, 0.9, false, SUMS_NOW});
     problem_multiply(problem, x, problem->offset, u);
     problem_descend(problem, METRIC_DIAGONAL, 0.3, x, u, y);
     ErrorSums error;

@@ -10,7 +10,9 @@
 #include <malloc.h>
 #endif
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22 };
+#include "base/prefetch.h"
+
+enum { HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22 };
 
 static void *checked(void *block, size_t count, size_t size) {
     if (!block) {

@@ -10,15 +10,24 @@ typedef struct Keeper {
     const Step *step;
     bool moved; /* whether the step is over, so that only what bears load is kept, in the new tiles */
     size_t next_history;
+    uint8_t *fates; /* of the bodies, once they have been asked for; null if none can leave */
     /* Of the pair in hand. */
     CachedContact key;
     double sign;
     ContactCache *into;
 } Keeper;
 
-static void keep(const Keeper *keeper, int32_t feature, Vec3 impulse) {
+static inline void keep(const Keeper *keeper, int32_t feature, Vec3 impulse) {
     *array_push(keeper->into) = (CachedContact){keeper->key.tile, feature, keeper->key.host,
                                                 keeper->key.guest, vec3_scale(keeper->sign, impulse)};
+}
+
+enum { UNKNOWN, STAYS, LEAVES };
+
+static inline bool leaves(const Keeper *keeper, int32_t body) {
+    if (keeper->fates[body] == UNKNOWN)
+        keeper->fates[body] = body_leaves(keeper->step, &keeper->domain->bodies.at[body]) ? LEAVES : STAYS;
+    return keeper->fates[body] == LEAVES;
 }
 
 /* False if one of the two is about to leave. */
@@ -26,8 +35,7 @@ static bool address_pair(Keeper *keeper, const Contact *contact, TileKey old_til
     Domain *domain = keeper->domain;
     const Body *host = &domain->bodies.at[contact->host], *guest = &domain->bodies.at[contact->guest];
     bool swapped = false;
-    if (keeper->moved && keeper->step->controls->loses_particles &&
-        (body_leaves(keeper->step, host) || body_leaves(keeper->step, guest)))
+    if (keeper->fates && (leaves(keeper, contact->host) || leaves(keeper, contact->guest)))
         return false;
     if (keeper->moved && domain->cell.periodic &&
         (tile_is_global(guest->tile) ||
@@ -97,6 +105,10 @@ static void keep_contacts(Keeper keeper) {
     array_reserve(cache, dormant + table->contacts.count);
     for (size_t t = 0; t + 1 < table->tile_start.count; t++) {
         for (size_t i = table->tile_start.at[t], end = 0; i < table->tile_start.at[t + 1]; i = end) {
+            if (i + LOOK_AHEAD < table->contacts.count) {
+                prefetch_body(&keeper.domain->bodies.at[table->contacts.at[i + LOOK_AHEAD].host]);
+                prefetch_body(&keeper.domain->bodies.at[table->contacts.at[i + LOOK_AHEAD].guest]);
+            }
             end = contact_pair_end(table, i);
             keep_pair(&keeper, i, end, keeper.domain->tiles.at[t].key);
         }
@@ -114,9 +126,13 @@ void cache_all_contacts(Domain *domain, PastContacts *past, const ContactTable *
                         const Step *step) {
     const Uses *uses = &step->controls->uses;
     if (!past->replaced && (uses->restitution || uses->pivots)) {
-        past->cache.count = 0;
-        array_resize(&past->cache, domain->cache.count);
-        memcpy(past->cache.at, domain->cache.at, domain->cache.count * sizeof(CachedContact));
+        ContactCache spare = past->cache;
+        past->cache = domain->cache;
+        /* Only the records of sleepers are read again. */
+        spare.count = 0;
+        array_resize(&spare, may_have_dormant(search) ? past->cache.count : 0);
+        memcpy(spare.at, past->cache.at, spare.count * sizeof(CachedContact));
+        domain->cache = spare;
     }
     past->replaced = true;
     keep_contacts((Keeper){domain, table, search, step, .moved = false});
@@ -125,15 +141,22 @@ void cache_all_contacts(Domain *domain, PastContacts *past, const ContactTable *
 void cache_loaded_contacts(Domain *domain, PastContacts *past, const ContactTable *table,
                            const Search *search, const Step *step) {
     past->replaced = false;
-    keep_contacts((Keeper){domain, table, search, step, .moved = true});
+    uint8_t *fates = step->controls->loses_particles ? memory_zeroed(domain->bodies.count, 1) : NULL;
+    keep_contacts((Keeper){domain, table, search, step, .moved = true, .fates = fates});
+    free(fates);
 }
 
 CachedPair past_pair(const PastContacts *past, const Domain *domain, const Contact *contact, size_t *next) {
     const ContactCache *cache = past->replaced ? &past->cache : &domain->cache;
     const Body *host = &domain->bodies.at[contact->host];
     CachedContact key = {host->tile, 0, host->id, domain->bodies.at[contact->guest].id, {0, 0, 0}};
-    while (*next < cache->count && compare_cached(&cache->at[*next], &key) < 0)
-        ++*next;
+    size_t stride = 1;
+    for (; *next + stride <= cache->count && compare_cached(&cache->at[*next + stride - 1], &key) < 0;
+         stride *= 2)
+        *next += stride;
+    *next += count_before(&key, cache->at + *next,
+                          *next + stride <= cache->count ? stride - 1 : cache->count - *next, sizeof key,
+                          compare_cached);
     size_t end = *next;
     while (end < cache->count && cache->at[end].host == key.host && cache->at[end].guest == key.guest)
         end++;

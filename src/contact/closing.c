@@ -9,7 +9,7 @@
 /* Whether contacts held it up in the last step, and did no more than that, to within a half. */
 static bool body_is_supported(const Body *body, Vec3 kick) {
     double square = vec3_dot(kick, kick), doubled = 4 * body->jolt * body->jolt;
-    return doubled > square && doubled < 9 * square;
+    return (doubled > square) & (doubled < 9 * square);
 }
 
 static double rate_at_start(const Closing *closing) {
@@ -18,7 +18,7 @@ static double rate_at_start(const Closing *closing) {
 
 double closing_impact_speed(const Closing *closing, double step) {
     double rate = rate_at_start(closing), square = rate * rate - 2 * closing->fall * closing->gap / step;
-    return closing->restitution > 0 && rate < 0 && square > closing->threshold * closing->threshold
+    return (closing->restitution > 0) & (rate < 0) & (square > closing->threshold * closing->threshold)
                ? sqrt(square)
                : 0;
 }
@@ -43,48 +43,78 @@ static bool has_room(const Machinery *machinery, const Body *body) {
     return !body_is_held(body) && body->jolt == 0 && machinery->step.time > 0;
 }
 
-Closing closing_of(const Machinery *machinery, const Cell *cell, const NewContact *contact,
-                   const Vec3 axes[3], double free_rate) {
-    const Body *bodies = machinery->bodies->at;
-    const Laws *laws =
-        controls_laws(machinery->controls, bodies[contact->host].entry, bodies[contact->guest].entry);
-    Vec3 kick = {0}, fall = {0};
+/* What a step's forces add to the host's velocity beside the guest's, and what they would in free flight. */
+typedef struct Kicks {
+    Vec3 all, in_flight;
+} Kicks;
+
+static Kicks kicks_of(const Machinery *machinery, const Cell *cell, const NewContact *contact) {
+    Kicks kicks = {0};
     for (int side = 0; side < 2; side++) {
-        const Body *body = &bodies[side ? contact->guest : contact->host];
+        const Body *body = &machinery->bodies->at[side ? contact->guest : contact->host];
         Vec3 own = machinery_kick(machinery, body),
              carried =
                  cell->periodic ? cell_image(cell, cell_shift_of(cell, body->tile), cell->kick) : vec3_all(0);
         if (side && cell->walled)
             carried = vec3_add(carried, guest_wall_velocity(machinery->scene, machinery->controls, cell, body,
                                                             contact->point.arm_b, cell->kick));
-        kick = vec3_add_scaled(kick, side ? -1 : 1, vec3_add(own, carried));
-        fall = vec3_add_scaled(fall, side ? -1 : 1,
-                               body_is_supported(body, own) ? carried : vec3_add(own, carried));
+        kicks.all = vec3_add_scaled(kicks.all, side ? -1 : 1, vec3_add(own, carried));
+        kicks.in_flight = vec3_add_scaled(kicks.in_flight, side ? -1 : 1,
+                                          body_is_supported(body, own) ? carried : vec3_add(own, carried));
     }
+    return kicks;
+}
+
+Closings closings_begin(const Machinery *machinery, const Cell *cell) {
     const Step *step = &machinery->step;
-    double falling = vec3_dot(axes[0], fall);
-    Closing closing = {.gap = greater(contact->point.gap, 0),
-                       .free_rate = free_rate,
-                       .kick = {vec3_dot(axes[0], kick), vec3_dot(axes[1], kick), vec3_dot(axes[2], kick)},
-                       .fall = falling * (step->length / step->span),
-                       .fallen = falling * (step->previous_length / step->span) / 2,
-                       .restitution = laws->restitution,
-                       .threshold = laws->restitution_threshold};
-    if (closing.threshold == 0)
-        closing.threshold = THRESHOLD_FALLS * greater(step->span * vec3_length(machinery->controls->gravity),
-                                                      fabs(closing.kick.x));
-    return closing;
+    Vec3 gravity = machinery->controls->gravity;
+    return (Closings){machinery,
+                      cell,
+                      vec3_scale(step->span, gravity),
+                      step->span * vec3_length(gravity),
+                      step->length / step->span,
+                      step->previous_length / step->span / 2,
+                      !machinery->pushes && !cell->periodic && !cell->walled};
+}
+
+static void begin_closing(Closing *closing, const Closings *all, const PlacedContact *placed) {
+    const NewContact *contact = placed->contact;
+    const Vec3 *axes = placed->axes;
+    double falling = 0;
+    if (all->grains_fall_alike && placed->are_free_grains) {
+        closing->kick = vec3_all(0);
+        falling = vec3_dot(axes[0], all->fall) *
+                  (body_is_supported(placed->guest, all->fall) - body_is_supported(placed->host, all->fall));
+    } else {
+        Kicks kicks = kicks_of(all->machinery, all->cell, contact);
+        closing->kick =
+            (Vec3){vec3_dot(axes[0], kicks.all), vec3_dot(axes[1], kicks.all), vec3_dot(axes[2], kicks.all)};
+        falling = vec3_dot(axes[0], kicks.in_flight);
+    }
+    closing->gap = greater(contact->point.gap, 0);
+    closing->free_rate = placed->free_rate;
+    closing->fall = falling * all->of_step;
+    closing->fallen = falling * all->of_last_half;
+    closing->restitution = placed->laws->restitution;
+    closing->threshold = placed->laws->restitution_threshold > 0
+                             ? placed->laws->restitution_threshold
+                             : THRESHOLD_FALLS * greater(all->fall_speed, fabs(closing->kick.x));
+    closing->give = 0;
+}
+
+static double pulled_gap(const NewContact *contact, double span) {
+    return contact->pull > 0 ? contact->give * contact->pull / span : 0;
 }
 
 /* The spring's force is taken between its squeeze a step ago and its squeeze a step from now. Halfway, that
    keeps the energy of a closed contact, and can only lose some as it opens or closes, which is not so of
    SPOOK's rule. A spring too stiff for the step to follow leans towards the later squeeze, which stills it.
    An open contact is not damped, or it would brake a body steps before it lands. */
-static NormalRow spring_row(const NewContact *contact, const Closing *closing, double damping_time,
-                            double mobility, double step, double span) {
-    double slack = -contact->give * contact->pull / span, squeeze = -closing->gap;
+static NormalRow spring_row(const NewContact *contact, double gap, double rate_before, double damping_time,
+                            double mobility, const Step *when) {
+    double step = when->length, span = when->span, slack = -pulled_gap(contact, span), squeeze = -gap;
     bool closed = squeeze >= slack;
-    double earlier = closed ? greater(squeeze + step * closing_rate_before(closing), slack) : slack;
+    double earlier = closed ? greater(squeeze + step * rate_before, slack) : slack;
     double later_share = spring_later_share(step * step * mobility / contact->give, contact->liveliness);
     double time = later_share * step + (closed ? damping_time : 0);
     return (NormalRow){-(later_share * squeeze + (1 - later_share) * earlier) / time,
@@ -92,44 +122,48 @@ static NormalRow spring_row(const NewContact *contact, const Closing *closing, d
 }
 
 static double damping_time_of(const Laws *laws, const NewContact *contact, double mobility) {
-    return laws->damping_time + laws->damping_ratio * sqrt(contact->give / mobility);
+    return laws->damping_time +
+           (contact->give > 0 ? laws->damping_ratio * sqrt(contact->give / mobility) : 0);
 }
 
 /* The spring's force is taken at the end of the step. It then bears `shear` without any slip. */
-TangentRows tangent_rows(const Closing *closing, const Machinery *machinery, const NewContact *contact,
-                         double mobility) {
-    const Step *step = &machinery->step;
-    if (contact->shear_give == 0 || (closing->give == 0 && closing_impact_speed(closing, step->length) > 0))
-        return (TangentRows){0};
-    const Body *bodies = machinery->bodies->at;
-    const Laws *laws =
-        controls_laws(machinery->controls, bodies[contact->host].entry, bodies[contact->guest].entry);
-    double time = step->length + damping_time_of(laws, contact, mobility);
-    return (TangentRows){vec3_scale(-contact->shear_give / time, contact->shear),
-                         contact->shear_give / (step->span * time), step->length / time};
+static TangentRows tangent_rows(const NewContact *contact, double damping_time, const Step *step) {
+    double rate = 1 / (step->length + damping_time);
+    return (TangentRows){vec3_scale(-contact->shear_give * rate, contact->shear),
+                         contact->shear_give * rate / step->span, step->length * rate};
+}
+
+static bool is_stretched(const NewContact *contact, double gap, double span) {
+    return gap < pulled_gap(contact, span) - ROUNDING * contact->size;
 }
 
 /* A contact that is about to bounce is rigid, so that its coefficient alone decides the rebound. */
-NormalRow closing_row(Closing *closing, const Machinery *machinery, const NewContact *contact,
-                      double mobility) {
-    const Body *host = &machinery->bodies->at[contact->host], *guest = &machinery->bodies->at[contact->guest];
-    const Laws *laws = controls_laws(machinery->controls, host->entry, guest->entry);
-    double step = machinery->step.length, span = machinery->step.span,
-           gap = contact->point.gap + contact->sunk + contact->slack;
-    bool stretched =
-        gap < contact->give * contact->pull / span - ROUNDING * lesser(host->radius, guest->radius);
-    if (contact->give > 0 && (contact->resolves_impact || (stretched && !contact->is_brief) ||
-                              closing_impact_speed(closing, step) == 0)) {
-        Closing spring = *closing;
-        spring.gap = gap;
-        spring.restitution = 0;
-        spring.give = contact->give;
-        if (!contact->is_brief)
-            *closing = spring;
-        return spring_row(contact, &spring, damping_time_of(laws, contact, mobility), mobility, step, span);
+ClosingRows closing_rows(Closing *closing, const Closings *all, const PlacedContact *placed) {
+    const Machinery *machinery = all->machinery;
+    const NewContact *contact = placed->contact;
+    const Step *step = &machinery->step;
+    begin_closing(closing, all, placed);
+    double gap = contact->point.gap + contact->sunk + contact->slack,
+           damping_time = damping_time_of(placed->laws, contact, placed->mobility);
+    bool bounces =
+        !(contact->give > 0 && contact->resolves_impact) && closing_impact_speed(closing, step->length) > 0;
+    ClosingRows rows = {0};
+    if (contact->give > 0 && (!bounces || (!contact->is_brief && is_stretched(contact, gap, step->span)))) {
+        rows.normal =
+            spring_row(contact, gap, closing_rate_before(closing), damping_time, placed->mobility, step);
+        if (!contact->is_brief) {
+            closing->gap = gap;
+            closing->restitution = 0;
+            closing->give = contact->give;
+        }
+    } else {
+        double parted = bounces && contact->pull == 0 &&
+                                (has_room(machinery, placed->host) || has_room(machinery, placed->guest))
+                            ? gap_after_bounce(closing, step->length)
+                            : 0;
+        rows.normal.offset = gap_speed(step, contact->point.gap + contact->sunk) - parted / step->length;
     }
-    double parted = contact->pull == 0 && (has_room(machinery, host) || has_room(machinery, guest))
-                        ? gap_after_bounce(closing, step)
-                        : 0;
-    return (NormalRow){gap_speed(&machinery->step, contact->point.gap + contact->sunk) - parted / step, 0};
+    if (contact->shear_give > 0 && !(closing->give == 0 && bounces))
+        rows.tangents = tangent_rows(contact, damping_time, step);
+    return rows;
 }

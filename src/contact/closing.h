@@ -50,21 +50,42 @@ typedef struct NormalRow {
     double offset, compliance;
 } NormalRow;
 
-/* The second completes the closing that the first has begun. The axes are the normal and its tangents. */
-Closing closing_of(const Machinery *machinery, const Cell *cell, const NewContact *contact,
-                   const Vec3 axes[3], double free_rate);
-NormalRow closing_row(Closing *closing, const Machinery *machinery, const NewContact *contact,
-                      double mobility);
-
-/* What a tangential spring adds to the two other rows, for a completed closing. */
+/* What a tangential spring adds to the two other rows. */
 typedef struct TangentRows {
     Vec3 offset; /* in the world frame */
     double compliance;
     double share; /* as in SpringHistory; 0 if the contact has no such spring in this step */
 } TangentRows;
 
-TangentRows tangent_rows(const Closing *closing, const Machinery *machinery, const NewContact *contact,
-                         double mobility);
+typedef struct ClosingRows {
+    NormalRow normal;
+    TangentRows tangents;
+} ClosingRows;
+
+/* What all the closings of a step share. */
+typedef struct Closings {
+    const Machinery *machinery;
+    const Cell *cell;
+    Vec3 fall; /* what gravity adds in the step */
+    double fall_speed;
+    double of_step, of_last_half; /* the shares of that which belong to this step, and to half of the last */
+    bool grains_fall_alike;
+} Closings;
+
+Closings closings_begin(const Machinery *machinery, const Cell *cell);
+
+/* A contact, with what its assembly has found out about it. */
+typedef struct PlacedContact {
+    const NewContact *contact;
+    const Body *host, *guest;
+    const Laws *laws;
+    const Vec3 *axes; /* the normal and its tangents */
+    double free_rate, mobility;
+    bool are_free_grains;
+} PlacedContact;
+
+/* Fills in the closing too. */
+ClosingRows closing_rows(Closing *closing, const Closings *all, const PlacedContact *placed);
 
 /* A body's velocity is its mean over the last step. So its speed at an instant, and at the instant of an
    impact, follow from those of a flight under the closing's `fall`. */

@@ -53,6 +53,14 @@ static size_t keep_in_tile(const Search *search, size_t t, CachedRun run, size_t
     return kept;
 }
 
+bool may_have_dormant(const Search *search) {
+    const Domain *domain = search->domain;
+    bool may = cached_in_tile(&domain->cache, GLOBAL_TILE).end > 0;
+    for (size_t t = 0; t < domain->tiles.count; t++)
+        may |= search->halo.neighbours.reaches.at[t].sleepers != 0;
+    return may;
+}
+
 void cache_keep_dormant(const Search *search) {
     Domain *domain = search->domain;
     size_t kept = 0, next = 0;

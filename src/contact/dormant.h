@@ -7,6 +7,7 @@
 
 /* Leaves only those records in the domain's cache. */
 void cache_keep_dormant(const Search *search);
+bool may_have_dormant(const Search *search);
 
 /* Drops the records of the sleepers that events have just removed, while the step's ghosts are still there.
  */

@@ -11,6 +11,7 @@ typedef enum Warmth { WARM, COOL, COLD, WARMTHS } Warmth;
 typedef struct NewContact {
     int32_t host, guest;
     ContactPoint point;
+    double size;          /* of the pair */
     Vec3 impulse, torque; /* to start from */
     double pull, give;    /* its shares of the pair's pull, as an impulse, and of its compliance */
     double sunk;          /* of a compliant overlap, the part that no force has paid for */
@@ -25,6 +26,13 @@ typedef struct NewContact {
     bool adheres, is_welded;
     bool is_between_grains; /* two spherical particles, under no pull */
 } NewContact;
+
+/* How fast it opens at the free velocities. The spins of two grains add nothing to that. */
+static inline double new_contact_rate(const NewContact *contact, const Body *host, const Body *guest) {
+    return contact->is_between_grains
+               ? vec3_dot(contact->point.normal, vec3_sub(host->velocity.linear, guest->velocity.linear))
+               : free_opening_rate(host, guest, &contact->point);
+}
 
 /* What is remembered of a pair: the histories of its laws, and the impulses at its points. */
 typedef struct CachedPair {

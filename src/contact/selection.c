@@ -1,11 +1,16 @@
 #include "contact/selection.h"
 
+#include "base/prefetch.h"
 #include "contact/envelope.h"
 #include "contact/laws/registry.h"
 
 /* Gaps at the end of the step, in the travel that the bodies' last jolts would cause. */
 #define COLD_JOLTS 1.5
 #define COOL_JOLTS 0.3
+
+/* The laws of one contact are a long chain of divisions and roots. The processor overlaps those of several
+   contacts only in short loops, so grains wait for them until there are this many. */
+enum { GRAINS_AT_ONCE = 32 };
 
 /* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
 typedef struct Selection {
@@ -16,6 +21,8 @@ typedef struct Selection {
     const CachedContact *next, *end;
     double jolt;
     bool warm;
+    size_t waiting;       /* the last so many of the chosen contacts */
+    CachedPair *memories; /* of those */
 } Selection;
 
 /* One pair's part of that. */
@@ -88,7 +95,7 @@ static void take_point(const Selection *selection, Pair pair, ContactPoint *poin
              guest = search_collider(selection->search, pair.guest);
     point->held = true;
     NewContact *contact = array_push(&selection->narrow->chosen);
-    *contact = (NewContact){pair.host, pair.guest, *point,
+    *contact = (NewContact){pair.host, pair.guest, *point, pair_size(host, guest),
                             .impulse = selection->warm ? heritage.impulse : vec3_all(0)};
     if (selection->step->controls->uses.spring_history)
         spring_recall(contact, heritage, host.body, guest.body, selection->step);
@@ -159,8 +166,8 @@ static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque)
 }
 
 /* A pair's chosen contacts, which begin at `first`. */
-static PairPoints points_of(const Selection *selection, Collider host, Collider guest, CachedPair memory,
-                            size_t first) {
+static inline PairPoints points_of(const Selection *selection, Collider host, Collider guest,
+                                   CachedPair memory, size_t first) {
     return (PairPoints){selection->step,
                         selection->narrow->machinery,
                         &selection->search->domain->cell,
@@ -182,7 +189,7 @@ static PairPoints points_of(const Selection *selection, Collider host, Collider 
 static bool select_weld(const Selection *selection, const Offer *offer, size_t first) {
     PairPoints points = points_of(selection, offer->host, offer->guest, offer->memory, first);
     ContactTable *table = selection->table;
-    NewContact weld = {offer->pair.host, offer->pair.guest, .is_welded = true};
+    NewContact weld = {offer->pair.host, offer->pair.guest, .size = points.size, .is_welded = true};
     if (!points.laws->welds || !laws_join(&points, &weld.point))
         return false;
     const Vec3 *torque = cached_history(offer->memory, TORQUE_FEATURE);
@@ -209,7 +216,54 @@ static void apply_laws(const Selection *selection, Collider host, Collider guest
     share_torque(points.at, points.count, cached_history(memory, TORQUE_FEATURE));
 }
 
+static inline Collider grain_collider(const Selection *selection, int32_t index) {
+    const Body *body = &selection->search->domain->bodies.at[index];
+    return (Collider){body, selection->step->controls->types[body->entry].shape,
+                      &selection->search->motions.at[index].next};
+}
+
+static void recall_springs_of_grains(const Selection *selection, NewContact *contacts) {
+    const Body *bodies = selection->search->domain->bodies.at;
+    for (size_t i = 0; i < selection->waiting; i++) {
+        CachedPair memory = selection->memories[i];
+        if (memory.points < memory.end) {
+            spring_recall(&contacts[i], heritage_of(memory, memory.points), &bodies[contacts[i].host],
+                          &bodies[contacts[i].guest], selection->step);
+        } else {
+            contacts[i].load = 0;
+            contacts[i].shear = vec3_all(0);
+        }
+    }
+}
+
+/* As apply_laws, for those that wait. */
+static void apply_laws_to_grains(Selection *selection) {
+    if (selection->waiting == 0)
+        return;
+    const Step *step = selection->step;
+    const Body *bodies = selection->search->domain->bodies.at;
+    size_t first = selection->narrow->chosen.count - selection->waiting;
+    NewContact *contacts = selection->narrow->chosen.at + first;
+    double mobilities[GRAINS_AT_ONCE];
+    if (step->controls->uses.spring_history)
+        recall_springs_of_grains(selection, contacts);
+    for (size_t i = 0; i < selection->waiting; i++) {
+        PairPoints points =
+            points_of(selection, grain_collider(selection, contacts[i].host),
+                      grain_collider(selection, contacts[i].guest), selection->memories[i], first + i);
+        points.count = 1;
+        mobilities[i] = points.mobility;
+        laws_apply(&points);
+    }
+    for (size_t i = 0; i < selection->waiting && step->controls->uses.spring_history; i++)
+        if (contacts[i].load != 0)
+            spring_follow_overlap(&contacts[i], &bodies[contacts[i].host], &bodies[contacts[i].guest],
+                                  mobilities[i], step);
+    selection->waiting = 0;
+}
+
 static void select_pair(Selection *selection, size_t index) {
+    apply_laws_to_grains(selection);
     const Controls *controls = selection->step->controls;
     ShapedContacts *shaped = &selection->narrow->shaped;
     Offer offer = offer_of(selection, selection->search->pairs.at[index]);
@@ -261,10 +315,13 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->host = pair.host;
     contact->guest = pair.guest;
     spheres_contact(host.body, guest.body, step, clearance, &contact->point);
+    contact->size = pair_size(host, guest);
     contact->impulse = loaded && selection->warm ? cached->impulse : vec3_all(0);
     CachedPair memory = {histories, cached, cached + loaded};
-    const Vec3 *torque = cached_history(memory, TORQUE_FEATURE);
-    contact->torque = torque && loaded && selection->warm ? *torque : vec3_all(0);
+    const Vec3 *torque = selection->step->controls->uses.resistance && loaded && selection->warm
+                             ? cached_history(memory, TORQUE_FEATURE)
+                             : NULL;
+    contact->torque = torque ? *torque : vec3_all(0);
     contact->pull = contact->give = contact->sunk = contact->slack = contact->liveliness =
         contact->shear_give = 0;
     contact->resolves_impact = contact->is_brief = contact->adheres = contact->is_welded = false;
@@ -272,11 +329,9 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
     contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
     if (!selection->step->controls->uses.pair_laws)
         return;
-    if (selection->step->controls->uses.spring_history)
-        spring_recall(contact, loaded ? heritage_of(memory, cached) : (Heritage){0}, host.body, guest.body,
-                      selection->step);
-    apply_laws(selection, search_collider(search, pair.host), search_collider(search, pair.guest), memory,
-               selection->narrow->chosen.count - 1);
+    selection->memories[selection->waiting++] = memory;
+    if (selection->waiting == GRAINS_AT_ONCE)
+        apply_laws_to_grains(selection);
 }
 
 static bool is_plain_pair(const Search *search, Pair pair) {
@@ -290,8 +345,8 @@ static double greatest_jolt(const Search *search, const Tile *tile) {
     double jolt = 0;
     for (int32_t i = tile->first; i < tile->end; i++) {
         jolt = greater(search->domain->bodies.at[i].jolt, jolt);
-        __builtin_prefetch(&search->domain->bodies.at[i].position);
-        __builtin_prefetch(&search->motions.at[i].next);
+        prefetch_body(&search->domain->bodies.at[i]);
+        prefetch_line(&search->motions.at[i].next);
     }
     return jolt;
 }
@@ -305,7 +360,8 @@ static void list_chosen(ContactTable *table, const NewContact *chosen, size_t co
                       contact->point.feature,
                       .yields = contact->give > 0,
                       .welded = contact->is_welded,
-                      .gap = contact->give == 0 ? contact->point.gap : -contact->sunk};
+                      .gap = contact->give == 0 ? contact->point.gap : -contact->sunk,
+                      .size = contact->size};
     for (size_t i = 0; i < count && table->has_geometry; i++)
         *array_push(&table->geometry) =
             (ContactGeometry){chosen[i].point.normal, {chosen[i].point.arm_a, chosen[i].point.arm_b}};
@@ -332,6 +388,7 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
     const Tile *own = &search->domain->tiles.at[tile];
     CachedRun cached = cached_in_tile(cache, own->key);
     bool is_idle = search->lists_dormant || search->tile_start.at[tile] == search->tile_start.at[tile + 1];
+    CachedPair memories[GRAINS_AT_ONCE];
     Selection selection = {narrow,
                            table,
                            search,
@@ -339,15 +396,19 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            cache->at + cached.first,
                            cache->at + cached.end,
                            is_idle ? 0 : greatest_jolt(search, own),
-                           step->controls->solver.warm_start || step->rounds > 0};
+                           step->controls->solver.warm_start || step->rounds > 0,
+                           0,
+                           memories};
     narrow->chosen.count = 0;
     bool plain = !step->controls->uses.pull;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+        search_prefetch_guest(search, i, true);
         if (plain && is_plain_pair(search, search->pairs.at[i]))
             select_plain_spheres(&selection, search->pairs.at[i]);
         else
             select_pair(&selection, i);
     }
+    apply_laws_to_grains(&selection);
     list_chosen(table, narrow->chosen.at, narrow->chosen.count);
     if (table->has_elasticity)
         list_elasticity(table, narrow->chosen.at, narrow->chosen.count, search->domain->bodies.at, step);

@@ -33,7 +33,7 @@ void spring_follow_overlap(NewContact *contact, const Body *host, const Body *gu
     /* As Hertz's contact shrinks, the same force would hold more energy in it (Thornton et al. 2011). Only a
        contact that the step follows knows its rate well enough for this. */
     double swing = step->length * step->length * mobility / contact->give,
-           opened = swing < 1 ? step->previous_length * free_opening_rate(host, guest, &contact->point) : 0;
+           opened = swing < 1 ? step->previous_length * new_contact_rate(contact, host, guest) : 0;
     if (contact->slack > 0 && opened > 0)
         contact->shear = vec3_scale(sqrt(overlap / (overlap + (1 - swing) * opened)), contact->shear);
     /* The rows measure slip between the two surfaces, which lie apart by the overlap. Without this, a pair

@@ -15,7 +15,8 @@ typedef struct Contact {
     bool slides;     /* whether its friction is used up; known only where there is a geometry */
     bool yields : 1; /* whether it is compliant */
     bool welded : 1;
-    double gap; /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
+    double gap;  /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
+    double size; /* the smaller radius, which its tolerances are relative to */
 } Contact;
 
 typedef struct ContactGeometry {
@@ -99,11 +100,6 @@ static inline size_t contact_pair_end(const ContactTable *table, size_t first) {
 
 static inline Vec3 contact_torque(const ContactTable *table, size_t contact) {
     return table->torques.count > 0 ? table->torques.at[contact] : vec3_all(0);
-}
-
-/* The length that its tolerances are relative to. */
-static inline double contact_size(const Contact *contact, const Body *bodies) {
-    return lesser(bodies[contact->host].radius, bodies[contact->guest].radius);
 }
 
 static inline void contact_table_free(ContactTable *table) {

@@ -277,6 +277,8 @@ static void list_tile_pairs(const TileSearch *job) {
 
 static void add_item(Search *search, int32_t body) {
     *array_push(&search->broad_phase.items) = (BoxedItem){search->motions.at[body].bounds, body};
+    prefetch_body(&search->domain->bodies.at[body]);
+    prefetch_line(&search->searched_travel.at[body]);
 }
 
 static void add_visitors(const TileSearch *job, const Reach *other) {

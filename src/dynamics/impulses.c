@@ -26,6 +26,11 @@ enum { LEAST_POOL = 5000, LAST_RESORT = 90 };
 /* On the least iterations. */
 #define GIVEN_VOLUME_EFFORT 4
 
+/* Likewise for a structure of blocks. Its bending crosses it far more slowly than a load crosses a bed, and
+   what a solve leaves of it brings down an arch that would stand. A few blocks need none of that. */
+#define MOST_STRUCTURE_EFFORT 8
+enum { BLOCKS_FOR_EFFORT = 6, MOST_CONTACTS_OF_BLOCK = 24 };
+
 static int64_t iterations_left(const SolverSettings *settings, const StepReport *report) {
     double most = (double)settings->max_iterations,
            left = greater(POOLED_SOLVES * most, LEAST_POOL) -
@@ -77,6 +82,18 @@ static bool is_elastic_in_given_volume(const Cell *cell, const Step *step) {
     return step->controls->uses.compliance && cell_volume_is_given(step) && cell_may_move(cell, step);
 }
 
+static int64_t structure_effort(const Problem *problem, const Step *step) {
+    int64_t blocks = 0;
+    for (size_t i = 0; i < step->scene->bodies.count; i++) {
+        const BodyType *type = &step->controls->types[i];
+        blocks += !step->scene->bodies.at[i].fixed && !type->round && !type->removed &&
+                  type->mechanism == NO_MECHANISM;
+    }
+    return blocks * MOST_CONTACTS_OF_BLOCK < problem->contacts
+               ? 1
+               : (int64_t)clamp((double)blocks / BLOCKS_FOR_EFFORT, 1, MOST_STRUCTURE_EFFORT);
+}
+
 bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepReport *report,
                     const Step *step) {
     Traffic before = system->comm->traffic;
@@ -86,8 +103,9 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
     solver.settings.max_iterations = iterations_left(&solver.settings, report);
     if (solver.settings.load_tolerance > 0) {
         problem.agitation = agitation_of(system);
-        solver.settings.min_iterations *=
-            is_elastic_in_given_volume(&system->domain->cell, step) ? GIVEN_VOLUME_EFFORT : 1;
+        solver.settings.min_iterations *= is_elastic_in_given_volume(&system->domain->cell, step)
+                                              ? GIVEN_VOLUME_EFFORT
+                                              : structure_effort(&problem, step);
         solver.settings.contact_tolerance *= aim == AIM_LEAVING ? LEAVING_SLACK : 1;
         double radius_a_step = step->scene->grain_radius / step->length;
         if (step->is_left_alone && problem.agitation < NEARLY_AT_REST * radius_a_step)

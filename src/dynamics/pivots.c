@@ -113,7 +113,7 @@ bool hand_over_pivots(ContactSystem *system, const PastContacts *past, const Mac
         if (end - first < 2)
             continue;
         const Contact *contact = &table->contacts.at[first];
-        RockingPair pair = {system, first, end, CLOSED * contact_size(contact, machinery->bodies->at)};
+        RockingPair pair = {system, first, end, CLOSED * contact->size};
         Strike strike = find_strike(&pair, machinery, step->length);
         if (isfinite(strike.time))
             any |= hand_over(&pair, strike, past_pair(past, system->domain, contact, &next_cached));

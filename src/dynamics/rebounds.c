@@ -16,12 +16,14 @@ typedef struct Rebounds {
     const ContactTable *table;
     StepReport *report;
     const Step *step;
-    Vec3 *travel;   /* the rows of the impulses that the bodies travel by */
-    Vec3 *reversed; /* what tangential restitution has added to the offsets */
+    const PastContacts *past;
+    size_t next_past;
+    double *kicked; /* the impulses that the bodies travel by, along their contacts' kicks */
+    Vec3 *reversed; /* what tangential restitution has added to the offsets; null for nothing */
 } Rebounds;
 
 static double closed_gap(const Rebounds *self, size_t contact) {
-    return CLOSED * contact_size(&self->table->contacts.at[contact], self->system->domain->bodies.at);
+    return CLOSED * self->table->contacts.at[contact].size;
 }
 
 static bool has_closed(const Rebounds *self, size_t contact) {
@@ -42,6 +44,16 @@ static double speed_of_blow(const Rebounds *self, size_t contact) {
                    passed_on > closing->threshold ? passed_on : 0);
 }
 
+static double fastest_blow(const Rebounds *self, size_t tile) {
+    const ContactSystem *system = self->system;
+    rows_prefetch_normals(system, system->impulse.at, law_rows(system->law), tile);
+    rows_prefetch_normals(system, system->mobility.at, 1, tile);
+    double fastest = 0;
+    for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++)
+        fastest = greater(speed_of_blow(self, i), fastest);
+    return fastest;
+}
+
 /* Whether it is a spring that has energy to give. One that parts by far more than its squeeze in a step has
    given it, and must hold no more than a rigid contact does: the impulses that pass a rebound through a
    locked network brake a dense flow by their friction. */
@@ -50,10 +62,16 @@ static bool is_squeezed(const Closing *closing, double step) {
            -closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0);
 }
 
+static bool was_loaded(Rebounds *self, size_t contact) {
+    CachedPair last =
+        past_pair(self->past, self->system->domain, &self->table->contacts.at[contact], &self->next_past);
+    return last.points < last.end;
+}
+
 /* Gives the rate that a contact must leave with, and forgets the restitution of one that does not bounce.
    Only those that were approaching or loaded take part. The others meet in the next step, so that a blow runs
    down a row of balls. One that was parting may come back as fast, so that no row adds energy. */
-static double aimed_offset(const Rebounds *self, size_t contact, double far, bool was_loaded) {
+static double aimed_offset(Rebounds *self, size_t contact, double far) {
     Closing *closing = &self->table->closings.at[contact];
     const ContactOutcome *outcome = &self->table->outcomes.at[contact];
     double step = self->step->length, before = closing_rate_before(closing),
@@ -64,36 +82,46 @@ static double aimed_offset(const Rebounds *self, size_t contact, double far, boo
     if (closed && closing_impact_speed(closing, step) > 0)
         return closing->free_rate - closing_rebound(closing, greater(outcome->end_gap, 0), step);
     closing->restitution = 0;
-    if (!holds && (!closed || !(was_loaded || before < 0)))
+    if (!holds && (!closed || !(before < 0 || was_loaded(self, contact))))
         return fabs(closing->free_rate) + far;
     if (before >= closing->threshold && !is_squeezed(closing, step))
         return greater(closing->free_rate + before, holds ? offset : -INFINITY);
     return offset;
 }
 
-static void reverse_slip(const Rebounds *self, size_t contact) {
+static void reverse_slip(Rebounds *self, size_t contact) {
     const Contact *pair = &self->table->contacts.at[contact];
     const Closing *closing = &self->table->closings.at[contact];
     const Body *bodies = self->system->domain->bodies.at;
     double share = controls_laws(self->step->controls, bodies[pair->host].entry, bodies[pair->guest].entry)
                        ->tangential_restitution;
+    if (share == 0)
+        return;
+    if (!self->reversed)
+        self->reversed = memory_zeroed(self->table->contacts.count, sizeof(Vec3));
     Vec3 slip = vec3_sub(rows_offset(self->system, contact), closing->kick);
     self->reversed[contact] = (Vec3){0, share * slip.y, share * slip.z};
     rows_add_offset(self->system, contact, self->reversed[contact]);
 }
 
-static void aim_rebounds(const Rebounds *self, const PastContacts *past, double fastest) {
-    for (size_t first = 0, end = 0, next_cached = 0; first < self->table->contacts.count; first = end) {
-        end = contact_pair_end(self->table, first);
-        CachedPair last =
-            past_pair(past, self->system->domain, &self->table->contacts.at[first], &next_cached);
-        for (size_t i = first; i < end; i++) {
-            self->travel[i] = rows_impulse(self->system, i);
-            rows_set_normal_offset(self->system, i,
-                                   aimed_offset(self, i, OUT_OF_REACH * fastest, last.points < last.end));
-            if (self->table->closings.at[i].restitution > 0)
-                reverse_slip(self, i);
-        }
+static Vec3 reversed_at(const Rebounds *self, size_t contact) {
+    return self->reversed ? self->reversed[contact] : vec3_all(0);
+}
+
+static bool has_kick(const Closing *closing) {
+    return vec3_dot(closing->kick, closing->kick) > 0;
+}
+
+static void aim_rebounds(Rebounds *self, size_t tile, double fastest) {
+    ContactSystem *system = self->system;
+    rows_prefetch_normals(system, system->offset.at, law_rows(system->law), tile);
+    for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
+        const Closing *closing = &self->table->closings.at[i];
+        if (has_kick(closing))
+            self->kicked[i] = vec3_dot(rows_impulse(system, i), closing->kick);
+        rows_set_normal_offset(system, i, aimed_offset(self, i, OUT_OF_REACH * fastest));
+        if (closing->restitution > 0)
+            reverse_slip(self, i);
     }
 }
 
@@ -102,27 +130,39 @@ typedef struct Balance {
     double gain, passed;
 } Balance;
 
-static Balance balance_of(const Rebounds *self) {
+static Balance tile_balance(const Rebounds *self, size_t tile) {
     const ContactSystem *system = self->system;
-    Tally tallies[2] = {0}, *gain = &tallies[0], *passed = &tallies[1];
-    for (size_t i = 0; i < self->table->contacts.count; i++) {
+    rows_prefetch(system, system->impulse.at, tile);
+    rows_prefetch(system, system->offset.at, tile);
+    rows_prefetch(system, system->velocity, tile);
+    Balance balance = {0};
+    for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
         const Closing *closing = &self->table->closings.at[i];
-        Vec3 impulse = rows_impulse(system, i), travel = self->travel[i];
-        if (is_squeezed(closing, self->step->length) || self->table->contacts.at[i].welded ||
-            (impulse.x == 0 && travel.x == 0))
+        if (is_squeezed(closing, self->step->length) || self->table->contacts.at[i].welded)
             continue;
-        Vec3 before = vec3_sub(vec3_sub(rows_offset(system, i), self->reversed[i]), closing->kick),
-             after = vec3_sub(rows_velocity(system, i), self->reversed[i]);
+        Vec3 impulse = rows_impulse(system, i), reversed = reversed_at(self, i),
+             before = vec3_sub(vec3_sub(rows_offset(system, i), reversed), closing->kick),
+             after = vec3_sub(rows_velocity(system, i), reversed);
         before.x = closing_rate_before(closing);
         after.x = self->table->outcomes.at[i].rate;
-        /* The second term is the potential energy of travelling by other impulses. */
-        tally_add(gain, vec3_dot(impulse, vec3_add(before, after)) / 2 +
-                            vec3_dot(vec3_sub(impulse, travel), closing->kick));
-        if (closing->restitution > 0)
-            tally_add(passed, impulse.x * fabs(before.x));
+        balance.gain += vec3_dot(impulse, vec3_add(before, after)) / 2;
+        /* The potential energy of travelling by other impulses. */
+        if (has_kick(closing))
+            balance.gain += vec3_dot(impulse, closing->kick) - self->kicked[i];
+        balance.passed += closing->restitution > 0 ? impulse.x * fabs(before.x) : 0;
     }
-    rows_tally_resisting_work(system, gain);
-    comm_tally(system->comm, tallies, COUNT_OF(tallies));
+    return balance;
+}
+
+static Balance balance_of(const Rebounds *self) {
+    Tally tallies[2] = {0}, *gain = &tallies[0], *passed = &tallies[1];
+    for (size_t tile = 0; tile < self->system->domain->tiles.count; tile++) {
+        Balance own = tile_balance(self, tile);
+        tally_add(gain, own.gain);
+        tally_add(passed, own.passed);
+    }
+    rows_tally_resisting_work(self->system, gain);
+    comm_tally(self->system->comm, tallies, COUNT_OF(tallies));
     return (Balance){tally_sum(gain), tally_sum(passed)};
 }
 
@@ -138,7 +178,7 @@ static Balance solve_for_balance(const Rebounds *self) {
 /* Friction in an eccentric impact can add energy under Newton's law (Kane's paradox), and so can impacts that
    share a body under gravity. The energy is convex along the way from the inelastic answer, so going only
    part of that way is safe. */
-static void forbid_gain(const Rebounds *self, Balance elastic) {
+static void forbid_gain(Rebounds *self, Balance elastic) {
     ContactSystem *system = self->system;
     if (!(elastic.gain > NOISE * elastic.passed && elastic.passed > 0))
         return;
@@ -148,9 +188,10 @@ static void forbid_gain(const Rebounds *self, Balance elastic) {
         if (self->table->closings.at[i].restitution == 0)
             continue;
         rows_set_normal_offset(system, i, self->table->closings.at[i].free_rate);
-        rows_add_offset(system, i, vec3_negated(self->reversed[i]));
-        self->reversed[i] = vec3_all(0);
+        rows_add_offset(system, i, vec3_negated(reversed_at(self, i)));
     }
+    free(self->reversed);
+    self->reversed = NULL;
     double lost = greater(-solve_for_balance(self).gain, 0), share = lost / (lost + elastic.gain);
     for (size_t i = 0; i < system->impulse.count; i++)
         system->impulse.at[i] += share * (bounced[i] - system->impulse.at[i]);
@@ -162,17 +203,17 @@ bool solve_rebounds(Solving *solving, ContactSystem *system, const PastContacts 
                     const Step *step) {
     if (!step->controls->uses.restitution)
         return false;
-    Rebounds self = {solving, system, system->table, report, step, NULL, NULL};
+    Rebounds self = {solving, system, system->table, report, step, past, 0, NULL, NULL};
     double fastest = 0;
-    for (size_t i = 0; i < self.table->contacts.count; i++)
-        fastest = greater(speed_of_blow(&self, i), fastest);
+    for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
+        fastest = greater(fastest_blow(&self, tile), fastest);
     fastest = comm_max(system->comm, fastest);
     if (fastest == 0)
         return false;
-    self.travel = memory_zeroed(self.table->contacts.count, sizeof(Vec3));
-    self.reversed = memory_zeroed(self.table->contacts.count, sizeof(Vec3));
-    aim_rebounds(&self, past, fastest);
+    self.kicked = memory_zeroed(self.table->contacts.count, sizeof(double));
+    for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
+        aim_rebounds(&self, tile, fastest);
     forbid_gain(&self, solve_for_balance(&self));
-    free_all(self.travel, self.reversed);
+    free_all(self.kicked, self.reversed);
     return true;
 }

@@ -35,14 +35,16 @@ static Solver separator_for(FrictionLaw law, const Step *step) {
 }
 
 /* Returns the deepest overlap that the step would leave. */
-static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, double step) {
+static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, size_t tile, double step) {
     const ContactTable *table = system->table;
+    rows_prefetch_normals(system, system->velocity, law_rows(system->law), tile);
+    rows_prefetch_normals(system, shift->offset.at, law_rows(shift_law(system)), tile);
     double deepest = 0;
-    for (size_t i = 0; i < table->contacts.count; i++) {
+    for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
         const Contact *contact = &table->contacts.at[i];
         if (contact->welded)
             continue;
-        double size = contact_size(contact, system->domain->bodies.at);
+        double size = contact->size;
         /* An open gap is already part of the velocity. A spring takes up the solver's error itself: shifts
            have no friction, and a loaded bed that had one in every step would creep. */
         double travel = step * rows_velocity(system, i).x,
@@ -60,7 +62,7 @@ static double aim_welds(ShiftProblem *shift, const ContactSystem *system, double
     double largest = 0;
     for (const Weld *weld = table->welds.at; weld < table->welds.at + table->welds.count; weld++) {
         const Contact *contact = &table->contacts.at[weld->contact];
-        double size = contact_size(contact, system->domain->bodies.at);
+        double size = contact->size;
         Twist error = {weld->error.linear, vec3_scale(size, weld->error.angular)};
         shift_aim_weld(shift, system, weld->contact, twist_scale(1 / step, error));
         largest = greater(sqrt(twist_dot(error, error)) / size, largest);
@@ -84,7 +86,9 @@ bool plan_separation(ShiftProblem *shift, const ContactSystem *system, const Joi
         return false;
     shift_begin(shift, system);
     aim_joints(shift, system, joints);
-    double deepest = aim_contacts(shift, system, step->length);
+    double deepest = 0;
+    for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
+        deepest = greater(aim_contacts(shift, system, tile, step->length), deepest);
     return !(comm_max(system->comm, greater(aim_welds(shift, system, step->length), deepest)) <
              NOTICED_OVERLAP);
 }

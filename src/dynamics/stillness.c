@@ -54,7 +54,7 @@ static void note_contact(Bearing *bearings, const ContactSystem *system, size_t 
     const Contact *contact = &system->table->contacts.at[index];
     const Body *bodies = system->domain->bodies.at;
     double impulse = contact->bears ? vec3_length(system->table->impulses.at[index]) : 0;
-    bool overlaps = contact->gap < -NOTICED_OVERLAP * contact_size(contact, bodies);
+    bool overlaps = contact->gap < -NOTICED_OVERLAP * contact->size;
     for (int side = 0; side < 2; side++) {
         Bearing *own = &bearings[side ? contact->guest : contact->host];
         const Body *other = &bodies[side ? contact->host : contact->guest];

@@ -39,9 +39,8 @@ static void audit_laws(const StepView *view, size_t tile, Audit *audit) {
         if (table->contacts.at[i].welded) {
             Twist load = contact_load(table, i, view->step->span);
             stored += weld_energy(weld_of(table, i), load);
-            pulls += view->step->span * (vec3_length(load.linear) +
-                                         vec3_length(load.angular) /
-                                             contact_size(&table->contacts.at[i], view->domain->bodies.at));
+            pulls += view->step->span *
+                     (vec3_length(load.linear) + vec3_length(load.angular) / table->contacts.at[i].size);
         }
         double pull = table->outcomes.at[i].pull;
         pulls += pull;

@@ -15,12 +15,25 @@ static bool may_be_halves(const Controls *controls, const Body *host, const Body
     return host->entry == guest->entry && controls_material(controls, host->entry)->crushing.strength > 0;
 }
 
+/* Without a root. A pair with a known clearance has no record. */
+static inline bool are_plainly_shallow(const Search *search, Pair pair, double deepest) {
+    const Body *host = &search->domain->bodies.at[pair.host], *guest = &search->domain->bodies.at[pair.guest];
+    Vec3 apart = vec3_sub(host->position, guest->position);
+    double least =
+        host->radius + guest->radius - lesser(deepest, DEEP_OVERLAP * lesser(host->radius, guest->radius));
+    return isfinite(pair.clearance) && vec3_dot(apart, apart) > least * least * (1 + 1e-12);
+}
+
 /* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped
 pair need only be shown to be less deep than the tile's deepest so far, and not `deep` for its size. */
 double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile, size_t *next_record,
                        ContactRun contacts, double *deep) {
     double deepest = 0;
+    bool may_be_quick = !search->domain->cell.periodic && !search->controls->uses.welds;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+        search_prefetch_guest(search, i, false);
+        if (may_be_quick && are_plainly_shallow(search, search->pairs.at[i], deepest))
+            continue;
         Collider host = search_collider(search, search->pairs.at[i].host),
                  guest = search_collider(search, search->pairs.at[i].guest);
         Body image;

@@ -47,12 +47,12 @@ typedef struct Body {
     int32_t entry; /* of the scene: its named bodies in order, then its particle entries */
     int64_t id;
     Vec3 position;
-    Quat orientation;
     Twist velocity;
     double radius; /* of the enclosing sphere */
     double mass;   /* 0 for a body that no force moves: a fixed or a driven one */
     double jolt;   /* the change of speed that contacts caused in the last step; it widens the envelope */
     Sleep sleep;
+    Quat orientation; /* after all that a contact of spheres reads */
     ADDED_COLUMNS(COLUMN_MEMBER)
 } Body;
 

@@ -12,7 +12,7 @@ typedef struct LawNumbers {
     double at[MOST_LAW_KEYS];
 } LawNumbers;
 
-/* The laws between two materials. A contact's rows are made from all but the last two members. */
+/* The laws between two materials. A contact's rows are made from the members before `in_force`. */
 typedef struct Laws {
     double friction;
     double restitution, restitution_threshold;        /* a threshold of 0 stands for its default */
@@ -30,7 +30,8 @@ typedef struct Laws {
     double conductivity, conduction_modulus; /* the second is an E* */
     double stretch;    /* in its own radii: how far from the other a body may be while they are joined */
     bool bonds, welds; /* whether the two can be bonded at all, and by a weld */
-    uint32_t in_force; /* a bit for each law */
+    uint32_t in_force, applied; /* a bit for each law; the second if it also looks at each pair's points */
+    uint8_t first_key[32];      /* of each law, among the numbers */
     LawNumbers numbers;
 } Laws;
 

@@ -81,6 +81,20 @@ void comm_tally(Communicator *comm, Tally *tallies, size_t count) {
     reduce(comm, tallies, count, comm_record_type(comm, sizeof(Tally)), comm->tally_op);
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the caller pairs these two.
+MPI_Request comm_tally_begin(Communicator *comm, Tally *tallies, size_t count) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, tallies, (int)count, comm_record_type(comm, sizeof(Tally)), comm->tally_op,
+                   comm->mpi, &request);
+    comm->traffic.reductions++;
+    return request;
+}
+
+void comm_wait(MPI_Request *request) {
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
 void comm_share(Communicator *comm, void *data, size_t bytes) {
     /* So that a reader of stored runs can do without MPI. */
     if (comm->size > 1)

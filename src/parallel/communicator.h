@@ -41,6 +41,10 @@ Bounds comm_bounds(Communicator *comm, Bounds own);
 bool comm_any(Communicator *comm, bool condition);
 void comm_tally(Communicator *comm, Tally *tallies, size_t count);
 
+/* The same, while other work goes on. The tallies must be left alone until the wait is over. */
+MPI_Request comm_tally_begin(Communicator *comm, Tally *tallies, size_t count);
+void comm_wait(MPI_Request *request);
+
 /* Gives every rank the bytes of rank 0. */
 void comm_share(Communicator *comm, void *data, size_t bytes);
 

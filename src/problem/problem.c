@@ -33,8 +33,13 @@ void problem_recall_earlier(Problem *problem, Sweep coming) {
 SweepSums problem_sweep(Problem *problem, Sweep sweep) {
     SweepSums sums = problem->operations->sweep(problem, sweep);
     problem->sweeps += 1;
-    problem->skipped += sums.skipped;
+    if (sweep.sums == SUMS_LATE)
+        problem->late = sums;
     return sums;
+}
+
+SweepSums problem_late_sums(const Problem *problem) {
+    return problem->operations->late_sums ? problem->operations->late_sums(problem) : problem->late;
 }
 
 void problem_descend(const Problem *problem, StepMetric metric, double step, const Vector *impulse,

@@ -27,6 +27,7 @@ typedef struct ProblemOperations {
     void (*recall)(const Problem *problem, Sweep coming); /* null if it keeps no earlier velocities */
     void (*multiply)(const Problem *problem, const Vector *x, const Vector *add, Vector *result);
     SweepSums (*sweep)(const Problem *problem, Sweep sweep); /* sweep.impulse is those impulses */
+    SweepSums (*late_sums)(const Problem *problem);          /* null if a sweep returns those too */
     Mat (*assemble)(const Problem *problem);                 /* N, with every diagonal entry stored */
 
     /* Offers a form of the problem that is cheaper to iterate on, if there is one, starting from `impulse`.
@@ -88,10 +89,11 @@ struct Problem {
     double least_load; /* a speed that errors are relative to where there is no load */
     double agitation;  /* the rms speed with which the bodies in contact came, if it is known */
 
-    size_t length;                   /* the entries of a vector on this rank */
-    int64_t contacts;                /* and rows of joints, on all ranks */
-    double sweeps;                   /* the work done so far, */
-    double skipped;                  /* less these updates */
+    size_t length;    /* the entries of a vector on this rank */
+    int64_t contacts; /* and rows of joints, on all ranks */
+    double sweeps;    /* the work done so far, */
+    double skipped;   /* less these updates */
+    SweepSums late;
     bool has_joints, has_resistance; /* on any rank */
     bool has_welds;
     bool is_single; /* in precision; its vectors fit in the room of the problem's that it stands in for */
@@ -129,7 +131,9 @@ void problem_start_sweeps(Problem *problem, const Vector *impulse);
    errors, the difference would be extrapolated, and grow with every rebuilding. */
 void problem_recall_earlier(Problem *problem, Sweep coming);
 
+/* The result means nothing unless the sums are wanted now. Late ones must be fetched before the next are. */
 SweepSums problem_sweep(Problem *problem, Sweep sweep);
+SweepSums problem_late_sums(const Problem *problem);
 
 /* A projected step against the velocity. */
 void problem_descend(const Problem *problem, StepMetric metric, double step, const Vector *impulse,

@@ -9,6 +9,9 @@
    vector knows the order of its entries, their precision, and whether they are in the host's memory. */
 typedef GLOBAL struct Vector Vector;
 
+/* When a sweep's sums are wanted. Late ones are reduced during the next sweep. */
+typedef enum SumsWanted { SUMS_NOW, SUMS_LATE, SUMS_NEVER } SumsWanted;
+
 /* A Gauss-Seidel sweep from y = impulse + momentum (impulse - earlier). The result replaces `earlier`, which
    may be `impulse` itself. */
 typedef struct Sweep {
@@ -19,10 +22,11 @@ typedef struct Sweep {
     bool solves_blocks;   /* solve each contact exactly, where the law allows */
     double omega, lambda; /* scale the step before and after the projection */
     bool skips_cold;      /* may pass over cold contacts that the last sweep without this left unloaded */
+    SumsWanted sums;
 } Sweep;
 
 static inline Sweep sweep_onward(const Vector *impulse, Vector *earlier, double momentum, bool whole_cone) {
-    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1, false};
+    return (Sweep){impulse, earlier, momentum, whole_cone, false, 1, 1, false, SUMS_NOW};
 }
 
 static inline Sweep sweep_in_place(Vector *impulse) {
@@ -44,7 +48,7 @@ typedef struct SweepSums {
     ErrorSums correction; /* of each contact as it was reached; an estimate of the error */
     double change;        /* |result - y|^2, in the metric of N's diagonal */
     double uphill;        /* (y - result) . (result - impulse), likewise */
-    double skipped;       /* the number of contacts */
+    double idle;          /* after a sweep of all contacts: how many of them the next ones may pass over */
 } SweepSums;
 
 /* A step from `base` to `trial`, with the velocities N x + r at both. */

@@ -34,6 +34,11 @@ static Momentum at_rest(double most_sweeps) {
     return (Momentum){0, 0, INFINITY, most_sweeps};
 }
 
+static void speed_up(Momentum *momentum) {
+    momentum->factor = momentum->sweeps / (momentum->sweeps + MOMENTUM_DRAG);
+    momentum->sweeps = lesser(momentum->sweeps + 1, momentum->most_sweeps);
+}
+
 /* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without ever
    showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. But under any
    law, the order of the sweep can send errors round a loop, where momentum feeds them; the only cure for that
@@ -47,8 +52,7 @@ static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
                sums.correction.squares > solve->squares_at_zero) {
         *momentum = at_rest(momentum->sweeps / 8);
     } else {
-        momentum->factor = momentum->sweeps / (momentum->sweeps + MOMENTUM_DRAG);
-        momentum->sweeps = lesser(momentum->sweeps + 1, momentum->most_sweeps);
+        speed_up(momentum);
         momentum->least_change = lesser(momentum->least_change, sums.change);
     }
 }
@@ -72,32 +76,79 @@ static void break_cycle(Momentum *momentum, Record *record, int64_t sweep, doubl
     }
 }
 
+/* Smaller problems restart too often to learn of it late. In a longer solve, a late end hardly matters. */
+enum { FEWEST_CONTACTS_SUMMED_LATE = 2000, LONGEST_ENDED_AT_ONCE = 200 };
+
+/* Sums cost arithmetic and an all-reduce. Far from the end only the sweeps of all contacts form them, and do
+   not wait for them. */
+static SumsWanted sums_wanted(const Solve *solve, const SweepWatch *watch, bool skips_cold) {
+    int64_t done = solve->report.iterations, left = solve->solver->settings.max_iterations - done;
+    if (solve->problem->contacts < FEWEST_CONTACTS_SUMMED_LATE || left <= 1 ||
+        (watch->is_near && done < LONGEST_ENDED_AT_ONCE))
+        return SUMS_NOW;
+    return skips_cold ? SUMS_NEVER : SUMS_LATE;
+}
+
+typedef struct Iteration {
+    Vector *impulse, *earlier;
+    int64_t sweeps;
+    SumsWanted last_wanted;
+    double idle;
+    Momentum momentum;
+    Record record;
+    LoadScaling scaling;
+    SweepWatch watch;
+} Iteration;
+
+static Sweep ready_sweep(Iteration *self, Solve *solve) {
+    Sweep sweep = sweep_onward(self->impulse, self->earlier, self->momentum.factor,
+                               is_turn_of_whole_cone(solve->report.iterations));
+    bool rebuilt = load_scaling_apply(&self->scaling, solve, self->sweeps, self->impulse, self->earlier) ||
+                   self->watch.last_verified == solve->report.iterations;
+    sweep.skips_cold = self->sweeps++ % COLD_SWEEP_EVERY != 0;
+    sweep.sums = sums_wanted(solve, &self->watch, sweep.skips_cold);
+    if (sweep.momentum != 0 && rebuilt)
+        problem_recall_earlier(solve->problem, sweep);
+    return sweep;
+}
+
+/* Returns whether it was the last. */
+static bool iterate(Iteration *self, Solve *solve) {
+    Sweep sweep = ready_sweep(self, solve);
+    SweepSums sums = problem_sweep(solve->problem, sweep);
+    self->earlier = self->impulse;
+    self->impulse = sweep.earlier;
+    bool are_late = self->last_wanted == SUMS_LATE, are_whole = are_late || !sweep.skips_cold;
+    self->last_wanted = sweep.sums;
+    if (are_late) {
+        SweepSums late = problem_late_sums(solve->problem);
+        sums = sweep.sums == SUMS_NOW ? sums : late;
+        sums.idle = late.idle;
+    }
+    self->idle = are_whole ? sums.idle : self->idle;
+    solve->problem->skipped += sums.idle = sweep.skips_cold ? self->idle : 0;
+    if (!are_late && sweep.sums != SUMS_NOW) {
+        speed_up(&self->momentum);
+        solve_count(solve, self->impulse);
+        return false;
+    }
+    steer(&self->momentum, solve, sums);
+    if (law_is_convex(solve->problem->law) && are_whole)
+        break_cycle(&self->momentum, &self->record, self->sweeps, sums.change);
+    return sweep_watch_is_done(&self->watch, solve, self->impulse, sums);
+}
+
 static void run(Solve *solve) {
-    Vector *impulse = solve->impulse, *earlier = solve_vector(solve);
-    SweepWatch watch = SWEEP_WATCH_START;
-    Momentum momentum = at_rest(INFINITY);
-    Record record = {INFINITY, 0};
-    LoadScaling scaling = load_scaling_start(solve);
-    problem_start_sweeps(solve->problem, impulse);
-    SweepSums sums;
-    int64_t sweeps = 0;
-    do {
-        Sweep sweep =
-            sweep_onward(impulse, earlier, momentum.factor, is_turn_of_whole_cone(solve->report.iterations));
-        bool rebuilt = load_scaling_apply(&scaling, solve, sweeps, impulse, earlier) ||
-                       watch.last_verified == solve->report.iterations;
-        sweep.skips_cold = sweeps++ % COLD_SWEEP_EVERY != 0;
-        if (momentum.factor != 0 && rebuilt)
-            problem_recall_earlier(solve->problem, sweep);
-        sums = problem_sweep(solve->problem, sweep);
-        Vector *result = earlier;
-        earlier = impulse;
-        impulse = result;
-        steer(&momentum, solve, sums);
-        if (law_is_convex(solve->problem->law) && !sweep.skips_cold)
-            break_cycle(&momentum, &record, sweeps, sums.change);
-    } while (!sweep_watch_is_done(&watch, solve, impulse, sums));
-    solve_copy(solve, solve->impulse, impulse);
+    Iteration self = {solve->impulse,
+                      solve_vector(solve),
+                      .momentum = at_rest(INFINITY),
+                      .record = {INFINITY, 0},
+                      .scaling = load_scaling_start(solve),
+                      .watch = SWEEP_WATCH_START};
+    problem_start_sweeps(solve->problem, self.impulse);
+    for (bool done = false; !done;)
+        done = iterate(&self, solve);
+    solve_copy(solve, solve->impulse, self.impulse);
 }
 
 const Method accelerated_gs_method = {

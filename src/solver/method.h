@@ -66,7 +66,11 @@ void solve_copy(const Solve *solve, Vector *to, const Vector *from);
 void solve_count(Solve *solve, const Vector *impulse);
 
 /* How many times too large the error is. At most 1 means converged; NaN means that nothing will help. */
-double solve_excess(const Solve *solve, ErrorSums error);
+double solve_excess_at(const Solve *solve, ErrorSums error, int64_t iterations);
+
+static inline double solve_excess(const Solve *solve, ErrorSums error) {
+    return solve_excess_at(solve, error, solve->report.iterations);
+}
 
 /* Whether to iterate once more, at this error. */
 bool solve_goes_on(const Solve *solve, ErrorSums error);

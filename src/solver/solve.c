@@ -30,20 +30,20 @@ static bool stops_on_load(const Solver *solver) {
     return solver->settings.load_tolerance > 0 && solver->method->stops_on_load;
 }
 
-/* In a flow the loads never settle: they wander among the many solutions. But there an error in them also
-   matters less, beside the speeds that the bodies have anyway. */
+/* In a flow the loads never settle: they wander among the many solutions. Small errors are then the only sign
+   that they have crossed the bed, so those must be up to twice as small. */
 static double load_excess(const Solve *solve, ErrorSums error) {
     double tolerance = solve->solver->settings.load_tolerance, contacts = (double)solve->problem->contacts;
-    double allowed =
-        SETTLED_TOLERANCES * tolerance + solve->problem->agitation / sqrt(error.loads / contacts);
-    return settling_spread(&solve->settling) > allowed ? INFINITY
-                                                       : sqrt(error.relative / contacts) / tolerance;
+    double flowing = solve->problem->agitation / sqrt(error.loads / contacts);
+    return settling_spread(&solve->settling) > SETTLED_TOLERANCES * tolerance + flowing
+               ? INFINITY
+               : (1 + lesser(flowing, 1)) * sqrt(error.relative / contacts) / tolerance;
 }
 
 /* The factor on the least iterations while the resting tolerance is missed. */
 enum { PATIENCE = 4 };
 
-double solve_excess(const Solve *solve, ErrorSums error) {
+double solve_excess_at(const Solve *solve, ErrorSums error, int64_t iterations) {
     const SolverSettings *settings = &solve->solver->settings;
     if (error.squares == 0 || isnan(error.squares))
         return error.squares;
@@ -52,8 +52,8 @@ double solve_excess(const Solve *solve, ErrorSums error) {
     /* A resting bed that is always left at the relative tolerance creeps for ever. With a few more iterations
        its error falls from step to step, until the absolute tolerance makes the steps nearly free. */
     bool restless = settings->resting_tolerance > 0 && sqrt(error.largest) > settings->resting_tolerance;
-    bool early = solve->report.iterations < (restless ? PATIENCE : 1) * settings->min_iterations &&
-                 solve->report.iterations < settings->max_iterations;
+    bool early = iterations < (restless ? PATIENCE : 1) * settings->min_iterations &&
+                 iterations < settings->max_iterations;
     bool on_load = stops_on_load(solve->solver);
     double allowed = greater((early || on_load ? 0 : settings->tolerance) * sqrt(solve->squares_at_zero),
                              settings->absolute_tolerance * sqrt((double)solve->problem->contacts));

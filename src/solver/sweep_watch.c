@@ -11,18 +11,23 @@ enum { LONGEST_UNVERIFIED = 100 };
 /* A greater ratio comes from contacts that the sweep passed over, and says nothing of the next sweeps. */
 #define MOST_UNDERESTIMATED 1e3
 
+/* The end is near once the error would be within this many tolerances, so many sweeps from now. */
+#define NEAR_EXCESS 3
+enum { NEAR_SWEEPS = 4 };
+
 bool sweep_watch_is_done(SweepWatch *watch, Solve *solve, const Vector *impulse, SweepSums sums) {
     solve_count(solve, impulse);
     int64_t done = solve->report.iterations;
     settling_note(&solve->settling, done, sqrt(sums.correction.loads));
     double expected = solve_excess(solve, sums.correction);
+    watch->is_near = solve_excess_at(solve, sums.correction, done + NEAR_SWEEPS) <= NEAR_EXCESS;
     bool last = done >= solve->solver->settings.max_iterations || isnan(expected);
     bool due = expected * watch->true_over_estimate <= 1 || done - watch->last_verified >= LONGEST_UNVERIFIED;
     if (!last && (!due || solve->solver->settings.tolerance == 0))
         return false;
     double excess = solve_excess(solve, solve_verify(solve, impulse));
     /* A sweep that changes nothing will never do better, unless it passed over contacts in error. */
-    if (last || excess <= 1 || (expected == 0 && sums.skipped == 0))
+    if (last || excess <= 1 || (expected == 0 && sums.idle == 0))
         return true;
     if (isfinite(expected) && expected > 0)
         watch->true_over_estimate = lesser(CAUTION * excess / expected, MOST_UNDERESTIMATED);

@@ -115,6 +115,9 @@ SpeedLimits limits_by_speeds(Search *search, const Step *step) {
 static double passing_rate(Collider small, Collider large, const Controls *controls) {
     if (small.body->radius > large.body->radius)
         return passing_rate(large, small, controls);
+    if (large.shape->type == SHAPE_SPHERE && small.shape->type == SHAPE_SPHERE &&
+        !outweighs(large.body, small.body))
+        return vec3_length(vec3_sub(small.next->linear, large.next->linear)) / small.body->radius;
     Twist outline = {large.next->linear, visible_spin(large, large.next->angular)};
     Vec3 relative = vec3_sub(small.next->linear,
                              velocity_at(&outline, vec3_sub(small.body->position, large.body->position)));
@@ -141,6 +144,7 @@ static bool stands_out(const Scene *scene, const Body *a, const Body *b) {
 static void tally_passing(Tally sums[PASSING_SUMS], const Search *search, size_t tile, const Step *step) {
     double energy = 0, squares = 0, fastest = 0;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+        search_prefetch_guest(search, i, true);
         Collider host = search_collider(search, search->pairs.at[i].host),
                  guest = search_collider(search, search->pairs.at[i].guest);
         double rate = passing_rate(host, guest, step->controls), speed = rate * pair_size(host, guest),

@@ -10,7 +10,7 @@ static double squeezing_at(const ContactTable *table, size_t index, const Body *
     const Contact *contact = &table->contacts.at[index];
     const Closing *closing = &table->closings.at[index];
     const Body *host = &bodies[contact->host], *guest = &bodies[contact->guest];
-    double size = contact_size(contact, bodies), squeeze = -closing->gap;
+    double size = contact->size, squeeze = -closing->gap;
     if (closing->give == 0 || squeeze < DEEP_SQUEEZE * size ||
         controls_laws(step->controls, host->entry, guest->entry)->modulus == 0)
         return 0;

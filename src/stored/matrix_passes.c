@@ -214,5 +214,5 @@ static void take_back(const Problem *problem, const Vector *stood_in, Vector *im
     }
 }
 
-const ProblemOperations matrix_operations = {start_from, NULL,         multiply, sweep,
-                                             assemble,   offer_bodies, take_back};
+const ProblemOperations matrix_operations = {start_from, NULL,     multiply,     sweep,
+                                             NULL,       assemble, offer_bodies, take_back};

@@ -32,6 +32,7 @@ void contact_system_begin(ContactSystem *system, JointTable *joints) {
     system->uses = system->controls->uses;
     system->law = controls_friction_law(system->controls);
     cell_coupling_begin(&system->coupling, &system->domain->cell);
+    system->closings = closings_begin(system->joints.machinery, &system->domain->cell);
     assemble_empty(system);
     assemble_joint_blocks(system, joints);
 

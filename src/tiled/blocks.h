@@ -1,6 +1,6 @@
 /* The memory that the vector kernels work on.
 
-   Contacts come in blocks of eight, one to a lane, on every processor. A vector over the contacts is laid
+   Contacts come in blocks of sixteen, one to a lane, on every processor. A vector over the contacts is laid
    out as [block][row][lane]. Its rows are the normal and the two tangents of vec3_tangents, or the normal
    alone without friction. A spare lane has no friction, unit mobility, and zeros in every vector.
 
@@ -15,7 +15,7 @@
 #include "model/friction_law.h"
 #include "problem/vector.h"
 
-enum { LANES = 8, BLOCKS_AT_ONCE = 8 };
+enum { LANES = 16, BLOCKS_AT_ONCE = 4 };
 
 /* Where a contact's normal entry lies in a vector. Each further row lies LANES later. */
 static inline size_t vector_index(size_t lane, int rows) {
@@ -177,6 +177,9 @@ typedef struct BatchRun {
     size_t first_resisted;            /* the twin of block 0 */
     GLOBAL const void *images;        /* of the whole rank; null unless the cell is under stress */
     CellMotion *cell;
+    /* Both arrays of the next tile's slots, which a sweep fetches by so many bytes with each block. */
+    GLOBAL const char *coming_slots[2];
+    size_t coming_bytes;
 } BatchRun;
 
 /* A tile's part of each array. */

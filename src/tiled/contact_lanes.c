@@ -13,6 +13,8 @@ typedef struct Lane {
     Vec3 axis[3];
     Levers *levers;
     Slides *slides;
+    const Laws *laws;
+    bool is_common; /* between two grains that are both free */
 } Lane;
 
 /* Returns the body's part of the three diagonal entries of N, at unit mass. */
@@ -53,32 +55,40 @@ static bool put_mobility(ContactSystem *system, const NewContact *contact, const
     return true;
 }
 
-static void put_tangent_spring(ContactSystem *system, const NewContact *contact, const Lane *lane,
-                               const Closing *closing) {
-    TangentRows rows =
-        tangent_rows(closing, system->joints.machinery, contact, system->mobility.at[lane->number]);
-    system->table->springs.at[lane->contact] =
-        (SpringHistory){vec3_add_scaled(contact->shear, contact->load, lane->axis[0]), .share = rows.share,
-                        .energy = spring_energy(contact)};
+static inline void put_tangent_spring(ContactSystem *system, const NewContact *contact, const Lane *lane,
+                                      TangentRows rows) {
+    SpringHistory *spring = &system->table->springs.at[lane->contact];
+    spring->carried = vec3_add_scaled(contact->shear, contact->load, lane->axis[0]);
+    spring->shear = vec3_all(0);
+    spring->share = rows.share;
+    spring->energy = spring_energy(contact);
     system->tangent_mobility.at[lane->number] += system->tangent_compliance.at[lane->number] =
         rows.compliance;
-    for (size_t row = 1; row < (size_t)law_rows(system->law); row++)
-        system->offset.at[vector_index(lane->number, 3) + row * LANES] +=
-            vec3_dot(lane->axis[row], rows.offset);
+    if (system->law == LAW_NONE)
+        return;
+    double *offset = system->offset.at + vector_index(lane->number, 3);
+    offset[LANES] += vec3_dot(lane->axis[1], rows.offset);
+    offset[LANES + LANES] += vec3_dot(lane->axis[2], rows.offset);
 }
 
 /* Under restitution or compliance. Returns what that adds to the offset. */
-static double put_closing(ContactSystem *system, const NewContact *contact, const Lane *lane,
-                          double free_rate) {
-    Closing *closing = &system->table->closings.at[lane->contact];
-    *closing = closing_of(system->joints.machinery, &system->domain->cell, contact, lane->axis, free_rate);
-    NormalRow row =
-        closing_row(closing, system->joints.machinery, contact, system->mobility.at[lane->number]);
+static inline double put_closing(ContactSystem *system, const NewContact *contact, const Lane *lane,
+                                 double free_rate) {
+    const Body *bodies = system->domain->bodies.at;
+    PlacedContact placed = {contact,
+                            &bodies[contact->host],
+                            &bodies[contact->guest],
+                            lane->laws,
+                            lane->axis,
+                            free_rate,
+                            system->mobility.at[lane->number],
+                            lane->is_common};
+    ClosingRows rows = closing_rows(&system->table->closings.at[lane->contact], &system->closings, &placed);
     if (system->uses.spring_history)
-        put_tangent_spring(system, contact, lane, closing);
+        put_tangent_spring(system, contact, lane, rows.tangents);
     if (system->uses.compliance)
-        system->mobility.at[lane->number] += system->compliance.at[lane->number] = row.compliance;
-    return row.offset;
+        system->mobility.at[lane->number] += system->compliance.at[lane->number] = rows.normal.compliance;
+    return rows.normal.offset;
 }
 
 static void put_weld(ContactSystem *system, const Lane *lane) {
@@ -106,12 +116,12 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
     const Body *host = &system->domain->bodies.at[contact->host],
                *guest = &system->domain->bodies.at[contact->guest];
     const ContactPoint *point = &contact->point;
-    Lane self = {index, lane, {point->normal}, levers, slides};
+    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
+    Lane self = {index, lane, {point->normal}, levers, slides, laws, false};
     vec3_tangents(point->normal, &self.axis[1], &self.axis[2]);
     put_lane_vector(system->batches.at[lane / LANES].normal, lane, point->normal);
     if (!put_mobility(system, contact, &self))
         return false;
-    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
     /* The scene has foreseen every law that a contact has. */
     assert(system->controls->uses.friction || laws->friction == 0);
     assert(system->controls->uses.restitution || laws->restitution == 0);
@@ -169,7 +179,8 @@ void assemble_between_grains(ContactSystem *system, const NewContact *contact, s
         system->traits.at[contact->host].inverse_mass + system->traits.at[contact->guest].inverse_mass;
     system->mobility.at[lane] = mobility;
     system->tangent_mobility.at[lane] = (1 + SPHERE_RESPONSE) * mobility;
-    system->friction.at[lane] = controls_laws(system->controls, host->entry, guest->entry)->friction;
+    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
+    system->friction.at[lane] = laws->friction;
     double *offset = system->offset.at + at, *impulse = system->impulse.at + at;
     offset[0] = vec3_dot(normal, linear);
     impulse[0] = vec3_dot(normal, contact->impulse);
@@ -182,7 +193,7 @@ void assemble_between_grains(ContactSystem *system, const NewContact *contact, s
         impulse[LANES] = vec3_dot(first, contact->impulse);
         impulse[LANES + LANES] = vec3_dot(second, contact->impulse);
     }
-    add_gap(system, contact, &(Lane){index, lane, {normal, first, second}, NULL, NULL}, offset);
+    add_gap(system, contact, &(Lane){index, lane, {normal, first, second}, NULL, NULL, laws, true}, offset);
 }
 
 static void add_own_block(Levers *levers, const Slides *slides, const Batch *batch, size_t lane, int side,

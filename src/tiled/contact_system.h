@@ -62,10 +62,13 @@ typedef struct ContactSystem {
     VectorLayout layout; /* of the latest problem */
 
     /* Scratch space. */
+    Closings closings;
     ARRAY(BodyTraits) traits;
     ARRAY(uint64_t) colours_used;
     ARRAY(Placing) placings;
     ARRAY(Tally) tallies;
+    Tally late_sums[SWEEP_TERMS];
+    MPI_Request late_request;
 } ContactSystem;
 
 /* Assembly: begin, add each of the domain's tiles in order, and end, which is collective. The bodies have

@@ -48,13 +48,16 @@ static int32_t add_group(const Builder *builder, const Copy *members, int32_t co
         size_t slot = (size_t)members[i].slot.index;
         if (members[i].slot.rank == rank) {
             give_share(builder, slot, count);
-            copies->tile_is_shared.at[builder->origins->at[slot].tile] |= shared;
+            int32_t tile = builder->origins->at[slot].tile;
+            copies->tile_is_shared.at[tile] |= shared;
+            copies->latest_tile = !shared && tile > copies->latest_tile ? tile : copies->latest_tile;
         } else {
             slot = copies->first_fetched + copies->fetched.count;
             *array_push(&copies->fetched) = members[i].slot;
         }
         *array_push(groups) = (int32_t)slot;
     }
+    copies->swept.at[copies->latest_tile] = (GroupMark){copies->pairs.count, copies->local.count};
     return groups->at[groups->count - (size_t)count];
 }
 
@@ -174,6 +177,8 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
     copies->fetched.count = copies->pairs.count = copies->local.count = copies->shared.count = 0;
     copies->movers.count = copies->global_copies.count = 0;
     array_reset_zeroed(&copies->tile_is_shared, domain->tiles.count);
+    array_reset_zeroed(&copies->swept, domain->tiles.count);
+    copies->latest_tile = 0;
     array_reset_zeroed(&copies->slot_of_body, domain->owned_end);
     slots->count = 0;
     array_resize(slots, origins->count);
@@ -205,6 +210,7 @@ void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bod
     for (size_t slot = 1; slot < origins->count; slot++)
         parts[origins->at[slot].body]++;
     array_reset_zeroed(&copies->tile_is_shared, 1);
+    array_reset_zeroed(&copies->swept, 1);
     array_reset_zeroed(slots, origins->count);
     for (size_t slot = 1; slot < origins->count; slot++) {
         int32_t body = origins->at[slot].body;
@@ -225,7 +231,8 @@ void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bod
 void copies_free(Copies *copies) {
     forest_free(&copies->forest);
     free_all(copies->fetched.at, copies->local.at, copies->pairs.at, copies->shared.at,
-             copies->tile_is_shared.at, copies->movers.at, copies->global_copies.at, copies->slot_of_body.at);
+             copies->tile_is_shared.at, copies->swept.at, copies->movers.at, copies->global_copies.at,
+             copies->slot_of_body.at);
 }
 
 static void *fetched_slots(const Copies *copies, const Kernels *kernels, void *slots) {
@@ -238,9 +245,25 @@ void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots) {
                                fetched_slots(copies, kernels, slots));
 }
 
-void copies_average_end(Copies *copies, const Kernels *kernels, void *slots) {
-    kernels->average(copies->pairs.at, copies->pairs.count, slots);
-    kernels->average(copies->local.at, copies->local.count, slots);
+static void average_between(const Copies *copies, const Kernels *kernels, void *slots, GroupMark from,
+                            GroupMark to) {
+    if (to.pairs > from.pairs)
+        kernels->average(copies->pairs.at + from.pairs, to.pairs - from.pairs, slots);
+    if (to.local > from.local)
+        kernels->average(copies->local.at + from.local, to.local - from.local, slots);
+}
+
+void copies_average_swept(const Copies *copies, const Kernels *kernels, void *slots, size_t tile,
+                          GroupMark *averaged) {
+    GroupMark mark = copies->swept.at[tile];
+    if (mark.pairs + mark.local == 0)
+        return;
+    average_between(copies, kernels, slots, *averaged, mark);
+    *averaged = mark;
+}
+
+void copies_average_end(Copies *copies, const Kernels *kernels, void *slots, GroupMark averaged) {
+    average_between(copies, kernels, slots, averaged, (GroupMark){copies->pairs.count, copies->local.count});
     if (copies->forest.sf)
         forest_broadcast_end(&copies->forest, kernels_slot_size(kernels), slots,
                              fetched_slots(copies, kernels, slots));

@@ -20,6 +20,11 @@ typedef ARRAY(SlotOrigin) SlotOrigins;
 /* Bodies' lists of slots. Each is its length, followed by its members. */
 typedef Indices Groups;
 
+/* A place in the two lists of groups that lie on one rank. */
+typedef struct GroupMark {
+    size_t pairs, local;
+} GroupMark;
+
 /* A copy of a global body. */
 typedef struct GlobalCopy {
     int32_t slot, mover;
@@ -35,6 +40,8 @@ typedef struct Copies {
     ARRAY(Address) fetched;
     Groups pairs, local, shared; /* local pairs lie apart, so that the size of a group can be foreseen */
     ARRAY(bool) tile_is_shared;  /* whether other ranks wait for any of its slots */
+    ARRAY(GroupMark) swept;      /* by tile: the groups before it have no copy in a later tile */
+    int32_t latest_tile;         /* of any group so far, while they are listed */
 
     /* The global bodies that move. They have copies in too many tiles for that, and go by all-reduce. */
     Indices movers;
@@ -52,9 +59,12 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
 void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bodies, Slots *slots);
 void copies_free(Copies *copies);
 
-/* Both collective. Begin once the shared tiles are done, and end once all are. */
+/* Begin once the shared tiles are done, and end once all are; both are collective. The others are done in
+   order, and after each the groups that are complete may be averaged, while they are still in the cache. */
 void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots);
-void copies_average_end(Copies *copies, const Kernels *kernels, void *slots);
+void copies_average_swept(const Copies *copies, const Kernels *kernels, void *slots, size_t tile,
+                          GroupMark *averaged);
+void copies_average_end(Copies *copies, const Kernels *kernels, void *slots, GroupMark averaged);
 
 /* The movers' part: TWIST_TALLIES tallies for each, which the caller reduces in between. */
 void copies_tally_movers(const Copies *copies, const Kernels *kernels, const void *slots, Tally *tallies);

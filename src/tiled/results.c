@@ -1,4 +1,6 @@
 #include "tiled/results.h"
+#include "base/prefetch.h"
+#include "tiled/rows.h"
 
 /* A pull moves the apex of the friction cone. So the solver works on the impulse plus the pull, which lies in
    the usual cone, and the pull acts from the start as any other force does. */
@@ -16,7 +18,10 @@ Problem contact_system_pose(ContactSystem *system) {
 
 Twist contact_system_response(const ContactSystem *system, size_t body) {
     const Body *self = &system->domain->bodies.at[body];
-    Twist change = slot_velocity(&system->slots.at[system->copies.slot_of_body.at[body]]);
+    const Indices *slots = &system->copies.slot_of_body;
+    if (body + LOOK_AHEAD < slots->count)
+        prefetch_line(&system->slots.at[slots->at[body + LOOK_AHEAD]]);
+    Twist change = slot_velocity(&system->slots.at[slots->at[body]]);
     Vec3 rim = change.angular;
     if (system->controls->types[self->entry].round)
         return (Twist){change.linear, {rim.x / self->radius, rim.y / self->radius, rim.z / self->radius}};
@@ -26,17 +31,6 @@ Twist contact_system_response(const ContactSystem *system, size_t body) {
 
 static double pull_at(const ContactSystem *system, size_t at) {
     return system->uses.pull ? system->pull.at[at] : 0;
-}
-
-/* The contacts of a tile lie all over its lanes, so a pass over them does well to fetch those first. */
-static void prefetch_tile(const ContactSystem *system, size_t tile) {
-    size_t rows = (size_t)law_rows(system->law);
-    for (size_t block = system->spans.at[tile].first; block < system->spans.at[tile].end; block++) {
-        for (size_t row = 0; row < rows; row++)
-            __builtin_prefetch(system->impulse.at + (block * rows + row) * LANES);
-        for (size_t axis = 0; axis < 3; axis++)
-            __builtin_prefetch(system->batches.at[block].normal[axis]);
-    }
 }
 
 static inline Vec3 impulse_of(const ContactSystem *system, size_t contact, size_t at) {
@@ -53,13 +47,26 @@ Vec3 contact_system_impulse(const ContactSystem *system, size_t contact) {
     return impulse_of(system, contact, contact_system_index(system, contact));
 }
 
-static void write_impulse(const ContactSystem *system, size_t contact) {
-    size_t at = contact_system_index(system, contact);
-    double normal = system->impulse.at[at];
-    system->table->impulses.at[contact] = impulse_of(system, contact, at);
-    Contact *own = &system->table->contacts.at[contact];
-    own->presses = (normal > 0) | own->welded;
-    own->bears = (normal != 0) | (pull_at(system, at) > 0) | own->welded;
+static inline void write_shear(SpringHistory *spring, Vec3 normal, Vec3 impulse, double span) {
+    spring->shear = spring->share > 0 ? vec3_across(vec3_add_scaled(vec3_scale(spring->share / span, impulse),
+                                                                    1 - spring->share, spring->carried),
+                                                    normal)
+                                      : vec3_all(0);
+}
+
+static void write_impulses(const ContactSystem *system, size_t first, size_t end) {
+    ContactTable *table = system->table;
+    bool has_shear = table->springs.count > 0 && system->law != LAW_NONE;
+    for (size_t i = first; i < end; i++) {
+        size_t at = contact_system_index(system, i);
+        double normal = system->impulse.at[at], pull = pull_at(system, at);
+        Vec3 impulse = table->impulses.at[i] = impulse_of(system, i, at);
+        if (has_shear)
+            write_shear(&table->springs.at[i], contact_system_normal(system, i), impulse, system->step->span);
+        Contact *own = &table->contacts.at[i];
+        own->presses = (normal > 0) | own->welded;
+        own->bears = (normal != 0) | (pull > 0) | own->welded;
+    }
 }
 
 static Vec3 torque_of(const ContactSystem *system, size_t contact) {
@@ -69,7 +76,7 @@ static Vec3 torque_of(const ContactSystem *system, size_t contact) {
         return vec3_all(0);
     Mat3 frame = {{contact_system_normal(system, contact)}};
     vec3_tangents(frame.column[0], &frame.column[1], &frame.column[2]);
-    return vec3_scale(contact_size(&system->table->contacts.at[contact], system->domain->bodies.at),
+    return vec3_scale(system->table->contacts.at[contact].size,
                       mat3_times(&frame, (Vec3){rows[0], rows[LANES], rows[LANES + LANES]}));
 }
 
@@ -102,13 +109,14 @@ static ContactOutcome outcome_of(const ContactSystem *system, size_t contact) {
     return outcome;
 }
 
-static void write_shear(const ContactSystem *system, size_t contact) {
-    SpringHistory *spring = &system->table->springs.at[contact];
-    Vec3 normal = contact_system_normal(system, contact),
-         force = vec3_scale(spring->share / system->step->span, system->table->impulses.at[contact]);
-    spring->shear = spring->share > 0 && system->law != LAW_NONE
-                        ? vec3_across(vec3_add_scaled(force, 1 - spring->share, spring->carried), normal)
-                        : vec3_all(0);
+static void write_outcomes(const ContactSystem *system, size_t tile) {
+    rows_prefetch_normals(system, system->velocity, law_rows(system->law), tile);
+    if (system->table->closings.count > 0)
+        rows_prefetch_normals(system, system->offset.at, law_rows(system->law), tile);
+    if (system->uses.compliance)
+        rows_prefetch_normals(system, system->compliance.at, 1, tile);
+    for (size_t i = system->tiles.at[tile].first_contact; i < system->tiles.at[tile].end_contact; i++)
+        system->table->outcomes.at[i] = outcome_of(system, i);
 }
 
 static void write_contacts(const ContactSystem *system, bool solved) {
@@ -121,17 +129,16 @@ static void write_contacts(const ContactSystem *system, bool solved) {
     array_resize(&table->outcomes, system->uses.pull || table->closings.count > 0 ? count : 0);
     for (size_t t = 0; t < system->tiles.count; t++) {
         size_t first = system->tiles.at[t].first_contact, end = system->tiles.at[t].end_contact;
-        prefetch_tile(system, t);
-        for (size_t i = first; i < end; i++)
-            write_impulse(system, i);
-        for (size_t i = first; i < end && table->springs.count > 0; i++)
-            write_shear(system, i);
+        rows_prefetch(system, system->impulse.at, t);
+        prefetch_bytes(system->batches.at + system->spans.at[t].first,
+                       (system->spans.at[t].end - system->spans.at[t].first) * sizeof(Batch));
+        write_impulses(system, first, end);
         for (size_t i = first; i < end && table->torques.count > 0; i++)
             table->torques.at[i] = torque_of(system, i);
         for (size_t i = first; i < end && table->has_geometry; i++)
             table->contacts.at[i].slides = !table->contacts.at[i].welded && slides(system, i);
-        for (size_t i = first; i < end && solved && table->outcomes.count > 0; i++)
-            table->outcomes.at[i] = outcome_of(system, i);
+        if (solved && table->outcomes.count > 0)
+            write_outcomes(system, t);
     }
 }
 

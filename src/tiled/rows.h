@@ -3,12 +3,26 @@
    pull. */
 #pragma once
 
+#include "base/prefetch.h"
 #include "tiled/contact_system.h"
 
 static inline Vec3 rows_of(const ContactSystem *system, const double *vector, size_t contact) {
     const double *rows = vector + contact_system_index(system, contact);
     return system->law == LAW_NONE ? (Vec3){rows[0], 0, 0}
                                    : (Vec3){rows[0], rows[LANES], rows[LANES + LANES]};
+}
+
+/* The contacts of a tile lie all over its lanes, so a pass over them does well to fetch those first. */
+static inline void rows_prefetch(const ContactSystem *system, const double *vector, size_t tile) {
+    Span span = system->spans.at[tile];
+    size_t block = LANES * (size_t)law_rows(system->law);
+    prefetch_bytes(vector + span.first * block, (span.end - span.first) * block * sizeof(double));
+}
+
+static inline void rows_prefetch_normals(const ContactSystem *system, const double *vector, int rows,
+                                         size_t tile) {
+    for (size_t block = system->spans.at[tile].first; block < system->spans.at[tile].end; block++)
+        prefetch_bytes(vector + vector_index(block * LANES, rows), LANES * sizeof(double));
 }
 
 static inline Vec3 rows_impulse(const ContactSystem *system, size_t contact) {

@@ -17,12 +17,12 @@ static inline ErrorSums error_sums_add(ErrorSums a, ErrorSums b) {
 
 static inline void sweep_sums_add(SweepSums *sums, SweepSums more) {
     *sums = (SweepSums){error_sums_add(sums->correction, more.correction), sums->change + more.change,
-                        sums->uphill + more.uphill, sums->skipped + more.skipped};
+                        sums->uphill + more.uphill, sums->idle + more.idle};
 }
 
 /* The terms of a sweep and of a trial step each follow those of an error. */
 enum { TERM_SQUARES, TERM_LARGEST, TERM_LOADS, TERM_RELATIVE, ERROR_TERMS };
-enum { TERM_CHANGE = ERROR_TERMS, TERM_UPHILL, TERM_SKIPPED, SWEEP_TERMS };
+enum { TERM_CHANGE = ERROR_TERMS, TERM_UPHILL, TERM_IDLE, SWEEP_TERMS };
 enum { TERM_CURVATURE = ERROR_TERMS, TERM_LENGTH, TERM_SLOPE, TRIAL_TERMS };
 enum { SCALING_SLOPE, SCALING_CURVATURE, SCALING_LENGTH, SCALING_TERMS };
 
@@ -42,7 +42,7 @@ static inline void sweep_terms(double terms[SWEEP_TERMS], double least_load, Spa
     error_terms(terms, least_load, span, sums.correction);
     terms[TERM_CHANGE] = sums.change;
     terms[TERM_UPHILL] = sums.uphill;
-    terms[TERM_SKIPPED] = sums.skipped;
+    terms[TERM_IDLE] = sums.idle;
 }
 
 static inline void trial_terms(double terms[TRIAL_TERMS], TrialSums sums) {
@@ -64,7 +64,7 @@ static inline ErrorSums tallied_error(const Tally tallies[ERROR_TERMS]) {
 
 static inline SweepSums tallied_sweep(const Tally tallies[SWEEP_TERMS]) {
     return (SweepSums){tallied_error(tallies), tally_sum(&tallies[TERM_CHANGE]),
-                       tally_sum(&tallies[TERM_UPHILL]), tally_sum(&tallies[TERM_SKIPPED])};
+                       tally_sum(&tallies[TERM_UPHILL]), tally_sum(&tallies[TERM_IDLE])};
 }
 
 static inline TrialSums tallied_trial(const Tally tallies[TRIAL_TERMS]) {

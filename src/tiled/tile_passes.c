@@ -1,4 +1,5 @@
 /* The operations of a problem, as passes over the tiles of a ContactSystem, in either precision. */
+#include "base/prefetch.h"
 #include "tiled/jacobian_rows.h"
 #include "tiled/joint_sweep.h"
 #include "tiled/single_stand_in.h"
@@ -75,6 +76,7 @@ static void run_pass(Pass pass, void (*visit)(const Pass *, size_t), size_t own_
     see_cell(&pass, &cell);
     size_t first_mover = own_tallies + (pass.cell ? CELL_FREEDOMS : 0);
     array_reset_zeroed(&system->tallies, first_mover + TWIST_TALLIES * copies->movers.count);
+    GroupMark averaged = {0};
     for (int shared = 1; shared >= 0; shared--) {
         for (size_t tile = 0; tile < system->tiles.count; tile++) {
             if (copies->tile_is_shared.at[tile] != shared ||
@@ -83,11 +85,13 @@ static void run_pass(Pass pass, void (*visit)(const Pass *, size_t), size_t own_
             visit(&pass, tile);
             if (pass.cell)
                 cell_motion_tally(pass.cell, system->tallies.at + own_tallies);
+            if (!shared)
+                copies_average_swept(copies, pass.kernels, pass.slots, tile, &averaged);
         }
         if (shared)
             copies_average_begin(copies, pass.kernels, pass.slots);
     }
-    copies_average_end(copies, pass.kernels, pass.slots);
+    copies_average_end(copies, pass.kernels, pass.slots, averaged);
     if (system->tallies.count == 0)
         return;
     copies_tally_movers(copies, pass.kernels, pass.slots, system->tallies.at + first_mover);
@@ -110,8 +114,11 @@ static void push_rows(const Pass *pass, size_t tile, const Vector *impulse, cons
 
 static void push_tile(const Pass *pass, size_t tile) {
     const TileBlocks *blocks = &pass->system->tiles.at[tile];
-    for (size_t i = blocks->first_slot; i < blocks->end_slot; i++)
-        slots_set_velocity(pass->slots, pass->single, i, (Twist){0});
+    void *slots = pass->slots;
+    for (size_t i = blocks->first_slot, end = blocks->end_slot; i < end && pass->single; i++)
+        slots_set_velocity(slots, true, i, (Twist){0});
+    for (size_t i = blocks->first_slot, end = blocks->end_slot; i < end && !pass->single; i++)
+        slots_set_velocity(slots, false, i, (Twist){0});
     push_rows(pass, tile, pass->sweep.impulse, NULL);
 }
 
@@ -134,15 +141,20 @@ static void swap_slots(const Problem *problem) {
     }
 }
 
+static const char *earlier_slots(const Pass *pass) {
+    const ContactSystem *system = pass->system;
+    return pass->single ? (const char *)system->single.earlier_slots.at
+                        : (const char *)system->earlier_slots.at;
+}
+
 /* Velocities are linear in the impulses, so they are extrapolated with them instead of being rebuilt. The
    two arrays have just traded places, so `slots` still holds the older ones. */
 static void extrapolate_slots(const Pass *pass, size_t tile, double momentum) {
     const ContactSystem *system = pass->system;
-    const void *earlier = pass->single ? (void *)system->single.earlier_slots.at : system->earlier_slots.at;
     size_t size = kernels_slot_size(pass->kernels), first = system->tiles.at[tile].first_slot;
     size_t bytes = size * (system->tiles.at[tile].end_slot - first);
     char *older = (char *)pass->slots + size * first;
-    const char *newer = (const char *)earlier + size * first;
+    const char *newer = earlier_slots(pass) + size * first;
     if (momentum == 0)
         memcpy(older, newer, bytes);
     else
@@ -189,22 +201,40 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
     block_add_compliance(problem, x, result);
 }
 
+static BatchRun with_coming_slots(BatchRun run, const Pass *pass, size_t tile) {
+    const ContactSystem *system = pass->system;
+    const TileBlocks *next = &system->tiles.at[tile + 1];
+    size_t blocks = run.blocks.end - run.blocks.first, size = kernels_slot_size(pass->kernels);
+    /* The run that has most of the tile's blocks takes it all on. */
+    if (tile + 1 == system->tiles.count ||
+        2 * blocks <= system->spans.at[tile].end - system->spans.at[tile].first)
+        return run;
+    run.coming_slots[0] = (const char *)pass->slots + size * next->first_slot;
+    run.coming_slots[1] = earlier_slots(pass) + size * next->first_slot;
+    run.coming_bytes = (size * (next->end_slot - next->first_slot) / blocks / CACHE_LINE + 1) * CACHE_LINE;
+    return run;
+}
+
 static void sweep_tile(const Pass *pass, size_t tile) {
     ContactSystem *system = pass->system;
     if (sweep_keeps_history(pass->sweep))
         extrapolate_slots(pass, tile, pass->sweep.momentum);
     SweepSums sums = {0};
     FOR_RUNS (run, pass, tile)
-        pass->kernels->sweep(run, &pass->cones, pass->offset, pass->sweep, pass->slots, &sums);
+        pass->kernels->sweep(with_coming_slots(run, pass, tile), &pass->cones, pass->offset, pass->sweep,
+                             pass->slots, &sums);
     FOR_MECHANISMS (block, &system->joints, tile) {
         JointArrays arrays = joint_system_arrays(&system->joints);
         joints_sweep(arrays, block, &pass->cones, pass->offset, pass->sweep, lend_slots(pass, block));
         joints_add_sums(arrays, block, &sums);
         take_slots_back(pass, block);
     }
+    if (pass->sweep.sums == SUMS_NEVER)
+        return;
     double terms[SWEEP_TERMS];
     sweep_terms(terms, pass->problem->least_load, system->spans.at[tile], sums);
-    tally_add_each(system->tallies.at, terms, SWEEP_TERMS);
+    tally_add_each(pass->sweep.sums == SUMS_LATE ? system->late_sums : system->tallies.at, terms,
+                   SWEEP_TERMS);
 }
 
 static SweepSums sweep(const Problem *problem, Sweep job) {
@@ -213,13 +243,24 @@ static SweepSums sweep(const Problem *problem, Sweep job) {
         swap_slots(problem);
         cell_coupling_extrapolate(&system->coupling, job.momentum);
     }
-    run_pass(pass_of(problem, job), sweep_tile, SWEEP_TERMS);
-    return tallied_sweep(system->tallies.at);
+    if (job.sums == SUMS_LATE)
+        memset(system->late_sums, 0, sizeof system->late_sums);
+    run_pass(pass_of(problem, job), sweep_tile, job.sums == SUMS_NOW ? SWEEP_TERMS : 0);
+    if (job.sums == SUMS_LATE)
+        system->late_request = comm_tally_begin(system->comm, system->late_sums, SWEEP_TERMS);
+    return job.sums == SUMS_NOW ? tallied_sweep(system->tallies.at) : (SweepSums){0};
+}
+
+static SweepSums late_sums(const Problem *problem) {
+    ContactSystem *system = problem->source;
+    comm_wait(&system->late_request);
+    return tallied_sweep(system->late_sums);
 }
 
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset) {
-    static const ProblemOperations operations = {
-        start_from, recall, multiply, sweep, contact_system_matrix, single_stand_in, single_take_back};
+    static const ProblemOperations operations = {start_from,      recall,          multiply,
+                                                 sweep,           late_sums,       contact_system_matrix,
+                                                 single_stand_in, single_take_back};
     const JointSystem *joints = &system->joints;
     Cones cones = {.friction = as_vector(system->friction.at),
                    .mobility = as_vector(system->mobility.at),

@@ -85,14 +85,16 @@ static bool declare(const double *own, Laws *laws) {
 }
 
 static double pressure_of(const PairPoints *pair, const NewContact *contact) {
-    return greater(contact->load + contact->pull / pair->step->span, 0);
+    return greater(contact->pull > 0 ? contact->load + contact->pull / pair->step->span : contact->load, 0);
 }
 
 /* The points of a patch share one stiffness. They count by their loads, so that none makes it jump as it
    lifts off; before there is a load, all count that are about to close. */
 static double sharers_of(const PairPoints *pair, const NewContact *contact) {
+    if (pair->count == 1)
+        return 1;
     double total = 0, most = 0, closing = 0;
-    for (const NewContact *other = pair->at; other < pair->at + pair->count && pair->count > 1; other++) {
+    for (const NewContact *other = pair->at; other < pair->at + pair->count; other++) {
         if (!share_patch(contact, other))
             continue;
         total += pressure_of(pair, other);
@@ -114,7 +116,7 @@ typedef struct Point {
    and Toporov (1975), and does not stretch them. */
 static void add_spring(const PairPoints *pair, NewContact *contact, double give, double slack) {
     contact->give += give;
-    contact->slack = slack + give * contact->pull / pair->step->span;
+    contact->slack = contact->pull > 0 ? slack + give * contact->pull / pair->step->span : slack;
 }
 
 /* A step's travel bounds the overlap that it can cause, so this spring errs on the stiff side. A softer one
@@ -167,6 +169,8 @@ static double paid_overlap(const PairPoints *pair, const Point *self, double exp
    that its load does not explain is left to the shift. An error that is small beside the true overlap is
    taken back slowly, and a larger one hardly at all. Returns what waits. */
 static double set_aside_errors(const PairPoints *pair, Point *self, NewContact *contact, double loaded_root) {
+    if (loaded_root == 0 && self->overlap <= 0 && self->ceiling >= 0)
+        return 0;
     double explained = loaded_root * loaded_root,
            swing = self->swing * greater(loaded_root, sqrt(greater(self->overlap, 0))),
            paid = paid_overlap(pair, self, explained, swing), harmless = 1 / (self->swing * self->swing),
@@ -202,19 +206,25 @@ static double fit_adhesion(Point *self, double pressure, double pull_off, double
 
 static void note_elasticity(const PairPoints *pair, const NewContact *contact, double stiffness,
                             double pull_off, double pressure) {
-    Elasticity *own = pair_elasticity(pair, contact);
-    if (!own)
+    if (!pair->table->has_elasticity)
         return;
+    Elasticity *own = pair_elasticity(pair, contact);
     own->stiffness = stiffness;
     own->pull_off = pull_off;
     own->pressure_before = pressure;
 }
 
+static double radius_of(const PairPoints *pair, const NewContact *contact) {
+    double host = pair->host.body->radius, guest = pair->guest.body->radius;
+    return contact->is_between_grains ? host * guest / (host + guest)
+                                      : effective_radius(pair->host, pair->guest, &contact->point);
+}
+
 static void make_springs(const PairPoints *pair, NewContact *contact, double ceiling) {
     double sharers = sharers_of(pair, contact), step = pair->step->length;
-    Point self = {.radius = effective_radius(pair->host, pair->guest, &contact->point),
+    Point self = {.radius = radius_of(pair, contact),
                   .overlap = -contact->point.gap - contact->give * contact->load,
-                  .rate = free_opening_rate(pair->host.body, pair->guest.body, &contact->point),
+                  .rate = new_contact_rate(contact, pair->host.body, pair->guest.body),
                   .ceiling = ceiling};
     double width = sqrt(self.radius) / sharers;
     double stiffness = self.stiffness = 4 * pair->laws->modulus * width / 3,

@@ -36,8 +36,13 @@ static LawNumbers mixed(const Material *first, const Material *second) {
 
 static Laws declared(LawNumbers numbers) {
     Laws laws = {.numbers = numbers};
-    for (int law = 0; law < LISTED_LAWS; law++)
-        laws.in_force |= (uint32_t)contact_laws[law]->declare(numbers.at + law_first_key(law), &laws) << law;
+    static_assert(LISTED_LAWS <= COUNT_OF(laws.first_key), "each law needs a bit");
+    for (int law = 0; law < LISTED_LAWS; law++) {
+        laws.first_key[law] = (uint8_t)law_first_key(law);
+        uint32_t bit = (uint32_t)contact_laws[law]->declare(numbers.at + laws.first_key[law], &laws) << law;
+        laws.in_force |= bit;
+        laws.applied |= contact_laws[law]->apply ? bit : 0;
+    }
     return laws;
 }
 
@@ -71,10 +76,11 @@ bool laws_join(PairPoints *pair, ContactPoint *point) {
 }
 
 void laws_apply(PairPoints *pair) {
-    pair->own = pair->laws->numbers.at;
-    for (pair->law = 0; pair->law < LISTED_LAWS; pair->own += contact_laws[pair->law++]->key_count)
-        if (is_in_force(pair->laws, pair->law) && contact_laws[pair->law]->apply)
-            contact_laws[pair->law]->apply(pair);
+    for (uint32_t left = pair->laws->applied; left != 0; left &= left - 1) {
+        pair->law = __builtin_ctz(left);
+        pair->own = pair->laws->numbers.at + pair->laws->first_key[pair->law];
+        contact_laws[pair->law]->apply(pair);
+    }
 }
 
 void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step) {
@@ -84,12 +90,12 @@ void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, co
         const Laws *laws =
             controls_laws(step->controls, bodies[first->host].entry, bodies[first->guest].entry);
         SolvedPair pair = {laws,
-                           laws->numbers.at + law_first_key(history->law),
+                           laws->numbers.at + laws->first_key[history->law],
                            table,
                            motions,
                            history->contact,
                            contact_pair_end(table, history->contact),
-                           contact_size(first, bodies),
+                           first->size,
                            step->span};
         if (contact_laws[history->law]->age)
             contact_laws[history->law]->age(&pair, history);
@@ -107,8 +113,8 @@ static void note_uses(Uses *uses, const Laws *laws) {
     uses->spring_history |= laws->modulus + laws->tangential_compliance > 0;
     for (int law = 0; law < LISTED_LAWS; law++) {
         uses->pull |= is_in_force(laws, law) && contact_laws[law]->reach;
-        uses->pair_laws |= is_in_force(laws, law) && contact_laws[law]->apply;
     }
+    uses->pair_laws |= laws->applied != 0;
     uses->longest_range = greater(uses->longest_range, laws_reach(laws, 0));
 }
 

@@ -43,9 +43,9 @@ static size_t bound_bytes(const Bounded *bounded) {
 }
 
 StandIn backend_pose(Backend *backend, const Problem *problem, const double *impulse) {
-    static const ProblemOperations operations = {device_start_from, device_recall, device_multiply,
-                                                 device_sweep,      NULL,          device_stand_in,
-                                                 device_take_back};
+    static const ProblemOperations operations = {
+        device_start_from, device_recall,   device_multiply, device_sweep, NULL, NULL,
+        device_stand_in,   device_take_back};
     Vectors *own = &backend->vectors[EXACT];
     const Bounded *bounded = &problem->layout->cones.bounded;
     device_send(&backend->device, own->offset, problem->offset, block_vector_bytes(problem));

@@ -29,7 +29,7 @@ Job job_of(const Problem *problem) {
 
 /* A processor takes a group's items one after the other, and pays for those that have nothing to do. */
 size_t tile_group_size(const Problem *problem) {
-    return (size_t)LANES * (((const Backend *)problem->source)->device.facts.is_gpu ? 16 : 2);
+    return (size_t)LANES * (((const Backend *)problem->source)->device.facts.is_gpu ? 8 : 1);
 }
 
 void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t groups,

@@ -74,10 +74,10 @@ static void settle_movers(const Problem *problem, const Job *job, const Tally *t
 }
 
 /* As run_pass. The tallies of a sweep come first. */
-static const Tally *run_pass(const Problem *problem, Job job) {
+static const Tally *run_summed_pass(const Problem *problem, Job job, size_t own_terms) {
     Backend *backend = problem->source;
     ContactSystem *system = backend->system;
-    size_t own_terms = job.kind == PASS_SWEEP ? SWEEP_TERMS : 0, movers = system->copies.movers.count;
+    size_t movers = system->copies.movers.count;
     bool coupled = cell_is_coupled(&system->coupling);
     visit_and_average(problem, &job);
     job.term_count = own_terms + (coupled ? CELL_FREEDOMS : 0);
@@ -91,6 +91,10 @@ static const Tally *run_pass(const Problem *problem, Job job) {
     if (coupled)
         cell_coupling_respond(&system->coupling, tallies + own_terms, job.units);
     return tallies;
+}
+
+static void run_pass(const Problem *problem, Job job) {
+    run_summed_pass(problem, job, 0);
 }
 
 static Job pass_job(const Problem *problem, PassKind kind, const Vector *first, const Vector *second) {
@@ -147,5 +151,10 @@ SweepSums device_sweep(const Problem *problem, Sweep sweep) {
     job.factor = sweep.momentum;
     job.whole_cone = sweep.whole_cone;
     job.skips_cold = sweep.skips_cold;
-    return tallied_sweep(run_pass(problem, job));
+    /* The sums' kernel also tends the cold blocks, and puts the cell's terms after those of the sweep. */
+    if (sweep.sums != SUMS_NEVER || !sweep.skips_cold ||
+        cell_is_coupled(&((Backend *)problem->source)->system->coupling))
+        return tallied_sweep(run_summed_pass(problem, job, SWEEP_TERMS));
+    run_pass(problem, job);
+    return (SweepSums){0};
 }

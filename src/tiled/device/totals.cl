@@ -42,20 +42,18 @@ TEMPLATE PassSums sum_own_lane(__global char *heap, const Job *job, const Cones 
     return sums;
 }
 
-/* Returns how many contacts were skipped, in the work-item's share of the blocks. */
+/* Returns how many contacts are idle, in the work-item's share of the blocks. */
 TEMPLATE size_t tend_cold_blocks(__global char *heap, const Job *job, const Cones *cones,
                                  __global const TileBlocks *tile) {
     Sweep sweep = sweep_of(heap, job);
-    size_t skipped = 0;
+    size_t idle = 0;
     for (size_t block = tile->first_block[0] + OWN_LANE; block < tile->first_block[BATCH_KINDS];
          block += LANES) {
         BatchRun run = run_of_block(heap, job, tile, block, 0);
-        if (is_skipped(heap, job, cones, block))
-            skipped += run.asleep[block];
-        else if (!may_skip_cold(sweep, cones) && run.alike[block] >= COLD_BLOCK)
-            put_idle_to_sleep(run, run.blocks, sweep, law_rows(cones->law));
+        if (!sweep.skips_cold && run.alike[block] >= COLD_BLOCK && law_lets_skip(cones))
+            idle += put_idle_to_sleep(run, run.blocks, sweep, law_rows(cones->law));
     }
-    return skipped;
+    return idle;
 }
 
 TEMPLATE void add_mechanisms(__global char *heap, const Job *job, size_t tile, SweepSums *sums) {
@@ -66,7 +64,7 @@ TEMPLATE void add_mechanisms(__global char *heap, const Job *job, size_t tile, S
 
 typedef struct TileSums {
     PassSums by_kind[BATCH_KINDS];
-    size_t skipped[LANES];
+    size_t idle[LANES];
 } TileSums;
 
 /* The terms are those of a sweep, if it was one, and then those of a cell under stress. */
@@ -79,7 +77,7 @@ SHARING_KERNEL(sum_pass, LANES, TileSums) {
         PassSums own = sum_own_lane(heap, job, &cones, tile_blocks(tile, (BatchKind)kind));
         SHARE_OWN_LANE(shared->by_kind[kind], own);
     }
-    shared->skipped[OWN_LANE] = job->kind == PASS_SWEEP ? tend_cold_blocks(heap, job, &cones, tile) : 0;
+    shared->idle[OWN_LANE] = job->kind == PASS_SWEEP ? tend_cold_blocks(heap, job, &cones, tile) : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (OWN_LANE != 0)
         return;
@@ -91,7 +89,7 @@ SHARING_KERNEL(sum_pass, LANES, TileSums) {
             pushes[k] -= sums_total(shared->by_kind[kind].pushes[k]);
     }
     for (int lane = 0; lane < LANES; lane++)
-        sums.skipped += (double)shared->skipped[lane];
+        sums.idle += (double)shared->idle[lane];
     if (job->kind == PASS_SWEEP) {
         add_mechanisms(heap, job, number, &sums);
         sweep_terms(terms, job->least_load, AT(Span, job->shared.spans)[number], sums);

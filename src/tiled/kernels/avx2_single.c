@@ -1,4 +1,4 @@
-/* Eight lanes at a time in single precision, where a slot fills one register. AVX-512 uses these too. */
+/* Eight lanes at a time in single precision, where a slot fills one register.  */
 #define SINGLE
 #include "tiled/kernels/x86.h"
 

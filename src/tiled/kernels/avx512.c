@@ -4,7 +4,7 @@
 #define INTRINSIC(name) _mm512_##name##_pd
 #define KERNELS kernels_avx512
 #define KERNELS_NAME "avx512"
-#define SINGLE_KERNELS kernels_avx2_single
+#define SINGLE_KERNELS kernels_avx512_single
 
 enum { WIDTH = 8 };
 

@@ -26,14 +26,18 @@ TEMPLATE void progress_merge(Progress *progress, const Progress *more) {
     }
 }
 
-TEMPLATE SweepSums progress_total(Progress progress, const Cones *cones, size_t skipped) {
+TEMPLATE SweepSums progress_total(Progress progress, const Cones *cones, size_t idle) {
     return (SweepSums){errors_total(progress.errors, cones), sums_energy(progress.change, cones),
-                       -sums_energy(progress.downhill, cones), (double)skipped};
+                       -sums_energy(progress.downhill, cones), (double)idle};
 }
 
 /* Under fixed bounds, an open contact has friction. */
+TEMPLATE bool law_lets_skip(const Cones *cones) {
+    return !law_has_fixed_bounds(cones->law) && !cones->resisted.frozen;
+}
+
 TEMPLATE bool may_skip_cold(Sweep sweep, const Cones *cones) {
-    return sweep.skips_cold && !law_has_fixed_bounds(cones->law) && !cones->resisted.frozen;
+    return sweep.skips_cold && law_lets_skip(cones);
 }
 
 TEMPLATE NumberBits normal_bits(const Vector *vector, size_t block, size_t lane, int rows) {
@@ -44,8 +48,9 @@ TEMPLATE NumberBits normal_bits(const Vector *vector, size_t block, size_t lane,
     return both.bits;
 }
 
-/* Those of which neither of the last two iterates has a normal impulse. */
-TEMPLATE void put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows) {
+/* Those of which neither of the last two iterates has a normal impulse. Returns their contacts. */
+TEMPLATE size_t put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows) {
+    size_t idle = 0;
     for (size_t block = span.first; block < span.end; block++) {
         const LaneBatch *batch = (const LaneBatch *)run.batches + block;
         unsigned contacts = 0;
@@ -56,5 +61,7 @@ TEMPLATE void put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows) 
                 normal_bits(sweep.impulse, block, lane, rows) | normal_bits(sweep.earlier, block, lane, rows);
         }
         run.asleep[block] = (uint8_t)(any == 0 ? contacts : 0);
+        idle += run.asleep[block];
     }
+    return idle;
 }

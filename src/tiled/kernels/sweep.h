@@ -1,27 +1,47 @@
 /* The Gauss-Seidel sweep. One update is a long chain of dependent operations, with a division and a root in
-   it. So a few blocks of one colour go through it in four short loops, which the processor can overlap. */
+   it. So a few blocks of one colour go through it in three short loops, which the processor can overlap. */
 #pragma once
 
+#include "base/prefetch.h"
 #include "tiled/kernels/progress.h"
 #include "tiled/kernels/torques.h"
 #include "tiled/kernels/update_begin.h"
 
 TEMPLATE void prefetch(const void *array, size_t block, size_t block_bytes) {
     UNROLLED
-    for (size_t at = 0; at < block_bytes; at += 64)
-        __builtin_prefetch((const char *)array + block * block_bytes + at);
+    for (size_t at = 0; at < block_bytes; at += CACHE_LINE)
+        prefetch_line((const char *)array + block * block_bytes + at);
 }
 
-/* The processor's own prefetching falls behind on five streams when other cores load the memory. */
-TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Vector *friction,
-                             const Vector *offset, Sweep sweep) {
+TEMPLATE bool is_passed_over(BatchRun run, size_t block, Sweep sweep) {
+    return sweep.skips_cold && block < run.blocks.end && run.alike[block] >= COLD_BLOCK && run.asleep[block];
+}
+
+/* The first block from `block` on that is to be updated, or that lies beyond the run. */
+TEMPLATE size_t next_block(BatchRun run, size_t block, Sweep sweep) {
+    while (is_passed_over(run, block, sweep))
+        block++;
+    return block;
+}
+
+/* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
+enum { BLOCKS_AHEAD = 6 };
+
+TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *cones, const Vector *offset,
+                             Sweep sweep) {
     size_t row_bytes = LANES * sizeof(Number);
     prefetch(run.batches, block, sizeof(LaneBatch));
-    prefetch(friction, block, row_bytes);
     prefetch(offset, block, (size_t)rows * row_bytes);
     prefetch(sweep.impulse, block, (size_t)rows * row_bytes);
     prefetch(sweep.earlier, block, (size_t)rows * row_bytes);
-    if (rows == 1 || !run.resistances)
+    if (cones->compliance)
+        prefetch(cones->compliance, block, row_bytes);
+    if (rows == 1)
+        return;
+    prefetch(cones->friction, block, row_bytes);
+    if (cones->compliance)
+        prefetch(cones->tangent_compliance, block, row_bytes);
+    if (!run.resistances)
         return;
     prefetch(run.resistances, block, sizeof(LaneResistances));
     prefetch(offset, run.first_resisted + block, 3 * row_bytes);
@@ -29,11 +49,16 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Vector 
     prefetch(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
 }
 
+TEMPLATE void prefetch_slots(BatchRun run, size_t first, size_t end) {
+    for (size_t at = first; at < end; at += CACHE_LINE) {
+        prefetch_line(run.coming_slots[0] + at);
+        prefetch_line(run.coming_slots[1] + at);
+    }
+}
+
 /* The next few blocks of one colour to update, which are none at the end of the run. */
-TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep, size_t *skipped) {
-    for (; sweep.skips_cold && first < run.blocks.end && run.alike[first] >= COLD_BLOCK && run.asleep[first];
-         first++)
-        *skipped += run.asleep[first];
+TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
+    first = next_block(run, first, sweep);
     if (first == run.blocks.end)
         return (Span){first, first};
     size_t end = first + run.alike[first] % COLD_BLOCK;
@@ -102,27 +127,35 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
     Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
     LaneCell room, *cell = cell_open(run, &room);
-    size_t skipped = 0;
+    size_t idle = 0;
     sweep.skips_cold = may_skip_cold(sweep, cones);
     Turning turning;
     if (resisted)
         turning = (Turning){run, cones, offset, sweep, slots, cell, updates, .frames = frames};
-    for (Span span = next_span(run, run.blocks.first, sweep, &skipped), next; span.first < span.end;
-         span = next) {
-        next = next_span(run, span.end, sweep, &skipped);
+    size_t ahead = run.blocks.first + BLOCKS_AHEAD - 1, fetched = 0;
+    for (Span span = next_span(run, run.blocks.first, sweep); span.first < span.end;
+         span = next_span(run, span.end, sweep)) {
         FOR_LANES (block, lane, span) {
-            if (lane == 0)
-                prefetch_block(run, next.first + (block - span.first), rows, friction, offset, sweep);
+            if (lane == 0) {
+                ahead = next_block(run, ahead + 1, sweep);
+                prefetch_block(run, ahead, rows, cones, offset, sweep);
+                size_t due = (block + 1 - run.blocks.first) * run.coming_bytes;
+                prefetch_slots(run, fetched, due);
+                fetched = due;
+            }
             update_begin(&updates[block - span.first][lane / WIDTH],
                          &frames[block - span.first][lane / WIDTH],
                          lanes_at(run, cell, block, lane, rows, round), law,
                          rows_load(offset, block, lane, rows), slots);
         }
-        FOR_LANES (block, lane, span)
-            update_solve(&updates[block - span.first][lane / WIDTH], law, round, friction, compliant, sweep,
-                         block, lane);
-        FOR_LANES (block, lane, span)
-            progress_add(&progress, lane, update_figures(&updates[block - span.first][lane / WIDTH], rows));
+        FOR_LANES (block, lane, span) {
+            /* A copy, so that only the step goes back to memory. */
+            Update *kept = &updates[block - span.first][lane / WIDTH], own = *kept;
+            update_solve(&own, law, round, friction, compliant, sweep, block, lane);
+            kept->step = own.step;
+            if (sweep.sums != SUMS_NEVER)
+                progress_add(&progress, lane, update_figures(&own, rows));
+        }
         if (resisted)
             finish_resisted(&turning, span);
         else
@@ -130,11 +163,12 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
                 contact_apply(lanes_at(run, cell, block, lane, rows, round),
                               &frames[block - span.first][lane / WIDTH],
                               updates[block - span.first][lane / WIDTH].step, slots);
-        if (!sweep.skips_cold && run.alike[span.first] >= COLD_BLOCK)
-            put_idle_to_sleep(run, span, sweep, rows);
+        if (!sweep.skips_cold && run.alike[span.first] >= COLD_BLOCK && law_lets_skip(cones))
+            idle += put_idle_to_sleep(run, span, sweep, rows);
     }
     cell_close(run, cell);
     if (resisted)
         progress_merge(&progress, &turning.progress);
-    sweep_sums_add(sums, progress_total(progress, cones, skipped));
+    if (sweep.sums != SUMS_NEVER)
+        sweep_sums_add(sums, progress_total(progress, cones, idle));
 }

@@ -1,18 +1,35 @@
 /* Turns the templates into one table of kernels, with a loop of its own for each law and kind of batch. */
 #pragma once
 
-#include "tiled/kernels/average.h"
 #include "tiled/kernels/dispatch.h"
 #include "tiled/kernels/sweep.h"
 
+#ifdef SLOT_KERNELS
+
+static void average(const int32_t *groups, size_t length, void *slots) {
+    SLOT_KERNELS.average(groups, length, slots);
+}
+#else
+#include "tiled/kernels/average.h"
+#endif
+
+/* Functions of their own, since the time to compile one grows faster than its length. */
+#define SWEEP_FUNCTION(name, law, round)                                                              \
+    static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
+                     void *slots, SweepSums *sums) {                                                  \
+        sweep_run(*run, law, round, cones, offset, *job, slots, sums);                                \
+    }
+#define SWEEP_FUNCTIONS(law, unused) \
+    SWEEP_FUNCTION(sweep_##law, law, false) SWEEP_FUNCTION(sweep_round_##law, law, true)
+#define SWEEP_ENTRY(law, unused) [law] = {sweep_##law, sweep_round_##law},
+EACH_LAW(SWEEP_FUNCTIONS, )
+
 static void sweep(BatchRun run, const Cones *cones, const Vector *offset, Sweep job, void *slots,
                   SweepSums *sums) {
-    FrictionLaw update_law = sweep_law(cones->law, &job);
-    if (run.levers) {
-        WITH_LAW(update_law, sweep_run(run, law, false, cones, offset, job, slots, sums))
-    } else {
-        WITH_LAW(update_law, sweep_run(run, law, true, cones, offset, job, slots, sums))
-    }
+    static void (*const sweeps[LAW_COUNT][2])(const BatchRun *, const Cones *, const Vector *, const Sweep *,
+                                              void *, SweepSums *) = {EACH_LAW(SWEEP_ENTRY, )};
+    FrictionLaw law = sweep_law(cones->law, &job);
+    sweeps[law][!run.levers](&run, cones, offset, &job, slots, sums);
 }
 
 static ErrorSums error(Span span, const Cones *cones, const Vector *impulse, const Vector *velocity) {

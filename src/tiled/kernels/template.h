@@ -6,7 +6,8 @@
    slots_load_both  the same for hosts and guests together: the difference of `linear`, the sum of the rest
    slots_add        adds sign * linear, and rim unless it is null, times each slot's inverse mass
 
-   With SINGLE defined beforehand, the numbers are in single precision. */
+   With SINGLE defined beforehand, the numbers are in single precision. If a register is wider than a slot,
+   SLOT_KERNELS names those that do the work on single slots. */
 #pragma once
 
 #include "tiled/kernels.h"
@@ -57,27 +58,28 @@ enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
 
 /* A device has these of its own: each work-item takes one lane, and each program one law. */
 #ifndef __OPENCL_C_VERSION__
-#define FOR_LANES(block, lane, span)                                   \
-    for (size_t block = (span).first; (block) < (span).end; (block)++) \
-        for (size_t lane = 0; (lane) < LANES; (lane) += WIDTH)
+/* Their bodies are long, and copies of them would only crowd the processor's cache of instructions. */
+#define ROLLED _Pragma("GCC unroll 1")
+#define FOR_LANES(block, lane, span)                                          \
+    ROLLED for (size_t block = (span).first; (block) < (span).end; (block)++) \
+        ROLLED for (size_t lane = 0; (lane) < LANES; (lane) += WIDTH)
+
+// clang-format off
+#define EACH_LAW(X, more) \
+    X(LAW_COULOMB, more) X(LAW_RELAXED, more) X(LAW_NONE, more) X(LAW_PYRAMID, more) \
+    X(LAW_POLYGON, more) X(LAW_BOX, more) X(LAW_PRISM, more) X(LAW_CYLINDER, more)
+// clang-format on
 
 /* Runs `statement` with `law` as a constant. */
 #define LAW_CASE(value, statement)     \
     case value: {                      \
         const FrictionLaw law = value; \
         statement;                     \
-    } break
-#define WITH_LAW(chosen, statement)        \
-    switch (chosen) {                      \
-        LAW_CASE(LAW_COULOMB, statement);  \
-        LAW_CASE(LAW_RELAXED, statement);  \
-        LAW_CASE(LAW_NONE, statement);     \
-        LAW_CASE(LAW_PYRAMID, statement);  \
-        LAW_CASE(LAW_POLYGON, statement);  \
-        LAW_CASE(LAW_BOX, statement);      \
-        LAW_CASE(LAW_PRISM, statement);    \
-        LAW_CASE(LAW_CYLINDER, statement); \
-    default:                               \
-        break;                             \
+    } break;
+#define WITH_LAW(chosen, statement)   \
+    switch (chosen) {                 \
+        EACH_LAW(LAW_CASE, statement) \
+    default:                          \
+        break;                        \
     }
 #endif

@@ -123,10 +123,15 @@ static void comply(Span span, const Cones *cones, const Vector *impulse, Vector 
 
 static void extrapolate(size_t count, GLOBAL const void *x, GLOBAL const void *y, double factor,
                         GLOBAL void *result) {
-    for (size_t i = 0; i < count; i += WIDTH) {
+    size_t i = 0;
+    for (; i + WIDTH <= count; i += WIDTH) {
         Real newer = lanes_load(x, 0, i);
         real_store((Stored *)result + i, real_fma(real_of(factor), newer - lanes_load(y, 0, i), newer));
     }
+#ifdef SLOT_KERNELS
+    SLOT_KERNELS.extrapolate(count - i, (const Number *)x + i, (const Number *)y + i, factor,
+                             (Number *)result + i);
+#endif
 }
 
 static void scale(size_t count, GLOBAL void *x, double factor) {

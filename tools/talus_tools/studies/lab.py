@@ -5,18 +5,7 @@ from scipy.sparse.csgraph import connected_components
 
 from talus.results.run import Run
 from talus_tools.studies.study import Study, mean_between, run_studies
-from talus_tools.studies.validation import cells, flows, masonry
-
-
-def repose(study: Study) -> None:
-    arms, angles = [0.0, 0.05, 0.15], []
-    for arm in arms:
-        heap = study.run("repose", "lab/repose.yaml", {"materials.grain.rolling_friction": arm}).particles()
-        ring = np.floor(np.hypot(heap["x"], heap["y"]))
-        tops = [np.sort(heap["z"][ring == radius])[-radius:].mean() for radius in range(3, 8)]
-        angles.append(float(np.degrees(np.arctan(-np.polyfit(range(3, 8), tops, 1)[0]))))
-    study.note(f"repose: rolling frictions {arms} give {np.round(angles, 1)} degrees")
-    study.plot("repose", "rolling friction / d", "degrees", {"measured": (arms, angles)})
+from talus_tools.studies.validation import cells, flows, heaps, masonry
 
 
 def pebble_bed(study: Study) -> None:
@@ -32,17 +21,6 @@ def pebble_bed(study: Study) -> None:
     study.plot("pebble-bed", "radius", "sinking speed",
                {f"measured, {name}": (one["position"], -one["vz"])
                 for name, one in profiles.items()})
-
-
-def triaxial(study: Study) -> None:
-    cell = study.run("triaxial", "lab/triaxial.yaml").table("regions.csv")
-    loaded = cell["time"] >= 20
-    strain, fraction = 0.004 * (cell["time"][loaded] - 20), cell["packing"][loaded]
-    ratio = np.convolve(cell["szz"][loaded], np.ones(10) / 10, "valid")
-    study.note(f"triaxial: the stress ratio peaks at {ratio.max():.2f} and ends at {ratio[-40:].mean():.2f}; "
-               f"the packing falls from {fraction[0]:.3f} to {fraction[-1]:.3f}")
-    study.plot("triaxial", "axial strain", "", {"measured stress ratio": (strain[5:-4], ratio),
-                                                "measured swelling × 10": (strain, 10 * (fraction[0] / fraction - 1))})
 
 
 def mixer(study: Study) -> None:
@@ -98,6 +76,6 @@ def stabilisation(study: Study) -> None:
 
 def main() -> None:
     run_studies(__doc__, [masonry.arch, masonry.rocking, cells.packing, cells.packing_causes, cells.shear, cells.rough_shear,
-                          cells.shear_causes, cells.gas, cells.modulus, flows.hopper, flows.hopper_causes, flows.silo,
-                          flows.collapse, flows.chute, flows.impact, flows.pebble_core, flows.pebble_causes, repose, triaxial,
-                          mixer, snowball, brittle, pebble_bed, stabilisation])
+                          cells.triaxial, cells.gas, cells.modulus, flows.hopper, flows.hopper_causes, flows.silo, heaps.repose,
+                          heaps.collapse, heaps.collapse_causes, flows.chute, flows.impact, flows.pebble_core,
+                          flows.pebble_causes, mixer, snowball, brittle, pebble_bed, stabilisation])

@@ -47,7 +47,7 @@ def packing_causes(study: Study) -> None:
             "lively": Band("packing, μ = 0.3: with a restitution of 0.9")}, halves=False)
 
 
-def stress_ratio(trial: Trial, friction: float, rate: float, scale: float = 1) -> float:
+def stress_ratio(trial: Trial, step: float, friction: float, rate: float, scale: float = 1) -> float:
     """Between the strains 0.5 and 2. The scene's cell has 400 spheres, and its edges grow by `scale`."""
     events = [{"at": 20, "set": {"domain.strain_rate.shear": rate}}]
     edges = scale * np.array([7.2, 7.2, 10])
@@ -56,14 +56,14 @@ def stress_ratio(trial: Trial, friction: float, rate: float, scale: float = 1) -
         "particles.beads.region.max": list(edges + 0.5),
         "particles.beads.count": round(400 * scale**3)}
     settings = {"materials.bead.friction": friction, "events": events, "time.end": 20 + 2 / rate}
-    cell = trial.run("shear", "lab/shear.yaml", 0.2, sample | settings).table("regions.csv")
+    cell = trial.run("shear", "lab/shear.yaml", step, sample | settings).table("regions.csv")
     return -mean_between(cell, "sxz", 20 + 0.5 / rate, 1e9) / mean_between(cell, "szz", 20 + 0.5 / rate, 1e9)
 
 
 def sheared(trial: Trial) -> Results:
     """Without friction the ratio rises with the inertial number to the power 0.39 (Peyneau and Roux 2008)."""
     rates = np.array([0.02, 0.007, 0.002])
-    ratios = [stress_ratio(trial, 0, rate) for rate in rates]
+    ratios = [stress_ratio(trial, 0.2, 0, rate) for rate in rates]
     slope, limit = np.polyfit(rates**0.39, ratios, 1)
     trial.study.plot("shear", "inertial number^0.39", "stress ratio without friction",
                      {"measured": (rates**0.39, ratios), "fit": ([0, 0.22], [limit, limit + 0.22 * slope])})
@@ -75,17 +75,25 @@ def shear(study: Study) -> None:
 
 
 def rough_shear(study: Study) -> None:
-    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.5, 0.005, 1.6)},
+    """At the length that an automatic step would have."""
+    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.05, 0.5, 0.005, 1.6)},
              {"ratio": Band("shear, μ = 0.5, 1,640 spheres: stress ratio", 0.36, 0.38, "†")})
 
 
-def finely_sheared(trial: Trial) -> Results:
-    return {"ratio": stress_ratio(Trial(trial.study, step_share=0.25), 0.5, 0.005, 1.6)}
+def shortened(trial: Trial) -> Results:
+    cell = trial.run("triaxial", "lab/triaxial.yaml", 0.05, {}).table("regions.csv")
+    loaded = cell["time"] >= 20
+    strain, fraction = 0.004 * (cell["time"][loaded] - 20), cell["packing"][loaded]
+    ratio = np.convolve(cell["szz"][loaded], np.ones(10) / 10, "valid")
+    trial.study.plot("triaxial", "axial strain", "", {"measured stress ratio": (strain[5:-4], ratio),
+                                                      "measured swelling × 10": (strain, 10 * (fraction[0] / fraction - 1))})
+    return {"peak": float(ratio.max()), "end": float(ratio[-40:].mean()), "loosening": float(fraction[0] - fraction[-1])}
 
 
-def shear_causes(study: Study) -> None:
-    validate(study, "shear_rough_causes", finely_sheared, {"ratio": Band("shear, μ = 0.5: at a quarter of the step")},
-             random=False, halves=False)
+def triaxial(study: Study) -> None:
+    validate(study, "triaxial", shortened, {"peak": Band("triaxial, dense: the peak of the stress ratio", digits=2),
+                                            "end": Band("triaxial, dense: the ratio at a strain of 0.3", digits=2),
+                                            "loosening": Band("triaxial, dense: the fall of the packing fraction")})
 
 
 def compressibility(trial: Trial) -> Results:

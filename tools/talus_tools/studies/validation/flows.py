@@ -1,6 +1,4 @@
 """Grains under gravity. Lengths are in diameters, but for the impact's and the pebbles'."""
-from functools import partial
-
 import numpy as np
 from scipy.optimize import curve_fit
 
@@ -53,11 +51,12 @@ def mean_profile(table: Table, start: float) -> Table:
     return {column: values[late].reshape(-1, bins).mean(axis=0) for column, values in table.items() if column != "name"}
 
 
-def drained(trial: Trial, name: str, end: float) -> Run:
+def drained(trial: Trial, name: str, end: float, restitution: float = 0) -> Run:
     """An orifice of 9 in a silo of 20, which is filled to 40."""
     return trial.run(name, "lab/hopper.yaml", 0.02, {
         "bodies.silo.shape.radius": 10, "bodies.base.shape.radius": [4.5, 10], "particles.grains.count": 14000,
         "particles.grains.region": upright(10, 0, 46), "measures.bulk.region": upright(10, 12, 22), "time.end": end,
+        "materials.grain.restitution": restitution,
         "sinks": [{"name": "out", "region": {"type": "box", "min": [-50, -50, -50], "max": [50, 50, -2]}}]})
 
 
@@ -65,8 +64,8 @@ def beverloo(flow: float, packing: float) -> float:
     return float(flow / packing / GRAVITY**0.5 / (9 - 1.4)**2.5)
 
 
-def discharge(trial: Trial) -> Results:
-    run = drained(trial, "hopper", 13)
+def discharge(trial: Trial, restitution: float = 0) -> Results:
+    run = drained(trial, "hopper", 13, restitution)
     flow, bulk = run.table("flows.csv"), mean_between(run.table("regions.csv"), "packing", 3, 99)
     early, late = (np.polyfit(flow["time"][span], flow["mass"][span], 1)[0]
                    for span in (abs(flow["time"] - 5.5) < 2.5, flow["time"] > 8))
@@ -82,13 +81,13 @@ def soft_discharge(trial: Trial) -> Results:
     start = drained(trial, "hopper-start", 1.4)
     early, late = lammps_results(trial.study, "hopper-lammps", start, "f f f", SOFT_HOPPER)
     soft = beverloo((early - late) / 5, float(start.table("regions.csv")["packing"][-1]))
-    return {"soft": soft, "fine": discharge(Trial(trial.study, step_share=0.25))["constant"]}
+    return {"soft": soft, "lively": discharge(Trial(trial.study, step_share=0.5), 0.5)["constant"]}
 
 
 def hopper_causes(study: Study) -> None:
     validate(study, "hopper_causes", soft_discharge, {
         "soft": Band("hopper: C by LAMMPS, from the first sample"),
-        "fine": Band("hopper: C at a quarter of the step")}, random=False, halves=False)
+        "lively": Band("hopper: C with LAMMPS's restitution of 0.5, at half the step")}, random=False, halves=False)
 
 
 def janssen(trial: Trial) -> Results:
@@ -110,32 +109,6 @@ def janssen(trial: Trial) -> Results:
 
 def silo(study: Study) -> None:
     validate(study, "silo", janssen, {"ratio": Band("silo: K", 0.4, 0.8, "Janssen†", 2)})
-
-
-def run_out(radius: float, aspect: float, trial: Trial) -> Results:
-    """Over that of the experiments. The front is where the deposit is half a grain deep, since lone grains roll on."""
-    count, settled = round(0.53 * 6 * aspect * radius**3), 1 + 0.1 * aspect * radius
-    run = trial.run(
-        "collapse", "lab/collapse.yaml", 0.02, {
-            "bodies.mould.shape.radius": radius,
-            "particles.grains.count": count,
-            "particles.grains.region": upright(radius, 0, 1.1 * aspect * radius + 0.5),
-            "events.release.at": round(settled, 1),
-            "output.every": round(settled, 1),
-            "time.end": settled + 1 + 5 * (aspect * radius / GRAVITY)**0.5})
-    pile, found = run.particles(), 2 * float(run.particles(1)["z"].mean()) / radius
-    rings = np.arange(1, 10 * radius)
-    depths = np.bincount(np.hypot(pile["x"], pile["y"]).round().astype(int), pile["mass"],
-                         len(rings) + 1)[rings.astype(int)] / (2 * np.pi * rings * 0.55)
-    beyond = int(np.argmax(depths < 0.5))
-    front = np.interp(0.5, depths[[beyond, beyond - 1]], rings[[beyond, beyond - 1]])
-    return {"share": float(front / radius - 1) / (1.24 * found if found < 1.7 else 1.6 * found**0.5)}
-
-
-def collapse(study: Study) -> None:
-    for radius, aspect in (6, 0.7), (12, 0.7), (24, 0.7), (10, 2.5):
-        band = Band(f"collapse: run-out over the experiments', radius {radius} d, aspect {aspect}", 0.85, 1.15, "1†", 2)
-        validate(study, f"collapse-{aspect}-{radius:02}", partial(run_out, radius, aspect), {"share": band}, halves=radius == 12)
 
 
 def steady_chute(trial: Trial) -> Results:

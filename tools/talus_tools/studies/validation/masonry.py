@@ -23,8 +23,6 @@ def arch_falls(trial: Trial, thickness: float, degrees: float) -> bool:
             "copies.arch.turn.degrees": 180 / VOUSSOIRS,
             "gravity": [GRAVITY * np.sin(tilt), 0, -GRAVITY * np.cos(tilt)],
             "time.end": 5,
-            "solver": {
-                "tolerance": 1e-5 * trial.tolerance_share},
             "output": {
                 "every": 0,
                 "log_every": 50}})
