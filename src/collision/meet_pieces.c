@@ -317,7 +317,9 @@ Separation meet_pieces(const Meeting *meeting) {
     Separation least = {meeting->guess, meeting->reach, meeting->centre};
     room->queue.count = room->covers.count = room->bypasses.count = 0;
     Candidate candidate = {.part = {meeting->a.shape->pieces ? 0 : ~0, meeting->b.shape->pieces ? 0 : ~0}};
-    if (!meeting->b.shape->pieces || !offer_nearby(meeting))
+    if (shape_is_small_clump(meeting->a.shape) && shape_is_small_clump(meeting->b.shape))
+        clumps_offer_pairs(meeting, queue_push);
+    else if (!meeting->b.shape->pieces || !offer_nearby(meeting))
         examine(meeting, &candidate);
     for (; room->queue.count > 0; examine(meeting, &candidate)) {
         candidate = queue_pop(room);

@@ -56,6 +56,11 @@ void meeting_room_free(MeetingRoom *room);
 bool meet_wall(const Meeting *meeting, Separation *least);
 Separation meet_pieces(const Meeting *meeting);
 
+/* For two shapes that the first accepts. It hands on each pair of their spheres that is within reach. */
+typedef void CandidateTaker(MeetingRoom *room, const Candidate *candidate);
+bool shape_is_small_clump(const Shape *shape);
+void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take);
+
 static inline Harvest meeting_harvest(const Meeting *meeting) {
     return (Harvest){&meeting->room->touches, meeting->reach, meeting->size};
 }

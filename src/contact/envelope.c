@@ -36,19 +36,36 @@ static bool check_searchable(const Search *search, size_t index, const Step *ste
                 vec3_length(motion->next.angular), step->time);
 }
 
+/* Whether it may be too large or too fast for the search, with the widest margin that it can get. */
+static bool is_doubtful(const Search *search, size_t index, double travel, const Step *step) {
+    const Body *body = &search->domain->bodies.at[index];
+    const Twist *next = &search->motions.at[index].next;
+    if (!isfinite(twist_dot(*next, *next)))
+        return true;
+    return !tile_is_global(body->tile) &&
+           !reach_is_searchable(
+               bounds_around(vec3_all(0),
+                             vec3_all(travel + body->radius + margin_of(search, index, INFINITY, step))),
+               step->scene->tiles.size);
+}
+
 bool search_pairs(Search *search, const Step *step, Error *error) {
+    enum { FASTEST, DOUBTFUL, SURVEYED };
     double fastest = 0;
-    FOR_BUSY_BODIES (i, search->domain)
-        fastest = greater(step->length * vec3_length(search->motions.at[i].next.linear) +
-                              search_turning_travel(search, i, step->length),
-                          fastest);
-    fastest = comm_max(search->domain->comm, fastest);
+    bool doubtful = false;
     FOR_BUSY_BODIES (i, search->domain) {
-        search_plan(search, i, step->length, margin_of(search, i, fastest, step));
-        if (error->status == TALUS_OK)
+        double travel = step->length * vec3_length(search->motions.at[i].next.linear);
+        fastest = greater(travel + search_turning_travel(search, i, step->length), fastest);
+        doubtful |= is_doubtful(search, i, travel, step);
+    }
+    Tally survey[SURVEYED] = {[FASTEST].largest = fastest, [DOUBTFUL].largest = doubtful};
+    comm_tally(search->domain->comm, survey, SURVEYED);
+    FOR_BUSY_BODIES (i, search->domain) {
+        search_plan(search, i, step->length, margin_of(search, i, survey[FASTEST].largest, step));
+        if (doubtful && error->status == TALUS_OK)
             check_searchable(search, i, step, error);
     }
-    if (!comm_agree(search->domain->comm, error))
+    if (survey[DOUBTFUL].largest > 0 && !comm_agree(search->domain->comm, error))
         return false;
     search_run(search, step->length);
     return true;

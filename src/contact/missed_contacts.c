@@ -165,9 +165,12 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
     }
     array_sort(&cuts->all, compare_cached_ids);
     cuts->sorted = cuts->all.count;
-    comm_sum_each(search->domain->comm, counts, FINDINGS);
-    return counts[STRAYED]  ? SEARCH_OUTRUN
-           : counts[MISSED] ? CONTACT_MISSED
-           : counts[TURNED] ? TURNED_TOO_FAR
-                            : ENVELOPE_HELD;
+    Tally found[FINDINGS] = {0};
+    for (int k = 0; k < FINDINGS; k++)
+        tally_raise(&found[k], (double)counts[k]);
+    comm_tally(search->domain->comm, found, FINDINGS);
+    return found[STRAYED].largest > 0  ? SEARCH_OUTRUN
+           : found[MISSED].largest > 0 ? CONTACT_MISSED
+           : found[TURNED].largest > 0 ? TURNED_TOO_FAR
+                                       : ENVELOPE_HELD;
 }

@@ -1,7 +1,6 @@
 /* Finds the pairs of bodies that may touch during a step, each in the tile of its host. */
 #pragma once
 
-#include "base/prefetch.h"
 #include "collision/box_tree.h"
 #include "collision/shaped_pair.h"
 #include "collision/sieve.h"
@@ -108,19 +107,16 @@ static inline double search_least_clearance(const Search *search, Pair pair) {
            search->detours.at[pair.guest];
 }
 
-/* All that its contacts need. */
-static inline void prefetch_body(const Body *body) {
-    prefetch_record(body, offsetof(Body, sleep) + sizeof body->sleep.stillness);
-}
-
 /* For a loop that has come to this pair. The hosts lie in order, but their guests all around the tile. */
 static inline void search_prefetch_guest(const Search *search, size_t pair, bool with_motion) {
     if (pair + 2 * (size_t)LOOK_AHEAD >= search->pairs.count)
         return;
     int32_t guest = search->pairs.at[pair + 2 * (size_t)LOOK_AHEAD].guest;
     prefetch_body(&search->domain->bodies.at[guest]);
-    if (with_motion)
+    if (with_motion) {
         prefetch_line(&search->motions.at[guest].next);
+        prefetch_line(&search->detours.at[guest]);
+    }
 }
 
 /* Once the bodies have moved: the image of a pair's guest that its host meets. */

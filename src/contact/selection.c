@@ -72,8 +72,7 @@ static void note_touches(const Selection *selection, const NewContact *contact, 
     for (int side = 0; side < 2; side++) {
         int32_t body = side == 0 ? contact->host : contact->guest,
                 entry = selection->search->domain->bodies.at[body].entry;
-        if (scene_entry_is_named(scene, entry) && (selection->step->controls->bodies[entry].log ||
-                                                   body_is_driven(&selection->step->controls->bodies[entry])))
+        if (scene_entry_is_named(scene, entry) && body_is_watched(&selection->step->controls->bodies[entry]))
             *array_push(&selection->table->named_touches) =
                 (NamedTouch){index,
                              entry,
@@ -345,8 +344,8 @@ static double greatest_jolt(const Search *search, const Tile *tile) {
     double jolt = 0;
     for (int32_t i = tile->first; i < tile->end; i++) {
         jolt = greater(search->domain->bodies.at[i].jolt, jolt);
-        prefetch_body(&search->domain->bodies.at[i]);
-        prefetch_line(&search->motions.at[i].next);
+        fetch_bytes(&search->domain->bodies.at[i], offsetof(Body, jolt));
+        fetch_bytes(&search->motions.at[i].next, 1);
     }
     return jolt;
 }

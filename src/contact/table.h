@@ -41,7 +41,11 @@ typedef struct Elasticity {
     bool is_followed;        /* whether the step is short beside its vibration */
 } Elasticity;
 
-/* Where a contact acts on a named body that is logged, or driven. */
+static inline bool body_is_watched(const BodyControls *controls) {
+    return controls->log || body_is_driven(controls);
+}
+
+/* Where a contact acts on such a named body. */
 typedef struct NamedTouch {
     size_t contact;
     int32_t entry, body;

@@ -62,11 +62,7 @@ static double agitation_of(const ContactSystem *system) {
     return sqrt(tally_sum(&tallies[0]) / greater(tally_sum(&tallies[1]), 1));
 }
 
-static void count_work(Solving *solving, StepReport *report, SolveReport solved, Traffic before,
-                       Traffic after) {
-    solving->traffic.messages += after.messages - before.messages;
-    solving->traffic.bytes += after.bytes - before.bytes;
-    solving->traffic.reductions += after.reductions - before.reductions;
+static void count_work(Solving *solving, StepReport *report, SolveReport solved) {
     solving->iterations += solved.iterations;
     solving->corrections += solved.corrections;
     solving->corrections_accepted += solved.corrections_accepted;
@@ -114,7 +110,8 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
             solver.settings.min_iterations -= report->iterations - report->void_iterations;
     }
     SolveReport solved = solving_run(solving, &solver, &problem, system->impulse.at);
-    count_work(solving, report, solved, before, system->comm->traffic);
+    traffic_add_since(&solving->traffic, before, system->comm);
+    count_work(solving, report, solved);
     contact_system_take_solution(system, &problem, solved.velocity);
     return solved.converged || (solver.settings.tolerance > 0 &&
                                 solved.largest_error * step->length < ROUNDING * step->scene->grain_radius);

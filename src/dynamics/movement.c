@@ -84,7 +84,18 @@ static void spin_in_sleep(Body *body, double step) {
         body_advance(body, body->velocity, step);
 }
 
-bool advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
+/* The step goes on until the other ranks have heard of it, and nothing on the way should meet such numbers.
+ */
+static void halt_body(Body *body, Pose origin, const Step *step, Error *error) {
+    (void)fail(error, step->scene->path,
+               "the state of %s is no longer finite at time %g; check the scene's units",
+               scene_label(step->scene, body).text, step->time);
+    body->position = origin.position;
+    body->orientation = origin.orientation;
+    body->velocity = (Twist){0};
+}
+
+void advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
                     const ContactSystem *separated, const Step *step, Error *error) {
     const Scene *scene = step->scene;
     array_resize(&movement->origins, scene->measures.count > 0 ? domain->owned_end : 0);
@@ -100,7 +111,7 @@ bool advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
             continue;
         }
         Twist next = motions->at[i].next, travel = movement->travel.count ? movement->travel.at[i] : next;
-        Vec3 origin = body->position;
+        Pose origin = body_pose(body);
         travel = separated ? twist_add(travel, separation_velocity(separated, i, step)) : travel;
         body_advance(body, travel, step->length);
         if (separated || movement->travel.count)
@@ -109,13 +120,10 @@ bool advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
         body->jolt = vec3_length(vec3_sub(next.linear, body->velocity.linear));
         body->velocity = next;
         if (scene_entry_is_named(scene, body->entry))
-            warn_of_stray(step, domain->comm->rank, body, origin);
+            warn_of_stray(step, domain->comm->rank, body, origin.position);
         if (!body_is_finite(body))
-            (void)fail(error, scene->path,
-                       "the state of %s is no longer finite at time %g; check the scene's units",
-                       scene_label(scene, body).text, step->time);
+            halt_body(body, origin, step, error);
         else if (i >= domain->global_end)
             body->tile = tile_at(body->position, domain->tile_size);
     }
-    return comm_agree(domain->comm, error);
 }

@@ -22,6 +22,7 @@ void move_one_freely(Domain *domain, Motions *motions, Machinery *machinery, siz
 void take_solved_velocities(Search *search, const ContactSystem *system);
 void take_leaving_velocities(Movement *movement, Search *search, const ContactSystem *system);
 
-/* `separated` is null unless the last solve was one that removes overlap. */
-bool advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
+/* `separated` is null unless the last solve was one that removes overlap. This is not collective: the caller
+   must agree on the error. */
+void advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
                     const ContactSystem *separated, const Step *step, Error *error);

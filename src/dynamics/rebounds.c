@@ -46,8 +46,8 @@ static double speed_of_blow(const Rebounds *self, size_t contact) {
 
 static double fastest_blow(const Rebounds *self, size_t tile) {
     const ContactSystem *system = self->system;
-    rows_prefetch_normals(system, system->impulse.at, law_rows(system->law), tile);
-    rows_prefetch_normals(system, system->mobility.at, 1, tile);
+    rows_fetch_normals(system, system->impulse.at, law_rows(system->law), tile);
+    rows_fetch_normals(system, system->mobility.at, 1, tile);
     double fastest = 0;
     for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++)
         fastest = greater(speed_of_blow(self, i), fastest);
@@ -114,7 +114,7 @@ static bool has_kick(const Closing *closing) {
 
 static void aim_rebounds(Rebounds *self, size_t tile, double fastest) {
     ContactSystem *system = self->system;
-    rows_prefetch_normals(system, system->offset.at, law_rows(system->law), tile);
+    rows_fetch_normals(system, system->offset.at, law_rows(system->law), tile);
     for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
         const Closing *closing = &self->table->closings.at[i];
         if (has_kick(closing))
@@ -132,9 +132,9 @@ typedef struct Balance {
 
 static Balance tile_balance(const Rebounds *self, size_t tile) {
     const ContactSystem *system = self->system;
-    rows_prefetch(system, system->impulse.at, tile);
-    rows_prefetch(system, system->offset.at, tile);
-    rows_prefetch(system, system->velocity, tile);
+    rows_fetch(system, system->impulse.at, tile);
+    rows_fetch(system, system->offset.at, tile);
+    rows_fetch(system, system->velocity, tile);
     Balance balance = {0};
     for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
         const Closing *closing = &self->table->closings.at[i];

@@ -37,8 +37,8 @@ static Solver separator_for(FrictionLaw law, const Step *step) {
 /* Returns the deepest overlap that the step would leave. */
 static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, size_t tile, double step) {
     const ContactTable *table = system->table;
-    rows_prefetch_normals(system, system->velocity, law_rows(system->law), tile);
-    rows_prefetch_normals(system, shift->offset.at, law_rows(shift_law(system)), tile);
+    rows_fetch_normals(system, system->velocity, law_rows(system->law), tile);
+    rows_fetch_normals(system, shift->offset.at, law_rows(shift_law(system)), tile);
     double deepest = 0;
     for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
         const Contact *contact = &table->contacts.at[i];
@@ -80,24 +80,27 @@ static void aim_joints(ShiftProblem *shift, const ContactSystem *system, const J
     }
 }
 
-bool plan_separation(ShiftProblem *shift, const ContactSystem *system, const JointTable *joints,
+void plan_separation(ShiftProblem *shift, const ContactSystem *system, const JointTable *joints,
                      const Step *step) {
+    shift->deepest = (Tally){0};
     if (step->controls->solver.stabilisation != STABILISE_POST)
-        return false;
+        return;
     shift_begin(shift, system);
     aim_joints(shift, system, joints);
     double deepest = 0;
     for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
         deepest = greater(aim_contacts(shift, system, tile, step->length), deepest);
-    return !(comm_max(system->comm, greater(aim_welds(shift, system, step->length), deepest)) <
-             NOTICED_OVERLAP);
+    tally_raise(&shift->deepest, greater(aim_welds(shift, system, step->length), deepest));
+    comm_tally_later(system->comm, &shift->deepest, 1);
 }
 
 double solve_separation(ShiftProblem *shift, ContactSystem *system, Solving *solving,
                         double cell_rates[CELL_FREEDOMS], const Step *step) {
     Solver separator = separator_for(shift_law(system), step);
     Problem problem = shift_pose(shift, system);
+    Traffic before = system->comm->traffic;
     double sweeps = solving_run(solving, &separator, &problem, shift->impulse.at).sweeps;
+    traffic_add_since(&solving->separation_traffic, before, system->comm);
     for (int k = 0; k < CELL_FREEDOMS; k++)
         cell_rates[k] += shift_cell_rates(system)[k];
     return sweeps;

@@ -10,9 +10,14 @@
 /* In radii. It starts a correction. */
 #define NOTICED_OVERLAP 5e-4
 
-/* Collective, after the rounds. False if there is too little overlap to remove. */
-bool plan_separation(ShiftProblem *shift, const ContactSystem *system, const JointTable *joints,
+/* After a round's solve. The second knows whether there is enough overlap to remove once that round has been
+ * checked. */
+void plan_separation(ShiftProblem *shift, const ContactSystem *system, const JointTable *joints,
                      const Step *step);
+
+static inline bool separation_is_due(const ShiftProblem *shift) {
+    return shift->deepest.largest >= NOTICED_OVERLAP;
+}
 
 /* Collective. Adds the cell's shift to `cell_rates`, and returns the sweeps. Until the system's next solve,
    the second gives a body's. */

@@ -10,7 +10,7 @@ typedef struct Solving {
     Backend *backend; /* null for the processor */
 
     /* Totals for this job. */
-    Traffic traffic;
+    Traffic traffic, separation_traffic;
     int64_t iterations, corrections, corrections_accepted;
 } Solving;
 

@@ -67,11 +67,13 @@ static bool is_counted_sleeper(const Domain *domain, size_t body) {
     return body >= domain_first_counted(domain) && body_is_sleeper(&domain->bodies.at[body]);
 }
 
-static int64_t count_sleepers(const Domain *domain) {
+static void count_sleepers(Sleeping *sleeping, const Domain *domain) {
     int64_t sleepers = domain_idle_sleepers(domain);
     FOR_BUSY_BODIES (i, domain)
         sleepers += is_counted_sleeper(domain, i);
-    return comm_sum(domain->comm, sleepers);
+    sleeping->census = (Tally){0};
+    tally_add(&sleeping->census, (double)sleepers);
+    comm_tally_later(domain->comm, &sleeping->census, 1);
 }
 
 /* No sleeper leaves a tile, so one that has kept its indices has kept its bodies. */
@@ -105,14 +107,16 @@ bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machi
         else if (!calm || events_fired || is_pushed(pushes, i))
             body->sleep = (Sleep){0};
     }
-    sleeping->sleepers = sleeping->allowed ? count_sleepers(domain) : 0;
+    count_sleepers(sleeping, domain);
     return !strained && !forced;
 }
 
 void note_borders(Sleeping *sleeping, const Domain *domain, const ContactTable *table,
                   const NewContact *contacts, size_t count) {
     size_t first = table->contacts.count - count;
-    for (size_t i = 0; i < count && sleeping->sleepers > 0; i++) {
+    if (sleeper_count(sleeping) == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
         const NewContact *contact = &contacts[i];
         if (body_is_sleeper(&domain->bodies.at[contact->host]))
             *array_push(&sleeping->borders) =
@@ -195,7 +199,7 @@ static void sum_global_nudges(Nudges *sums, const Domain *domain, const Nudges *
 }
 
 /* One for each sleeper that this rank has. `next` is null until the bodies have moved. */
-static Nudges gather_nudges(const Sleeping *sleeping, const Search *search, const ContactTable *table,
+static Nudges gather_nudges(const Sleeping *sleeping, Search *search, const ContactTable *table,
                             const Step *step, const Step *next) {
     const Domain *domain = search->domain;
     Exchange exchange = EXCHANGE_OF(Nudge);
@@ -220,7 +224,7 @@ static Nudges gather_nudges(const Sleeping *sleeping, const Search *search, cons
             exchange_post(&exchange, owner.rank, &nudge);
     }
     sum_global_nudges(&sums, domain, &of_globals);
-    append_sums(&sums, exchange_deliver(domain->comm, &exchange));
+    append_sums(&sums, exchange_among(domain->comm, &exchange, &search->halo.neighbours.peers));
     array_free(&of_globals);
     return sums;
 }
@@ -327,7 +331,7 @@ static double spread_of(const Sleeping *sleeping, const Step *step) {
 bool wake_by_impulses(Sleeping *sleeping, Search *search, Machinery *machinery, const ContactTable *table,
                       const Step *step) {
     Domain *domain = search->domain;
-    if (sleeping->sleepers == 0 || table->total == 0)
+    if (sleeper_count(sleeping) == 0 || table->total == 0)
         return false;
     Nudges nudges = gather_nudges(sleeping, search, table, step, NULL);
     Boxes boxes = find_disturbances(&nudges, domain, urgent_share(&nudges, domain, sleeping->tolerance),
@@ -336,7 +340,7 @@ bool wake_by_impulses(Sleeping *sleeping, Search *search, Machinery *machinery, 
     if (woke) {
         sleeping->wakings++;
         wake_in_boxes(search, machinery, &boxes, step);
-        sleeping->sleepers = count_sleepers(domain);
+        count_sleepers(sleeping, domain);
     } else {
         take_nudges(&nudges, domain->bodies.at, INFINITY);
     }
@@ -382,7 +386,7 @@ void settle_bodies(Sleeping *sleeping, Search *search, const ContactTable *table
     if (!sleeping->allowed)
         return;
     Nudges nudges = {0};
-    if (sleeping->sleepers > 0 && table->total > 0)
+    if (sleeper_count(sleeping) > 0 && table->total > 0)
         nudges = gather_nudges(sleeping, search, table, step, next);
     judge_stillness(&sleeping->bearings, search->domain, sleeping->tolerance, step);
     take_nudges(&nudges, search->domain->bodies.at, sleeping->tolerance);

@@ -16,12 +16,17 @@ typedef struct Border {
 typedef struct Sleeping {
     bool allowed;     /* in this step */
     double tolerance; /* as a share of a body's load */
-    int64_t sleepers; /* on all ranks, without the fixed bodies */
+    Tally census;     /* of the sleepers; the search that follows any waking completes it */
     int wakings;      /* in this step so far */
     ARRAY(Border) borders;
     Bearings bearings;
     Tiles slept; /* this rank's that may be idle in the next step */
 } Sleeping;
+
+/* On all ranks, without the fixed bodies. */
+static inline int64_t sleeper_count(const Sleeping *sleeping) {
+    return (int64_t)tally_sum(&sleeping->census);
+}
 
 /* All but note_borders are collective. This one precedes the free motion, and wakes what events, signals and
    pushes act on. It returns whether nothing drives or loads the system anew. */

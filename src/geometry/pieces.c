@@ -134,6 +134,9 @@ Pieces *pieces_build(const Shape *shape, Arena *arena) {
     if (shape->type == SHAPE_COMPOUND)
         gather_compound(pieces, shape, arena);
     size_t count = pieces->solids.count + pieces->surface.triangles.count;
+    pieces->is_clump = pieces->solids.count == count;
+    for (size_t i = 0; i < pieces->solids.count; i++)
+        pieces->is_clump &= pieces->solids.at[i].shape->type == SHAPE_SPHERE;
     pieces->items = arena_zeroed(arena, count, sizeof(int32_t));
     Builder builder = {.pieces = pieces, .centres = memory_zeroed(count, sizeof(Vec3))};
     for (int32_t i = 0; (size_t)i < count; i++) {

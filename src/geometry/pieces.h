@@ -24,6 +24,7 @@ typedef struct Pieces {
     TreeNode *nodes;
     int32_t *items;
     const int32_t *shells; /* of a mesh, as mesh_shells gives them */
+    bool is_clump;         /* whether all pieces are spheres */
 } Pieces;
 
 Pieces *pieces_build(const Shape *shape, Arena *arena);

@@ -83,12 +83,15 @@ static bool has_just_changed(const StepView *view) {
            ledger_events_fired(view->ledger, view->step->scene, view->step->number);
 }
 
-/* What was lost does not excuse a later gain, except as far as springs hold it. */
-void monitor_energy(Monitor *monitor, Audit *audit, const StepView *view, bool converged) {
-    const Scene *scene = view->step->scene;
+void audit_motion(Audit *audit, const StepView *view) {
     for (size_t t = 0; t < view->domain->tiles.count; t++)
         tally_add(&audit->sums[AUDIT_KINETIC], tile_kinetic_energy(view, &view->domain->tiles.at[t]));
-    comm_tally(view->domain->comm, audit->sums, AUDIT_SUMS);
+    comm_tally_later(view->domain->comm, audit->sums, AUDIT_SUMS);
+}
+
+/* What was lost does not excuse a later gain, except as far as springs hold it. */
+void monitor_energy(Monitor *monitor, const Audit *audit, const StepView *view, bool converged) {
+    const Scene *scene = view->step->scene;
     double sums[AUDIT_SUMS], span = view->step->span;
     for (int k = 0; k < AUDIT_SUMS; k++)
         sums[k] = tally_sum(&audit->sums[k]);

@@ -9,6 +9,8 @@ typedef struct Audit {
     Tally sums[AUDIT_SUMS];
 } Audit;
 
-/* The first is called before the bodies advance. The second follows that, and is collective. */
+/* The first is called before the bodies advance. The second follows that, and the third the next comm_tally.
+ */
 Audit audit_impulses(const StepView *view);
-void monitor_energy(Monitor *monitor, Audit *audit, const StepView *view, bool converged);
+void audit_motion(Audit *audit, const StepView *view);
+void monitor_energy(Monitor *monitor, const Audit *audit, const StepView *view, bool converged);

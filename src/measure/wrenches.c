@@ -1,12 +1,5 @@
 #include "measure/wrenches.h"
 
-static bool logs_any_body(const Step *step) {
-    bool logs = false;
-    for (size_t i = 0; i < step->scene->bodies.count; i++)
-        logs |= step->controls->bodies[i].log;
-    return logs;
-}
-
 /* The sums begin again after each row of the log. */
 static void sum_wrenches(Ledger *ledger, const NamedLoad *loads, const Step *step) {
     size_t named = step->scene->bodies.count;
@@ -47,40 +40,65 @@ static double drive_work_at(const StepView *view, const NamedTouch *touch) {
 
 enum { FORCE, TORQUE = 3, NORMAL_FORCE = 6, POWER, SUMS };
 
-static void tally_load(Tally *tallies, int32_t entry, NamedLoad load) {
-    Tally *sums = tallies + SUMS * (size_t)entry;
+static int compare_entries(const void *a, const void *b) {
+    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+static void tally_load(WrenchTallies *all, int32_t entry, NamedLoad load) {
+    Tally *sums = all->sums + SUMS * count_before(&entry, all->entries.at, all->entries.count, sizeof entry,
+                                                  compare_entries);
     tally_add_vector(sums + FORCE, load.wrench.force);
     tally_add_vector(sums + TORQUE, load.wrench.torque);
     tally_add(sums + NORMAL_FORCE, load.normal_force);
     tally_add(sums + POWER, load.power);
 }
 
-void measure_wrenches(NamedLoad *loads, Ledger *ledger, const StepView *view) {
-    size_t named = view->step->scene->bodies.count;
+static void list_watched(Indices *entries, const Step *step) {
+    bool logs_any = false;
+    for (int32_t entry = 0; (size_t)entry < step->scene->bodies.count; entry++) {
+        logs_any |= step->controls->bodies[entry].log;
+        if (body_is_watched(&step->controls->bodies[entry]))
+            *array_push(entries) = entry;
+    }
+    entries->count = logs_any ? entries->count : 0;
+}
+
+WrenchTallies tally_wrenches(const StepView *view) {
+    WrenchTallies all = {0};
+    list_watched(&all.entries, view->step);
+    if (all.entries.count == 0)
+        return all;
     double span = view->step->span;
-    if (!logs_any_body(view->step))
-        return;
-    Tally *tallies = memory_zeroed(SUMS * named, sizeof(Tally));
+    all.sums = memory_zeroed(SUMS * all.entries.count, sizeof(Tally));
     const ContactTable *table = view->contacts;
     for (size_t i = 0; i < table->named_touches.count; i++) {
         const NamedTouch *touch = &table->named_touches.at[i];
         if (table->contacts.at[touch->contact].bears)
-            tally_load(tallies, touch->entry,
+            tally_load(&all, touch->entry,
                        (NamedLoad){wrench_of_touch(table, touch, span),
                                    normal_force_of_touch(table, touch, span),
                                    drive_work_at(view, touch) / span});
     }
     for (size_t i = 0; i < view->dormant->totals.loads.count; i++) {
         const DormantLoad *load = &view->dormant->totals.loads.at[i];
-        tally_load(tallies, load->entry, (NamedLoad){load->wrench, load->normal_force, 0});
+        if (body_is_watched(&view->step->controls->bodies[load->entry]))
+            tally_load(&all, load->entry, (NamedLoad){load->wrench, load->normal_force, 0});
     }
-    comm_tally(view->domain->comm, tallies, SUMS * named);
-    for (size_t entry = 0; entry < named; entry++) {
-        const Tally *sums = tallies + SUMS * entry;
-        loads[entry] = (NamedLoad){{tally_vector_sum(sums + FORCE), tally_vector_sum(sums + TORQUE)},
-                                   tally_sum(sums + NORMAL_FORCE),
-                                   tally_sum(sums + POWER)};
+    comm_tally_later(view->domain->comm, all.sums, SUMS * all.entries.count);
+    return all;
+}
+
+void record_wrenches(NamedLoad *loads, Ledger *ledger, WrenchTallies all, const Step *step) {
+    if (all.entries.count > 0)
+        memset(loads, 0, step->scene->bodies.count * sizeof *loads);
+    for (size_t i = 0; i < all.entries.count; i++) {
+        const Tally *sums = all.sums + SUMS * i;
+        loads[all.entries.at[i]] =
+            (NamedLoad){{tally_vector_sum(sums + FORCE), tally_vector_sum(sums + TORQUE)},
+                        tally_sum(sums + NORMAL_FORCE),
+                        tally_sum(sums + POWER)};
     }
-    free(tallies);
-    sum_wrenches(ledger, loads, view->step);
+    if (all.entries.count > 0)
+        sum_wrenches(ledger, loads, step);
+    free_all(all.entries.at, all.sums);
 }

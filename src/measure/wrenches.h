@@ -10,5 +10,12 @@ typedef struct NamedLoad {
     double power;        /* that its drive or its surface supplies to them */
 } NamedLoad;
 
-/* Collective. It does nothing unless a body is logged. */
-void measure_wrenches(NamedLoad *loads, Ledger *ledger, const StepView *view);
+/* Of the named bodies that are watched. */
+typedef struct WrenchTallies {
+    Indices entries;
+    Tally *sums;
+} WrenchTallies;
+
+/* The second follows the next comm_tally, and frees them. It also adds the loads to the sums for the log. */
+WrenchTallies tally_wrenches(const StepView *view);
+void record_wrenches(NamedLoad *loads, Ledger *ledger, WrenchTallies all, const Step *step);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/mat3.h"
+#include "base/prefetch.h"
 #include "model/sleep.h"
 #include "model/tile_key.h"
 
@@ -75,6 +76,11 @@ static inline int64_t id_without_alias(int64_t id) {
 
 typedef ARRAY(Body) Bodies;
 typedef ARRAY(CachedContact) ContactCache;
+
+/* All that its contacts need. */
+static inline void prefetch_body(const Body *body) {
+    prefetch_record(body, offsetof(Body, sleep) + sizeof body->sleep.stillness);
+}
 
 static inline Pose body_pose(const Body *body) {
     return (Pose){body->position, body->orientation};

@@ -49,24 +49,44 @@ static void write_step_row(CsvLog *log, const LogSource *source) {
     csv_log_finish_row(log, row + COUNTS, columns - COUNTS);
 }
 
+/* On rank 0, by id. It has the global ones already. */
+static Bodies gather_logged(const Domain *domain, const Step *next) {
+    const Scene *scene = next->scene;
+    Bodies logged = {0};
+    for (size_t t = 0; t < domain->tiles.count; t++)
+        for (int32_t i = domain->tiles.at[t].first;
+             i < domain->tiles.at[t].end && scene_entry_is_named(scene, domain->bodies.at[i].entry); i++)
+            if (next->controls->bodies[domain->bodies.at[i].entry].log)
+                *array_push(&logged) = domain->bodies.at[i];
+    bool are_spread = false;
+    for (size_t i = 0; i < scene->bodies.count; i++)
+        are_spread |= next->controls->bodies[i].log && !scene_entry_is_global(scene, i);
+    if (are_spread) {
+        Body *all = comm_gather(domain->comm, logged.at, &logged.count, sizeof(Body));
+        free(logged.at);
+        logged.at = all;
+    }
+    array_sort(&logged, compare_body_ids);
+    return logged;
+}
+
 static void write_step(Logs *logs, const LogSource *source) {
     const Step *next = &source->next;
     const Scene *scene = next->scene;
     double row[MOST_LOG_COLUMNS];
-    Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
-    domain_gather_first(source->domain, named, scene->bodies.count);
+    Bodies logged = gather_logged(source->domain, next);
     if (source->domain->comm->rank == 0) {
         write_step_row(&logs->of[FILE_STEPS], source);
-        for (size_t i = 0; i < scene->bodies.count; i++)
-            if (next->controls->bodies[i].log)
-                csv_log_write_row(&logs->of[FILE_BODIES], next->time, scene->bodies.at[i].name.text, row,
-                                  log_row_of_body(source, &named[i], row));
+        for (size_t i = 0; i < logged.count; i++)
+            csv_log_write_row(&logs->of[FILE_BODIES], next->time,
+                              scene->bodies.at[logged.at[i].entry].name.text, row,
+                              log_row_of_body(source, &logged.at[i], row));
         for (size_t i = 0; i < scene->joints.count; i++)
             if (scene->joints.at[i].log && !next->controls->joints[i].removed)
                 csv_log_write_row(&logs->of[FILE_JOINTS], next->time, scene->joints.at[i].name.text, row,
                                   log_row(source, LOG_JOINTS, i, row));
     }
-    free(named);
+    array_free(&logged);
 }
 
 static void write_fired_events(CsvLog *log, const Step *next, const EventState *states) {
@@ -95,8 +115,8 @@ static void write_tiles(CsvLog *log, const Step *next, const Domain *domain) {
                 (OwnedTile){tile->key, domain->comm->rank, tile->end - tile->first, tile->contacts};
     }
     size_t count = own.count;
-    OwnedTile *all = comm_gather_all(domain->comm, own.at, &count, sizeof(OwnedTile));
-    for (const OwnedTile *tile = all; domain->comm->rank == 0 && tile < all + count; tile++) {
+    OwnedTile *all = comm_gather(domain->comm, own.at, &count, sizeof(OwnedTile));
+    for (const OwnedTile *tile = all; tile < all + count; tile++) {
         double numbers[] = {tile->key.x, tile->key.y,          tile->key.z,
                             tile->rank,  (double)tile->bodies, (double)tile->contacts};
         csv_log_write_row(log, next->time, NULL, numbers, COUNT_OF(numbers));

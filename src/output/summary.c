@@ -100,6 +100,7 @@ static void put_job(FILE *out, Simulation *simulation, int64_t first_step) {
     put_by_rank(out, comm, "peak_memory_bytes", memory_peak_bytes());
     put_traffic(out, comm, "traffic", comm->traffic);
     put_traffic(out, comm, "iteration_traffic", simulation->solving.traffic);
+    put_traffic(out, comm, "separation_traffic", simulation->solving.separation_traffic);
 }
 
 static void put_seconds(FILE *out, Timers *timers) {

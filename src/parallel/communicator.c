@@ -77,8 +77,33 @@ bool comm_any(Communicator *comm, bool condition) {
     return comm_sum(comm, condition) > 0;
 }
 
+void comm_tally_later(Communicator *comm, Tally *tallies, size_t count) {
+    assert(comm->rider_count < MOST_RIDERS);
+    comm->riders[comm->rider_count++] = (Rider){tallies, count};
+}
+
+static void reduce_riders(Communicator *comm) {
+    size_t total = 0;
+    for (size_t i = 0; i < comm->rider_count; i++)
+        total += comm->riders[i].count;
+    Tally *all = memory_zeroed(total, sizeof(Tally)), *next = all;
+    for (size_t i = 0; i < comm->rider_count; next += comm->riders[i++].count)
+        memcpy(next, comm->riders[i].tallies, comm->riders[i].count * sizeof(Tally));
+    reduce(comm, all, total, comm_record_type(comm, sizeof(Tally)), comm->tally_op);
+    next = all;
+    for (size_t i = 0; i < comm->rider_count; next += comm->riders[i++].count)
+        memcpy(comm->riders[i].tallies, next, comm->riders[i].count * sizeof(Tally));
+    comm->rider_count = 0;
+    free(all);
+}
+
 void comm_tally(Communicator *comm, Tally *tallies, size_t count) {
-    reduce(comm, tallies, count, comm_record_type(comm, sizeof(Tally)), comm->tally_op);
+    if (comm->rider_count == 0) {
+        reduce(comm, tallies, count, comm_record_type(comm, sizeof(Tally)), comm->tally_op);
+        return;
+    }
+    comm_tally_later(comm, tallies, count);
+    reduce_riders(comm);
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the caller pairs these two.
@@ -101,16 +126,32 @@ void comm_share(Communicator *comm, void *data, size_t bytes) {
         MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, comm->mpi);
 }
 
+/* `counts` has room for the starts after them. Returns the total. */
+static size_t place_parts(const Communicator *comm, int *counts) {
+    size_t total = 0;
+    for (int rank = 0; rank < comm->size; total += (size_t)counts[rank++])
+        counts[comm->size + rank] = (int)total;
+    return total;
+}
+
 void *comm_gather_all(Communicator *comm, const void *records, size_t *count, size_t size) {
-    int own = (int)*count, *counts = memory_zeroed(2 * (size_t)comm->size, sizeof(int)),
-        *starts = counts + comm->size;
+    int own = (int)*count, *counts = memory_zeroed(2 * (size_t)comm->size, sizeof(int));
     MPI_Allgather(&own, 1, MPI_INT, counts, 1, MPI_INT, comm->mpi);
-    *count = 0;
-    for (int rank = 0; rank < comm->size; *count += (size_t)counts[rank++])
-        starts[rank] = (int)*count;
+    *count = place_parts(comm, counts);
     void *all = memory_zeroed(*count, size);
-    MPI_Allgatherv(records, own, comm_record_type(comm, size), all, counts, starts,
-                   comm_record_type(comm, size), comm->mpi);
+    MPI_Datatype type = comm_record_type(comm, size);
+    MPI_Allgatherv(records, own, type, all, counts, counts + comm->size, type, comm->mpi);
+    free(counts);
+    return all;
+}
+
+void *comm_gather(Communicator *comm, const void *records, size_t *count, size_t size) {
+    int own = (int)*count, *counts = memory_zeroed(2 * (size_t)comm->size, sizeof(int));
+    MPI_Gather(&own, 1, MPI_INT, counts, 1, MPI_INT, 0, comm->mpi);
+    *count = place_parts(comm, counts);
+    void *all = memory_zeroed(*count, size);
+    MPI_Datatype type = comm_record_type(comm, size);
+    MPI_Gatherv(records, own, type, all, counts, counts + comm->size, type, 0, comm->mpi);
     free(counts);
     return all;
 }

@@ -17,12 +17,21 @@ typedef struct Traffic {
 
 enum { LONGEST_RECORD_WORDS = 32 };
 
+typedef struct Rider {
+    Tally *tallies;
+    size_t count;
+} Rider;
+
+enum { MOST_RIDERS = 8 };
+
 typedef struct Communicator {
     MPI_Comm mpi;
     int rank, size;
     MPI_Datatype record_types[LONGEST_RECORD_WORDS + 1];
     MPI_Op tally_op;
     Traffic traffic;
+    Rider riders[MOST_RIDERS];
+    size_t rider_count;
 } Communicator;
 
 void comm_open(Communicator *comm, MPI_Comm ranks);
@@ -41,15 +50,33 @@ Bounds comm_bounds(Communicator *comm, Bounds own);
 bool comm_any(Communicator *comm, bool condition);
 void comm_tally(Communicator *comm, Tally *tallies, size_t count);
 
+/* The same, as part of the next comm_tally, which spares an all-reduce. They must last until then. */
+void comm_tally_later(Communicator *comm, Tally *tallies, size_t count);
+
 /* The same, while other work goes on. The tallies must be left alone until the wait is over. */
 MPI_Request comm_tally_begin(Communicator *comm, Tally *tallies, size_t count);
 void comm_wait(MPI_Request *request);
+
+/* Not collective. */
+static inline void comm_count_message(Communicator *comm, int to, size_t bytes) {
+    comm->traffic.messages += to != comm->rank;
+    comm->traffic.bytes += to != comm->rank ? (int64_t)bytes : 0;
+}
+
+static inline void traffic_add_since(Traffic *total, Traffic before, const Communicator *comm) {
+    total->messages += comm->traffic.messages - before.messages;
+    total->bytes += comm->traffic.bytes - before.bytes;
+    total->reductions += comm->traffic.reductions - before.reductions;
+}
 
 /* Gives every rank the bytes of rank 0. */
 void comm_share(Communicator *comm, void *data, size_t bytes);
 
 /* Gives every rank all ranks' records, in order of rank, and their count. The caller frees them. */
 void *comm_gather_all(Communicator *comm, const void *records, size_t *count, size_t size);
+
+/* The same for rank 0 alone. The others get none, and do not wait. */
+void *comm_gather(Communicator *comm, const void *records, size_t *count, size_t size);
 
 /* Gives every rank the error of the lowest rank that has one. True if there is none. */
 bool comm_agree(Communicator *comm, Error *error);

@@ -2,6 +2,9 @@
 
 enum { ASKED = -2, FIRST_CAPACITY = 64 };
 
+/* A step has four exchanges. */
+enum { LONGEST_SILENCE = 200 };
+
 static TileOwner *cell_of(const TileMap *map, TileKey tile) {
     /* The low bits of the hash choose a tile's home rank, and so are all alike there. */
     size_t cell = (size_t)(tile_hash(tile) >> 32) & (map->capacity - 1);
@@ -45,7 +48,7 @@ void directory_open(Directory *directory, Communicator *comm) {
 }
 
 void directory_free(Directory *directory) {
-    free_all(directory->at_home.cells, directory->known.cells);
+    free_all(directory->at_home.cells, directory->known.cells, directory->peers.at, directory->strangers.at);
 }
 
 int directory_owner(const Directory *directory, TileKey tile) {
@@ -56,8 +59,16 @@ void directory_accept(Directory *directory, TileKey tile) {
     tile_map_set(&directory->known, tile, directory->comm->rank);
 }
 
+static void note_owner(Directory *directory, int rank) {
+    if (rank != directory->comm->rank && !peers_have(&directory->peers, rank))
+        peers_add(&directory->strangers, rank);
+}
+
 void directory_ask(Directory *directory, TileKey tile) {
-    if (directory_owner(directory, tile) != NO_RANK)
+    int owner = directory_owner(directory, tile);
+    if (owner >= 0)
+        note_owner(directory, owner);
+    if (owner != NO_RANK)
         return;
     tile_map_set(&directory->known, tile, ASKED);
     exchange_post(&directory->questions, home_of(directory, tile), &(TileOwner){tile, directory->comm->rank});
@@ -71,17 +82,14 @@ static int compare_claims(const void *a, const void *b) {
     return COMPARE(lot, other_lot);
 }
 
-static void record(Communicator *comm, Exchange *exchange, TileMap *map) {
-    Delivery delivery = exchange_deliver(comm, exchange);
+static void record(Delivery delivery, TileMap *map) {
     const TileOwner *owners = delivery.records;
     for (size_t i = 0; i < delivery.count; i++)
         tile_map_set(map, owners[i].tile, owners[i].rank);
     free(delivery.records);
 }
 
-void directory_resolve(Directory *directory) {
-    if (!comm_any(directory->comm, directory->questions.messages.count > 0))
-        return;
+static void answer_questions(Directory *directory) {
     Delivery delivery = exchange_deliver(directory->comm, &directory->questions);
     TileOwner *claims = delivery.records;
     qsort(claims, delivery.count, sizeof *claims, compare_claims);
@@ -93,7 +101,40 @@ void directory_resolve(Directory *directory) {
         exchange_post(&answers, claims[i].rank, &(TileOwner){tile, tile_map_get(&directory->at_home, tile)});
     }
     free(claims);
-    record(directory->comm, &answers, &directory->known);
+    Delivery answered = exchange_deliver(directory->comm, &answers);
+    for (size_t i = 0; i < answered.count; i++)
+        note_owner(directory, ((const TileOwner *)answered.records)[i].rank);
+    record(answered, &directory->known);
+}
+
+static void greet_strangers(Directory *directory) {
+    Exchange greetings = EXCHANGE_OF(int);
+    for (size_t i = 0; i < directory->strangers.count; i++) {
+        exchange_post(&greetings, directory->strangers.at[i].rank, &directory->comm->rank);
+        peers_add(&directory->peers, directory->strangers.at[i].rank);
+    }
+    directory->strangers.count = 0;
+    Delivery delivery = exchange_deliver(directory->comm, &greetings);
+    for (size_t i = 0; i < delivery.count; i++)
+        peers_add(&directory->peers, ((const int *)delivery.records)[i]);
+    free(delivery.records);
+}
+
+void directory_resolve(Directory *directory) {
+    int64_t news[] = {(int64_t)directory->questions.messages.count, (int64_t)directory->strangers.count};
+    comm_sum_each(directory->comm, news, COUNT_OF(news));
+    if (news[0] > 0)
+        answer_questions(directory);
+    if (news[0] + news[1] > 0)
+        greet_strangers(directory);
+}
+
+Delivery directory_deliver(Directory *directory, Exchange *exchange) {
+    return exchange_among(directory->comm, exchange, &directory->peers);
+}
+
+void directory_drop_silent_peers(Directory *directory) {
+    peers_drop_silent(&directory->peers, LONGEST_SILENCE);
 }
 
 void directory_assign(Directory *directory, const TileOwner *owners, size_t count) {
@@ -104,5 +145,5 @@ void directory_assign(Directory *directory, const TileOwner *owners, size_t coun
         tile_map_set(&directory->known, owners[i].tile, owners[i].rank);
         exchange_post(&notices, home_of(directory, owners[i].tile), &owners[i]);
     }
-    record(directory->comm, &notices, &directory->at_home);
+    record(exchange_deliver(directory->comm, &notices), &directory->at_home);
 }

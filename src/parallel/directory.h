@@ -22,6 +22,9 @@ typedef struct Directory {
     Communicator *comm;
     TileMap at_home, known;
     Exchange questions;
+    Peers peers;     /* the owners of all tiles that were asked for and resolved, and those who asked for this
+                        rank's */
+    Peers strangers; /* such owners that are still to be told */
 } Directory;
 
 void directory_open(Directory *directory, Communicator *comm);
@@ -32,6 +35,13 @@ void directory_ask(Directory *directory, TileKey tile);
 
 /* Collective. Fetches the answers to all that was asked. */
 void directory_resolve(Directory *directory);
+
+/* Collective. Delivers records that were posted to the owners of tiles that have just been resolved, or back
+   to those who sent such records. */
+Delivery directory_deliver(Directory *directory, Exchange *exchange);
+
+/* Every rank calls it at the same point, before it asks for any more tiles. */
+void directory_drop_silent_peers(Directory *directory);
 
 /* Notes a tile as this rank's own, because bodies were sent here for it. */
 void directory_accept(Directory *directory, TileKey tile);

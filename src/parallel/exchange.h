@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "parallel/communicator.h"
+#include "parallel/peers.h"
 
 typedef struct Message {
     int rank;
@@ -25,5 +26,7 @@ typedef struct Delivery {
 
 void exchange_post(Exchange *exchange, int rank, const void *record);
 
-/* Collective. Empties the exchange. The caller frees the records. */
+/* Both are collective, and empty the exchange. The caller frees the records. The second takes no all-reduce,
+   but may only write to the peers. */
 Delivery exchange_deliver(Communicator *comm, Exchange *exchange);
+Delivery exchange_among(Communicator *comm, Exchange *exchange, Peers *peers);

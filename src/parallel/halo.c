@@ -52,7 +52,7 @@ static size_t exchange_offers(Halo *halo, Domain *domain, const Motion *motions,
             end++;
         offer_ghosts(&exchange, domain, motions, step, first, end);
     }
-    Delivery delivery = exchange_deliver(domain->comm, &exchange);
+    Delivery delivery = exchange_among(domain->comm, &exchange, &halo->neighbours.peers);
     const Offer *offers = delivery.records;
     free(halo->origins);
     size_t count = delivery.count + halo->wall_images.count;
@@ -74,7 +74,7 @@ void halo_build(Halo *halo, Domain *domain, Motions *motions, double step) {
     halo->step = step;
     neighbours_find(&halo->neighbours, domain, motions->at, step);
     size_t ghosts = exchange_offers(halo, domain, motions->at, step);
-    forest_connect(&halo->forest, domain->comm, domain->owned_end, halo->origins, ghosts);
+    forest_connect(&halo->forest, domain->comm, &halo->neighbours.peers, halo->origins, ghosts);
     array_resize(&domain->bodies, domain->owned_end + ghosts);
     array_resize(motions, domain->bodies.count);
     halo_update_bodies(halo, domain);
@@ -123,6 +123,6 @@ void halo_update(Halo *halo, const Domain *domain, void *records, size_t record_
 
 void halo_free(Halo *halo) {
     forest_free(&halo->forest);
-    free_all(halo->neighbours.reaches.at, halo->neighbours.at, halo->origins, halo->tiles.at, halo->shifts.at,
-             halo->wall_images.at);
+    free_all(halo->neighbours.reaches.at, halo->neighbours.at, halo->neighbours.peers.at, halo->origins,
+             halo->tiles.at, halo->shifts.at, halo->wall_images.at);
 }

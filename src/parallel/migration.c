@@ -59,7 +59,7 @@ static Delivery send_to_owners(Domain *domain, void *records, size_t count, size
         exchange_post(&exchange, directory_owner(&domain->directory, *(const TileKey *)record), record);
     }
     free(records);
-    Delivery arrivals = exchange_deliver(domain->comm, &exchange);
+    Delivery arrivals = directory_deliver(&domain->directory, &exchange);
     qsort(arrivals.records, arrivals.count, size, compare);
     return arrivals;
 }
@@ -90,6 +90,7 @@ static void rehouse_cache(Domain *domain) {
 }
 
 void domain_migrate(Domain *domain) {
+    directory_drop_silent_peers(&domain->directory);
     loosen_bodies(domain);
     loosen_cache(domain);
     for (size_t i = 0; i < domain->loose_bodies.count; i++)

@@ -157,7 +157,7 @@ static Delivery send_visits(const Neighbours *neighbours, Domain *domain, const 
     for (size_t i = 0; i < visits.count; i++)
         exchange_post(&exchange, directory_owner(&domain->directory, visits.at[i].cell), &visits.at[i]);
     array_free(&visits);
-    return exchange_deliver(domain->comm, &exchange);
+    return directory_deliver(&domain->directory, &exchange);
 }
 
 /* Tells both owners of a tile in its own place, and of the other tile or image that is beside it there. */
@@ -235,11 +235,14 @@ void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motio
     introduce(&exchange, visits.records, visits.count, domain, step);
     free(visits.records);
 
-    Delivery found = exchange_deliver(domain->comm, &exchange);
+    Delivery found = directory_deliver(&domain->directory, &exchange);
     qsort(found.records, found.count, sizeof(Neighbour), compare_neighbours);
     free(neighbours->at);
     neighbours->at = found.records;
     neighbours->count = merge_repeats(found.records, found.count);
+    neighbours->peers.count = 0;
+    for (size_t i = 0; i < neighbours->count; i++)
+        peers_add(&neighbours->peers, neighbours->at[i].other.rank);
 }
 
 NeighbourRun neighbours_of(const Neighbours *neighbours, TileKey own) {

@@ -25,6 +25,7 @@ typedef struct Neighbours {
     Reaches reaches; /* of the owned tiles, in their order */
     Neighbour *at;   /* by own tile, the other's rank, and the other tile */
     size_t count;
+    Peers peers; /* the owners of those */
 } Neighbours;
 
 typedef LIST(const Neighbour) NeighbourRun;

@@ -104,6 +104,9 @@ static bool run_rounds(Simulation *sim, Step *step, Error *error) {
             continue;
         }
         take_solved_velocities(&sim->search, &sim->system);
+        timers_enter(&sim->timers, STAGE_SEPARATE);
+        plan_separation(&sim->shift, &sim->system, &sim->joints, step);
+        timers_enter(&sim->timers, STAGE_NARROW);
         check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->contacts,
                                sim->report.largest_error, step);
         if (sim->check_invariants && !check_contacts(sim, step, error))
@@ -126,10 +129,10 @@ static void explain_solve(Simulation *sim, const Step *step) {
 
 static void look_at_sleep(Simulation *sim, const Step *step) {
     timers_enter(&sim->timers, STAGE_NARROW);
-    sim->report.sleepers = sim->sleeping.sleepers;
+    sim->report.sleepers = sleeper_count(&sim->sleeping);
     if (sim->sleeping.allowed)
         take_bearings(&sim->sleeping.bearings, &sim->system, &sim->search, step);
-    survey_dormant(&sim->dormant, &sim->search, sim->sleeping.sleepers > 0,
+    survey_dormant(&sim->dormant, &sim->search, sleeper_count(&sim->sleeping) > 0,
                    sim->shows_contacts || step->controls->uses.heat, step);
 }
 
@@ -153,12 +156,11 @@ static void load_matter(Simulation *sim, const StepView *view) {
 }
 
 /* Afterwards the ghosts are the bodies themselves, and no longer their images. */
-static bool move_on(Simulation *sim, const Step *step, Error *error) {
+static void move_on(Simulation *sim, Audit *audit, const Step *step, Error *error) {
     StepView view = view_of(sim, step);
     double cell_rates[CELL_FREEDOMS];
     memcpy(cell_rates, sim->domain.cell.next_rate, sizeof cell_rates);
-    timers_enter(&sim->timers, STAGE_SEPARATE);
-    bool separating = plan_separation(&sim->shift, &sim->system, &sim->joints, step);
+    bool separating = separation_is_due(&sim->shift);
     finish_impacts(sim, step);
     timers_enter(&sim->timers, STAGE_SEPARATE);
     if (separating)
@@ -170,12 +172,11 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
     samples_observe(&view);
     record_joints(&sim->machinery, &sim->joints, sim->search.motions.at);
     energy_book_impulses(&sim->energy, &view);
-    Audit audit = audit_impulses(&view);
-    if (!advance_bodies(&sim->movement, &sim->domain, &sim->search.motions, separating ? &sim->system : NULL,
-                        step, error))
-        return false;
+    *audit = audit_impulses(&view);
+    advance_bodies(&sim->movement, &sim->domain, &sim->search.motions, separating ? &sim->system : NULL, step,
+                   error);
     end_drags(&sim->pushes, &sim->domain, step->span);
-    monitor_energy(sim->ledger.monitor, &audit, &view, sim->report.converged);
+    audit_motion(audit, &view);
     advance_cell(&sim->domain, cell_rates, step);
     close_joints(&sim->machinery, &sim->domain, &sim->joints, step);
     body_columns_update(sim->domain.bodies.at, sim->domain.owned_end, step->scene, step);
@@ -187,7 +188,6 @@ static bool move_on(Simulation *sim, const Step *step, Error *error) {
     energy_charge(&sim->energy, NULL, &sim->domain, &after);
     wrap_without_drift(&sim->domain, step);
     halo_update_originals(&sim->search.halo, &sim->domain);
-    return true;
 }
 
 static bool export_problem(Simulation *sim, Error *error) {
@@ -217,13 +217,27 @@ static void record_progress(Simulation *sim) {
     sim->ghost_steps += (int64_t)(sim->domain.bodies.count - sim->domain.owned_end);
 }
 
-static void measure_step(Simulation *sim, const Step *step) {
+/* One all-reduce serves them all, and tells whether any rank has failed in moving its bodies. */
+static bool measure_step(Simulation *sim, const Audit *audit, const Step *step, Error *error) {
+    enum { FAILED, SQUEEZING, NEWS };
     StepView view = view_of(sim, step);
+    Tally news[NEWS] = {[FAILED].largest = error->status != TALUS_OK,
+                        [SQUEEZING].largest = fastest_squeezing(&sim->contacts, &sim->domain, step)};
+    comm_tally_later(sim->comm, news, NEWS);
+    WrenchTallies wrenches = tally_wrenches(&view);
     measure_state(&sim->report, sim->ledger.monitor, &sim->narrow.shaped, &view);
+    record_wrenches(sim->loads, &sim->ledger, wrenches, step);
+    if (news[FAILED].largest > 0)
+        return comm_agree(sim->comm, error);
+    monitor_energy(sim->ledger.monitor, audit, &view, sim->report.converged);
     sim->report.contacts = sim->contacts.total;
-    sim->report.squeezing = fastest_squeezing(&sim->contacts, &sim->domain, step);
+    sim->report.squeezing = news[SQUEEZING].largest;
     record_progress(sim);
-    measure_wrenches(sim->loads, &sim->ledger, &view);
+    return true;
+}
+
+static void sample_step(Simulation *sim, const Step *step) {
+    StepView view = view_of(sim, step);
     append_dormant(&sim->contacts, &sim->dormant);
     samples_take(&sim->samples, view, &sim->search.halo, false);
     if (sim->draws_chains)
@@ -267,10 +281,11 @@ bool simulation_step(Simulation *sim, Error *error) {
     explain_solve(sim, &step);
     look_at_sleep(sim, &step);
     laws_age(&sim->contacts, sim->domain.bodies.at, sim->search.motions.at, &step);
-    if (!move_on(sim, &step, error))
+    Audit audit;
+    move_on(sim, &audit, &step, error);
+    if (!measure_step(sim, &audit, &step, error))
         return false;
-
-    measure_step(sim, &step);
+    sample_step(sim, &step);
     if (!redistribute(sim, &step, error))
         return false;
     timers_enter(&sim->timers, STAGE_SEARCH);

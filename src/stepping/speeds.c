@@ -80,9 +80,9 @@ static double image_speed(const Cell *cell) {
 }
 
 SpeedLimits limits_by_speeds(Search *search, const Step *step) {
-    enum { RATE, RIM, CURVATURE, EXTREMES };
+    enum { RATE, RIM, CURVATURE, HIGHEST, LOWEST = HIGHEST + 3, EXTREMES = LOWEST + 3 };
     const Domain *domain = search->domain;
-    double extremes[EXTREMES] = {swinging_rate(domain, step), 0, 0};
+    double extremes[EXTREMES] = {swinging_rate(domain, step)};
     Bounds velocities = {vec3_all(INFINITY), vec3_all(-INFINITY)};
     array_resize(&search->motions, domain->owned_end);
     for (size_t i = 0; i < domain->owned_end; i++) {
@@ -104,9 +104,14 @@ SpeedLimits limits_by_speeds(Search *search, const Step *step) {
         extremes[RATE] = greater(greater(turning_rate(self, step), crossing), extremes[RATE]);
         extremes[RIM] = greater(rim_speed(self), extremes[RIM]);
     }
+    for (int axis = 0; axis < 3; axis++) {
+        extremes[HIGHEST + axis] = vec3_component(velocities.high, axis);
+        extremes[LOWEST + axis] = -vec3_component(velocities.low, axis);
+    }
     comm_max_each(domain->comm, extremes, EXTREMES);
-    velocities = comm_bounds(domain->comm, velocities);
-    double fastest = vec3_length(bounds_size(velocities)) + 2 * extremes[RIM] + image_speed(&domain->cell);
+    Vec3 spread = {extremes[HIGHEST] + extremes[LOWEST], extremes[HIGHEST + 1] + extremes[LOWEST + 1],
+                   extremes[HIGHEST + 2] + extremes[LOWEST + 2]};
+    double fastest = vec3_length(spread) + 2 * extremes[RIM] + image_speed(&domain->cell);
     return (SpeedLimits){1 / extremes[RATE],
                          extremes[CURVATURE] > 0 ? LONGEST_PASS / (extremes[CURVATURE] * fastest) : INFINITY};
 }

@@ -29,7 +29,7 @@ double fastest_squeezing(const ContactTable *table, const Domain *domain, const 
     for (size_t i = 0; i < table->contacts.count; i++)
         if (table->contacts.at[i].presses)
             fastest = greater(squeezing_at(table, i, domain->bodies.at, step), fastest);
-    return comm_max(domain->comm, fastest);
+    return fastest;
 }
 
 double limit_by_squeezing(double fastest, double otherwise) {

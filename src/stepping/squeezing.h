@@ -6,7 +6,7 @@
 #include "model/step.h"
 #include "parallel/domain.h"
 
-/* Collective, while the table is of the bodies. How fast the deep overlaps of stiff elastic contacts swing,
+/* While the table is of the bodies. How fast the deep overlaps of this rank's stiff elastic contacts swing,
    in radii; 0 unless the steps are automatic. */
 double fastest_squeezing(const ContactTable *table, const Domain *domain, const Step *step);
 

@@ -120,13 +120,13 @@ static void connect(MatrixSystem *system) {
     Address *owners = memory_zeroed(all, sizeof(Address));
     for (size_t i = owned; i < all; i++)
         owners[i] = address_of(system, system->contact_of.at[i]);
-    forest_connect(&system->ghosts, system->comm, owned, owners + owned, all - owned);
+    forest_connect(&system->ghosts, system->comm, NULL, owners + owned, all - owned);
     for (size_t c = 0; c < system->colours.count; c++) {
         Colour *colour = &system->colours.at[c];
         size_t ghosts = (c + 1 < system->colours.count ? colour[1].first_ghost : all) - colour->first_ghost;
         colour->crosses = comm_any(system->comm, ghosts > 0);
         if (colour->crosses)
-            forest_connect(&colour->forest, system->comm, owned, owners + colour->first_ghost, ghosts);
+            forest_connect(&colour->forest, system->comm, NULL, owners + colour->first_ghost, ghosts);
     }
     free(owners);
     doubles_extend(&system->impulses, 3 * all, 0);

@@ -165,6 +165,12 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
     if (system->uses.spring_history)
         array_resize(&system->table->springs, tile->end_contact);
     for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            prefetch_record(&contacts[i + LOOK_AHEAD], sizeof *contacts);
+        if (i + LOOK_AHEAD / 2 < count) {
+            prefetch_body(&system->domain->bodies.at[contacts[i + LOOK_AHEAD / 2].host]);
+            prefetch_body(&system->domain->bodies.at[contacts[i + LOOK_AHEAD / 2].guest]);
+        }
         if (is_common(tile, &contacts[i], &system->placings.at[i]))
             assemble_between_grains(system, &contacts[i], tile->first_contact + i, &system->placings.at[i]);
         else if (!add_contact(system, tile, &contacts[i], tile->first_contact + i, system->placings.at[i]))

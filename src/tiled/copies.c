@@ -72,7 +72,7 @@ static Delivery report_ghost_copies(const Builder *builder, const Halo *halo) {
         Copy copy = describe(builder, slot, owner.index);
         exchange_post(&exchange, owner.rank, &copy);
     }
-    return exchange_deliver(builder->domain->comm, &exchange);
+    return exchange_among(builder->domain->comm, &exchange, &builder->copies->peers);
 }
 
 /* Copies in one tile are on one rank, and the order of their slots does not depend on which. */
@@ -188,11 +188,14 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
     connect_movers(&builder);
     copies->first_fetched = copies->first_mover + copies->movers.count;
 
+    copies->peers.count = 0;
+    for (size_t i = 0; i < halo->neighbours.peers.count; i++)
+        peers_add(&copies->peers, halo->neighbours.peers.at[i].rank);
     Exchange announcements = EXCHANGE_OF(Copy);
     Delivery reports = report_ghost_copies(&builder, halo);
     group_owned_bodies(&builder, reports, &announcements);
     free(reports.records);
-    Delivery groups = exchange_deliver(domain->comm, &announcements);
+    Delivery groups = exchange_among(domain->comm, &announcements, &copies->peers);
     const Copy *members = groups.records;
     for (size_t i = 0; i < groups.count; i += (size_t)members[i].members) {
         assert(members[i].members > 0 && i + (size_t)members[i].members <= groups.count);
@@ -202,7 +205,10 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
 
     array_resize(slots, copies->first_fetched + copies->fetched.count);
     memset(slots->at + origins->count, 0, (slots->count - origins->count) * sizeof(Slot));
-    forest_connect(&copies->forest, domain->comm, origins->count, copies->fetched.at, copies->fetched.count);
+    /* Two ranks with copies of one body fetch from each other, even if they are not neighbours. */
+    for (size_t i = 0; i < copies->fetched.count; i++)
+        peers_add(&copies->peers, copies->fetched.at[i].rank);
+    forest_connect(&copies->forest, domain->comm, &copies->peers, copies->fetched.at, copies->fetched.count);
 }
 
 void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bodies, Slots *slots) {
@@ -231,8 +237,8 @@ void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bod
 void copies_free(Copies *copies) {
     forest_free(&copies->forest);
     free_all(copies->fetched.at, copies->local.at, copies->pairs.at, copies->shared.at,
-             copies->tile_is_shared.at, copies->swept.at, copies->movers.at, copies->global_copies.at,
-             copies->slot_of_body.at);
+             copies->tile_is_shared.at, copies->swept.at, copies->peers.at, copies->movers.at,
+             copies->global_copies.at, copies->slot_of_body.at);
 }
 
 static void *fetched_slots(const Copies *copies, const Kernels *kernels, void *slots) {
@@ -240,9 +246,8 @@ static void *fetched_slots(const Copies *copies, const Kernels *kernels, void *s
 }
 
 void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots) {
-    if (copies->forest.sf)
-        forest_broadcast_begin(&copies->forest, kernels_slot_size(kernels), slots,
-                               fetched_slots(copies, kernels, slots));
+    if (copies->forest.comm)
+        forest_broadcast_begin(&copies->forest, kernels_slot_size(kernels), slots);
 }
 
 static void average_between(const Copies *copies, const Kernels *kernels, void *slots, GroupMark from,
@@ -264,8 +269,8 @@ void copies_average_swept(const Copies *copies, const Kernels *kernels, void *sl
 
 void copies_average_end(Copies *copies, const Kernels *kernels, void *slots, GroupMark averaged) {
     average_between(copies, kernels, slots, averaged, (GroupMark){copies->pairs.count, copies->local.count});
-    if (copies->forest.sf)
-        forest_broadcast_end(&copies->forest, kernels_slot_size(kernels), slots,
+    if (copies->forest.comm)
+        forest_broadcast_end(&copies->forest, kernels_slot_size(kernels),
                              fetched_slots(copies, kernels, slots));
     kernels->average(copies->shared.at, copies->shared.count, slots);
 }

@@ -36,6 +36,7 @@ typedef struct Copies {
     /* Every rank with a copy fetches the remote ones into slots of its own, and takes the average itself, so
        that one message each way is enough. */
     StarForest forest;
+    Peers peers;
     size_t first_fetched;
     ARRAY(Address) fetched;
     Groups pairs, local, shared; /* local pairs lie apart, so that the size of a group can be foreseen */

@@ -110,11 +110,11 @@ static ContactOutcome outcome_of(const ContactSystem *system, size_t contact) {
 }
 
 static void write_outcomes(const ContactSystem *system, size_t tile) {
-    rows_prefetch_normals(system, system->velocity, law_rows(system->law), tile);
+    rows_fetch_normals(system, system->velocity, law_rows(system->law), tile);
     if (system->table->closings.count > 0)
-        rows_prefetch_normals(system, system->offset.at, law_rows(system->law), tile);
+        rows_fetch_normals(system, system->offset.at, law_rows(system->law), tile);
     if (system->uses.compliance)
-        rows_prefetch_normals(system, system->compliance.at, 1, tile);
+        rows_fetch_normals(system, system->compliance.at, 1, tile);
     for (size_t i = system->tiles.at[tile].first_contact; i < system->tiles.at[tile].end_contact; i++)
         system->table->outcomes.at[i] = outcome_of(system, i);
 }
@@ -129,9 +129,9 @@ static void write_contacts(const ContactSystem *system, bool solved) {
     array_resize(&table->outcomes, system->uses.pull || table->closings.count > 0 ? count : 0);
     for (size_t t = 0; t < system->tiles.count; t++) {
         size_t first = system->tiles.at[t].first_contact, end = system->tiles.at[t].end_contact;
-        rows_prefetch(system, system->impulse.at, t);
-        prefetch_bytes(system->batches.at + system->spans.at[t].first,
-                       (system->spans.at[t].end - system->spans.at[t].first) * sizeof(Batch));
+        rows_fetch(system, system->impulse.at, t);
+        fetch_bytes(system->batches.at + system->spans.at[t].first,
+                    (system->spans.at[t].end - system->spans.at[t].first) * sizeof(Batch));
         write_impulses(system, first, end);
         for (size_t i = first; i < end && table->torques.count > 0; i++)
             table->torques.at[i] = torque_of(system, i);

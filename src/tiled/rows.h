@@ -13,16 +13,16 @@ static inline Vec3 rows_of(const ContactSystem *system, const double *vector, si
 }
 
 /* The contacts of a tile lie all over its lanes, so a pass over them does well to fetch those first. */
-static inline void rows_prefetch(const ContactSystem *system, const double *vector, size_t tile) {
+static inline void rows_fetch(const ContactSystem *system, const double *vector, size_t tile) {
     Span span = system->spans.at[tile];
     size_t block = LANES * (size_t)law_rows(system->law);
-    prefetch_bytes(vector + span.first * block, (span.end - span.first) * block * sizeof(double));
+    fetch_bytes(vector + span.first * block, (span.end - span.first) * block * sizeof(double));
 }
 
-static inline void rows_prefetch_normals(const ContactSystem *system, const double *vector, int rows,
-                                         size_t tile) {
+static inline void rows_fetch_normals(const ContactSystem *system, const double *vector, int rows,
+                                      size_t tile) {
     for (size_t block = system->spans.at[tile].first; block < system->spans.at[tile].end; block++)
-        prefetch_bytes(vector + vector_index(block * LANES, rows), LANES * sizeof(double));
+        fetch_bytes(vector + vector_index(block * LANES, rows), LANES * sizeof(double));
 }
 
 static inline Vec3 rows_impulse(const ContactSystem *system, size_t contact) {

@@ -6,6 +6,7 @@
 typedef struct ShiftProblem {
     Doubles offset, impulse;
     Doubles low, high; /* of the joints' rows */
+    Tally deepest;     /* of the overlaps that it is aimed at, in sizes */
 } ShiftProblem;
 
 /* A weld needs all its rows. Beside it, contacts have friction that is bounded by 0. */
