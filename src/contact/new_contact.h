@@ -21,6 +21,7 @@ typedef struct NewContact {
     Vec3 shear;        /* likewise the force in its tangential spring, turned to the present normal */
     double shear_give; /* that spring's compliance */
     Warmth warmth;
+    uint8_t leeway;       /* see leeway.h */
     bool resolves_impact; /* whether its spring and dashpot decide how it rebounds, and not Newton's law */
     bool is_brief; /* whether its spring is new, and so stiff that a blow passes it as a rigid contact */
     bool adheres, is_welded;

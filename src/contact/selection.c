@@ -3,6 +3,7 @@
 #include "base/prefetch.h"
 #include "contact/envelope.h"
 #include "contact/laws/registry.h"
+#include "contact/leeway.h"
 
 /* Gaps at the end of the step, in the travel that the bodies' last jolts would cause. */
 #define COLD_JOLTS 1.5
@@ -20,7 +21,7 @@ typedef struct Selection {
     const Step *step;
     const CachedContact *next, *end;
     double jolt;
-    bool warm;
+    bool warm, gives_leeway;
     size_t waiting;       /* the last so many of the chosen contacts */
     CachedPair *memories; /* of those */
 } Selection;
@@ -325,6 +326,11 @@ static void select_plain_spheres(Selection *selection, Pair pair) {
         contact->shear_give = 0;
     contact->resolves_impact = contact->is_brief = contact->adheres = contact->is_welded = false;
     contact->is_between_grains = true;
+    contact->leeway =
+        selection->gives_leeway &&
+                !laws_yield(controls_laws(selection->step->controls, host.body->entry, guest.body->entry))
+            ? leeway_between(host.body, guest.body, selection->step)
+            : 0;
     contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
     if (!selection->step->controls->uses.pair_laws)
         return;
@@ -357,6 +363,7 @@ static void list_chosen(ContactTable *table, const NewContact *chosen, size_t co
             (Contact){contact->host,
                       contact->guest,
                       contact->point.feature,
+                      .leeway = contact->leeway,
                       .yields = contact->give > 0,
                       .welded = contact->is_welded,
                       .gap = contact->give == 0 ? contact->point.gap : -contact->sunk,
@@ -396,6 +403,7 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            cache->at + cached.end,
                            is_idle ? 0 : greatest_jolt(search, own),
                            step->controls->solver.warm_start || step->rounds > 0,
+                           step_gives_leeway(step),
                            0,
                            memories};
     narrow->chosen.count = 0;

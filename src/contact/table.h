@@ -12,7 +12,8 @@ typedef struct Contact {
     int32_t host, guest, feature;
     bool presses;    /* whether its surfaces press on each other */
     bool bears;      /* whether that, or a pull, gives it any force */
-    bool slides;     /* whether its friction is used up; known only where there is a geometry */
+    uint8_t leeway;  /* see leeway.h */
+    bool slides : 1; /* whether its friction is used up; known only where there is a geometry */
     bool yields : 1; /* whether it is compliant */
     bool welded : 1;
     double gap;  /* at the start of the step; of a compliant contact, the overlap that is no squeeze */

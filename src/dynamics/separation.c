@@ -1,5 +1,6 @@
 #include "dynamics/separation.h"
 
+#include "contact/leeway.h"
 #include "tiled/results.h"
 #include "tiled/rows.h"
 
@@ -48,7 +49,8 @@ static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, siz
         /* An open gap is already part of the velocity. A spring takes up the solver's error itself: shifts
            have no friction, and a loaded bed that had one in every step would creep. */
         double travel = step * rows_velocity(system, i).x,
-               gap = lesser(contact->gap, 0) + (contact->yields ? greater(travel, 0) : travel);
+               gap = lesser(contact->gap, 0) + (contact->yields ? greater(travel, 0) : travel) +
+                     leeway_length(contact->leeway, size);
         shift_aim_contact(shift, system, i,
                           greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) / step);
         deepest = greater(-gap / size, deepest);

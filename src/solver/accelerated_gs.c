@@ -76,22 +76,9 @@ static void break_cycle(Momentum *momentum, Record *record, int64_t sweep, doubl
     }
 }
 
-/* Smaller problems restart too often to learn of it late. In a longer solve, a late end hardly matters. */
-enum { FEWEST_CONTACTS_SUMMED_LATE = 2000, LONGEST_ENDED_AT_ONCE = 200 };
-
-/* Sums cost arithmetic and an all-reduce. Far from the end only the sweeps of all contacts form them, and do
-   not wait for them. */
-static SumsWanted sums_wanted(const Solve *solve, const SweepWatch *watch, bool skips_cold) {
-    int64_t done = solve->report.iterations, left = solve->solver->settings.max_iterations - done;
-    if (solve->problem->contacts < FEWEST_CONTACTS_SUMMED_LATE || left <= 1 ||
-        (watch->is_near && done < LONGEST_ENDED_AT_ONCE))
-        return SUMS_NOW;
-    return skips_cold ? SUMS_NEVER : SUMS_LATE;
-}
-
 typedef struct Iteration {
     Vector *impulse, *earlier;
-    int64_t sweeps;
+    int64_t sweeps, watched_until;
     SumsWanted last_wanted;
     double idle;
     Momentum momentum;
@@ -100,13 +87,27 @@ typedef struct Iteration {
     SweepWatch watch;
 } Iteration;
 
+/* Sums cost arithmetic and an all-reduce. Far from the end only the sweeps of all contacts form them, and do
+   not wait for them. But momentum that overshoots must be stopped at once, and one restart is seldom the
+   last, least of all in a bed that is coming to rest. In a long solve, a late end hardly matters. */
+enum { FEWEST_CONTACTS_SUMMED_LATE = 2000, WATCHED_AFTER_RESTART = 64, LONGEST_ENDED_AT_ONCE = 200 };
+
+static SumsWanted sums_wanted(const Iteration *self, const Solve *solve, bool skips_cold) {
+    int64_t done = solve->report.iterations, left = solve->solver->settings.max_iterations - done;
+    if (solve->problem->contacts < FEWEST_CONTACTS_SUMMED_LATE || left <= 1 ||
+        self->sweeps <= self->watched_until || solve->solver->settings.resting_tolerance > 0 ||
+        (self->watch.is_near && done < LONGEST_ENDED_AT_ONCE))
+        return SUMS_NOW;
+    return skips_cold ? SUMS_NEVER : SUMS_LATE;
+}
+
 static Sweep ready_sweep(Iteration *self, Solve *solve) {
     Sweep sweep = sweep_onward(self->impulse, self->earlier, self->momentum.factor,
                                is_turn_of_whole_cone(solve->report.iterations));
     bool rebuilt = load_scaling_apply(&self->scaling, solve, self->sweeps, self->impulse, self->earlier) ||
                    self->watch.last_verified == solve->report.iterations;
     sweep.skips_cold = self->sweeps++ % COLD_SWEEP_EVERY != 0;
-    sweep.sums = sums_wanted(solve, &self->watch, sweep.skips_cold);
+    sweep.sums = sums_wanted(self, solve, sweep.skips_cold);
     if (sweep.momentum != 0 && rebuilt)
         problem_recall_earlier(solve->problem, sweep);
     return sweep;
@@ -133,6 +134,8 @@ static bool iterate(Iteration *self, Solve *solve) {
         return false;
     }
     steer(&self->momentum, solve, sums);
+    if (self->momentum.sweeps == 0)
+        self->watched_until = self->sweeps + WATCHED_AFTER_RESTART;
     if (law_is_convex(solve->problem->law) && are_whole)
         break_cycle(&self->momentum, &self->record, self->sweeps, sums.change);
     return sweep_watch_is_done(&self->watch, solve, self->impulse, sums);

@@ -30,14 +30,14 @@ static bool stops_on_load(const Solver *solver) {
     return solver->settings.load_tolerance > 0 && solver->method->stops_on_load;
 }
 
-/* In a flow the loads never settle: they wander among the many solutions. Small errors are then the only sign
-   that they have crossed the bed, so those must be up to twice as small. */
+/* In a flow the loads never settle: they wander among the many solutions. But there an error in them also
+   matters less, beside the speeds that the bodies have anyway. */
 static double load_excess(const Solve *solve, ErrorSums error) {
     double tolerance = solve->solver->settings.load_tolerance, contacts = (double)solve->problem->contacts;
     double flowing = solve->problem->agitation / sqrt(error.loads / contacts);
     return settling_spread(&solve->settling) > SETTLED_TOLERANCES * tolerance + flowing
                ? INFINITY
-               : (1 + lesser(flowing, 1)) * sqrt(error.relative / contacts) / tolerance;
+               : sqrt(error.relative / contacts) / tolerance;
 }
 
 /* The factor on the least iterations while the resting tolerance is missed. */

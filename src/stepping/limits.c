@@ -3,9 +3,10 @@
 #include "base/angle.h"
 
 /* Of the time in which an acceleration gives a speed of one radius in that time. Then the slowest bounce
-   rises by under 5% of a radius. The acceleration may be that of a stress: at twice the share, a sheared
-   bed is 3% stronger. */
+   rises by under 5% of a radius. A stress presses on grains that hold each other, which never fly so freely.
+ */
 #define FALL_SHARE 0.1
+#define PRESS_SHARE 0.25
 
 #define STEPS_IN_PERIOD 32
 /* A spring that would shorten the steps by more than this is meant to be rigid, and is solved as such. */
@@ -143,7 +144,7 @@ double limit_by_forces(const Step *step, double pushed) {
     const Scene *scene = step->scene;
     return lesser(
         lesser(FALL_SHARE / sqrt(greatest_pace(step) + pushed), limit_by_bridges(scene, step->controls)),
-        FALL_SHARE * scene->grain_radius * sqrt(scene_least_density(scene) / greatest_stress(step)));
+        PRESS_SHARE * scene->grain_radius * sqrt(scene_least_density(scene) / greatest_stress(step)));
 }
 
 static double faster(double frequency, const Signal *signals, size_t count) {

@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #include "contact/elasticity.h"
+#include "contact/leeway.h"
 #include "tiled/assembly.h"
 
 /* Shares of a free body's mobility. A guide takes the load of a contact whose normal has less. */
@@ -109,6 +110,8 @@ static inline void add_gap(ContactSystem *system, const NewContact *contact, con
     *offset += system->uses.restitution || system->uses.compliance
                    ? put_closing(system, contact, lane, *offset)
                    : gap_speed(system->step, contact->point.gap);
+    if (contact->leeway > 0)
+        *offset -= leeway_repaid(contact->leeway, contact->point.gap, contact->size) / system->step->length;
 }
 
 bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, size_t lane,

@@ -47,7 +47,7 @@ def packing_causes(study: Study) -> None:
             "lively": Band("packing, μ = 0.3: with a restitution of 0.9")}, halves=False)
 
 
-def stress_ratio(trial: Trial, step: float, friction: float, rate: float, scale: float = 1) -> float:
+def stress_ratio(trial: Trial, friction: float, rate: float, scale: float = 1) -> float:
     """Between the strains 0.5 and 2. The scene's cell has 400 spheres, and its edges grow by `scale`."""
     events = [{"at": 20, "set": {"domain.strain_rate.shear": rate}}]
     edges = scale * np.array([7.2, 7.2, 10])
@@ -56,14 +56,14 @@ def stress_ratio(trial: Trial, step: float, friction: float, rate: float, scale:
         "particles.beads.region.max": list(edges + 0.5),
         "particles.beads.count": round(400 * scale**3)}
     settings = {"materials.bead.friction": friction, "events": events, "time.end": 20 + 2 / rate}
-    cell = trial.run("shear", "lab/shear.yaml", step, sample | settings).table("regions.csv")
+    cell = trial.run("shear", "lab/shear.yaml", 0.2, sample | settings).table("regions.csv")
     return -mean_between(cell, "sxz", 20 + 0.5 / rate, 1e9) / mean_between(cell, "szz", 20 + 0.5 / rate, 1e9)
 
 
 def sheared(trial: Trial) -> Results:
     """Without friction the ratio rises with the inertial number to the power 0.39 (Peyneau and Roux 2008)."""
     rates = np.array([0.02, 0.007, 0.002])
-    ratios = [stress_ratio(trial, 0.2, 0, rate) for rate in rates]
+    ratios = [stress_ratio(trial, 0, rate) for rate in rates]
     slope, limit = np.polyfit(rates**0.39, ratios, 1)
     trial.study.plot("shear", "inertial number^0.39", "stress ratio without friction",
                      {"measured": (rates**0.39, ratios), "fit": ([0, 0.22], [limit, limit + 0.22 * slope])})
@@ -75,13 +75,12 @@ def shear(study: Study) -> None:
 
 
 def rough_shear(study: Study) -> None:
-    """At the length that an automatic step would have."""
-    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.05, 0.5, 0.005, 1.6)},
+    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.5, 0.005, 1.6)},
              {"ratio": Band("shear, μ = 0.5, 1,640 spheres: stress ratio", 0.36, 0.38, "†")})
 
 
 def shortened(trial: Trial) -> Results:
-    cell = trial.run("triaxial", "lab/triaxial.yaml", 0.05, {}).table("regions.csv")
+    cell = trial.run("triaxial", "lab/triaxial.yaml", 0.1, {}).table("regions.csv")
     loaded = cell["time"] >= 20
     strain, fraction = 0.004 * (cell["time"][loaded] - 20), cell["packing"][loaded]
     ratio = np.convolve(cell["szz"][loaded], np.ones(10) / 10, "valid")
