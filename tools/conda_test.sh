@@ -1,17 +1,20 @@
 #!/bin/bash
 # Builds Talus on conda-forge's PETSc, Open MPI and HDF5, which are newer than Debian's, and runs its tests there.
 # It needs micromamba, and the compiler and the Python that tools/test.sh installs. Arguments go to ctest.
+# TALUS_MPI=mpich takes MPICH instead.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-stack=${TALUS_CONDA_PREFIX:-$root/build-conda/stack}
+mpi=${TALUS_MPI:-openmpi}
+folder=build-conda/$mpi
+stack=${TALUS_CONDA_PREFIX:-$root/$folder/stack}
 if [[ ! -x $stack/bin/mpirun ]]; then
     micromamba create --yes --prefix "$stack" --override-channels --channel conda-forge \
-        'petsc=*=real*' openmpi 'hdf5=*=mpi_openmpi*' metis yaml zlib qhull glib expat opencl-headers pkg-config
+        'petsc=*=real*' "$mpi" "hdf5=*=mpi_$mpi*" metis yaml zlib qhull glib expat opencl-headers pkg-config
 fi
-export PATH=$stack/bin:$PATH CMAKE_PREFIX_PATH=$stack OMPI_CC=${CC:-gcc}
-build build-conda -DTALUS_TESTS_SIDE_BY_SIDE=ON
+export PATH=$stack/bin:$PATH CMAKE_PREFIX_PATH=$stack OMPI_CC=${CC:-gcc} MPICH_CC=${CC:-gcc}
+build "$folder" -DTALUS_TESTS_SIDE_BY_SIDE=ON
 # SLURM's plug-in and the Debian package belong to the system's MPI.
 export PYTEST_ADDOPTS="-k 'not tutorials_job' ${PYTEST_ADDOPTS:-}"
-run_tests build-conda --exclude-regex '^(slurm|package)$' "$@"
+run_tests "$folder" --exclude-regex '^(slurm|package)$' "$@"

@@ -195,3 +195,16 @@ def test_a_hoop_rolls_on_and_a_cylinder_rocks_on_in_a_drum(lab):
     run = lab.run(world(plane(), {**tube("drum", 1, 4, (0, 0, 2)), **lying}, hoop, roller, step=0.005, steps=900, solver=TIGHT))
     assert run.body("hoop")["vx"][-1] == pytest.approx(1, rel=1e-3)
     assert run.body("roller")["x"][-450:].max() == pytest.approx(roller["position"][0], rel=0.02)
+
+
+def test_clumps_of_spheres_meet_as_any_other_compounds_do(lab):
+    """A box that is hidden in a sphere changes no surface, but makes the pair take the general way."""
+    def dropped_on(*hidden):
+        spheres = [{"shape": {"type": "sphere", "radius": 0.01}, "position": (0.008 * x, 0.008 * y, 0)}
+                   for x, y in ((1, 0), (-1, 1), (-1, -1))]
+        base = solid("base", "compound", (0, 0, 0), {"fixed": True}, parts=spheres + list(hidden))
+        top = solid("top", "compound", (0.002, 0.001, 0.03), {"orientation": turned((1, 2, 3), 40)}, parts=spheres)
+        return lab.run(world(base, top, step=1e-3, steps=90)).body("top")
+
+    clump, general = dropped_on(), dropped_on({"shape": {"type": "box", "size": [1e-3] * 3}, "position": (0.008, 0, 0)})
+    assert clump["fz"].max() > 0 and vectors(clump) == pytest.approx(vectors(general), abs=1e-6)

@@ -134,3 +134,16 @@ def test_a_pair_of_two_lone_materials_counts_once_an_event_sets_it(lab):
                   step=0.01, steps=30, events=[{"name": "roughen", "at": 0.1, "set": {"materials.slate.friction": 0.5}}])
     scene["materials"]["slate"] = {"density": DENSITY, "friction": 0}
     assert last_velocities(lab.run_and_restart(scene, 0.15))[-1, 0] == pytest.approx(5 / 7, rel=1e-3)
+
+
+def test_pours_that_share_a_region_across_a_periodic_face_never_overlap(lab):
+    region = cuboid((-2 * RADIUS, 0, 0), (18 * RADIUS, 16 * RADIUS, 8 * RADIUS))
+    pours = [{"name": f"pour{k}", "material": "rock", "shape": {"type": "sphere", "radius": RADIUS}, "rate": 4000,
+              "region": region} for k in range(4)]
+    domain = {"min": (0, 0, -1), "max": (16 * RADIUS, 16 * RADIUS, 1), "periodic": ["x", "y"]}
+    run = lab.run_and_restart(world(step=1e-3, steps=4, particles=pours, domain=domain, **WEIGHTLESS), 0.002)
+    centres = vectors(run.particles())
+    apart = centres[:, None] - centres
+    apart[..., :2] -= 16 * RADIUS * np.round(apart[..., :2] / (16 * RADIUS))
+    assert len(centres) == 64 and not run.steps["max_overlap"].any()
+    assert np.linalg.norm(apart, axis=2)[np.triu_indices(64, 1)].min() >= 2 * RADIUS

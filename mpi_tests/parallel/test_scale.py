@@ -32,6 +32,16 @@ def test_many_ranks_agree_share_the_work_and_talk_only_to_neighbours(lab, ranks)
     assert traffic["reductions"] <= many.steps["iterations"].sum() + 4 * summary["steps"]
 
 
+def test_a_step_takes_eight_all_reduces_and_a_solve_one_in_every_few_sweeps(lab):
+    """The difference between two runs leaves out their start and their end."""
+    path = stack(lab, 20, 8, tiles={"size": 0.8})
+    short, long = (lab.run(path, ranks=4, change={"time.end": end, "solver.max_iterations": 80}).summary for end in (0.04, 0.24))
+    whole, solve, shift = (long[kind]["reductions"] - short[kind]["reductions"]
+                           for kind in ("traffic", "iteration_traffic", "separation_traffic"))
+    assert whole - solve - shift <= 8 * 20
+    assert solve < 0.6 * 80 * 20
+
+
 @pytest.mark.parametrize("ranks", [64, 16])
 def test_many_ranks_agree_on_a_falling_bed(lab, ranks):
     scene = pressed_bed(steps=6, tile=0.4)

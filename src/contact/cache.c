@@ -10,7 +10,7 @@ typedef struct Keeper {
     const Step *step;
     bool moved; /* whether the step is over, so that only what bears load is kept, in the new tiles */
     size_t next_history;
-    uint8_t *fates; /* of the bodies, once they have been asked for; null if none can leave */
+    const bool *leaves; /* by body; null if none does */
     /* Of the pair in hand. */
     CachedContact key;
     double sign;
@@ -22,20 +22,12 @@ static inline void keep(const Keeper *keeper, int32_t feature, Vec3 impulse) {
                                                 keeper->key.guest, vec3_scale(keeper->sign, impulse)};
 }
 
-enum { UNKNOWN, STAYS, LEAVES };
-
-static inline bool leaves(const Keeper *keeper, int32_t body) {
-    if (keeper->fates[body] == UNKNOWN)
-        keeper->fates[body] = body_leaves(keeper->step, &keeper->domain->bodies.at[body]) ? LEAVES : STAYS;
-    return keeper->fates[body] == LEAVES;
-}
-
 /* False if one of the two is about to leave. */
 static bool address_pair(Keeper *keeper, const Contact *contact, TileKey old_tile) {
     Domain *domain = keeper->domain;
     const Body *host = &domain->bodies.at[contact->host], *guest = &domain->bodies.at[contact->guest];
     bool swapped = false;
-    if (keeper->fates && (leaves(keeper, contact->host) || leaves(keeper, contact->guest)))
+    if (keeper->leaves && (keeper->leaves[contact->host] || keeper->leaves[contact->guest]))
         return false;
     if (keeper->moved && domain->cell.periodic &&
         (tile_is_global(guest->tile) ||
@@ -141,9 +133,11 @@ void cache_all_contacts(Domain *domain, PastContacts *past, const ContactTable *
 void cache_loaded_contacts(Domain *domain, PastContacts *past, const ContactTable *table,
                            const Search *search, const Step *step) {
     past->replaced = false;
-    uint8_t *fates = step->controls->loses_particles ? memory_zeroed(domain->bodies.count, 1) : NULL;
-    keep_contacts((Keeper){domain, table, search, step, .moved = true, .fates = fates});
-    free(fates);
+    bool *leaves = step->controls->loses_particles && table->contacts.count > 0
+                       ? list_leavers(step, domain->bodies.at, domain->bodies.count)
+                       : NULL;
+    keep_contacts((Keeper){domain, table, search, step, .moved = true, .leaves = leaves});
+    free(leaves);
 }
 
 CachedPair past_pair(const PastContacts *past, const Domain *domain, const Contact *contact, size_t *next) {

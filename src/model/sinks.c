@@ -24,6 +24,37 @@ bool body_leaves(const Step *step, const Body *body) {
             (!body_is_held(body) && (sink_at(step, body) || is_outside(&scene->domain, body->position))));
 }
 
+/* Bodies lie by tile, so a run of them is close together. */
+enum { BODIES_AT_ONCE = 128 };
+
+static bool may_lose_any(const Step *step, const Body *bodies, size_t count) {
+    const Scene *scene = step->scene;
+    Bounds centres = bounds_empty();
+    bool may = false;
+    for (size_t i = 0; i < count; i++) {
+        centres = bounds_with(centres, bodies[i].position);
+        may |= step->controls->types[bodies[i].entry].removed;
+    }
+    for (size_t i = 0; i < scene->sinks.count && !may; i++) {
+        Bounds sink = region_bounds(&scene->sinks.at[i].region);
+        /* Wider, as those of a turned region are rounded. */
+        sink = bounds_around(bounds_centre(sink), vec3_scale(0.501, bounds_size(sink)));
+        may = bounds_overlap(&centres, &sink);
+    }
+    return may || is_outside(&scene->domain, centres.low) || is_outside(&scene->domain, centres.high);
+}
+
+bool *list_leavers(const Step *step, const Body *bodies, size_t count) {
+    bool *leaves = memory_zeroed(count, sizeof(bool));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        end = first + BODIES_AT_ONCE < count ? first + BODIES_AT_ONCE : count;
+        if (may_lose_any(step, bodies + first, end - first))
+            for (size_t i = first; i < end; i++)
+                leaves[i] = body_leaves(step, &bodies[i]);
+    }
+    return leaves;
+}
+
 void warn_of_stray(const Step *step, int rank, const Body *body, Vec3 was_at) {
     const DomainSettings *domain = &step->scene->domain;
     bool speaks = !tile_is_global(body->tile) || rank == 0;

@@ -14,8 +14,8 @@ void domain_open(Domain *domain, Communicator *comm, double tile_size) {
 
 void domain_free(Domain *domain) {
     directory_free(&domain->directory);
-    free_all(domain->bodies.at, domain->tiles.at, domain->busy.at, domain->cache.at, domain->loose_bodies.at,
-             domain->loose_cache.at);
+    free_all(domain->bodies.at, domain->tiles.at, domain->busy.at, domain->extents.at, domain->cache.at,
+             domain->loose_bodies.at, domain->loose_cache.at);
 }
 
 void domain_add_global(Domain *domain, Body body) {

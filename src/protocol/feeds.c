@@ -7,23 +7,21 @@
 #include "protocol/mass_feeds.h"
 
 /* A body for which there is no room yet stays in the sink, and is tried again. */
-static size_t reinsert(Domain *domain, const SinkEntry *sink, const Step *step) {
+static size_t reinsert(Domain *domain, const Indices *waiting, const SinkEntry *sink, const Step *step) {
     const Scene *scene = step->scene;
     Bodies own = {0};
-    for (const Body *body = domain->bodies.at + domain->global_end;
-         body < domain->bodies.at + domain->owned_end; body++)
-        if (body_leaves(step, body) && !step->controls->types[body->entry].removed &&
-            sink_at(step, body) == sink)
-            *array_push(&own) = *body;
+    for (size_t i = 0; i < waiting->count; i++)
+        if (sink_at(step, &domain->bodies.at[waiting->at[i]]) == sink)
+            *array_push(&own) = domain->bodies.at[waiting->at[i]];
     size_t count = own.count;
     Body *all = comm_gather_all(domain->comm, own.at, &count, sizeof(Body));
     qsort(all, count, sizeof(Body), compare_body_ids);
     size_t placed =
         insertion_find_room(domain, step, sink->reinsert, hash_text((uint64_t)scene->seed, sink->name.text),
                             all, count < MOST_AT_ONCE ? count : MOST_AT_ONCE);
-    for (size_t i = domain->global_end; i < domain->owned_end && own.count > 0; i++)
-        if (bsearch(&domain->bodies.at[i], all, placed, sizeof(Body), compare_body_ids))
-            domain->bodies.at[i].tile = NO_TILE;
+    for (size_t i = 0; i < waiting->count; i++)
+        if (bsearch(&domain->bodies.at[waiting->at[i]], all, placed, sizeof(Body), compare_body_ids))
+            domain->bodies.at[waiting->at[i]].tile = NO_TILE;
     for (size_t i = 0; i < placed; i++) {
         all[i].velocity = (Twist){0};
         all[i].jolt = all[i].age = 0;
@@ -33,19 +31,24 @@ static size_t reinsert(Domain *domain, const SinkEntry *sink, const Step *step) 
     return placed;
 }
 
-static void remove_leavers(Domain *domain, RemovalCounts *removals, const Step *step) {
+/* Lists those that wait to be put back. */
+static void remove_leavers(Domain *domain, RemovalCounts *removals, Indices *waiting, const Step *step) {
     int64_t counts[2] = {0};
-    for (Body *body = domain->bodies.at + domain->global_end; body < domain->bodies.at + domain->owned_end;
-         body++) {
-        if (!body_leaves(step, body))
+    bool *leaves = list_leavers(step, domain->bodies.at, domain->owned_end);
+    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+        if (!leaves[i])
             continue;
+        Body *body = &domain->bodies.at[i];
         const SinkEntry *sink = sink_at(step, body);
         bool wanted = step->controls->types[body->entry].removed;
         if (wanted || !sink || !sink->reinsert) {
             counts[!wanted && !sink]++;
             body->tile = NO_TILE;
+        } else {
+            *array_push(waiting) = (int32_t)i;
         }
     }
+    free(leaves);
     comm_sum_each(domain->comm, counts, COUNT_OF(counts));
     if (counts[1] > 0 && removals->escaped == 0 && domain->comm->rank == 0)
         fprintf(stderr,
@@ -84,33 +87,33 @@ static bool pour(Domain *domain, int32_t number, double *poured, int64_t *next_i
     return error->status == TALUS_OK;
 }
 
-/* Each kind of newcomer takes its place before the next looks for room. */
-bool exchange_particles(Domain *domain, const Ledger *ledger, int64_t *next_id, const Step *next,
-                        Error *error) {
+static bool pour_all(Domain *domain, const Ledger *ledger, int64_t *next_id, const Step *next, Error *error) {
     const Scene *scene = next->scene;
-    bool settled = false;
-    if (next->controls->loses_particles)
-        remove_leavers(domain, ledger->removals, next);
-    for (size_t i = 0; i < scene->sinks.count; i++) {
-        if (!scene->sinks.at[i].reinsert || next->controls->sink_removed[i])
+    for (size_t index = 0; index < scene->particles.count; index++) {
+        int32_t entry = (int32_t)(scene->bodies.count + index);
+        if (scene->particles.at[index].rate == 0 || next->controls->types[entry].removed)
             continue;
-        ledger->removals->reinserted += (double)reinsert(domain, &scene->sinks.at[i], next);
-        domain_migrate(domain);
-        settled = true;
-    }
-    for (int32_t entry = (int32_t)scene->bodies.count;
-         (size_t)entry < scene->bodies.count + scene->particles.count; entry++) {
-        if (scene_particle_entry(scene, entry)->rate == 0 || next->controls->types[entry].removed)
-            continue;
-        size_t index = (size_t)entry - scene->bodies.count;
         if (!(scene->particles.at[index].mass_rate
                   ? feed_by_mass(domain, ledger, index, next_id, next, error)
                   : pour(domain, entry, &ledger->poured[index], next_id, next, error)))
             return false;
-        domain_migrate(domain);
-        settled = true;
     }
-    if (!settled)
-        domain_migrate(domain);
+    return true;
+}
+
+bool exchange_particles(Domain *domain, const Ledger *ledger, int64_t *next_id, const Step *next,
+                        Error *error) {
+    const Scene *scene = next->scene;
+    Indices waiting = {0};
+    domain->extents.count = 0;
+    if (next->controls->loses_particles)
+        remove_leavers(domain, ledger->removals, &waiting, next);
+    for (size_t i = 0; i < scene->sinks.count; i++)
+        if (scene->sinks.at[i].reinsert && !next->controls->sink_removed[i])
+            ledger->removals->reinserted += (double)reinsert(domain, &waiting, &scene->sinks.at[i], next);
+    array_free(&waiting);
+    if (!pour_all(domain, ledger, next_id, next, error))
+        return false;
+    domain_migrate(domain);
     return true;
 }

@@ -52,6 +52,8 @@ typedef struct Survey {
     size_t count;
     Vec3 *spots;
     double *crowding; /* minus the radius that is free at each */
+    Shifts shifts;
+    Indices near;
 } Survey;
 
 static double room_beside(Survey *survey, const Body *body, Vec3 spot) {
@@ -69,14 +71,19 @@ static void note_body(Survey *survey, size_t spot, const Body *body) {
     survey->crowding[spot] = greater(survey->crowding[spot], -room_beside(survey, body, survey->spots[spot]));
 }
 
-/* The items are the spots, and after them the bodies. */
+static const Body *surveyed_body(const Domain *domain, size_t index) {
+    return index < domain->owned_end ? &domain->bodies.at[index]
+                                     : &domain->loose_bodies.at[index - domain->owned_end];
+}
+
+/* The items are the spots, then the bodies, and then the step's earlier newcomers, which are still loose. */
 static void note_pairs(void *context, int32_t index, const int32_t *others, size_t count) {
     Survey *survey = context;
     for (size_t i = 0; i < count; i++) {
         size_t low = (size_t)(index < others[i] ? index : others[i]),
                high = (size_t)index + (size_t)others[i] - low;
         if (low < survey->count && high >= survey->count)
-            note_body(survey, low, &survey->domain->bodies.at[high - survey->count]);
+            note_body(survey, low, surveyed_body(survey->domain, high - survey->count));
     }
 }
 
@@ -90,14 +97,50 @@ static void add_images(Survey *survey, Bounds bounds, Bounds region, size_t item
     }
 }
 
+static Bounds ball_bounds(const Body *body) {
+    return bounds_around(body->position, vec3_all(body->radius));
+}
+
+static void measure_extents(Domain *domain) {
+    for (size_t t = domain->extents.count; t < domain->tiles.count; t++) {
+        const Tile *tile = &domain->tiles.at[t];
+        Bounds extent = bounds_empty();
+        for (int32_t i = tile->first; i < tile->end; i++)
+            extent = bounds_union(extent, ball_bounds(&domain->bodies.at[i]));
+        *array_push(&domain->extents) = extent;
+    }
+}
+
+static bool reaches_into(const Cell *cell, Bounds bounds, Bounds region, Shifts *shifts) {
+    cell_shifts_into(cell, bounds, region, shifts);
+    bool reaches = false;
+    for (size_t i = 0; i < shifts->count; i++) {
+        Bounds image = cell_sweep(cell, bounds, shifts->at[i], 0);
+        reaches |= bounds_overlap(&image, &region);
+    }
+    return reaches;
+}
+
+static void add_bodies(Survey *survey, Bounds near) {
+    const Domain *domain = survey->domain;
+    for (size_t t = 0; t < domain->tiles.count; t++) {
+        const Tile *tile = &domain->tiles.at[t];
+        if (tile_is_global(tile->key) ||
+            !reaches_into(&domain->cell, domain->extents.at[t], near, &survey->shifts))
+            continue;
+        for (size_t i = (size_t)tile->first; i < (size_t)tile->end; i++)
+            if (!tile_equal(domain->bodies.at[i].tile, NO_TILE))
+                add_images(survey, ball_bounds(&domain->bodies.at[i]), near, survey->count + i,
+                           &survey->shifts);
+    }
+    for (size_t i = 0; i < domain->loose_bodies.count; i++)
+        add_images(survey, ball_bounds(&domain->loose_bodies.at[i]), near,
+                   survey->count + domain->owned_end + i, &survey->shifts);
+}
+
 static void survey_spots(Survey *survey, const Region *region) {
     const Domain *domain = survey->domain;
-    Bounds near = region_bounds(region);
-    Shifts shifts = {0};
-    for (size_t i = domain->global_end; i < domain->owned_end; i++)
-        add_images(survey,
-                   bounds_around(domain->bodies.at[i].position, vec3_all(domain->bodies.at[i].radius)), near,
-                   survey->count + i, &shifts);
+    add_bodies(survey, region_bounds(region));
     bool crowded = survey->broad_phase.items.count > 0;
     for (size_t spot = 0; spot < survey->count; spot++) {
         /* All ranks know the obstacles, so they take turns. */
@@ -112,26 +155,54 @@ static void survey_spots(Survey *survey, const Region *region) {
     broad_phase_run(&survey->broad_phase, note_pairs, survey);
     comm_max_each(domain->comm, survey->crowding, survey->count);
     broad_phase_free(&survey->broad_phase);
-    array_free(&shifts);
 }
 
-static bool fits(const Survey *survey, const Region *region, size_t spot, const Body *bodies, size_t placed) {
+static bool fits(const Survey *survey, const Region *region, size_t spot, double radius) {
     Vec3 at = survey->spots[spot];
-    double radius = bodies[placed].radius;
-    if (-survey->crowding[spot] < radius ||
-        vec3_length(vec3_sub(region_confine(region, at, radius), at)) > 1e-9 * radius)
-        return false;
-    for (const Body *other = bodies; other < bodies + placed; other++)
-        if (vec3_length(cell_nearest_offset(&survey->domain->cell, vec3_sub(other->position, at))) <
-            other->radius + radius)
-            return false;
-    return true;
+    return -survey->crowding[spot] >= radius &&
+           vec3_length(vec3_sub(region_confine(region, at, radius), at)) <= 1e-9 * radius;
 }
 
-size_t insertion_find_room(const Domain *domain, const Step *step, const Region *region, uint64_t key,
-                           Body *bodies, size_t count) {
+/* The spots that are near a newcomer have less room from then on. */
+static void take_spot(Survey *survey, BoxTree *spots, const Body *body, Bounds region) {
+    const Cell *cell = &survey->domain->cell;
+    Bounds around = bounds_around(body->position, vec3_all(body->radius + survey->radius));
+    cell_shifts_into(cell, around, region, &survey->shifts);
+    for (size_t k = 0; k < survey->shifts.count; k++) {
+        Bounds image = cell_sweep(cell, around, survey->shifts.at[k], 0);
+        box_tree_find(spots, &image, &survey->near);
+        for (const int32_t *spot = survey->near.at; spot < survey->near.at + survey->near.count; spot++)
+            survey->crowding[*spot] = greater(
+                body->radius -
+                    vec3_length(cell_nearest_offset(cell, vec3_sub(body->position, survey->spots[*spot]))),
+                survey->crowding[*spot]);
+    }
+}
+
+static size_t place_in_order(Survey *survey, const Region *region, Body *bodies, size_t count) {
+    BoxTree spots = {0};
+    Bounds all = bounds_of_points(survey->spots, survey->count);
+    for (size_t spot = 0; spot < survey->count; spot++)
+        if (survey->crowding[spot] < 0)
+            *array_push(&spots.items) =
+                (BoxedItem){{survey->spots[spot], survey->spots[spot]}, (int32_t)spot};
+    box_tree_build(&spots);
+    size_t placed = 0;
+    for (size_t spot = 0; spot < survey->count && placed < count; spot++) {
+        if (!fits(survey, region, spot, bodies[placed].radius))
+            continue;
+        bodies[placed].position = survey->spots[spot];
+        take_spot(survey, &spots, &bodies[placed++], all);
+    }
+    box_tree_free(&spots);
+    return placed;
+}
+
+size_t insertion_find_room(Domain *domain, const Step *step, const Region *region, uint64_t key, Body *bodies,
+                           size_t count) {
     if (count == 0)
         return 0;
+    measure_extents(domain);
     Survey survey = {.domain = domain, .count = SPOTS_FOR_BODY * count + SPARE_SPOTS};
     obstacles_open(&survey.obstacles, step->scene, step->controls, domain, region, bodies, count);
     for (size_t i = 0; i < count; i++)
@@ -143,12 +214,9 @@ size_t insertion_find_room(const Domain *domain, const Step *step, const Region 
         survey.spots[spot] =
             region_draw(region, survey.obstacles.space, &random, bodies[spot % count].radius);
     survey_spots(&survey, region);
-    size_t placed = 0;
-    for (size_t spot = 0; spot < survey.count && placed < count; spot++)
-        if (fits(&survey, region, spot, bodies, placed))
-            bodies[placed++].position = survey.spots[spot];
+    size_t placed = place_in_order(&survey, region, bodies, count);
     obstacles_close(&survey.obstacles);
-    free_all(survey.spots, survey.crowding);
+    free_all(survey.spots, survey.crowding, survey.shifts.at, survey.near.at);
     return placed;
 }
 

@@ -4,8 +4,8 @@
 #include "model/step.h"
 #include "parallel/domain.h"
 
-/* New bodies are tested against each other one by one. A pour may lag by the second number of particles, and
- by what would fill its region. */
+/* Every rank holds the spots for all of a step's new bodies. A pour may lag by the second number of
+ * particles, and by what would fill its region. */
 enum { MOST_AT_ONCE = 4096, LEAST_BACKLOG = 10 };
 /* The share of a region that bodies fill when they are dropped in at random. */
 #define RANDOM_FILL 0.3
@@ -17,8 +17,8 @@ uint64_t particle_key(const Scene *scene, const ParticleEntry *entry, int64_t in
 Body draw_particle(const Scene *scene, const ParticleEntry *entry, int64_t index);
 
 /* Collective; every rank gives the same `bodies`. It places the first so many, and returns how many. */
-size_t insertion_find_room(const Domain *domain, const Step *step, const Region *region, uint64_t key,
-                           Body *bodies, size_t count);
+size_t insertion_find_room(Domain *domain, const Step *step, const Region *region, uint64_t key, Body *bodies,
+                           size_t count);
 
 /* The next of an entry's pour, by its number among the entries of particles. */
 Body draw_poured(const Step *step, size_t entry, int64_t index);

@@ -90,7 +90,7 @@ typedef struct Iteration {
 /* Sums cost arithmetic and an all-reduce. Far from the end only the sweeps of all contacts form them, and do
    not wait for them. But momentum that overshoots must be stopped at once, and one restart is seldom the
    last, least of all in a bed that is coming to rest. In a long solve, a late end hardly matters. */
-enum { FEWEST_CONTACTS_SUMMED_LATE = 2000, WATCHED_AFTER_RESTART = 64, LONGEST_ENDED_AT_ONCE = 200 };
+enum { FEWEST_CONTACTS_SUMMED_LATE = 2000, WATCHED_AFTER_RESTART = 16, LONGEST_ENDED_AT_ONCE = 200 };
 
 static SumsWanted sums_wanted(const Iteration *self, const Solve *solve, bool skips_cold) {
     int64_t done = solve->report.iterations, left = solve->solver->settings.max_iterations - done;

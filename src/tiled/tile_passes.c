@@ -191,7 +191,11 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
     see_cell(&pass, &cell);
     ContactSystem *system = pass.system;
     int rows = law_rows(problem->law);
+    size_t size = kernels_slot_size(pass.kernels);
     for (size_t tile = 0; tile < system->tiles.count; tile++) {
+        const TileBlocks *own = &system->tiles.at[tile];
+        fetch_bytes((const char *)pass.slots + size * own->first_slot,
+                    size * (own->end_slot - own->first_slot));
         FOR_RUNS (run, &pass, tile)
             pass.kernels->pull(run, rows, pass.slots, add, result);
         FOR_MECHANISMS (block, &system->joints, tile)

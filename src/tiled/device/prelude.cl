@@ -24,6 +24,8 @@ typedef ulong uint64_t;
 #define real_sqrt sqrt
 #define real_fma fma
 
+#define prefetch_in(array, block, block_bytes) (void)0
+
 #define OWN_LANE (get_local_id(0) % LANES)
 #define FOR_LANES(block, lane, span) \
     for (size_t block = (span).first, lane = OWN_LANE; block < (span).end; block++)

@@ -156,6 +156,14 @@ TEMPLATE Triple rows_load_less(const Vector *vector, const Vector *less, size_t 
     return less ? triple_sub(value, rows_load(less, block, lane, rows)) : value;
 }
 
+/* `vector` is the one that a pass reads. */
+TEMPLATE void prefetch_ahead(BatchRun run, const Vector *vector, size_t block, size_t lane, int rows) {
+    if (lane > 0 || !vector)
+        return;
+    prefetch_in(run.batches, block + BLOCKS_AHEAD, sizeof(LaneBatch));
+    prefetch_in(vector, block + BLOCKS_AHEAD, (size_t)rows * LANES * sizeof(Number));
+}
+
 TEMPLATE void push_run(BatchRun run, int rows, bool round, const Vector *impulse, const Vector *less,
                        Stored *slots) {
     LaneCell room, *cell = cell_open(run, &room);
@@ -163,6 +171,7 @@ TEMPLATE void push_run(BatchRun run, int rows, bool round, const Vector *impulse
         Lanes lanes = lanes_at(run, cell, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
+        prefetch_ahead(run, impulse, block, lane, rows);
         contact_apply(lanes, &frame, rows_load_less(impulse, less, block, lane, rows), slots);
     }
     cell_close(run, cell);
@@ -175,6 +184,7 @@ TEMPLATE void pull_run(BatchRun run, int rows, bool round, const Stored *slots, 
         Lanes lanes = lanes_at(run, cell, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
+        prefetch_ahead(run, add, block, lane, rows);
         Real mobility;
         Triple added = add ? rows_load(add, block, lane, rows) : (Triple){0};
         rows_store(result, block, lane, rows, contact_velocity(lanes, &frame, slots, added, &mobility));

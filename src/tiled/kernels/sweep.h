@@ -2,16 +2,9 @@
    it. So a few blocks of one colour go through it in three short loops, which the processor can overlap. */
 #pragma once
 
-#include "base/prefetch.h"
 #include "tiled/kernels/progress.h"
 #include "tiled/kernels/torques.h"
 #include "tiled/kernels/update_begin.h"
-
-TEMPLATE void prefetch(const void *array, size_t block, size_t block_bytes) {
-    UNROLLED
-    for (size_t at = 0; at < block_bytes; at += CACHE_LINE)
-        prefetch_line((const char *)array + block * block_bytes + at);
-}
 
 TEMPLATE bool is_passed_over(BatchRun run, size_t block, Sweep sweep) {
     return sweep.skips_cold && block < run.blocks.end && run.alike[block] >= COLD_BLOCK && run.asleep[block];
@@ -24,29 +17,26 @@ TEMPLATE size_t next_block(BatchRun run, size_t block, Sweep sweep) {
     return block;
 }
 
-/* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
-enum { BLOCKS_AHEAD = 6 };
-
 TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *cones, const Vector *offset,
                              Sweep sweep) {
     size_t row_bytes = LANES * sizeof(Number);
-    prefetch(run.batches, block, sizeof(LaneBatch));
-    prefetch(offset, block, (size_t)rows * row_bytes);
-    prefetch(sweep.impulse, block, (size_t)rows * row_bytes);
-    prefetch(sweep.earlier, block, (size_t)rows * row_bytes);
+    prefetch_in(run.batches, block, sizeof(LaneBatch));
+    prefetch_in(offset, block, (size_t)rows * row_bytes);
+    prefetch_in(sweep.impulse, block, (size_t)rows * row_bytes);
+    prefetch_in(sweep.earlier, block, (size_t)rows * row_bytes);
     if (cones->compliance)
-        prefetch(cones->compliance, block, row_bytes);
+        prefetch_in(cones->compliance, block, row_bytes);
     if (rows == 1)
         return;
-    prefetch(cones->friction, block, row_bytes);
+    prefetch_in(cones->friction, block, row_bytes);
     if (cones->compliance)
-        prefetch(cones->tangent_compliance, block, row_bytes);
+        prefetch_in(cones->tangent_compliance, block, row_bytes);
     if (!run.resistances)
         return;
-    prefetch(run.resistances, block, sizeof(LaneResistances));
-    prefetch(offset, run.first_resisted + block, 3 * row_bytes);
-    prefetch(sweep.impulse, run.first_resisted + block, 3 * row_bytes);
-    prefetch(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
+    prefetch_in(run.resistances, block, sizeof(LaneResistances));
+    prefetch_in(offset, run.first_resisted + block, 3 * row_bytes);
+    prefetch_in(sweep.impulse, run.first_resisted + block, 3 * row_bytes);
+    prefetch_in(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
 }
 
 TEMPLATE void prefetch_slots(BatchRun run, size_t first, size_t end) {

@@ -56,8 +56,17 @@ enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
 /* Only then do small arrays of registers stay in registers. */
 #define UNROLLED _Pragma("GCC unroll 8")
 
+/* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
+enum { BLOCKS_AHEAD = 6 };
+
 /* A device has these of its own: each work-item takes one lane, and each program one law. */
 #ifndef __OPENCL_C_VERSION__
+TEMPLATE void prefetch_in(const void *array, size_t block, size_t block_bytes) {
+    UNROLLED
+    for (size_t at = 0; at < block_bytes; at += CACHE_LINE)
+        prefetch_line((const char *)array + block * block_bytes + at);
+}
+
 /* Their bodies are long, and copies of them would only crowd the processor's cache of instructions. */
 #define ROLLED _Pragma("GCC unroll 1")
 #define FOR_LANES(block, lane, span)                                          \

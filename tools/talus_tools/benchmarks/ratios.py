@@ -1,6 +1,8 @@
 """The benchmark's ratios, which compare Talus with itself."""
 from collections.abc import Callable
+from dataclasses import replace
 
+from talus_tools.benchmarks import scenes
 from talus_tools.benchmarks.bench import Bench, Case, Timed, table
 from talus_tools.benchmarks.scenes import FIXED_WORK, stack
 from talus.results.run import Run
@@ -61,10 +63,50 @@ def loads(bench: Bench, repeats: int) -> None:
 
 def sizes(bench: Bench, repeats: int) -> None:
     cases = [stack(bench.folder, across, 40).changed({"time.end": 0.03, "solver": FIXED_WORK}) for across in (16, 50, 160)]
-    table(["spheres", "ns of `iterate` for each update", "ns of the whole step for each"],
+    table(["spheres", "ns of `iterate` for each update", "ns of the whole step for each", "bytes a sphere"],
           ([f"{run.summary['particles']:,}", f"{1e9 * update_seconds(run):.1f}",
-            f"{1e9 * run.stepping / run.summary['contact_updates']:.1f}"]
+            f"{1e9 * run.stepping / run.summary['contact_updates']:.1f}",
+            f"{sum(run.summary['peak_memory_bytes']) / run.summary['particles']:,.0f}"]
            for run in bench.fastest(cases, repeats)))
 
 
-RATIOS: dict[str, Callable[[Bench, int], None]] = {"methods": methods, "loads": loads, "sizes": sizes}
+def shapes(bench: Bench, repeats: int) -> None:
+    drum = scenes.SCENES["drum"](bench.folder)
+    spheres, stones, clumps, tube, mesh = bench.fastest(
+        [*map(scenes.pen_of, (scenes.SPHERES, None, scenes.CLUMPS)), drum, scenes.meshed_drum(bench.folder, drum)], repeats)
+    table(["the time of", "over that of", "ratio"],
+          ([one, other, f"{timed.stepping / base.stepping:.2f}"] for one, timed, other, base in [
+              ("hulls", stones, "spheres", spheres), ("clumps of four", clumps, "spheres", spheres),
+              ("a drum of 1,200 triangles", mesh, "a tube", tube)]))
+
+
+def growth(bench: Bench, repeats: int) -> None:
+    sized = [(scenes.blocks, 1000), (scenes.pegs, 1000), (scenes.pendulums, 1000), (scenes.fountains, 4)]
+    pairs = ((make.__name__, bench.fastest([make(count), make(10 * count)], repeats)) for make, count in sized)
+    table(["ten times the", "times as long"], ([name, f"{large.stepping / small.stepping:.1f}"] for name, (small, large) in pairs))
+
+
+def traffic_row(bench: Bench, case: Case) -> list[str]:
+    """The difference between two runs leaves out their start and their end."""
+    short, long = (bench.run(case.changed({"time.end": end})).summary for end in (0.02, 0.06))
+    whole, solve, shift = ({key: long[kind][key] - short[kind][key] for key in long[kind]}
+                           for kind in ("traffic", "iteration_traffic", "separation_traffic"))
+    ranks, steps, iterations = bench.ranks, long["steps"] - short["steps"], long["iterations"] - short["iterations"]
+    rest = {key: (whole[key] - solve[key] - shift[key]) / steps for key in whole}
+    return [str(ranks), f"{max(long['rank_contacts']) * ranks / sum(long['rank_contacts']):.2f}",
+            f"{sum(long['rank_ghosts']) / sum(long['rank_bodies']):.0%}", f"{max(long['peak_memory_bytes']) / 1e6:.0f}",
+            f"{solve['messages'] / ranks / iterations:.1f}", f"{solve['bytes'] / ranks / iterations / 1e3:.0f}",
+            f"{solve['reductions'] / iterations:.2f}", f"{rest['messages'] / ranks:.0f}", f"{rest['bytes'] / ranks / 1e3:.0f}",
+            f"{rest['reductions']:.1f}"]
+
+
+def traffic(bench: Bench, repeats: int) -> None:
+    """Counts, which do not depend on whether each rank has a core."""
+    case = stack(bench.folder, 100, 10).changed({"solver": FIXED_WORK, "tiles.size": 1})
+    table(["ranks", "most contacts over the mean", "ghosts over owned bodies", "MB on the fullest rank",
+           "an iteration: messages", "kB", "all-reduces", "the rest of a step: messages", "kB", "all-reduces"],
+          (traffic_row(replace(bench, ranks=ranks), case) for ranks in (2, 8, 64)))
+
+
+RATIOS: dict[str, Callable[[Bench, int], None]] = {
+    ratio.__name__: ratio for ratio in (methods, loads, sizes, shapes, growth, traffic)}

@@ -6,6 +6,7 @@ import numpy as np
 
 from talus_tools.benchmarks.bench import Case
 from talus_tools.program import Settings
+from talus_tools.studies import plant_meshes
 
 FIXED_WORK = {"tolerance": 0, "max_iterations": 100}
 
@@ -51,6 +52,49 @@ def pegs(count: int) -> Case:
                       more={"particles": [hail]})
 
 
+def pen_of(shape: Settings | None) -> Case:
+    """2,000 grains of about one volume, which fall into a deep bed. They are stones unless the shape is given."""
+    walls = {"east": [1.1, 0, 0], "west": [-1.1, 0, 0], "north": [0, 1.1, 0], "south": [0, -1.1, 0]}
+    region = {"type": "box", "min": [-1.1, -1.1, 0], "max": [1.1, 1.1, 2.7]}
+    grains = {"particles.stones.count": 2000, "particles.stones.region": region} if not shape else {
+        "particles": [{"name": "grains", "material": "stone", "count": 2000, "region": region} | shape]}
+    return Case("rock_bed.yaml", {f"bodies.{name}.position": place for name, place in walls.items()} | grains | {"time.end": 1})
+
+
+SPHERES = {"shape": {"type": "sphere", "radius": {"uniform": [0.068, 0.092]}}}
+CLUMPS = {"scale": {"uniform": [0.85, 1.15]}, "shape": {"type": "compound", "parts": [
+    {"shape": {"type": "sphere", "radius": 0.056}, "position": [0.028 * x, 0.028 * y, 0.028 * x * y]}
+    for x in (-1, 1) for y in (-1, 1)]}}
+
+
+def meshed_drum(folder: Path, drum: Case) -> Case:
+    """Its tube becomes 1,200 triangles, each as long as the drum."""
+    rim = plant_meshes.arc(0.5, np.linspace(0, 2 * np.pi, 601))
+    (folder / "drum.obj").write_text(plant_meshes.obj_of([plant_meshes.swept(rim, 0.3, 1)]))
+    return drum.changed({"bodies.drum.shape": {"type": "mesh", "file": str(folder / "drum.obj")},
+                         "bodies.drum.orientation": [1, 0, 0, 0]})
+
+
+def fountains(count: int) -> Case:
+    """Pours side by side, each above a sink of its own."""
+    def box(number: int, low: float, high: float) -> Settings:
+        return {"type": "box", "min": [number, 0, low], "max": [number + 0.9, 0.9, high]}
+
+    return Case("wide_bed.yaml", {
+        "bodies": [], "time.end": 1, "sinks": [{"name": f"sink{k}", "region": box(k, -3, -2)} for k in range(count)],
+        "particles": [{"name": f"pour{k}", "material": "rock", "shape": {"type": "sphere", "radius": 0.02}, "rate": 1000,
+                       "region": box(k, 0, 0.3)} for k in range(count)]})
+
+
+def blocks(count: int) -> Case:
+    return many_named(count, {"shape": {"type": "box", "size": [0.2] * 3}, "position": [0, 0, 0.1]})
+
+
+def pendulums(count: int) -> Case:
+    return many_named(count, {"shape": {"type": "sphere", "radius": 0.02}, "position": [0.1, 0, 1]},
+                      {"type": "ball", "bodies": ["it", "world"], "point": [0, 0, 1]})
+
+
 SCENES: dict[str, Callable[[Path], Case]] = {
     "stack": lambda folder: stack(folder, 30, 30).changed({"time.end": 0.2, "solver": FIXED_WORK}),
     "collapse": lambda folder: stack(folder, 30, 30).changed({"time.end": 1, "solver": {"tolerance": 0.1}}),
@@ -61,8 +105,9 @@ SCENES: dict[str, Callable[[Path], Case]] = {
                                               "particles.stones.region.max": [2, 2, 0.8]}),
     "wheel": lambda _: Case("wheel.yaml", {"time.end": 1.2}),
     "forklifts": lambda _: Case("forklift.yaml", {"copies.fleet.count": [4, 4, 1], "time.end": 2}),
-    "blocks": lambda _: many_named(10000, {"shape": {"type": "box", "size": [0.2] * 3}, "position": [0, 0, 0.1]}),
+    "clumps": lambda _: pen_of(CLUMPS),
+    "blocks": lambda _: blocks(10000),
     "pegs": lambda _: pegs(10000),
-    "pendulums": lambda _: many_named(10000, {"shape": {"type": "sphere", "radius": 0.02}, "position": [0.1, 0, 1]},
-                                      {"type": "ball", "bodies": ["it", "world"], "point": [0, 0, 1]}),
+    "pendulums": lambda _: pendulums(10000),
+    "fountains": lambda _: fountains(20),
 }
