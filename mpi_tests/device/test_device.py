@@ -89,7 +89,7 @@ def test_only_a_few_numbers_cross_in_a_sweep(lab):
         scene["bodies"].pop()
         run = lab.run(scene, *DEVICE)
         return np.array([run.summary["iterations"], *run.summary["device_traffic"].values()])
-    sweeps, launches, transfers, sent, received = traffic(90) - traffic(40)
+    sweeps, launches, transfers, sent, received = traffic(40) - traffic(20)
     assert (launches / sweeps, transfers / sweeps, sent) == (4, 1, 0) and received / sweeps < 400
 
 

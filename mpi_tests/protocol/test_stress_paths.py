@@ -38,11 +38,20 @@ def test_an_undrained_sample_keeps_its_volume(lab, walls):
     assert np.log(edges["lz"][-1] / edges["lz"][300]) == approx(-10 * 300 * STEP, rel=0.01)
 
 
+def pressure_on_walls(run):
+    """Their friction takes up to a tenth of it, so the grains' own is no measure."""
+    edges = run.table("cell.csv")
+    volume = edges["lx"] * edges["ly"] * edges["lz"]
+    return np.mean([np.abs(late(run.body(f"{side}_{axis}"), f"f{axis}")).mean() * (edges[f"l{axis}"] / volume)[400:].mean()
+                    for axis in "xyz" for side in ("low", "high")])
+
+
 @pytest.mark.parametrize("walls", [(), faces()], ids=["periodic", "walls"])
 def test_a_sample_is_sheared_at_one_mean_stress(lab, walls):
     scene = sample({"stress": {}, "strain_rate": SQUEEZE, "hold": {"mean_stress": PRESSURE}}, walls)
-    regions = lab.run_and_restart(scene, 450 * STEP).table("regions.csv")
-    assert late(regions, "p").mean() == approx(PRESSURE, rel=0.03)
+    run = lab.run_and_restart(scene, 450 * STEP)
+    regions = run.table("regions.csv")
+    assert (pressure_on_walls(run) if walls else late(regions, "p").mean()) == approx(PRESSURE, rel=0.03)
     assert late(regions, "deviator").mean() > 0.2 * PRESSURE
 
 

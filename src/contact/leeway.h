@@ -3,7 +3,7 @@
    pair's leeway follows its own relative speed, so a bed at rest has none, and gains no energy. */
 #pragma once
 
-#include "model/step.h"
+#include "contact/closing.h"
 
 /* In the pair's size. */
 #define WIDEST_LEEWAY 5e-3
@@ -22,9 +22,11 @@ static inline bool step_gives_leeway(const Step *step) {
            step->controls->solver.load_tolerance > 0;
 }
 
-/* In LEEWAY_PARTS of the widest. */
+/* In LEEWAY_PARTS of the widest. Beside a body that is held, the fall in a free velocity would pass for flow. */
 static inline uint8_t leeway_between(const Body *host, const Body *guest, const Step *step) {
-    double travel = step->length * vec3_length(vec3_sub(host->velocity.linear, guest->velocity.linear)) /
+    if (body_is_held(host) || body_is_held(guest))
+ return 0;
+ double travel = step->length * vec3_length(vec3_sub(host->velocity.linear, guest->velocity.linear)) /
                     lesser(host->radius, guest->radius);
     travel -= step->is_left_alone ? SETTLING_TRAVEL : 0;
     return (uint8_t)(LEEWAY_PARTS * clamp(LEEWAY_OF_TRAVEL * travel / WIDEST_LEEWAY, 0, 1));
@@ -34,7 +36,7 @@ static inline double leeway_length(uint8_t parts, double size) {
     return parts * (WIDEST_LEEWAY / LEEWAY_PARTS) * size;
 }
 
-/* How far the gap is to open in the step. */
+/* How far the gap is to open in the step. The contact stays closed. */
 static inline double leeway_repaid(uint8_t parts, double gap, double size) {
-    return LEEWAY_REPAID * clamp(-gap, 0, leeway_length(parts, size));
+    return LEEWAY_REPAID * clamp(-gap - CLOSED * size, 0, leeway_length(parts, size));
 }
