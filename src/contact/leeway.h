@@ -22,11 +22,12 @@ static inline bool step_gives_leeway(const Step *step) {
            step->controls->solver.load_tolerance > 0;
 }
 
-/* In LEEWAY_PARTS of the widest. Beside a body that is held, the fall in a free velocity would pass for flow. */
+/* In LEEWAY_PARTS of the widest. Beside a body that is held, the fall in a free velocity would pass for flow.
+ */
 static inline uint8_t leeway_between(const Body *host, const Body *guest, const Step *step) {
     if (body_is_held(host) || body_is_held(guest))
- return 0;
- double travel = step->length * vec3_length(vec3_sub(host->velocity.linear, guest->velocity.linear)) /
+        return 0;
+    double travel = step->length * vec3_length(vec3_sub(host->velocity.linear, guest->velocity.linear)) /
                     lesser(host->radius, guest->radius);
     travel -= step->is_left_alone ? SETTLING_TRAVEL : 0;
     return (uint8_t)(LEEWAY_PARTS * clamp(LEEWAY_OF_TRAVEL * travel / WIDEST_LEEWAY, 0, 1));

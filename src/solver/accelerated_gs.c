@@ -57,7 +57,7 @@ static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
     }
 }
 
-/* The least change of any sweep so far, and when that was. */
+/* The last change that was a true gain on those before it, and when that was. */
 typedef struct Record {
     double change;
     int64_t sweep;
@@ -65,10 +65,13 @@ typedef struct Record {
 
 enum { LEAST_PATIENCE = 200 };
 
+/* An error that comes and goes has a slightly lower trough now and then, which is no progress. */
+#define TRUE_GAIN 0.5
+
 /* Among the many points of one patch, momentum can also keep an error going that neither grows nor fades. On
    a convex law nothing else stalls for as long again as the solve had run, so it is then cut for good. */
 static void break_cycle(Momentum *momentum, Record *record, int64_t sweep, double change) {
-    if (change < record->change) {
+    if (change < TRUE_GAIN * record->change) {
         *record = (Record){change, sweep};
     } else if (sweep > 2 * record->sweep + LEAST_PATIENCE) {
         *momentum = at_rest(lesser(momentum->most_sweeps, LEAST_PATIENCE) / 8);
