@@ -7,7 +7,7 @@ CONTACTS_PER_BODY = 2.85
 BODY_VOLUME = 0.92  # in cubic diameters, with its share of the pores
 NUMBERS_PER_AREA = 8  # in an iteration, for a square diameter of a rank's surface
 NEIGHBOURS = 15
-STEP_EXCHANGES, STEP_REDUCTIONS = 15, 25
+STEP_EXCHANGES, STEP_REDUCTIONS = 13, 10
 
 SIZES = [(10 ** 6, 10 ** 2), (10 ** 6, 10 ** 3), (10 ** 7, 10 ** 3), (10 ** 8, 10 ** 4), (10 ** 9, 10 ** 4), (10 ** 9, 10 ** 5)]
 
@@ -20,7 +20,7 @@ class Solver:
     number_bytes: int = 4
 
 
-SOLVERS = [Solver("accelerated-gs", 5.9e-9, 1), Solver("jacobi", 6.0e-9, 1), Solver("apgd", 11.8e-9, 1.2),
+SOLVERS = [Solver("accelerated-gs", 5.9e-9, 0.52), Solver("jacobi", 6.0e-9, 1), Solver("apgd", 11.8e-9, 1.2),
            Solver("gpminres", 14.4e-9, 3, 8)]
 
 

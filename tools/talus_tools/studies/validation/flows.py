@@ -112,15 +112,16 @@ def silo(study: Study) -> None:
 
 
 def steady_chute(trial: Trial) -> Results:
+    """The deeper flow takes about 50 units of time to forget its start."""
     speeds = []
     lines: dict[str, tuple[Array, Array]] = {}
     for depth in 20, 40:
-        end = 4.5 * depth
-        run = trial.run("chute", "lab/chute.yaml", 0.02, {
-            "particles.grains.count": round(depth * 36 * 0.57 / (np.pi / 6)), "particles.grains.velocity": [depth / 2, 0, 0],
+        end = 60 + 3.5 * depth
+        run = trial.run("chute", "lab/chute.yaml", 0.01, {
+            "particles.grains.count": round(depth * 36 * 0.57 / (np.pi / 6)), "particles.grains.velocity": [0.6 * depth, 0, 0],
             "particles.grains.region": {"type": "box", "min": [-0.5, -0.5, 1], "max": [6.5, 6.5, 1.25 * depth]}, "time.end": end,
             "measures.up.region.max": [6, 6, 48], "measures.up.bins": 24})
-        profile = mean_profile(run.table("profiles.csv"), 2 * end / 3)
+        profile = mean_profile(run.table("profiles.csv"), 0.55 * end)
         speeds.append(float(np.average(profile["vx"], weights=profile["particles"])))
         inside = profile["packing"] > 0.3
         lean = -(profile["sxz"] + profile["kxz"])[inside][1:].sum() / (profile["szz"] + profile["kzz"])[inside][1:].sum()
@@ -129,14 +130,21 @@ def steady_chute(trial: Trial) -> Results:
             f"measured, {depth} d": (heights, profile["vx"][inside]),
             f"Bagnold, {depth} d": (heights, speeds[-1] / 0.6 * bagnold)}
     trial.study.plot("chute", "height / d", "speed", dict(lines))
-    return {"power": exponent([20, 40], speeds), "lean": float(lean)}
+    return {"power": exponent([20, 40], speeds), "speed": speeds[-1], "lean": float(lean)}
 
 
 def chute(study: Study) -> None:
     validate(
         study, "chute", steady_chute, {
             "power": Band("chute, 20 and 40 d deep: the power of the speed", 1.35, 1.65, "1.5", 2),
+            "speed": Band("chute, 40 d deep: the mean speed", digits=1),
             "lean": Band("chute: σxz / σzz", 0.44, 0.45, "tan 24°")})
+
+
+def chute_at_long_steps(study: Study) -> None:
+    validate(study, "chute_long", lambda trial: steady_chute(Trial(trial.study, step_share=2)), {
+        "power": Band("chute: the power at twice the step, which is the automatic one", digits=2),
+        "speed": Band("chute: the mean speed at that step", digits=1)}, random=False, halves=False)
 
 
 def crater(trial: Trial) -> Results:
