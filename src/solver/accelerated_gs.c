@@ -57,22 +57,26 @@ static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
     }
 }
 
-/* The last change that was a true gain on those before it, and when that was. */
+/* The last change that was a gain on those before it, when that was, and the largest since. */
 typedef struct Record {
     double change;
     int64_t sweep;
+    double peak;
 } Record;
 
 enum { LEAST_PATIENCE = 200 };
 
-/* An error that comes and goes has a slightly lower trough now and then, which is no progress. */
-#define TRUE_GAIN 0.5
+/* An error that comes and goes has a slightly lower trough now and then, which is no progress. So after a
+   surge only a much lower one counts. */
+#define SURGE 30
+#define GAIN_AFTER_SURGE 0.5
 
 /* Among the many points of one patch, momentum can also keep an error going that neither grows nor fades. On
    a convex law nothing else stalls for as long again as the solve had run, so it is then cut for good. */
 static void break_cycle(Momentum *momentum, Record *record, int64_t sweep, double change) {
-    if (change < TRUE_GAIN * record->change) {
-        *record = (Record){change, sweep};
+    record->peak = greater(record->peak, change);
+    if (change < (record->peak > SURGE * record->change ? GAIN_AFTER_SURGE : 1) * record->change) {
+        *record = (Record){change, sweep, change};
     } else if (sweep > 2 * record->sweep + LEAST_PATIENCE) {
         *momentum = at_rest(lesser(momentum->most_sweeps, LEAST_PATIENCE) / 8);
         record->sweep = sweep;
@@ -148,7 +152,7 @@ static void run(Solve *solve) {
     Iteration self = {solve->impulse,
                       solve_vector(solve),
                       .momentum = at_rest(INFINITY),
-                      .record = {INFINITY, 0},
+                      .record = {INFINITY, 0, 0},
                       .scaling = load_scaling_start(solve),
                       .watch = SWEEP_WATCH_START};
     problem_start_sweeps(solve->problem, self.impulse);
