@@ -28,8 +28,8 @@ enum { LEAST_POOL = 5000, LAST_RESORT = 90 };
 
 /* Likewise for a structure of blocks. Its bending crosses it far more slowly than a load crosses a bed, and
    what a solve leaves of it brings down an arch that would stand. A few blocks need none of that. */
-#define MOST_STRUCTURE_EFFORT 8
-enum { BLOCKS_FOR_EFFORT = 6, MOST_CONTACTS_OF_BLOCK = 24 };
+#define MOST_STRUCTURE_EFFORT 12
+enum { BLOCKS_FOR_EFFORT = 4, MOST_CONTACTS_OF_BLOCK = 24 };
 
 static int64_t iterations_left(const SolverSettings *settings, const StepReport *report) {
     double most = (double)settings->max_iterations,
