@@ -1,4 +1,5 @@
 """The scaling study under mpirun, the experiments, and the script that installs packages."""
+import importlib
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pytest
 import yaml
 from matplotlib.image import imread
 
-from program import ROOT, TALUS, Output, call, read_csv
+from program import ROOT, TALUS, Output, call, read_csv, settings
 from scenes import pressed_bed
 
 
@@ -111,3 +112,10 @@ def test_each_released_command_starts_from_any_folder(tmp_path, name):
     script = ROOT / f"tools/{name}.py"
     said = subprocess.check_output([sys.executable, script, "--help"], cwd=tmp_path, text=True)
     assert said.startswith(f"usage: {name}.py") and os.access(script, os.X_OK)
+
+
+def test_each_scene_of_the_benchmark_is_valid(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools")
+    for make in importlib.import_module("talus_tools.benchmarks.scenes").SCENES.values():
+        case = make(tmp_path)
+        assert "is valid" in call("check", ROOT / "configs" / case.scene, *settings(case.settings)).stdout

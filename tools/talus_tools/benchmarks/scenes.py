@@ -39,8 +39,9 @@ def many_named(count: int, body: Settings, joint: Settings | None = None, more: 
     across = round(count ** 0.5)
     assembly = {"name": "one", "bodies": [{"name": "it", "material": "rock", "log": False} | body]}
     return Case("wide_bed.yaml", {
-        "bodies": [{"name": "floor", "material": "rock", "shape": {"type": "plane"}}], "particles": [], "time.step": 0.005,
-        "time.end": 0.2, "assemblies": [assembly | ({"joints": [{"name": "pivot", "log": False} | joint]} if joint else {})],
+        "bodies": [{"name": "floor", "material": "rock", "shape": {"type": "plane", "normal": [0, 0, 1]}}],
+        "particles": [], "time.step": 0.005, "time.end": 0.2,
+        "assemblies": [assembly | ({"joints": [{"name": "pivot", "log": False} | joint]} if joint else {})],
         "copies": [{"name": "all", "of": "one", "count": [across, across, 1], "spacing": [0.3, 0.3, 0]}]} | (more or {}))
 
 
