@@ -76,6 +76,7 @@ def stabilisation(study: Study) -> None:
 
 def main() -> None:
     run_studies(__doc__, [masonry.arch, masonry.rocking, cells.packing, cells.packing_causes, cells.shear, cells.rough_shear,
-                          cells.triaxial, cells.gas, cells.modulus, flows.hopper, flows.hopper_causes, flows.silo, heaps.repose,
-                          heaps.collapse, heaps.collapse_causes, flows.chute_at_long_steps, flows.chute, flows.impact,
-                          flows.pebble_core, flows.pebble_causes, mixer, snowball, brittle, pebble_bed, stabilisation])
+                          cells.shear_causes, cells.triaxial, cells.gas, cells.modulus, flows.hopper, flows.hopper_causes,
+                          flows.silo, heaps.repose, heaps.collapse, heaps.collapse_causes, flows.chute_at_long_steps,
+                          flows.chute, flows.impact, flows.pebble_core, flows.pebble_causes, mixer, snowball, brittle,
+                          pebble_bed, stabilisation])

@@ -1,6 +1,7 @@
 """Periodic samples of spheres whose diameter and density are 1."""
 import numpy as np
 
+from talus_tools.program import Settings
 from talus_tools.studies.study import Study, exponent, mean_between
 from talus_tools.studies.validation.peer import lammps_results
 from talus_tools.studies.validation.trials import Band, Results, Trial, validate
@@ -12,6 +13,20 @@ timestep 0.001
 fix cell all press/berendsen iso 1 1 1 modulus 16
 run 30000
 print "result $(atoms*PI/6/vol)"
+"""
+
+# As in shear.yaml, at a rate of 0.005. The ratio is the mean between the strains 0.5 and 2.
+SOFT_SHEAR = """pair_style granular
+pair_coeff * * hertz/material 1e6 0.1 0.3 tangential mindlin NULL 1.0 0.5 damping tsuji
+timestep 0.001
+change_box all triclinic
+unfix motion
+fix motion all nph/sphere z 1 1 1 ptemp 1 pchain 0 drag 1 scalexz no scaleyz no
+fix shear all deform 1 xz erate 0.005 remap v
+compute contact all pressure NULL pair
+fix mean all ave/time 100 3000 400000 c_contact[3] c_contact[5]
+run 400000
+print "result $(-f_mean[2]/f_mean[1])"
 """
 
 
@@ -47,16 +62,18 @@ def packing_causes(study: Study) -> None:
             "lively": Band("packing, μ = 0.3: with a restitution of 0.9")}, halves=False)
 
 
-def stress_ratio(trial: Trial, friction: float, rate: float, scale: float = 1) -> float:
-    """Between the strains 0.5 and 2. The scene's cell has 400 spheres, and its edges grow by `scale`."""
-    events = [{"at": 20, "set": {"domain.strain_rate.shear": rate}}]
+def shear_sample(scale: float) -> Settings:
+    """The scene's cell has 400 spheres, and its edges grow by `scale`."""
     edges = scale * np.array([7.2, 7.2, 10])
-    sample = {
-        "domain.max": list(edges),
-        "particles.beads.region.max": list(edges + 0.5),
-        "particles.beads.count": round(400 * scale**3)}
+    return {"domain.max": list(edges), "particles.beads.region.max": list(edges + 0.5),
+            "particles.beads.count": round(400 * scale**3)}
+
+
+def stress_ratio(trial: Trial, friction: float, rate: float, scale: float = 1) -> float:
+    """Between the strains 0.5 and 2."""
+    events = [{"at": 20, "set": {"domain.strain_rate.shear": rate}}]
     settings = {"materials.bead.friction": friction, "events": events, "time.end": 20 + 2 / rate}
-    cell = trial.run("shear", "lab/shear.yaml", 0.2, sample | settings).table("regions.csv")
+    cell = trial.run("shear", "lab/shear.yaml", 0.2, shear_sample(scale) | settings).table("regions.csv")
     return -mean_between(cell, "sxz", 20 + 0.5 / rate, 1e9) / mean_between(cell, "szz", 20 + 0.5 / rate, 1e9)
 
 
@@ -77,6 +94,15 @@ def shear(study: Study) -> None:
 def rough_shear(study: Study) -> None:
     validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.5, 0.005, 1.6)},
              {"ratio": Band("shear, μ = 0.5, 1,640 spheres: stress ratio", 0.36, 0.38, "†")})
+
+
+def shear_causes(study: Study) -> None:
+    def softly_sheared(trial: Trial) -> Results:
+        start = trial.run("shear-start", "lab/shear.yaml", 0.2, shear_sample(1.6) | {"time.end": 0, "events": []})
+        return {"soft": lammps_results(study, "shear-lammps", start, "p p p", SOFT_SHEAR)[0]}
+
+    validate(study, "shear_rough_causes", softly_sheared, {"soft": Band("shear, μ = 0.5: by LAMMPS, from the same samples")},
+             halves=False)
 
 
 def shortened(trial: Trial) -> Results:
