@@ -30,8 +30,9 @@ typedef struct Domain {
     Tiles tiles;        /* owned, by key; on rank 0 the first is GLOBAL_TILE, with the global bodies */
     ContactCache cache; /* by tile and key */
     Tiles busy;         /* the runs of global and owned bodies that lie in no idle tile */
-    ARRAY(Bounds)
-        extents; /* around each tile's bodies, while newcomers are placed; the first of those fills it in */
+
+    /* Around each tile's bodies, while newcomers are placed. The first of those fills it in. */
+    ARRAY(Bounds) extents;
 
     /* Records in no order, which domain_migrate takes to the owners of their tiles. */
     Bodies loose_bodies;
