@@ -18,9 +18,9 @@ static double rate_at_start(const Closing *closing) {
 
 double closing_impact_speed(const Closing *closing, double step) {
     double rate = rate_at_start(closing), square = rate * rate - 2 * closing->fall * closing->gap / step;
-    return (closing->restitution > 0) & (rate < 0) & (square > closing->threshold * closing->threshold)
-               ? sqrt(square)
-               : 0;
+    bool bounces =
+        (closing->restitution > 0) & (rate < 0) & (square > closing->threshold * closing->threshold);
+    return bounces ? sqrt(square) : 0;
 }
 
 double closing_rebound(const Closing *closing, double end_gap, double step) {

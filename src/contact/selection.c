@@ -157,8 +157,10 @@ static void select_shaped_pair(const Selection *selection, const Offer *offer, c
 
 /* A pair's resisting torque starts out shared as its normal load is. */
 static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque) {
+    if (!torque)
+        return;
     double total = 0;
-    for (size_t i = 0; i < count && torque; i++)
+    for (size_t i = 0; i < count; i++)
         total += contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal);
     for (size_t i = 0; i < count && total > 0; i++)
         contacts[i].torque = vec3_scale(
