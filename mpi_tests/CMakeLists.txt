@@ -5,6 +5,8 @@ set(MPI_TEST_ENVIRONMENT
     OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
     # Open MPI 5's own would be larger than the limit on files that test_faults.py sets.
     OMPI_MCA_btl_sm_segment_size=4194304
+    # MPICH would spin through its whole slice of a core that another rank is waiting for.
+    MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=16
     # PoCL in the caller's thread, with kernels that are compiled once for all tests.
     POCL_DEVICES=basic POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
     ASAN_OPTIONS=detect_leaks=1
