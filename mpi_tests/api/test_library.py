@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from meshes import CUBE, text_stl
-from program import MPIEXEC, ROOT, TALUS, Output, vectors
+from program import MPIEXEC, ROOT, TALUS, Output, require_open_mpi, vectors
 from scenes import DENSITY, GRAVITY, TIGHT, block, cuboid, grains, joint, pen, plane, pressed_bed, sphere, world
 
 BUILD = Path(TALUS).parent
@@ -166,7 +166,8 @@ def test_a_motor_is_the_programs_for_one_step_and_then_the_scenes_again(lab):
 
 
 def test_a_checkpoint_that_mpi_lost_part_of_does_not_replace_the_last(lab):
-    """The losses strike the ids, the velocities and the contacts' impulses."""
+    """The losses strike the ids, the velocities and the contacts' impulses. ROMIO, which MPICH has, reports its own."""
+    require_open_mpi()
     scene = pressed_bed(count=200, steps=12)
     run = host(lab, "lossy", scene, 0, 4, 13, ranks=2)
     with h5py.File(run.folder / "checkpoint.h5") as file:

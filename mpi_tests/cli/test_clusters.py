@@ -7,11 +7,12 @@ import subprocess
 import pytest
 
 from odd_node import odd_node
-from program import MPIEXEC, ROOT, TALUS, Lab, Output, call
+from program import MPIEXEC, ROOT, TALUS, Lab, Output, call, require_open_mpi
 from scenes import pressed_bed
 
 BED = pressed_bed(count=300, steps=8, output={"every": 0.02})
 ENDLESS = pressed_bed(count=300, steps=3000)
+RANK = "${PMIX_RANK:-$PMI_RANK}"
 # Open MPI as it comes, and as if it had been built without ROMIO.
 LAYERS = {"chosen": {}, "ompio": {"OMPI_MCA_io": "ompio"}}
 on_each_layer = pytest.mark.parametrize("layer", LAYERS.values(), ids=LAYERS)
@@ -102,16 +103,22 @@ def test_output_beyond_a_limit_on_file_size_is_reported(lab, plain):
 
 @pytest.mark.parametrize("shell, start", [("sh", ""), ("sh", "exec"), ("bash", "")])
 def test_each_task_of_a_farm_does_its_own_work(plain, shell, start):
-    said = farm("-n", 3, shell, "-c", f"{start} {TALUS} dump {plain.folder} --frame $PMIX_RANK")
+    if start:
+        require_open_mpi()
+    said = farm("-n", 3, shell, "-c", f"{start} {TALUS} dump {plain.folder} --frame {RANK}")
     assert sum(map(len, (plain.dump("--frame", frame) for frame in range(3)))) == len(said.stdout)
 
 
-def test_a_launcher_with_two_command_lines_runs_both_and_with_one_prints_once(plain):
+def test_a_launcher_with_two_command_lines_runs_both(plain):
+    require_open_mpi()
     assert farm("-n", 1, TALUS, "status", plain.folder, ":", "-n", 1, TALUS, "status", "nowhere").returncode == 2
+
+
+def test_a_launcher_with_one_command_line_prints_once(plain):
     assert call("status", plain.folder, ranks=3).stdout == "finished\n"
 
 
-@pytest.mark.parametrize("words", ["check $PMIX_RANK.yaml", "run 0.yaml -o $PMIX_RANK.run", "solve $PMIX_RANK.h5"])
+@pytest.mark.parametrize("words", [f"check {RANK}.yaml", f"run 0.yaml -o {RANK}.run", f"solve {RANK}.h5"])
 def test_tasks_that_would_be_ranks_of_one_job_are_refused(lab, words):
     lab.write(BED), lab.write(BED)
     said = farm("-n", 2, "--wdir", lab.folder, "sh", "-c", f"{TALUS} {words}")

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from program import MPIEXEC, ROOT, TALUS, Output, call, is_sanitised, require_namespaces
+from program import MPIEXEC, ROOT, TALUS, Output, call, is_sanitised, require_namespaces, require_open_mpi
 from scenes import cuboid, grains, pen, pressed_bed, world
 
 
@@ -71,6 +71,7 @@ def test_memory_of_a_falling_cloud_is_as_predicted(lab):
 
 
 def test_two_hosts_agree_over_tcp(lab):
+    require_open_mpi()
     require_namespaces("-n", "-m")
     if not shutil.which("ip"):
         pytest.skip("needs iproute2")

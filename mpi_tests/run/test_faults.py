@@ -1,4 +1,5 @@
 """Kills, full disks and directories that cannot be written."""
+import contextlib
 import os
 import random
 import shlex
@@ -19,11 +20,17 @@ def count_frames(run):
         return file["VTKHDF/Steps"].attrs["NSteps"]
 
 
+def family(pid):
+    """Children come before their parents."""
+    children = [int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    return [*(member for child in children for member in family(child)), pid]
+
+
 def kill_ranks(job):
     """Killing mpirun alone would let its ranks go on for a while."""
-    children = [int(pid) for task in Path(f"/proc/{job.pid}/task").iterdir() for pid in (task / "children").read_text().split()]
-    for pid in [*children, job.pid]:
-        os.kill(pid, signal.SIGKILL)
+    for pid in family(job.pid):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
     job.wait()
 
 

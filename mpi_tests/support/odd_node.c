@@ -48,7 +48,8 @@ int statfs(const char *path, struct statfs *found) {
 
 /* As a quota that MPI's writes meet, on all ranks but the first. */
 static int is_over_quota(off_t offset) {
-    if (!setting("ODD_QUOTA") || offset < setting("ODD_QUOTA") || !setting("PMIX_RANK"))
+    if (!setting("ODD_QUOTA") || offset < setting("ODD_QUOTA") ||
+        !(setting("PMIX_RANK") || setting("PMI_RANK")))
         return 0;
     errno = EDQUOT;
     return 1;

@@ -50,6 +50,11 @@ def is_sanitised():
     return b"libasan" in subprocess.run(["ldd", TALUS], capture_output=True).stdout
 
 
+def require_open_mpi():
+    if "HYDRA" in subprocess.check_output([MPIEXEC, "--version"], text=True):
+        pytest.skip("needs Open MPI's launcher")
+
+
 def require_namespaces(*kinds):
     if os.geteuid() != 0 or subprocess.run(["unshare", *kinds, "true"], capture_output=True).returncode != 0:
         pytest.skip("needs the right to create namespaces")

@@ -15,19 +15,20 @@ static bool variable_names(const char *variable, const char *program) {
     return value && strcmp(last_part(value), last_part(program)) == 0;
 }
 
-static bool is_child_of_slurm(void) {
+/* Of srun's daemon, or of the one that MPICH's mpiexec has. */
+static bool is_child_of_launcher(void) {
     char path[64], name[32] = "";
     snprintf(path, sizeof path, "/proc/%ld/comm", (long)getppid());
     FILE *file = fopen(path, "r");
     bool read = file && fgets(name, sizeof name, file);
     if (file)
         fclose(file);
-    return read && strcmp(name, "slurmstepd\n") == 0;
+    return read && (strcmp(name, "slurmstepd\n") == 0 || strcmp(name, "hydra_pmi_proxy\n") == 0);
 }
 
 /* Bash replaces itself by its last command, but names that in `_`. Output that can seek is the task's own. */
-static bool was_started_by_srun(const char *program) {
-    return is_child_of_slurm() && !variable_names("_", program) && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
+static bool was_started_by_daemon(const char *program) {
+    return is_child_of_launcher() && !variable_names("_", program) && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
 }
 
 static bool was_started_by_mpirun(const char *program) {
@@ -38,8 +39,9 @@ static bool was_started_by_mpirun(const char *program) {
 /* Whether mpirun or srun has started this very command line on several ranks, and this is not the first. A
    task of a script that they start is no such copy, as it may have its own arguments and output. */
 static bool is_spare_copy(const char *program) {
-    const char *rank = getenv("PMIX_RANK");
-    return rank && strcmp(rank, "0") != 0 && (was_started_by_mpirun(program) || was_started_by_srun(program));
+    const char *rank = getenv(getenv("PMIX_RANK") ? "PMIX_RANK" : "PMI_RANK");
+    return rank && strcmp(rank, "0") != 0 &&
+           (was_started_by_mpirun(program) || was_started_by_daemon(program));
 }
 
 static void work(const Arguments *arguments, TalusError *error) {
