@@ -39,7 +39,9 @@ def read_arguments() -> argparse.Namespace:
 
 def launcher(arguments: argparse.Namespace, ranks: int) -> list[str]:
     if arguments.launcher == "mpirun":
-        return ["mpirun", "--oversubscribe", "-n", str(ranks)]
+        # These let Open MPI 4 and 5 oversubscribe. MPICH does so anyway, and would refuse the flag.
+        return ["env", "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+                "mpirun", "-n", str(ranks)]
     # Without a node count, srun spreads even two ranks over all the nodes of the job.
     nodes, tasks = (int(os.environ.get(name, 0)) for name in ("SLURM_JOB_NUM_NODES", "SLURM_NTASKS"))
     packing = [f"--nodes={-(-ranks * nodes // tasks)}"] if nodes and tasks else []
