@@ -62,6 +62,8 @@ typedef struct Record {
     double change;
     int64_t sweep;
     double peak;
+    int64_t first_cut; /* the sweep at which a stall first cost momentum, or 0 */
+    bool pardoned;
 } Record;
 
 enum { LEAST_PATIENCE = 200 };
@@ -72,15 +74,26 @@ enum { LEAST_PATIENCE = 200 };
 #define GAIN_AFTER_SURGE 0.5
 
 /* Among the many points of one patch, momentum can also keep an error going that neither grows nor fades. On
-   a convex law nothing else stalls for as long again as the solve had run, so it is then cut for good. */
+   a convex law it is cut when the solve has stalled for as long again as it had run. */
 static void break_cycle(Momentum *momentum, Record *record, int64_t sweep, double change) {
     record->peak = greater(record->peak, change);
     if (change < (record->peak > SURGE * record->change ? GAIN_AFTER_SURGE : 1) * record->change) {
-        *record = (Record){change, sweep, change};
+        record->change = record->peak = change;
+        record->sweep = sweep;
     } else if (sweep > 2 * record->sweep + LEAST_PATIENCE) {
         *momentum = at_rest(lesser(momentum->most_sweeps, LEAST_PATIENCE) / 8);
         record->sweep = sweep;
+        record->first_cut = record->first_cut ? record->first_cut : sweep;
     }
+}
+
+/* The change also stalls while a load spreads through a deep bed, which needs all its momentum. A cycle soon
+   ends without that, so a solve that goes on gets it back, once. */
+static void pardon(Momentum *momentum, Record *record, int64_t sweep) {
+    if (record->pardoned || !record->first_cut || sweep < record->first_cut + LEAST_PATIENCE)
+        return;
+    momentum->most_sweeps = INFINITY;
+    *record = (Record){INFINITY, sweep, .first_cut = record->first_cut, .pardoned = true};
 }
 
 typedef struct Iteration {
@@ -143,8 +156,10 @@ static bool iterate(Iteration *self, Solve *solve) {
     steer(&self->momentum, solve, sums);
     if (self->momentum.sweeps == 0)
         self->watched_until = self->sweeps + WATCHED_AFTER_RESTART;
-    if (law_is_convex(solve->problem->law) && are_whole)
+    if (law_is_convex(solve->problem->law) && are_whole) {
         break_cycle(&self->momentum, &self->record, self->sweeps, sums.change);
+        pardon(&self->momentum, &self->record, self->sweeps);
+    }
     return sweep_watch_is_done(&self->watch, solve, self->impulse, sums);
 }
 
@@ -152,7 +167,7 @@ static void run(Solve *solve) {
     Iteration self = {solve->impulse,
                       solve_vector(solve),
                       .momentum = at_rest(INFINITY),
-                      .record = {INFINITY, 0, 0},
+                      .record = {.change = INFINITY},
                       .scaling = load_scaling_start(solve),
                       .watch = SWEEP_WATCH_START};
     problem_start_sweeps(solve->problem, self.impulse);
