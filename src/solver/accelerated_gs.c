@@ -88,9 +88,13 @@ static void break_cycle(Momentum *momentum, Record *record, int64_t sweep, doubl
 }
 
 /* The change also stalls while a load spreads through a deep bed, which needs all its momentum. A cycle soon
-   ends without that, so a solve that goes on gets it back, once. */
-static void pardon(Momentum *momentum, Record *record, int64_t sweep) {
-    if (record->pardoned || !record->first_cut || sweep < record->first_cut + LEAST_PATIENCE)
+   ends without that, so a solve that goes on gets it back, once. If it was a cycle after all, ending it again
+   takes many times the sweeps so far, and the solve must have those to spare. */
+enum { ROOM_FOR_PARDON = 16 };
+
+static void pardon(Momentum *momentum, Record *record, int64_t sweep, int64_t max_iterations) {
+    if (record->pardoned || !record->first_cut || sweep < record->first_cut + LEAST_PATIENCE ||
+        ROOM_FOR_PARDON * sweep > max_iterations)
         return;
     momentum->most_sweeps = INFINITY;
     *record = (Record){INFINITY, sweep, .first_cut = record->first_cut, .pardoned = true};
@@ -158,7 +162,7 @@ static bool iterate(Iteration *self, Solve *solve) {
         self->watched_until = self->sweeps + WATCHED_AFTER_RESTART;
     if (law_is_convex(solve->problem->law) && are_whole) {
         break_cycle(&self->momentum, &self->record, self->sweeps, sums.change);
-        pardon(&self->momentum, &self->record, self->sweeps);
+        pardon(&self->momentum, &self->record, self->sweeps, solve->solver->settings.max_iterations);
     }
     return sweep_watch_is_done(&self->watch, solve, self->impulse, sums);
 }
