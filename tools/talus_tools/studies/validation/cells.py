@@ -15,6 +15,7 @@ run 30000
 print "result $(atoms*PI/6/vol)"
 """
 
+ROUGH_SCALE = 1.6  # of the sample with friction, which both codes shear
 # As in shear.yaml, at a rate of 0.005. The ratio is the mean between the strains 0.5 and 2.
 SOFT_SHEAR = """pair_style granular
 pair_coeff * * hertz/material 1e6 0.1 0.3 tangential mindlin NULL 1.0 0.5 damping tsuji
@@ -92,13 +93,13 @@ def shear(study: Study) -> None:
 
 
 def rough_shear(study: Study) -> None:
-    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.5, 0.005, 1.6)},
+    validate(study, "shear_rough", lambda trial: {"ratio": stress_ratio(trial, 0.5, 0.005, ROUGH_SCALE)},
              {"ratio": Band("shear, μ = 0.5, 1,640 spheres: stress ratio", 0.36, 0.38, "†")})
 
 
 def shear_causes(study: Study) -> None:
     def softly_sheared(trial: Trial) -> Results:
-        start = trial.run("shear-start", "lab/shear.yaml", 0.2, shear_sample(1.6) | {"time.end": 0, "events": []})
+        start = trial.run("shear-start", "lab/shear.yaml", 0.2, shear_sample(ROUGH_SCALE) | {"time.end": 0, "events": []})
         return {"soft": lammps_results(study, "shear-lammps", start, "p p p", SOFT_SHEAR)[0]}
 
     validate(study, "shear_rough_causes", softly_sheared, {"soft": Band("shear, μ = 0.5: by LAMMPS, from the same samples")},
