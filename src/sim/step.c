@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "contact/dormant.h"
-#include "contact/envelope.h"
 #include "contact/laws/registry.h"
 #include "dynamics/drift.h"
 #include "dynamics/joints.h"
@@ -18,13 +17,10 @@
 #include "model/body_columns.h"
 #include "parallel/invariants.h"
 #include "protocol/servos.h"
-#include "sim/simulation.h"
+#include "sim/rounds.h"
 #include "stepping/rescaling.h"
 #include "stepping/squeezing.h"
 #include "stored/fclib_export.h"
-
-/* Each round can pass an impact on to one more body that was out of reach. */
-enum { MOST_ROUNDS = 24 };
 
 static StepView view_of(const Simulation *sim, const Step *step) {
     return (StepView){
@@ -57,68 +53,6 @@ static bool begin_step(Simulation *sim, Step *step, Error *error) {
     timers_enter(&sim->timers, STAGE_ASSEMBLE);
     write_joint_rows(&sim->joints, &sim->machinery, &sim->domain, step);
     return true;
-}
-
-/* Tile by tile, so that each one's contacts are still in the processor's cache when they are assembled. */
-static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *step) {
-    narrow_begin_round(&sim->narrow, &sim->contacts, search_is_new, step);
-    contact_system_begin(&sim->system, &sim->joints);
-    sim->sleeping.borders.count = 0;
-    for (size_t t = 0; t < sim->domain.tiles.count; t++) {
-        timers_enter(&sim->timers, STAGE_NARROW);
-        narrow_add_tile(&sim->narrow, &sim->contacts, &sim->search, t, step);
-        timers_enter(&sim->timers, STAGE_ASSEMBLE);
-        note_borders(&sim->sleeping, &sim->domain, &sim->contacts, sim->narrow.chosen.at,
-                     sim->narrow.chosen.count);
-        contact_system_add_tile(&sim->system, sim->narrow.chosen.at, sim->narrow.chosen.count);
-        sim->domain.tiles.at[t].contacts =
-            (int64_t)(sim->narrow.chosen.count + joint_rows_in_tile(&sim->joints, t));
-    }
-    contact_system_end(&sim->system, &sim->search.halo);
-}
-
-static bool check_contacts(Simulation *sim, const Step *step, Error *error) {
-    cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, step);
-    return invariants_of_halo(&sim->search.halo, &sim->domain, error) &&
-           invariants_of_contacts(sim->comm, sim->domain.cache.at, sim->domain.cache.count, error);
-}
-
-/* Detects and solves, again and again if the solution takes bodies where they were not expected,
- or breaks a weld. */
-static bool run_rounds(Simulation *sim, Step *step, Error *error) {
-    for (EnvelopeCheck check = SEARCH_OUTRUN;;) {
-        timers_enter(&sim->timers, STAGE_SEARCH);
-        if (check == SEARCH_OUTRUN && !search_pairs(&sim->search, step, error))
-            return false;
-        share_pushes(&sim->pushes, &sim->machinery, &sim->search.halo, &sim->domain);
-        assemble_contacts(sim, check == SEARCH_OUTRUN, step);
-        timers_enter(&sim->timers, STAGE_ITERATE);
-        if (!solving_follow_assembly(&sim->solving, error))
-            return false;
-        sim->report.converged = solve_impulses(&sim->solving, &sim->system, AIM_TRAVEL, &sim->report, step);
-        sim->report.rounds = ++step->rounds;
-        timers_enter(&sim->timers, STAGE_NARROW);
-        if (wake_by_impulses(&sim->sleeping, &sim->search, &sim->machinery, &sim->contacts, step)) {
-            sim->report.void_iterations = sim->report.iterations;
-            check = SEARCH_OUTRUN;
-            continue;
-        }
-        take_solved_velocities(&sim->search, &sim->system);
-        timers_enter(&sim->timers, STAGE_SEPARATE);
-        plan_separation(&sim->shift, &sim->system, &sim->joints, step);
-        timers_enter(&sim->timers, STAGE_NARROW);
-        check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->contacts,
-                               sim->report.largest_error, step);
-        if (sim->check_invariants && !check_contacts(sim, step, error))
-            return false;
-        sim->report.outrun = check != ENVELOPE_HELD;
-        if (check == ENVELOPE_HELD || check == TURNED_TOO_FAR || step->rounds >= MOST_ROUNDS) {
-            if (!break_worst_welds(&sim->matter.breaks, &sim->contacts, &sim->domain, step))
-                return true;
-            check = SEARCH_OUTRUN;
-        }
-        cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, step);
-    }
 }
 
 static void explain_solve(Simulation *sim, const Step *step) {
