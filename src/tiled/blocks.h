@@ -177,9 +177,7 @@ typedef struct BatchRun {
     size_t first_resisted;            /* the twin of block 0 */
     GLOBAL const void *images;        /* of the whole rank; null unless the cell is under stress */
     CellMotion *cell;
-    /* Both arrays of the next tile's slots, which a sweep fetches by so many bytes with each block. */
-    GLOBAL const char *coming_slots[2];
-    size_t coming_bytes;
+    bool is_far; /* whether the problem is too large for the processor's caches, so that prefetching pays */
 } BatchRun;
 
 /* A tile's part of each array. */

@@ -84,6 +84,9 @@ void contact_system_shed(ContactSystem *system);
 /* The problem on these contacts under any law, for an offset with that law's rows. */
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset);
 
+/* About 16 MB of what a sweep reads. */
+enum { MOST_BLOCKS_IN_CACHE = 10000 };
+
 static inline BatchRun contact_system_run(const ContactSystem *system, size_t tile, BatchKind kind,
                                           bool single) {
     const SinglePrecision *twin = &system->single;
@@ -91,7 +94,8 @@ static inline BatchRun contact_system_run(const ContactSystem *system, size_t ti
                     .alike = system->alike.at,
                     .asleep = system->asleep.at,
                     .levers = single ? (const void *)twin->levers.at : system->levers.at,
-                    .slides = single ? (const void *)twin->slides.at : system->slides.at};
+                    .slides = single ? (const void *)twin->slides.at : system->slides.at,
+                    .is_far = system->alike.count > MOST_BLOCKS_IN_CACHE};
     if (cell_is_coupled(&system->coupling))
         all.images = single ? (const void *)twin->images.at : system->coupling.images.at;
     if (system->uses.resistance) {

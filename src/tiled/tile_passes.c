@@ -205,28 +205,13 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
     block_add_compliance(problem, x, result);
 }
 
-static BatchRun with_coming_slots(BatchRun run, const Pass *pass, size_t tile) {
-    const ContactSystem *system = pass->system;
-    const TileBlocks *next = &system->tiles.at[tile + 1];
-    size_t blocks = run.blocks.end - run.blocks.first, size = kernels_slot_size(pass->kernels);
-    /* The run that has most of the tile's blocks takes it all on. */
-    if (tile + 1 == system->tiles.count ||
-        2 * blocks <= system->spans.at[tile].end - system->spans.at[tile].first)
-        return run;
-    run.coming_slots[0] = (const char *)pass->slots + size * next->first_slot;
-    run.coming_slots[1] = earlier_slots(pass) + size * next->first_slot;
-    run.coming_bytes = (size * (next->end_slot - next->first_slot) / blocks / CACHE_LINE + 1) * CACHE_LINE;
-    return run;
-}
-
 static void sweep_tile(const Pass *pass, size_t tile) {
     ContactSystem *system = pass->system;
     if (sweep_keeps_history(pass->sweep))
         extrapolate_slots(pass, tile, pass->sweep.momentum);
     SweepSums sums = {0};
     FOR_RUNS (run, pass, tile)
-        pass->kernels->sweep(with_coming_slots(run, pass, tile), &pass->cones, pass->offset, pass->sweep,
-                             pass->slots, &sums);
+        pass->kernels->sweep(run, &pass->cones, pass->offset, pass->sweep, pass->slots, &sums);
     FOR_MECHANISMS (block, &system->joints, tile) {
         JointArrays arrays = joint_system_arrays(&system->joints);
         joints_sweep(arrays, block, &pass->cones, pass->offset, pass->sweep, lend_slots(pass, block));

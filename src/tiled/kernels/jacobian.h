@@ -158,7 +158,7 @@ TEMPLATE Triple rows_load_less(const Vector *vector, const Vector *less, size_t 
 
 /* `vector` is the one that a pass reads. */
 TEMPLATE void prefetch_ahead(BatchRun run, const Vector *vector, size_t block, size_t lane, int rows) {
-    if (lane > 0 || !vector)
+    if (lane > 0 || !vector || !run.is_far)
         return;
     prefetch_in(run.batches, block + BLOCKS_AHEAD, sizeof(LaneBatch));
     prefetch_in(vector, block + BLOCKS_AHEAD, (size_t)rows * LANES * sizeof(Number));

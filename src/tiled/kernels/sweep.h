@@ -39,13 +39,6 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *
     prefetch_in(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
 }
 
-TEMPLATE void prefetch_slots(BatchRun run, size_t first, size_t end) {
-    for (size_t at = first; at < end; at += CACHE_LINE) {
-        prefetch_line(run.coming_slots[0] + at);
-        prefetch_line(run.coming_slots[1] + at);
-    }
-}
-
 /* The next few blocks of one colour to update, which are none at the end of the run. */
 TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
     first = next_block(run, first, sweep);
@@ -107,11 +100,21 @@ __attribute__((noinline)) static void finish_resisted(Turning *job, Span span) {
         finish_with_torques(job, span, true);
 }
 
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones, const Vector *offset,
-                        Sweep sweep, Number *slots, SweepSums *sums) {
+TEMPLATE bool run_is_bare(BatchRun run, FrictionLaw law) {
+    return !run.levers && !run.images && (!run.resistances || law == LAW_NONE);
+}
+
+/* The same run, of which the compiler then knows that. */
+TEMPLATE BatchRun run_as_bare(BatchRun run) {
+    run.images = run.resistances = NULL;
+    return run;
+}
+
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compliant, const Cones *cones,
+                        const Vector *offset, Sweep sweep, Number *slots, SweepSums *sums) {
     const int rows = law_rows(law);
     const Vector *friction = cones->friction;
-    const Cones *compliant = cones->compliance ? cones : NULL;
+    const Cones *compliant = is_compliant ? cones : NULL;
     const bool resisted = rows > 1 && run.resistances;
     Progress progress = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
@@ -122,16 +125,13 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *
     Turning turning;
     if (resisted)
         turning = (Turning){run, cones, offset, sweep, slots, cell, updates, .frames = frames};
-    size_t ahead = run.blocks.first + BLOCKS_AHEAD - 1, fetched = 0;
+    size_t ahead = run.blocks.first + BLOCKS_AHEAD - 1;
     for (Span span = next_span(run, run.blocks.first, sweep); span.first < span.end;
          span = next_span(run, span.end, sweep)) {
         FOR_LANES (block, lane, span) {
-            if (lane == 0) {
+            if (lane == 0 && run.is_far) {
                 ahead = next_block(run, ahead + 1, sweep);
                 prefetch_block(run, ahead, rows, cones, offset, sweep);
-                size_t due = (block + 1 - run.blocks.first) * run.coming_bytes;
-                prefetch_slots(run, fetched, due);
-                fetched = due;
             }
             update_begin(&updates[block - span.first][lane / WIDTH],
                          &frames[block - span.first][lane / WIDTH],

@@ -13,23 +13,46 @@ static void average(const int32_t *groups, size_t length, void *slots) {
 #include "tiled/kernels/average.h"
 #endif
 
+typedef void SweepFunction(const BatchRun *, const Cones *, const Vector *, const Sweep *, void *,
+                           SweepSums *);
+
 /* Functions of their own, since the time to compile one grows faster than its length. */
 #define SWEEP_FUNCTION(name, law, round)                                                              \
     static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
                      void *slots, SweepSums *sums) {                                                  \
-        sweep_run(*run, law, round, cones, offset, *job, slots, sums);                                \
+        sweep_run(*run, law, round, cones->compliance, cones, offset, *job, slots, sums);             \
     }
 #define SWEEP_FUNCTIONS(law, unused) \
     SWEEP_FUNCTION(sweep_##law, law, false) SWEEP_FUNCTION(sweep_round_##law, law, true)
 #define SWEEP_ENTRY(law, unused) [law] = {sweep_##law, sweep_round_##law},
 EACH_LAW(SWEEP_FUNCTIONS, )
 
+/* Most of a run's time goes to spheres under three laws, with no cell and no resistances. Loops that need not
+   ask for those, or for compliance, keep their numbers in registers. */
+#define BARE_FUNCTION(name, law, is_compliant)                                                        \
+    static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
+                     void *slots, SweepSums *sums) {                                                  \
+        sweep_run(run_as_bare(*run), law, true, is_compliant, cones, offset, *job, slots, sums);      \
+    }
+#define BARE_FUNCTIONS(law) \
+    BARE_FUNCTION(sweep_rigid_##law, law, false) BARE_FUNCTION(sweep_compliant_##law, law, true)
+#define BARE_ENTRY(law) [law] = {sweep_rigid_##law, sweep_compliant_##law}
+#ifdef SINGLE
+BARE_FUNCTIONS(LAW_COULOMB)
+BARE_FUNCTIONS(LAW_RELAXED)
+BARE_FUNCTIONS(LAW_NONE)
+static SweepFunction *const bare_sweeps[LAW_COUNT][2] = {BARE_ENTRY(LAW_COULOMB), BARE_ENTRY(LAW_RELAXED),
+                                                         BARE_ENTRY(LAW_NONE)};
+#else
+static SweepFunction *const bare_sweeps[LAW_COUNT][2];
+#endif
+
 static void sweep(BatchRun run, const Cones *cones, const Vector *offset, Sweep job, void *slots,
                   SweepSums *sums) {
-    static void (*const sweeps[LAW_COUNT][2])(const BatchRun *, const Cones *, const Vector *, const Sweep *,
-                                              void *, SweepSums *) = {EACH_LAW(SWEEP_ENTRY, )};
+    static SweepFunction *const sweeps[LAW_COUNT][2] = {EACH_LAW(SWEEP_ENTRY, )};
     FrictionLaw law = sweep_law(cones->law, &job);
-    sweeps[law][!run.levers](&run, cones, offset, &job, slots, sums);
+    SweepFunction *bare = run_is_bare(run, law) ? bare_sweeps[law][cones->compliance != NULL] : NULL;
+    (bare ? bare : sweeps[law][!run.levers])(&run, cones, offset, &job, slots, sums);
 }
 
 static ErrorSums error(Span span, const Cones *cones, const Vector *impulse, const Vector *velocity) {
