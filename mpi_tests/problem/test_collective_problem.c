@@ -146,7 +146,7 @@ static void assemble_at_rest(Simulation *sim) {
     array_reset_zeroed(&sim->search.motions, sim->domain.owned_end);
     CHECK(search_pairs(&sim->search, &step, &(Error){0}));
     narrow_begin_round(&sim->narrow, &sim->contacts, true, &step);
-    contact_system_begin(&sim->system, &sim->joints);
+    contact_system_begin(&sim->system, &sim->joints, false);
     for (size_t t = 0; t < sim->domain.tiles.count; t++) {
         narrow_add_tile(&sim->narrow, &sim->contacts, &sim->search, t, &step);
         contact_system_add_tile(&sim->system, sim->narrow.chosen.at, sim->narrow.chosen.count);

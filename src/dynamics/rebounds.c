@@ -46,8 +46,8 @@ static double speed_of_blow(const Rebounds *self, size_t contact) {
 
 static double fastest_blow(const Rebounds *self, size_t tile) {
     const ContactSystem *system = self->system;
-    rows_fetch_normals(system, system->impulse.at, law_rows(system->law), tile);
-    rows_fetch_normals(system, system->mobility.at, 1, tile);
+    rows_fetch_normals(system, contact_system_impulses(system), law_rows(system->law), tile);
+    rows_fetch_normals(system, contact_system_mobilities(system, &system->mobility), 1, tile);
     double fastest = 0;
     for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++)
         fastest = greater(speed_of_blow(self, i), fastest);
@@ -114,7 +114,7 @@ static bool has_kick(const Closing *closing) {
 
 static void aim_rebounds(Rebounds *self, size_t tile, double fastest) {
     ContactSystem *system = self->system;
-    rows_fetch_normals(system, system->offset.at, law_rows(system->law), tile);
+    rows_fetch_normals(system, contact_system_offsets(system), law_rows(system->law), tile);
     for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
         const Closing *closing = &self->table->closings.at[i];
         if (has_kick(closing))
@@ -132,9 +132,9 @@ typedef struct Balance {
 
 static Balance tile_balance(const Rebounds *self, size_t tile) {
     const ContactSystem *system = self->system;
-    rows_fetch(system, system->impulse.at, tile);
-    rows_fetch(system, system->offset.at, tile);
-    rows_fetch(system, system->velocity, tile);
+    rows_fetch(system, contact_system_impulses(system), tile);
+    rows_fetch(system, contact_system_offsets(system), tile);
+    rows_fetch(system, contact_system_velocities(system), tile);
     Balance balance = {0};
     for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
         const Closing *closing = &self->table->closings.at[i];
@@ -182,8 +182,9 @@ static void forbid_gain(Rebounds *self, Balance elastic) {
     ContactSystem *system = self->system;
     if (!(elastic.gain > NOISE * elastic.passed && elastic.passed > 0))
         return;
-    double *bounced = memory_zeroed(system->impulse.count, sizeof(double));
-    memcpy(bounced, system->impulse.at, system->impulse.count * sizeof(double));
+    Entries impulses = contact_system_impulses(system), bounced = impulses;
+    bounced.at = memcpy(memory_zeroed(system->impulse.count, sizeof(double)), impulses.at,
+                        system->impulse.count * sizeof(double));
     for (size_t i = 0; i < self->table->contacts.count; i++) {
         if (self->table->closings.at[i].restitution == 0)
             continue;
@@ -193,9 +194,9 @@ static void forbid_gain(Rebounds *self, Balance elastic) {
     free(self->reversed);
     self->reversed = NULL;
     double lost = greater(-solve_for_balance(self).gain, 0), share = lost / (lost + elastic.gain);
-    for (size_t i = 0; i < system->impulse.count; i++)
-        system->impulse.at[i] += share * (bounced[i] - system->impulse.at[i]);
-    free(bounced);
+    for (size_t i = 0; i < rows_count(system); i++)
+        entries_add(impulses, i, share * (entries_get(bounced, i) - entries_get(impulses, i)));
+    free(bounced.at);
     contact_system_take_impulses(system);
 }
 

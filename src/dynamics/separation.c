@@ -38,8 +38,8 @@ static Solver separator_for(FrictionLaw law, const Step *step) {
 /* Returns the deepest overlap that the step would leave. */
 static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, size_t tile, double step) {
     const ContactTable *table = system->table;
-    rows_fetch_normals(system, system->velocity, law_rows(system->law), tile);
-    rows_fetch_normals(system, shift->offset.at, law_rows(shift_law(system)), tile);
+    rows_fetch_normals(system, contact_system_velocities(system), law_rows(system->law), tile);
+    rows_fetch_normals(system, shift_offsets(shift, system), law_rows(shift_law(system)), tile);
     double deepest = 0;
     for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
         const Contact *contact = &table->contacts.at[i];

@@ -14,7 +14,8 @@ SolverSettings solver_settings_default(void) {
                             .outer_tolerance = 0.3,
                             .outer_iterations = 50,
                             .warm_start = true,
-                            .sleep = true};
+                            .sleep = true,
+                            .lean_from = 20000};
 }
 
 void solver_settings_fit_step(SolverSettings *settings, double grain_radius, double step) {

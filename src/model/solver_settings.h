@@ -54,7 +54,8 @@ typedef struct SolverSettings {
     double recovery_share, recovery_speed;
     int64_t position_iterations;
     bool strict, warm_start, sleep;
-    bool double_only; /* no iterations in single precision */
+    bool double_only;  /* no iterations in single precision */
+    int64_t lean_from; /* the particles from which a problem may be kept in single precision alone */
     MethodOptions options;
 } SolverSettings;
 

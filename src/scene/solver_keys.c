@@ -115,6 +115,8 @@ static const Field solver_fields[] = {
           "Whether bodies at rest are left out of the work until they are disturbed."),
     FIELD(SolverSettings, double_only, flag_type, PRESET(false),
           "Whether to do without the faster iterations in single precision."),
+    FIELD(SolverSettings, lean_from, whole_type, PRESET(20000),
+          "The number of particles from which a step may do without double precision altogether."),
     END_OF_FIELDS};
 
 static bool read_solver(const SceneIo *io, const Node *node, void *value) {

@@ -3,14 +3,15 @@
 #include "contact/envelope.h"
 #include "dynamics/separation.h"
 #include "parallel/invariants.h"
+#include "tiled/lean.h"
 
 /* Each round can pass an impact on to one more body that was out of reach. */
 enum { MOST_ROUNDS = 24 };
 
 /* Tile by tile, so that each one's contacts are still in the processor's cache when they are assembled. */
-static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *step) {
+static void assemble_tiles(Simulation *sim, bool search_is_new, bool is_lean, const Step *step) {
     narrow_begin_round(&sim->narrow, &sim->contacts, search_is_new, step);
-    contact_system_begin(&sim->system, &sim->joints);
+    contact_system_begin(&sim->system, &sim->joints, is_lean);
     sim->sleeping.borders.count = 0;
     for (size_t t = 0; t < sim->domain.tiles.count; t++) {
         timers_enter(&sim->timers, STAGE_NARROW);
@@ -23,6 +24,17 @@ static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *s
             (int64_t)(sim->narrow.chosen.count + joint_rows_in_tile(&sim->joints, t));
     }
     contact_system_end(&sim->system, &sim->search.halo);
+}
+
+/* Whether a system may be lean shows only once it is assembled. The last one's verdict is the better guess,
+   and has no other effect. */
+static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *step) {
+    ContactSystem *system = &sim->system;
+    bool allowed =
+        solver_takes_single(&sim->solving.solver) && lean_is_allowed(step, simulation_particles(sim));
+    assemble_tiles(sim, search_is_new, allowed && !system->is_outgrown, step);
+    if (system->is_lean != (allowed && !system->is_outgrown))
+        assemble_tiles(sim, search_is_new, !system->is_lean, step);
 }
 
 static bool check_contacts(Simulation *sim, const Step *step, Error *error) {

@@ -45,6 +45,9 @@ bool solver_configure(Solver *solver, const SolverSettings *settings, FrictionLa
 /* Those that take joints also take resistances, and a cell under stress. */
 bool solver_check_takes_joints(const Solver *solver, const char *what, Error *error);
 
+/* Whether it needs no problem in double precision, under a law without fixed bounds. */
+bool solver_takes_single(const Solver *solver);
+
 bool solver_check_takes_device(const Solver *solver, Error *error);
 
 /* All of the method's settings, with defaults filled in. */

@@ -6,6 +6,10 @@
 /* Of the error at zero. Single precision may stall not far below. */
 #define FINEST_SINGLE_TOLERANCE 1e-4
 
+bool solver_takes_single(const Solver *solver) {
+    return solver->method->stand_ins == STAND_INS_ALWAYS;
+}
+
 static bool find_stand_in(const Solve *solve, StandIn *stand_in) {
     const Problem *problem = solve->problem;
     StandIns taken = solve->solver->method->stand_ins;

@@ -138,7 +138,7 @@ static ExportedContact export_contact(const ContactSystem *system, size_t index)
                             &system->domain->bodies.at[contact->guest]};
     ExportedContact record = {
         .key = {.host = bodies[0]->id, .guest = bodies[1]->id, .feature = contact->feature},
-        .friction = system->friction.at[system->lanes.at[index]],
+        .friction = entries_get(contact_system_frictions(system), (size_t)system->lanes.at[index]),
         .opening = {greater(contact->gap, 0) / system->step->length}};
     bool driven = system->controls->has_moving_surfaces;
     for (int side = 0; side < 2; side++)
@@ -155,9 +155,10 @@ static ExportedContact export_contact(const ContactSystem *system, size_t index)
                 mat3_times(&inertia, response_to(&response, sides[side], 1 / bodies[side]->mass).angular);
         }
         if (driven && row < law_rows(system->law))
-            record.opening[row] =
-                system->offset.at[contact_system_index(system, index) + (size_t)row * LANES] -
-                twist_dot(sides[0], bodies[0]->velocity) - twist_dot(sides[1], bodies[1]->velocity);
+            record.opening[row] = entries_get(contact_system_offsets(system),
+                                              contact_system_index(system, index) + (size_t)row * LANES) -
+                                  twist_dot(sides[0], bodies[0]->velocity) -
+                                  twist_dot(sides[1], bodies[1]->velocity);
     }
     return record;
 }

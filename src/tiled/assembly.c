@@ -4,11 +4,15 @@
 #include <assert.h>
 
 #include "tiled/colouring.h"
+#include "tiled/lean.h"
+#include "tiled/single_stand_in.h"
 
 void assemble_empty(ContactSystem *system) {
     system->single.is_judged = system->single.is_current = false;
     system->tiles.count = system->spans.count = system->colours.count = system->lanes.count = 0;
-    system->batches.count = system->alike.count = system->levers.count = system->slides.count = 0;
+    system->extremes = (LaneExtremes){0, INFINITY, 0};
+    system->blocks = system->batches.count = system->single.batches.count = 0;
+    system->alike.count = system->levers.count = system->slides.count = 0;
     system->friction.count = system->mobility.count = system->tangent_mobility.count = 0;
     system->offset.count = system->impulse.count = system->pull.count = 0;
     system->compliance.count = system->tangent_compliance.count = 0;
@@ -26,13 +30,29 @@ static BodyTraits traits_of(const Body *body, const Controls *controls) {
                         .jointed = type->mechanism != NO_MECHANISM};
 }
 
-void contact_system_begin(ContactSystem *system, JointTable *joints) {
+static void choose_precision(ContactSystem *system, bool is_lean) {
+    system->is_lean = is_lean;
+    if (!is_lean)
+        return;
+    Units units = system->single.units = lean_units(system->step);
+    const double each[ENTRY_UNITS] = {[OF_RATIO] = 1,
+                                      [OF_SPEED] = units.speed,
+                                      [OF_IMPULSE] = units.speed * units.mass,
+                                      [OF_MOBILITY] = 1 / units.mass};
+    for (int unit = 0; unit < ENTRY_UNITS; unit++) {
+        system->lean_units[unit][0] = each[unit];
+        system->lean_units[unit][1] = 1 / each[unit];
+    }
+}
+
+void contact_system_begin(ContactSystem *system, JointTable *joints, bool is_lean) {
     const Bodies *bodies = &system->domain->bodies;
     system->comm = system->domain->comm;
     system->uses = system->controls->uses;
     system->law = controls_friction_law(system->controls);
     cell_coupling_begin(&system->coupling, &system->domain->cell);
     system->closings = closings_begin(system->joints.machinery, &system->domain->cell);
+    choose_precision(system, is_lean);
     assemble_empty(system);
     assemble_joint_blocks(system, joints);
 
@@ -45,18 +65,24 @@ void contact_system_begin(ContactSystem *system, JointTable *joints) {
 
 void assemble_spare_blocks(ContactSystem *system, size_t end) {
     assert(end * LANES <= INT32_MAX);
-    array_extend_zeroed(&system->batches, end);
+    bool lean = system->is_lean;
+    size_t lanes = end * LANES, entries = lanes * (size_t)law_rows(system->law);
+    system->blocks = end;
+    if (lean)
+        array_extend_zeroed(&system->single.batches, end);
+    else
+        array_extend_zeroed(&system->batches, end);
     if (system->uses.pull)
-        doubles_extend(&system->pull, end * LANES * (size_t)law_rows(system->law), 0);
+        doubles_extend(&system->pull, entries, 0);
     if (system->uses.compliance) {
-        doubles_extend(&system->compliance, end * LANES, 0);
-        doubles_extend(&system->tangent_compliance, end * LANES, 0);
+        lane_array_extend(&system->compliance, lanes, lean, 0);
+        lane_array_extend(&system->tangent_compliance, lanes, lean, 0);
     }
-    doubles_extend(&system->friction, end * LANES, 0);
-    doubles_extend(&system->mobility, end * LANES, 1);
-    doubles_extend(&system->tangent_mobility, end * LANES, 1);
-    doubles_extend(&system->offset, end * LANES * (size_t)law_rows(system->law), 0);
-    doubles_extend(&system->impulse, end * LANES * (size_t)law_rows(system->law), 0);
+    lane_array_extend(&system->friction, lanes, lean, 0);
+    lane_array_extend(&system->mobility, lanes, lean, 1);
+    lane_array_extend(&system->tangent_mobility, lanes, lean, 1);
+    lane_array_extend(&system->offset, entries, lean, 0);
+    lane_array_extend(&system->impulse, entries, lean, 0);
 }
 
 static void mark_alike(ContactSystem *system, size_t blocks, unsigned flags) {
@@ -70,7 +96,7 @@ static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GRO
     TileBlocks tile = {.first_levers = system->levers.count,
                        .first_slides = system->slides.count,
                        .first_colour = system->colours.count};
-    size_t end = system->batches.count;
+    size_t end = system->blocks;
     for (size_t colour = 0; colour < ALL_COLOURS; colour++) {
         if (colour % COLOURS == 0)
             tile.first_block[colour / COLOURS] = end;
@@ -101,13 +127,10 @@ static bool add_contact(ContactSystem *system, const TileBlocks *tile, const New
         system->table->closings.at[index] = (Closing){0};
     if (system->uses.spring_history)
         system->table->springs.at[index] = (SpringHistory){0};
-    bool acts = assemble_lane(
-        system, contact, index, lane,
-        block < general ? NULL : &system->levers.at[tile->first_levers + block - general],
-        block < restrained ? NULL : &system->slides.at[tile->first_slides + block - restrained]);
-    for (int side = 0; side < 2 && acts; side++)
-        system->batches.at[block].slot[side][lane % LANES] = placing.slot[side];
-    return acts;
+    return assemble_lane(system, contact, index, &placing,
+                         block < general ? NULL : &system->levers.at[tile->first_levers + block - general],
+                         block < restrained ? NULL
+                                            : &system->slides.at[tile->first_slides + block - restrained]);
 }
 
 TileBlocks *assemble_tile_layout(ContactSystem *system) {
@@ -140,11 +163,11 @@ static int32_t body_behind(const ContactSystem *system, int32_t guest) {
 }
 
 static void couple_to_cell(ContactSystem *system, const NewContact *contacts, size_t count) {
-    array_extend_zeroed(&system->coupling.images, system->batches.count);
+    array_extend_zeroed(&system->coupling.images, system->blocks);
     for (size_t i = 0; i < count; i++) {
         size_t lane = (size_t)system->placings.at[i].lane;
         const Body *guest = &system->domain->bodies.at[contacts[i].guest];
-        if (!batch_lane_is_spare(&system->batches.at[lane / LANES], lane))
+        if (contact_system_slot(system, lane, 0) + contact_system_slot(system, lane, 1) > 0)
             cell_coupling_put(&system->coupling, lane, guest,
                               body_cell_axes(system->scene, system->controls, guest),
                               contacts[i].point.arm_b);
@@ -192,6 +215,10 @@ void assemble_weights(ContactSystem *system) {
     }
     assemble_resistance_weights(system);
     array_resize(&system->asleep, system->alike.count);
+    if (system->is_lean) {
+        single_follow_assembly(system);
+        return;
+    }
     system->earlier_slots.count = 0;
     array_resize(&system->earlier_slots, system->slots.count);
     system->earlier_slots.at[0] = (Slot){0};
@@ -203,10 +230,12 @@ void contact_system_end(ContactSystem *system, const Halo *halo) {
     copies_connect(&system->copies, system->domain, halo, &system->origins, &system->slots);
     assemble_weights(system);
     joint_system_weigh(&system->joints, system->slots.at);
-    int64_t totals[] = {(int64_t)system->lanes.count, (int64_t)system->joints.rows.count};
+    int64_t totals[] = {(int64_t)system->lanes.count, (int64_t)system->joints.rows.count,
+                        lean_is_outgrown(system)};
     comm_sum_each(system->domain->comm, totals, COUNT_OF(totals));
     system->table->total = system->total_contacts = totals[0];
     system->total_joint_rows = totals[1];
+    system->is_outgrown = totals[2] > 0;
 }
 
 void contact_system_shed(ContactSystem *system) {

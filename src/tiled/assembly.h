@@ -18,7 +18,7 @@ void assemble_spare_blocks(ContactSystem *system, size_t end);
 /* Fills a contact's lane; `index` is its place in the table. `levers` is null in a round batch, and `slides`
    in all but a restrained one. Returns false, and leaves the lane spare, if nothing can move along the
    normal. */
-bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, size_t lane,
+bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, const Placing *placing,
                    Levers *levers, Slides *slides);
 
 /* The same and the rest of adding a contact, for most of them: round, and between grains. */

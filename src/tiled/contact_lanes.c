@@ -9,6 +9,7 @@
 #define IMMOBILE 1e-12
 #define LEAST_TANGENT_MOBILITY 1e-6
 
+/* A lane's numbers are all found before any is stored, since a lean system rounds them. */
 typedef struct Lane {
     size_t contact, number;
     Vec3 axis[3];
@@ -16,7 +17,49 @@ typedef struct Lane {
     Slides *slides;
     const Laws *laws;
     bool is_common; /* between two grains that are both free */
+    Vec3 offset, impulse;
+    double friction, mobility, tangent_mobility, compliance, tangent_compliance;
 } Lane;
+
+static inline void store_in_batch(ContactSystem *system, const Lane *lane, const int32_t slots[2]) {
+    size_t number = lane->number, block = number / LANES, place = number % LANES;
+    if (system->is_lean) {
+        SingleBatch *batch = &system->single.batches.at[block];
+        for (int side = 0; side < 2; side++)
+            batch->slot[side][place] = SINGLE_SLOT_STRIDE * slots[side];
+        for (int axis = 0; axis < 3; axis++)
+            batch->normal[axis][place] = (float)vec3_component(lane->axis[0], axis);
+    } else {
+        for (int side = 0; side < 2; side++)
+            system->batches.at[block].slot[side][place] = slots[side];
+        put_lane_vector(system->batches.at[block].normal, number, lane->axis[0]);
+    }
+}
+
+static inline void store_lane(ContactSystem *system, const Lane *lane, const int32_t slots[2]) {
+    size_t number = lane->number;
+    int rows = law_rows(system->law);
+    LaneExtremes *seen = &system->extremes;
+    *seen = (LaneExtremes){greater(lane->impulse.x * (lane->mobility - lane->compliance), seen->load),
+                           lesser(lane->mobility, seen->least_mobility),
+                           greater(lane->mobility, seen->most_mobility)};
+    store_in_batch(system, lane, slots);
+    entries_set_rows(contact_system_offsets(system), vector_index(number, rows), rows, lane->offset);
+    entries_set_rows(contact_system_impulses(system), vector_index(number, rows), rows, lane->impulse);
+    entries_set(contact_system_frictions(system), number, lane->friction);
+    entries_set(contact_system_mobilities(system, &system->mobility), number, lane->mobility);
+    entries_set(contact_system_mobilities(system, &system->tangent_mobility), number, lane->tangent_mobility);
+    if (!system->uses.compliance)
+        return;
+    entries_set(contact_system_mobilities(system, &system->compliance), number, lane->compliance);
+    entries_set(contact_system_mobilities(system, &system->tangent_compliance), number,
+                lane->tangent_compliance);
+}
+
+static inline Vec3 rows_along(const Lane *lane, Vec3 vector) {
+    return (Vec3){vec3_dot(lane->axis[0], vector), vec3_dot(lane->axis[1], vector),
+                  vec3_dot(lane->axis[2], vector)};
+}
 
 /* Returns the body's part of the three diagonal entries of N, at unit mass. */
 static Vec3 put_levers(const Lane *lane, int side, Response response, Vec3 arm) {
@@ -31,7 +74,7 @@ static Vec3 put_levers(const Lane *lane, int side, Response response, Vec3 arm) 
     return (Vec3){diagonal[0], diagonal[1], diagonal[2]};
 }
 
-static bool put_mobility(ContactSystem *system, const NewContact *contact, const Lane *lane) {
+static bool find_mobility(const ContactSystem *system, const NewContact *contact, Lane *lane) {
     Vec3 diagonal = {0};
     double unrestrained = 0;
     for (int side = 0; side < 2; side++) {
@@ -48,89 +91,63 @@ static bool put_mobility(ContactSystem *system, const NewContact *contact, const
         /* A weld still holds across its normal. That row yields, since its bodies cannot. */
         if (!contact->is_welded || unrestrained == 0)
             return false;
-        system->compliance.at[lane->number] = unrestrained;
+        lane->compliance = unrestrained;
     }
-    system->mobility.at[lane->number] = diagonal.x;
-    system->tangent_mobility.at[lane->number] =
-        greater((diagonal.y + diagonal.z) / 2, LEAST_TANGENT_MOBILITY * diagonal.x);
+    lane->mobility = diagonal.x;
+    lane->tangent_mobility = greater((diagonal.y + diagonal.z) / 2, LEAST_TANGENT_MOBILITY * diagonal.x);
     return true;
 }
 
-static inline void put_tangent_spring(ContactSystem *system, const NewContact *contact, const Lane *lane,
+static inline void put_tangent_spring(ContactSystem *system, const NewContact *contact, Lane *lane,
                                       TangentRows rows) {
     SpringHistory *spring = &system->table->springs.at[lane->contact];
     spring->carried = vec3_add_scaled(contact->shear, contact->load, lane->axis[0]);
     spring->shear = vec3_all(0);
     spring->share = rows.share;
     spring->energy = spring_energy(contact);
-    system->tangent_mobility.at[lane->number] += system->tangent_compliance.at[lane->number] =
-        rows.compliance;
-    if (system->law == LAW_NONE)
-        return;
-    double *offset = system->offset.at + vector_index(lane->number, 3);
-    offset[LANES] += vec3_dot(lane->axis[1], rows.offset);
-    offset[LANES + LANES] += vec3_dot(lane->axis[2], rows.offset);
+    lane->tangent_mobility += lane->tangent_compliance = rows.compliance;
+    lane->offset.y += vec3_dot(lane->axis[1], rows.offset);
+    lane->offset.z += vec3_dot(lane->axis[2], rows.offset);
 }
 
 /* Under restitution or compliance. Returns what that adds to the offset. */
-static inline double put_closing(ContactSystem *system, const NewContact *contact, const Lane *lane,
-                                 double free_rate) {
+static inline double put_closing(ContactSystem *system, const NewContact *contact, Lane *lane) {
     const Body *bodies = system->domain->bodies.at;
-    PlacedContact placed = {contact,
-                            &bodies[contact->host],
-                            &bodies[contact->guest],
-                            lane->laws,
-                            lane->axis,
-                            free_rate,
-                            system->mobility.at[lane->number],
-                            lane->is_common};
+    PlacedContact placed = {contact,    &bodies[contact->host], &bodies[contact->guest], lane->laws,
+                            lane->axis, lane->offset.x,         lane->mobility,          lane->is_common};
     ClosingRows rows = closing_rows(&system->table->closings.at[lane->contact], &system->closings, &placed);
     if (system->uses.spring_history)
         put_tangent_spring(system, contact, lane, rows.tangents);
     if (system->uses.compliance)
-        system->mobility.at[lane->number] += system->compliance.at[lane->number] = rows.normal.compliance;
+        lane->mobility += lane->compliance = rows.normal.compliance;
     return rows.normal.offset;
 }
 
-static void put_weld(ContactSystem *system, const Lane *lane) {
+static void add_weld(const ContactSystem *system, Lane *lane) {
     const Weld *weld = weld_of(system->table, lane->contact);
-    size_t number = lane->number;
-    system->friction.at[number] = WELDED * weld->weight;
+    lane->friction = WELDED * weld->weight;
     if (weld->normal_compliance > 0)
-        system->compliance.at[number] = weld->normal_compliance;
-    system->mobility.at[number] += system->compliance.at[number];
-    system->tangent_mobility.at[number] += system->tangent_compliance.at[number] = weld->shear_compliance;
-    for (size_t row = 0; row < 3; row++)
-        system->offset.at[vector_index(number, 3) + row * LANES] +=
-            vec3_dot(lane->axis[row], weld->offset.linear);
+        lane->compliance = weld->normal_compliance;
+    lane->mobility += lane->compliance;
+    lane->tangent_mobility += lane->tangent_compliance = weld->shear_compliance;
+    lane->offset = vec3_add(lane->offset, rows_along(lane, weld->offset.linear));
 }
 
-static inline void add_gap(ContactSystem *system, const NewContact *contact, const Lane *lane,
-                           double *offset) {
-    *offset += system->uses.restitution || system->uses.compliance
-                   ? put_closing(system, contact, lane, *offset)
-                   : gap_speed(system->step, contact->point.gap);
+static inline void add_gap(ContactSystem *system, const NewContact *contact, Lane *lane) {
+    double added = system->uses.restitution || system->uses.compliance
+                       ? put_closing(system, contact, lane)
+                       : gap_speed(system->step, contact->point.gap);
+    lane->offset.x += added;
     if (contact->leeway > 0)
-        *offset -= leeway_repaid(contact->leeway, contact->point.gap, contact->size) / system->step->length;
+        lane->offset.x -=
+            leeway_repaid(contact->leeway, contact->point.gap, contact->size) / system->step->length;
 }
 
-bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, size_t lane,
-                   Levers *levers, Slides *slides) {
+/* Of the host's surface beside the guest's, without contacts. */
+static Vec3 free_velocity(const ContactSystem *system, const NewContact *contact) {
     const Body *host = &system->domain->bodies.at[contact->host],
                *guest = &system->domain->bodies.at[contact->guest];
     const ContactPoint *point = &contact->point;
-    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
-    Lane self = {index, lane, {point->normal}, levers, slides, laws, false};
-    vec3_tangents(point->normal, &self.axis[1], &self.axis[2]);
-    put_lane_vector(system->batches.at[lane / LANES].normal, lane, point->normal);
-    if (!put_mobility(system, contact, &self))
-        return false;
-    /* The scene has foreseen every law that a contact has. */
-    assert(system->controls->uses.friction || laws->friction == 0);
-    assert(system->controls->uses.restitution || laws->restitution == 0);
-    assert(system->controls->uses.compliance || !laws_yield(laws));
-    system->friction.at[lane] = laws->friction;
-
     Vec3 velocity =
         vec3_sub(velocity_at(&host->velocity, point->arm_a), velocity_at(&guest->velocity, point->arm_b));
     if (body_is_fixed(guest) && vec3_dot(guest->velocity.angular, guest->velocity.angular) > 0) {
@@ -152,18 +169,35 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
     if (cell->walled)
         velocity = vec3_sub(velocity, guest_wall_velocity(system->scene, system->controls, cell, guest,
                                                           point->arm_b, cell->state->rate));
-    int rows = law_rows(system->law);
-    size_t at = vector_index(lane, rows);
-    for (int row = 0; row < rows; row++) {
-        system->offset.at[at + (size_t)row * LANES] = vec3_dot(self.axis[row], velocity);
-        system->impulse.at[at + (size_t)row * LANES] = vec3_dot(self.axis[row], contact->impulse);
+    return velocity;
+}
+
+bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, const Placing *placing,
+                   Levers *levers, Slides *slides) {
+    const Body *bodies = system->domain->bodies.at;
+    const Laws *laws =
+        controls_laws(system->controls, bodies[contact->host].entry, bodies[contact->guest].entry);
+    Lane lane = {index, (size_t)placing->lane, {contact->point.normal}, levers, slides, laws,
+                 false, .compliance = 0};
+    vec3_tangents(lane.axis[0], &lane.axis[1], &lane.axis[2]);
+    if (!find_mobility(system, contact, &lane)) {
+        store_in_batch(system, &lane, (int32_t[2]){0, 0});
+        return false;
     }
+    /* The scene has foreseen every law that a contact has. */
+    assert(system->controls->uses.friction || laws->friction == 0);
+    assert(system->controls->uses.restitution || laws->restitution == 0);
+    assert(system->controls->uses.compliance || !laws_yield(laws));
+    lane.friction = laws->friction;
+    lane.offset = rows_along(&lane, free_velocity(system, contact));
+    lane.impulse = rows_along(&lane, contact->impulse);
     if (contact->is_welded)
-        put_weld(system, &self);
+        add_weld(system, &lane);
     else
-        add_gap(system, contact, &self, &system->offset.at[at]);
+        add_gap(system, contact, &lane);
     if (contact->pull > 0)
-        system->impulse.at[at] += system->pull.at[at] = contact->pull;
+        lane.impulse.x += system->pull.at[vector_index(lane.number, law_rows(system->law))] = contact->pull;
+    store_lane(system, &lane, placing->slot);
     return true;
 }
 
@@ -171,39 +205,39 @@ void assemble_between_grains(ContactSystem *system, const NewContact *contact, s
                              const Placing *placing) {
     const Body *host = &system->domain->bodies.at[contact->host],
                *guest = &system->domain->bodies.at[contact->guest];
-    size_t lane = (size_t)placing->lane, at = vector_index(lane, law_rows(system->law));
+    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
     Vec3 normal = contact->point.normal, first, second;
-    Vec3 linear = vec3_sub(host->velocity.linear, guest->velocity.linear);
-    Batch *batch = &system->batches.at[lane / LANES];
-    put_lane_vector(batch->normal, lane, normal);
-    batch->slot[0][lane % LANES] = placing->slot[0];
-    batch->slot[1][lane % LANES] = placing->slot[1];
+    vec3_tangents(normal, &first, &second);
+    Vec3 linear = vec3_sub(host->velocity.linear, guest->velocity.linear),
+         rim = vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
+                               guest->velocity.angular);
     double mobility =
         system->traits.at[contact->host].inverse_mass + system->traits.at[contact->guest].inverse_mass;
-    system->mobility.at[lane] = mobility;
-    system->tangent_mobility.at[lane] = (1 + SPHERE_RESPONSE) * mobility;
-    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
-    system->friction.at[lane] = laws->friction;
-    double *offset = system->offset.at + at, *impulse = system->impulse.at + at;
-    offset[0] = vec3_dot(normal, linear);
-    impulse[0] = vec3_dot(normal, contact->impulse);
-    vec3_tangents(normal, &first, &second);
-    if (system->law != LAW_NONE) {
-        Vec3 rim = vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
-                                   guest->velocity.angular);
-        offset[LANES] = vec3_dot(first, linear) - vec3_dot(second, rim);
-        offset[LANES + LANES] = vec3_dot(second, linear) + vec3_dot(first, rim);
-        impulse[LANES] = vec3_dot(first, contact->impulse);
-        impulse[LANES + LANES] = vec3_dot(second, contact->impulse);
-    }
-    add_gap(system, contact, &(Lane){index, lane, {normal, first, second}, NULL, NULL, laws, true}, offset);
+    Lane lane = {index,
+                 (size_t)placing->lane,
+                 {normal, first, second},
+                 NULL,
+                 NULL,
+                 laws,
+                 true,
+                 {vec3_dot(normal, linear), vec3_dot(first, linear) - vec3_dot(second, rim),
+                  vec3_dot(second, linear) + vec3_dot(first, rim)},
+                 {vec3_dot(normal, contact->impulse), vec3_dot(first, contact->impulse),
+                  vec3_dot(second, contact->impulse)},
+                 laws->friction,
+                 mobility,
+                 (1 + SPHERE_RESPONSE) * mobility,
+                 0,
+                 0};
+    add_gap(system, contact, &lane);
+    store_lane(system, &lane, placing->slot);
 }
 
-static void add_own_block(Levers *levers, const Slides *slides, const Batch *batch, size_t lane, int side,
+static void add_own_block(Levers *levers, const Slides *slides, Vec3 normal, size_t lane, int side,
                           double inverse_mass) {
     Twist rows[3] = {{vec3_axis(0), {0, 0, 0}}, {vec3_axis(1), {0, 0, 0}}, {vec3_axis(2), {0, 0, 0}}};
     if (slides) {
-        rows[0].linear = lane_vector(batch->normal, lane);
+        rows[0].linear = normal;
         vec3_tangents(rows[0].linear, &rows[1].linear, &rows[2].linear);
     }
     for (int row = 0, entry = 0; row < 3; row++) {
@@ -217,11 +251,14 @@ static void add_own_block(Levers *levers, const Slides *slides, const Batch *bat
 
 void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers) {
     for (size_t i = 0; i < run.blocks.end - run.blocks.first; i++) {
-        const Batch *batch = &system->batches.at[run.blocks.first + i];
-        for (int side = 0; side < 2; side++)
-            for (size_t lane = 0; lane < LANES; lane++)
-                if (batch->slot[side][lane])
-                    add_own_block(&levers[i], run.slides ? (const Slides *)run.slides + i : NULL, batch, lane,
-                                  side, system->slots.at[batch->slot[side][lane]].inverse_mass);
+        const Slides *slides = run.slides ? (const Slides *)run.slides + i : NULL;
+        for (int side = 0; side < 2; side++) {
+            for (size_t place = 0, lane = (run.blocks.first + i) * LANES; place < LANES; place++, lane++) {
+                size_t slot = contact_system_slot(system, lane, side);
+                if (slot > 0)
+                    add_own_block(&levers[i], slides, contact_system_lane_normal(system, lane), place, side,
+                                  system->slots.at[slot].inverse_mass);
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@
 #include "contact/table.h"
 #include "tiled/cell_coupling.h"
 #include "tiled/copies.h"
+#include "tiled/entries.h"
 #include "tiled/joint_system.h"
 #include "tiled/resistances.h"
 #include "tiled/single_precision.h"
@@ -23,6 +24,14 @@ typedef struct BodyTraits {
     bool fixed, jointed;
 } BodyTraits;
 
+/* Among the contacts of an assembly. The load is a normal impulse to start from, as a speed. */
+typedef struct LaneExtremes {
+    double load, least_mobility, most_mobility;
+} LaneExtremes;
+
+/* The units of a lean system's entries. */
+typedef enum Quantity { OF_RATIO, OF_SPEED, OF_IMPULSE, OF_MOBILITY, ENTRY_UNITS } EntryUnit;
+
 typedef struct ContactSystem {
     const Scene *scene; /* this and the next four are null for a stored problem */
     const Step *step;
@@ -34,6 +43,11 @@ typedef struct ContactSystem {
     const Kernels *kernels;
     FrictionLaw law;
     int64_t total_contacts, total_joint_rows;
+    bool is_lean;                      /* see lean.h */
+    bool is_outgrown;                  /* likewise; on any rank, by the latest assembly */
+    double lean_units[ENTRY_UNITS][2]; /* each, and its inverse */
+    LaneExtremes extremes;
+    size_t blocks; /* of contacts, twins and joints */
 
     ARRAY(TileBlocks) tiles; /* parallel to the domain's tiles */
     ARRAY(Span) spans;       /* of each tile, then of their twins, and then of each mechanism */
@@ -47,13 +61,13 @@ typedef struct ContactSystem {
     CellCoupling coupling;
 
     /* These are empty unless the scene uses their laws. */
-    Doubles pull;                           /* a vector; `impulse` includes it */
-    Doubles pulled;                         /* another, for the offset or the impulse without it */
-    Doubles compliance, tangent_compliance; /* by lane */
+    Doubles pull;                             /* a vector; `impulse` includes it */
+    Doubles pulled;                           /* another, for the offset or the impulse without it */
+    LaneArray compliance, tangent_compliance; /* by lane */
     ResistanceSystem resistances;
 
-    Doubles friction, mobility, tangent_mobility, offset, impulse;
-    const double *velocity; /* of the latest solve */
+    LaneArray friction, mobility, tangent_mobility, offset, impulse;
+    const void *velocity; /* of the latest solve */
 
     SlotOrigins origins;
     Slots slots, earlier_slots;
@@ -73,7 +87,7 @@ typedef struct ContactSystem {
 
 /* Assembly: begin, add each of the domain's tiles in order, and end, which is collective. The bodies have
  * their free velocities. A tile's contacts are the latest in the table. */
-void contact_system_begin(ContactSystem *system, JointTable *joints);
+void contact_system_begin(ContactSystem *system, JointTable *joints, bool is_lean);
 void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count);
 void contact_system_end(ContactSystem *system, const Halo *halo);
 void contact_system_free(ContactSystem *system);
@@ -81,7 +95,8 @@ void contact_system_free(ContactSystem *system);
 /* Between steps. Gives back the storage that only a solve needs; the next one makes it again. */
 void contact_system_shed(ContactSystem *system);
 
-/* The problem on these contacts under any law, for an offset with that law's rows. */
+/* The problem on these contacts under any law, in the system's precision, for an offset with that law's rows.
+ */
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset);
 
 /* About 16 MB of what a sweep reads. */
@@ -114,10 +129,48 @@ static inline Response contact_system_body_response(const ContactSystem *system,
                          named ? system->joints.machinery->named[body->entry].least_moment : 0);
 }
 
+/* For any of its vectors, or arrays by lane. */
+static inline Entries contact_system_entries(const ContactSystem *system, const void *at, EntryUnit unit) {
+    return (Entries){(void *)at, system->is_lean, system->lean_units[unit][0], system->lean_units[unit][1]};
+}
+
+static inline Entries contact_system_impulses(const ContactSystem *system) {
+    return contact_system_entries(system, system->impulse.at, OF_IMPULSE);
+}
+
+static inline Entries contact_system_offsets(const ContactSystem *system) {
+    return contact_system_entries(system, system->offset.at, OF_SPEED);
+}
+
+static inline Entries contact_system_velocities(const ContactSystem *system) {
+    return contact_system_entries(system, system->velocity, OF_SPEED);
+}
+
+static inline Entries contact_system_mobilities(const ContactSystem *system, const LaneArray *array) {
+    return contact_system_entries(system, array->at, OF_MOBILITY);
+}
+
+static inline Entries contact_system_frictions(const ContactSystem *system) {
+    return contact_system_entries(system, system->friction.at, OF_RATIO);
+}
+
+static inline size_t contact_system_slot(const ContactSystem *system, size_t lane, int side) {
+    return system->is_lean
+               ? (size_t)system->single.batches.at[lane / LANES].slot[side][lane % LANES] / SINGLE_SLOT_STRIDE
+               : (size_t)system->batches.at[lane / LANES].slot[side][lane % LANES];
+}
+
+static inline Vec3 contact_system_lane_normal(const ContactSystem *system, size_t lane) {
+    if (!system->is_lean)
+        return lane_vector(((const Batch *)system->batches.at)[lane / LANES].normal, lane);
+    const SingleBatch *batch = &system->single.batches.at[lane / LANES];
+    return (Vec3){batch->normal[0][lane % LANES], batch->normal[1][lane % LANES],
+                  batch->normal[2][lane % LANES]};
+}
+
 static inline Vec3 contact_system_normal(const ContactSystem *system, size_t contact) {
     size_t lane = (size_t)system->lanes.at[contact];
-    const Batch *batch = &system->batches.at[lane / LANES];
-    return lane_vector(batch->normal, lane);
+    return contact_system_lane_normal(system, lane);
 }
 
 /* Where a contact's normal entry lies in a vector. */

@@ -33,7 +33,7 @@ void contact_system_levers(const ContactSystem *system, size_t contact, int row,
         if (slides)
             lever.linear =
                 vec3_times(lever.linear, lane_vector(slides[block - run.blocks.first].free[side], lane));
-        sides[side] = system->batches.at[block].slot[side][lane % LANES] ? lever : (Twist){0};
+        sides[side] = contact_system_slot(system, lane, side) ? lever : (Twist){0};
     }
 }
 

@@ -51,7 +51,7 @@ static void put_row(ContactSystem *system, const JointRow *row, size_t lane) {
 
 void assemble_joint_lanes(ContactSystem *system) {
     JointSystem *joints = &system->joints;
-    joints->lanes = (Span){system->batches.count, system->batches.count};
+    joints->lanes = (Span){system->blocks, system->blocks};
     for (size_t b = 0; b < joints->blocks.count; b++) {
         Span span = {joints->lanes.end, joints->lanes.end + (joints->blocks.at[b].rows + LANES - 1) / LANES};
         joints->blocks.at[b].first_lane = span.first * LANES;

@@ -36,10 +36,6 @@ static inline Twist slot_velocity(const Slot *slot) {
                    {slot->rim[0], slot->rim[1], slot->rim[2]}};
 }
 
-static inline bool batch_lane_is_spare(const Batch *batch, size_t lane) {
-    return (batch->slot[0][lane % LANES] | batch->slot[1][lane % LANES]) == 0;
-}
-
 /* From an array of slots in either precision. */
 static inline Slot slots_get(const void *slots, bool single, size_t index) {
     if (!single)

@@ -49,7 +49,7 @@ static void add_resistance(ContactSystem *system, const NewContact *contact, siz
     Mat3 frame = {{contact->point.normal}};
     vec3_tangents(frame.column[0], &frame.column[1], &frame.column[2]);
     for (int side = 0; side < 2; side++) {
-        if (system->batches.at[lane / LANES].slot[side][lane % LANES] == 0)
+        if (contact_system_slot(system, lane, side) == 0)
             continue;
         double arm = side ? -size : size, lever = own->lever[side][lane % LANES] = arm / bodies[side]->radius;
         mobility +=
@@ -74,8 +74,8 @@ static void add_resistance(ContactSystem *system, const NewContact *contact, siz
 
 void assemble_tile_resistances(ContactSystem *system, const TileBlocks *tile, const NewContact *contacts) {
     ResistanceSystem *resistances = &system->resistances;
-    array_extend_zeroed(&resistances->batches, system->batches.count);
-    array_extend_zeroed(&resistances->starts, system->batches.count);
+    array_extend_zeroed(&resistances->batches, system->blocks);
+    array_extend_zeroed(&resistances->starts, system->blocks);
     array_extend_zeroed(&resistances->levers, system->levers.count);
     for (size_t i = 0; i < system->placings.count; i++) {
         const Body *bodies = system->domain->bodies.at;
@@ -91,9 +91,21 @@ void assemble_tile_resistances(ContactSystem *system, const TileBlocks *tile, co
     }
 }
 
+static void put_twin(const ContactSystem *system, const TwinStart *start, size_t lane) {
+    entries_set_rows(contact_system_offsets(system), vector_index(lane, 3), 3,
+                     lane_vector(start->rate, lane));
+    entries_set_rows(contact_system_impulses(system), vector_index(lane, 3), 3,
+                     lane_vector(start->impulse, lane));
+    if (!(start->mobility[lane % LANES] > 0))
+        return;
+    entries_set(contact_system_mobilities(system, &system->mobility), lane, start->mobility[lane % LANES]);
+    entries_set(contact_system_mobilities(system, &system->tangent_mobility), lane,
+                start->mobility[lane % LANES]);
+}
+
 void assemble_resistance_lanes(ContactSystem *system) {
     ResistanceSystem *resistances = &system->resistances;
-    size_t first = system->batches.count;
+    size_t first = system->blocks;
     resistances->blocks = (Span){first, first + resistances->starts.count};
     assemble_spare_blocks(system, resistances->blocks.end);
     for (size_t t = 0; t < system->tiles.count && system->uses.resistance; t++) {
@@ -105,11 +117,8 @@ void assemble_resistance_lanes(ContactSystem *system) {
         assert(law_rows(system->law) == 3);
         const TwinStart *start = &resistances->starts.at[block];
         size_t lane = (first + block) * LANES;
-        memcpy(system->offset.at + vector_index(lane, 3), start->rate, sizeof start->rate);
-        memcpy(system->impulse.at + vector_index(lane, 3), start->impulse, sizeof start->impulse);
         for (size_t i = 0; i < LANES; i++)
-            system->mobility.at[lane + i] = system->tangent_mobility.at[lane + i] =
-                start->mobility[i] > 0 ? start->mobility[i] : 1;
+            put_twin(system, start, lane + i);
         for (size_t i = 0; i < LANES && system->uses.welds; i++) {
             system->compliance.at[lane + i] = system->tangent_compliance.at[lane + i] = start->compliance[i];
             system->friction.at[lane + i] = lesser(resistances->batches.at[block].spinning[i], 0);
@@ -146,11 +155,13 @@ static void weigh_general(TorqueLevers *levers, const Levers *forces, size_t lan
 static void weigh_tile(ContactSystem *system, const TileBlocks *tile) {
     size_t general = tile->first_block[BATCH_GENERAL];
     for (size_t block = tile->first_block[0]; block < tile->first_block[BATCH_KINDS]; block++) {
-        const Batch *batch = &system->batches.at[block];
         size_t levers = tile->first_levers + block - general;
         for (size_t lane = 0; lane < LANES; lane++) {
-            double responses[] = {SPHERE_RESPONSE * system->slots.at[batch->slot[0][lane]].inverse_mass,
-                                  SPHERE_RESPONSE * system->slots.at[batch->slot[1][lane]].inverse_mass};
+            double responses[] = {
+                SPHERE_RESPONSE *
+                    system->slots.at[contact_system_slot(system, block * LANES + lane, 0)].inverse_mass,
+                SPHERE_RESPONSE *
+                    system->slots.at[contact_system_slot(system, block * LANES + lane, 1)].inverse_mass};
             if (block < general)
                 weigh_round(&system->resistances.batches.at[block], lane, responses);
             else

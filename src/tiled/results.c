@@ -19,9 +19,13 @@ Problem contact_system_pose(ContactSystem *system) {
 Twist contact_system_response(const ContactSystem *system, size_t body) {
     const Body *self = &system->domain->bodies.at[body];
     const Indices *slots = &system->copies.slot_of_body;
+    bool lean = system->is_lean;
+    const char *all = lean ? (const void *)system->single.slots.at : system->slots.at;
     if (body + LOOK_AHEAD < slots->count)
-        prefetch_line(&system->slots.at[slots->at[body + LOOK_AHEAD]]);
-    Twist change = slot_velocity(&system->slots.at[slots->at[body]]);
+        prefetch_line(all +
+                      (size_t)slots->at[body + LOOK_AHEAD] * (lean ? sizeof(SingleSlot) : sizeof(Slot)));
+    Slot slot = slots_get(all, lean, (size_t)slots->at[body]);
+    Twist change = twist_scale(lean ? system->single.units.speed : 1, slot_velocity(&slot));
     Vec3 rim = change.angular;
     if (system->controls->types[self->entry].round)
         return (Twist){change.linear, {rim.x / self->radius, rim.y / self->radius, rim.z / self->radius}};
@@ -33,18 +37,18 @@ static double pull_at(const ContactSystem *system, size_t at) {
     return system->uses.pull ? system->pull.at[at] : 0;
 }
 
-static inline Vec3 impulse_of(const ContactSystem *system, size_t contact, size_t at) {
-    const double *rows = &system->impulse.at[at];
-    Vec3 normal = contact_system_normal(system, contact),
-         impulse = vec3_scale(rows[0] - pull_at(system, at), normal), first, second;
+/* From its rows, less any pull. */
+static inline Vec3 impulse_of(const ContactSystem *system, Vec3 normal, Vec3 rows, double pull) {
+    Vec3 impulse = vec3_scale(rows.x - pull, normal), first, second;
     if (system->law == LAW_NONE)
         return impulse;
     vec3_tangents(normal, &first, &second);
-    return vec3_add_scaled(vec3_add_scaled(impulse, rows[LANES], first), rows[LANES + LANES], second);
+    return vec3_add_scaled(vec3_add_scaled(impulse, rows.y, first), rows.z, second);
 }
 
 Vec3 contact_system_impulse(const ContactSystem *system, size_t contact) {
-    return impulse_of(system, contact, contact_system_index(system, contact));
+    return impulse_of(system, contact_system_normal(system, contact), rows_impulse(system, contact),
+                      pull_at(system, contact_system_index(system, contact)));
 }
 
 static inline void write_shear(SpringHistory *spring, Vec3 normal, Vec3 impulse, double span) {
@@ -58,65 +62,75 @@ static void write_impulses(const ContactSystem *system, size_t first, size_t end
     ContactTable *table = system->table;
     bool has_shear = table->springs.count > 0 && system->law != LAW_NONE;
     for (size_t i = first; i < end; i++) {
-        size_t at = contact_system_index(system, i);
-        double normal = system->impulse.at[at], pull = pull_at(system, at);
-        Vec3 impulse = table->impulses.at[i] = impulse_of(system, i, at);
+        Vec3 rows = rows_impulse(system, i), normal = contact_system_normal(system, i);
+        double pull = pull_at(system, contact_system_index(system, i));
+        Vec3 impulse = table->impulses.at[i] = impulse_of(system, normal, rows, pull);
         if (has_shear)
-            write_shear(&table->springs.at[i], contact_system_normal(system, i), impulse, system->step->span);
+            write_shear(&table->springs.at[i], normal, impulse, system->step->span);
         Contact *own = &table->contacts.at[i];
-        own->presses = (normal > 0) | own->welded;
-        own->bears = (normal != 0) | (pull > 0) | own->welded;
+        own->presses = (rows.x > 0) | own->welded;
+        own->bears = (rows.x != 0) | (pull > 0) | own->welded;
     }
 }
 
 static Vec3 torque_of(const ContactSystem *system, size_t contact) {
-    const double *rows = system->impulse.at + vector_index(system->resistances.blocks.first * LANES, 3) +
-                         contact_system_index(system, contact);
-    if (rows[0] == 0 && rows[LANES] == 0 && rows[LANES + LANES] == 0)
+    Vec3 rows = entries_get_rows(
+        contact_system_impulses(system),
+        vector_index(system->resistances.blocks.first * LANES, 3) + contact_system_index(system, contact), 3);
+    if (rows.x == 0 && rows.y == 0 && rows.z == 0)
         return vec3_all(0);
     Mat3 frame = {{contact_system_normal(system, contact)}};
     vec3_tangents(frame.column[0], &frame.column[1], &frame.column[2]);
-    return vec3_scale(system->table->contacts.at[contact].size,
-                      mat3_times(&frame, (Vec3){rows[0], rows[LANES], rows[LANES + LANES]}));
+    return vec3_scale(system->table->contacts.at[contact].size, mat3_times(&frame, rows));
 }
 
-static double tangential_length(const double *rows) {
-    return vec3_length((Vec3){rows[LANES], rows[LANES + LANES], 0});
+static double tangential_length(Vec3 rows) {
+    return vec3_length((Vec3){rows.y, rows.z, 0});
 }
 
 static bool slides(const ContactSystem *system, size_t contact) {
-    const double *rows = &system->impulse.at[contact_system_index(system, contact)];
+    Vec3 rows = rows_impulse(system, contact);
     return system->law == LAW_NONE ||
            tangential_length(rows) >=
-               NEARLY_SLIDING * system->friction.at[system->lanes.at[contact]] * rows[0];
+               NEARLY_SLIDING *
+                   entries_get(contact_system_frictions(system), (size_t)system->lanes.at[contact]) * rows.x;
 }
 
 /* Only a pull has a use for the slip. */
 static ContactOutcome outcome_of(const ContactSystem *system, size_t contact) {
     size_t at = contact_system_index(system, contact);
-    const double *velocity = system->velocity + at, step = system->step->length;
-    ContactOutcome outcome = {*velocity, step * *velocity, .pull = pull_at(system, at)};
+    double velocity = entries_get(contact_system_velocities(system), at), step = system->step->length;
+    ContactOutcome outcome = {velocity, step * velocity, .pull = pull_at(system, at)};
     if (outcome.pull > 0 && system->law != LAW_NONE && slides(system, contact))
-        outcome.slip = step * tangential_length(velocity);
+        outcome.slip = step * tangential_length(rows_velocity(system, contact));
     if (system->table->closings.count == 0)
         return outcome;
     const Closing *closing = &system->table->closings.at[contact];
-    double yielded = system->uses.compliance ? system->compliance.at[system->lanes.at[contact]] *
-                                                   (system->impulse.at[at] - outcome.pull)
-                                             : 0;
-    outcome.rate = closing->free_rate + *velocity - system->offset.at[at] - yielded;
+    double yielded = system->uses.compliance
+                         ? entries_get(contact_system_mobilities(system, &system->compliance),
+                                       (size_t)system->lanes.at[contact]) *
+                               (entries_get(contact_system_impulses(system), at) - outcome.pull)
+                         : 0;
+    outcome.rate = closing->free_rate + velocity - entries_get(contact_system_offsets(system), at) - yielded;
     outcome.end_gap = closing->gap + step * outcome.rate;
     return outcome;
 }
 
 static void write_outcomes(const ContactSystem *system, size_t tile) {
-    rows_fetch_normals(system, system->velocity, law_rows(system->law), tile);
+    rows_fetch_normals(system, contact_system_velocities(system), law_rows(system->law), tile);
     if (system->table->closings.count > 0)
-        rows_fetch_normals(system, system->offset.at, law_rows(system->law), tile);
+        rows_fetch_normals(system, contact_system_offsets(system), law_rows(system->law), tile);
     if (system->uses.compliance)
-        rows_fetch_normals(system, system->compliance.at, 1, tile);
+        rows_fetch_normals(system, contact_system_mobilities(system, &system->compliance), 1, tile);
     for (size_t i = system->tiles.at[tile].first_contact; i < system->tiles.at[tile].end_contact; i++)
         system->table->outcomes.at[i] = outcome_of(system, i);
+}
+
+static void fetch_batches(const ContactSystem *system, Span span) {
+    if (system->is_lean)
+        fetch_bytes(system->single.batches.at + span.first, (span.end - span.first) * sizeof(SingleBatch));
+    else
+        fetch_bytes(system->batches.at + span.first, (span.end - span.first) * sizeof(Batch));
 }
 
 static void write_contacts(const ContactSystem *system, bool solved) {
@@ -129,9 +143,8 @@ static void write_contacts(const ContactSystem *system, bool solved) {
     array_resize(&table->outcomes, system->uses.pull || table->closings.count > 0 ? count : 0);
     for (size_t t = 0; t < system->tiles.count; t++) {
         size_t first = system->tiles.at[t].first_contact, end = system->tiles.at[t].end_contact;
-        rows_fetch(system, system->impulse.at, t);
-        fetch_bytes(system->batches.at + system->spans.at[t].first,
-                    (system->spans.at[t].end - system->spans.at[t].first) * sizeof(Batch));
+        rows_fetch(system, contact_system_impulses(system), t);
+        fetch_batches(system, system->spans.at[t]);
         write_impulses(system, first, end);
         for (size_t i = first; i < end && table->torques.count > 0; i++)
             table->torques.at[i] = torque_of(system, i);
@@ -160,7 +173,7 @@ static void respond(ContactSystem *system, Problem *problem, bool solved) {
 }
 
 void contact_system_take_solution(ContactSystem *system, Problem *problem, const Vector *velocity) {
-    system->velocity = as_doubles(velocity);
+    system->velocity = velocity;
     respond(system, problem, true);
 }
 
@@ -176,14 +189,19 @@ double *contact_system_errors(ContactSystem *system) {
     size_t contacts = system->lanes.count, count = contacts + system->joints.rows.count;
     double *stepped = memory_zeroed(system->impulse.count, sizeof(double)),
            *errors = memory_zeroed(count, sizeof(double));
-    problem_descend(&problem, METRIC_DIAGONAL, 1, as_vector(system->impulse.at), as_vector(system->velocity),
+    problem_descend(&problem, METRIC_DIAGONAL, 1, as_vector(system->impulse.at), system->velocity,
                     as_vector(stepped));
     for (size_t i = 0; i < count; i++) {
         size_t lane = (size_t)(i < contacts ? system->lanes.at[i] : system->joints.lane_of.at[i - contacts]);
         for (int row = 0; row < judged; row++) {
             size_t at = vector_index(lane, rows) + (size_t)row * LANES;
-            double mobility = (row == 0 ? system->mobility.at : system->tangent_mobility.at)[lane];
-            errors[i] = greater(mobility * fabs(system->impulse.at[at] - stepped[at]), errors[i]);
+            double mobility =
+                       entries_get(contact_system_mobilities(system, row == 0 ? &system->mobility
+                                                                              : &system->tangent_mobility),
+                                   lane),
+                   change = entries_get(contact_system_impulses(system), at) -
+                            entries_get(contact_system_entries(system, stepped, OF_IMPULSE), at);
+            errors[i] = greater(mobility * fabs(change), errors[i]);
         }
     }
     free(stepped);

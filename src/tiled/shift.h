@@ -4,7 +4,7 @@
 #include "tiled/contact_system.h"
 
 typedef struct ShiftProblem {
-    Doubles offset, impulse;
+    LaneArray offset, impulse;
     Doubles low, high; /* of the joints' rows */
     Tally deepest;     /* of the overlaps that it is aimed at, in sizes */
 } ShiftProblem;
@@ -18,16 +18,22 @@ static inline size_t shift_index(const ContactSystem *system, size_t lane) {
     return vector_index(lane, law_rows(shift_law(system)));
 }
 
+static inline Entries shift_offsets(const ShiftProblem *shift, const ContactSystem *system) {
+    return contact_system_entries(system, shift->offset.at, OF_SPEED);
+}
+
 /* Afterwards no row has an offset, and no joint's row any room for an impulse. */
 static inline void shift_begin(ShiftProblem *shift, const ContactSystem *system) {
-    array_reset_zeroed(&shift->offset, system->batches.count * LANES * (size_t)law_rows(shift_law(system)));
+    array_reset_zeroed(
+        &shift->offset,
+        lane_array_count(system->blocks * LANES * (size_t)law_rows(shift_law(system)), system->is_lean));
     array_reset_zeroed(&shift->low, system->joints.low.count);
     array_reset_zeroed(&shift->high, system->joints.low.count);
 }
 
 static inline void shift_aim_contact(ShiftProblem *shift, const ContactSystem *system, size_t contact,
                                      double offset) {
-    shift->offset.at[shift_index(system, (size_t)system->lanes.at[contact])] = offset;
+    entries_set(shift_offsets(shift, system), shift_index(system, (size_t)system->lanes.at[contact]), offset);
 }
 
 /* The offset is in the world frame, and its angular part is times the pair's size. */

@@ -1,5 +1,7 @@
 /* A ContactSystem once more, in single precision. That fits twice the contacts into a register and into the
-   cache, and is good to five digits, which is more than most steps ask for. */
+   cache, and is good to five digits, which is more than most steps ask for.
+
+   A lean system has its batches and its slots only here, and its vectors only among its own arrays. */
 #pragma once
 
 #include "tiled/block_vectors.h"
@@ -8,6 +10,11 @@ typedef ARRAY(SingleSlot) SingleSlots;
 
 /* The storage of a vector: floats, and then any joints' doubles. */
 typedef ARRAY(unsigned char) SingleVector;
+
+/* For units. Scaling by it changes no digit. */
+static inline double power_of_two_near(double value) {
+    return ldexp(1, ilogb(value));
+}
 
 typedef struct SinglePrecision {
     bool is_judged, is_possible; /* of the latest assembly */

@@ -3,11 +3,6 @@
 /* Beyond this, squares of impulses could leave the range of a float. */
 #define WIDEST_MASS_RATIO 1e12
 
-/* Scaling by it changes no digit. */
-static double power_of_two_near(double value) {
-    return ldexp(1, ilogb(value));
-}
-
 /* The unit of mass is the lightest copy's. */
 static bool choose_mass_unit(ContactSystem *system) {
     double least = INFINITY, most = 0;
@@ -30,7 +25,7 @@ static size_t contact_entries(const ContactSystem *system, int rows) {
 
 static Vector *narrowed(const ContactSystem *system, SingleVector *single, const Vector *exact, int rows,
                         double unit) {
-    size_t first_joint = contact_entries(system, rows), all = system->batches.count * LANES * (size_t)rows;
+    size_t first_joint = contact_entries(system, rows), all = system->blocks * LANES * (size_t)rows;
     single->count = 0;
     array_resize(single, all * (system->total_joint_rows > 0 ? sizeof(double) : sizeof(float)));
     system->kernels->narrow(first_joint, as_doubles(exact), 1 / unit, (float *)single->at);
@@ -49,14 +44,11 @@ static void narrow_record(const ContactSystem *system, const void *exact, size_t
                             system->single.units.mass, (float *)single + plain);
 }
 
-static void narrow_geometry(ContactSystem *system) {
+static void narrow_batches(ContactSystem *system) {
     SinglePrecision *single = &system->single;
     const Kernels *kernels = system->kernels;
-    single->batches.count = single->levers.count = single->slides.count = single->images.count = 0;
+    single->batches.count = 0;
     array_resize(&single->batches, system->alike.count);
-    array_resize(&single->levers, system->levers.count);
-    array_resize(&single->slides, system->slides.count);
-    array_resize(&single->images, system->coupling.images.count);
     for (size_t i = 0; i < single->batches.count; i++) {
         for (int side = 0; side < 2; side++)
             for (int lane = 0; lane < LANES; lane++)
@@ -66,6 +58,15 @@ static void narrow_geometry(ContactSystem *system) {
                         (const double *)&system->batches.at[i].normal, 1,
                         (float *)&single->batches.at[i].normal);
     }
+}
+
+static void narrow_geometry(ContactSystem *system) {
+    SinglePrecision *single = &system->single;
+    const Kernels *kernels = system->kernels;
+    single->levers.count = single->slides.count = single->images.count = 0;
+    array_resize(&single->levers, system->levers.count);
+    array_resize(&single->slides, system->slides.count);
+    array_resize(&single->images, system->coupling.images.count);
     for (size_t i = 0; i < single->levers.count; i++)
         narrow_record(system, &system->levers.at[i], offsetof(Levers, block), sizeof(Levers),
                       &single->levers.at[i]);
@@ -99,6 +100,10 @@ static void narrow_masses(ContactSystem *system) {
             (SingleSlot){.inverse_mass = (float)(single->units.mass * system->slots.at[i].inverse_mass),
                          .share = (float)system->slots.at[i].share};
     single->earlier_slots.at[0] = (SingleSlot){0};
+}
+
+static void narrow_mobilities(ContactSystem *system) {
+    SinglePrecision *single = &system->single;
     double unit = 1 / single->units.mass;
     narrowed(system, &single->mobility, as_vector(system->mobility.at), 1, unit);
     narrowed(system, &single->tangent_mobility, as_vector(system->tangent_mobility.at), 1, unit);
@@ -119,12 +124,16 @@ bool single_choose_units(ContactSystem *system, const Problem *problem, double s
     return single->is_possible;
 }
 
-static void follow_assembly(ContactSystem *system) {
+void single_follow_assembly(ContactSystem *system) {
     if (system->single.is_current)
         return;
     narrow_geometry(system);
     narrow_resistances(system);
     narrow_masses(system);
+    if (!system->is_lean) {
+        narrow_batches(system);
+        narrow_mobilities(system);
+    }
     system->single.is_current = true;
 }
 
@@ -133,7 +142,7 @@ bool single_stand_in(const Problem *problem, const Vector *impulse, double speed
     SinglePrecision *single = &system->single;
     if (!single_choose_units(system, problem, speed))
         return false;
-    follow_assembly(system);
+    single_follow_assembly(system);
     double impulse_unit = single->units.speed * single->units.mass;
     single->layout = *problem->layout;
     single->layout.kernels = problem->layout->kernels->single;

@@ -9,3 +9,6 @@ void single_take_back(const Problem *problem, const Vector *single, Vector *impu
 
 /* Collective. Whether a problem is to have such a stand-in. If so, this sets the system's units for it. */
 bool single_choose_units(ContactSystem *system, const Problem *problem, double speed);
+
+/* Narrows what an assembly has fixed, unless that is done. The units are chosen. */
+void single_follow_assembly(ContactSystem *system);

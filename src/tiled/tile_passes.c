@@ -259,10 +259,15 @@ Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const dou
                    .resisted = {system->resistances.blocks,
                                 system->uses.resistance ? system->resistances.batches.at : NULL, NULL},
                    .bounded = {joints->lanes, joints->low.at, joints->high.at, joints->compliance.at}};
-    system->layout =
-        (VectorLayout){system->kernels, cones, system->batches.count, system->spans.at, system->spans.count};
+    if (system->is_lean) {
+        cones.units = system->single.units;
+        cones.resisted.at = cones.resisted.at ? system->single.resistances.at : NULL;
+    }
+    system->layout = (VectorLayout){system->is_lean ? system->kernels->single : system->kernels, cones,
+                                    system->blocks, system->spans.at, system->spans.count};
     Problem problem = block_problem(&operations, system, &system->layout, system->comm, law, offset);
     problem.contacts = system->total_contacts + system->total_joint_rows;
+    problem.is_single = system->is_lean;
     problem.has_joints = system->total_joint_rows > 0;
     problem.has_welds = system->uses.welds;
     problem.has_resistance = system->uses.resistance && law != LAW_NONE;

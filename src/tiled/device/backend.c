@@ -46,7 +46,7 @@ StandIn backend_pose(Backend *backend, const Problem *problem, const double *imp
     static const ProblemOperations operations = {
         device_start_from, device_recall,   device_multiply, device_sweep, NULL, NULL,
         device_stand_in,   device_take_back};
-    Vectors *own = &backend->vectors[EXACT];
+    Vectors *own = &backend->vectors[problem->is_single];
     const Bounded *bounded = &problem->layout->cones.bounded;
     device_send(&backend->device, own->offset, problem->offset, block_vector_bytes(problem));
     device_send(&backend->device, own->impulse, impulse, block_vector_bytes(problem));
@@ -67,10 +67,15 @@ Vector *backend_take_answer(Backend *backend, const Problem *problem, const Vect
     ContactSystem *system = backend->system;
     const Bounded *bounded = &problem->layout->cones.bounded;
     array_resize(&backend->velocity, problem->length);
-    device_receive(device, impulse, backend->vectors[EXACT].impulse, block_vector_bytes(problem));
+    device_receive(device, impulse, backend->vectors[problem->is_single].impulse,
+                   block_vector_bytes(problem));
     device_receive(device, backend->velocity.at, place_of(velocity), block_vector_bytes(problem));
-    device_receive(device, system->slots.at, backend->precise[EXACT].slots,
-                   system->slots.count * sizeof(Slot));
+    if (system->is_lean)
+        device_receive(device, system->single.slots.at, backend->precise[SINGLE_PRECISION].slots,
+                       system->single.slots.count * sizeof(SingleSlot));
+    else
+        device_receive(device, system->slots.at, backend->precise[EXACT].slots,
+                       system->slots.count * sizeof(Slot));
     if (system->joints.blocks.count > 0) {
         device_receive(device, bounded->high, backend->shared.joint_high, bound_bytes(bounded));
         device_receive(device, system->joints.block_rows.at, backend->shared.joint_rows,

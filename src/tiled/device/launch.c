@@ -8,7 +8,7 @@ Job job_of(const Problem *problem) {
                backend->precise[EXACT].slots,
                .first_resisted = system->alike.count,
                .first_bounded = system->joints.lanes.first,
-               .blocks = system->batches.count,
+               .blocks = system->blocks,
                .figure_rows = mirror_figure_rows(system),
                .first_mover = system->copies.first_mover,
                .law = problem->law,

@@ -73,6 +73,14 @@ static HeapPlace put_bytes(const Loading *loading, const void *data, size_t byte
 #define ROOM_FOR(array) take_room(loading, BYTES_OF(array))
 #define HALF_ROOM_FOR(array) take_room(loading, BYTES_OF(array) / 2)
 
+static void put_cones(const Loading *loading, const ContactSystem *system, PrecisePlaces *places) {
+    places->friction = PUT(system->friction);
+    places->mobility = PUT(system->mobility);
+    places->tangent_mobility = PUT(system->tangent_mobility);
+    places->compliance = PUT(system->compliance);
+    places->tangent_compliance = PUT(system->tangent_compliance);
+}
+
 static PrecisePlaces put_exact(const Loading *loading, const ContactSystem *system) {
     PrecisePlaces places = {0};
     /* Only the contacts' own blocks have batches that are read. */
@@ -84,11 +92,22 @@ static PrecisePlaces put_exact(const Loading *loading, const ContactSystem *syst
     places.images = PUT(system->coupling.images);
     places.slots = PUT(system->slots);
     places.earlier_slots = ROOM_FOR(system->slots);
-    places.friction = PUT(system->friction);
-    places.mobility = PUT(system->mobility);
-    places.tangent_mobility = PUT(system->tangent_mobility);
-    places.compliance = PUT(system->compliance);
-    places.tangent_compliance = PUT(system->tangent_compliance);
+    put_cones(loading, system, &places);
+    return places;
+}
+
+static PrecisePlaces put_lean(const Loading *loading, const ContactSystem *system) {
+    const SinglePrecision *single = &system->single;
+    PrecisePlaces places = {0};
+    places.batches = put_bytes(loading, single->batches.at, system->alike.count * sizeof(SingleBatch));
+    places.levers = PUT(single->levers);
+    places.slides = PUT(single->slides);
+    places.resistances = PUT(single->resistances);
+    places.torque_levers = PUT(single->torque_levers);
+    places.images = PUT(single->images);
+    places.slots = PUT(single->slots);
+    places.earlier_slots = PUT(single->slots);
+    put_cones(loading, system, &places);
     return places;
 }
 
@@ -162,10 +181,11 @@ static void lay_out(const Loading *loading, size_t work_vectors) {
     Backend *backend = loading->backend;
     const ContactSystem *system = backend->system;
     backend->used = ALIGNMENT;
-    backend->precise[EXACT] = put_exact(loading, system);
-    backend->precise[SINGLE_PRECISION] = lay_out_single(loading, system);
+    backend->precise[EXACT] = system->is_lean ? (PrecisePlaces){0} : put_exact(loading, system);
+    backend->precise[SINGLE_PRECISION] =
+        system->is_lean ? put_lean(loading, system) : lay_out_single(loading, system);
     backend->shared = put_shared(loading, system);
-    for (int precision = 0; precision < PRECISIONS; precision++) {
+    for (int precision = system->is_lean ? SINGLE_PRECISION : EXACT; precision < PRECISIONS; precision++) {
         Vectors *vectors = &backend->vectors[precision];
         vectors->offset = ROOM_FOR(system->offset);
         vectors->impulse = ROOM_FOR(system->offset);
@@ -185,7 +205,8 @@ bool mirror_load(Backend *backend, size_t work_vectors, Error *error) {
         return false;
     lay_out(&(Loading){backend, true}, work_vectors);
     const PrecisePlaces *exact = &backend->precise[EXACT];
-    device_copy(&backend->device, exact->earlier_slots, exact->slots, BYTES_OF(backend->system->slots));
+    if (!backend->system->is_lean)
+        device_copy(&backend->device, exact->earlier_slots, exact->slots, BYTES_OF(backend->system->slots));
     /* The host's arrays may change from here on. */
     device_receive(&backend->device, NULL, 0, 0);
     backend->single_is_current = false;

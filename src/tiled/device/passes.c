@@ -15,7 +15,9 @@ static const Kernels *kernels_of(const Problem *problem) {
 /* The host's solves alone use the earlier slots, so here those hold what passes between ranks. */
 static char *staged_slot(const Problem *problem, size_t slot) {
     const Backend *backend = problem->source;
-    return (char *)backend->system->earlier_slots.at + slot * kernels_slot_size(kernels_of(problem));
+    const ContactSystem *system = backend->system;
+    char *room = system->is_lean ? (void *)system->single.earlier_slots.at : system->earlier_slots.at;
+    return room + slot * kernels_slot_size(kernels_of(problem));
 }
 
 static void send_staged(const Problem *problem, const Job *job, size_t first, size_t count) {

@@ -25,7 +25,7 @@ static size_t contact_entries(const Backend *backend, int rows) {
 static void copy_joint_entries(Backend *backend, HeapPlace to, HeapPlace from, int rows) {
     size_t first = sizeof(double) * contact_entries(backend, rows);
     device_copy(&backend->device, to + first, from + first,
-                sizeof(double) * backend->system->batches.count * LANES * (size_t)rows - first);
+                sizeof(double) * backend->system->blocks * LANES * (size_t)rows - first);
 }
 
 static void narrow_vector(const Problem *problem, HeapPlace exact, HeapPlace single, int rows, double unit) {

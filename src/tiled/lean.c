@@ -1,0 +1,49 @@
+#include "tiled/lean.h"
+
+/* The least tolerances: of the residual or the loads, and for one contact in grain radii a step. */
+#define LEAST_TOLERANCE 1e-3
+#define LEAST_CONTACT_DRIFT 1e-3
+
+/* Without a tolerance. More are asked for only to reach the last digits. */
+enum { MOST_FIXED_ITERATIONS = 1000 };
+
+/* As a speed, in grain radii a step. Its rounding is then below a hundredth of a contact's default bound. */
+#define HEAVIEST_LOAD 200
+
+/* From the unit, either way. Beyond this, squares of impulses could leave the range of a float. */
+#define WIDEST_MOBILITY_RATIO 1e9
+
+static bool is_rough(SolverSettings settings, const Step *step) {
+    solver_settings_fit_step(&settings, step->scene->grain_radius, step->length);
+    if (settings.contact_tolerance > 0 &&
+        settings.contact_tolerance * step->length < LEAST_CONTACT_DRIFT * step->scene->grain_radius)
+        return false;
+    if (settings.tolerance == 0)
+        return settings.max_iterations <= MOST_FIXED_ITERATIONS;
+    return (settings.load_tolerance > 0 ? settings.load_tolerance : settings.tolerance) >= LEAST_TOLERANCE;
+}
+
+/* Joints and welds need all digits, and a pull is the difference of two large impulses. */
+bool lean_is_allowed(const Step *step, int64_t particles) {
+    const Controls *controls = step->controls;
+    return particles >= controls->solver.lean_from && !controls->solver.double_only &&
+           step->scene->joints.count == 0 && !controls->uses.welds && !controls->uses.pull &&
+           !law_has_fixed_bounds(controls->solver.law) && is_rough(controls->solver, step);
+}
+
+Units lean_units(const Step *step) {
+    const Scene *scene = step->scene;
+    double radius = scene->grain_radius, density = 0;
+    for (size_t i = 0; i < scene->materials.count; i++)
+        density = greater(scene->materials.at[i].density, density);
+    return (Units){power_of_two_near(radius / step->length),
+                   power_of_two_near((density > 0 ? density : 1) * radius * radius * radius)};
+}
+
+bool lean_is_outgrown(const ContactSystem *system) {
+    Units units = lean_units(system->step);
+    const LaneExtremes *seen = &system->extremes;
+    return !(seen->load * system->step->length <= HEAVIEST_LOAD * system->scene->grain_radius &&
+             seen->most_mobility * units.mass <= WIDEST_MOBILITY_RATIO &&
+             seen->least_mobility * units.mass >= 1 / WIDEST_MOBILITY_RATIO);
+}
