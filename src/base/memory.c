@@ -2,6 +2,7 @@
 #include "base/memory.h"
 
 #include <assert.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -12,7 +13,7 @@
 
 #include "base/prefetch.h"
 
-enum { HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22 };
+enum { HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22, WORTH_RELEASING = 12 << 20, AMPLY_GROWN = 64 << 20 };
 
 static void *checked(void *block, size_t count, size_t size) {
     if (!block) {
@@ -45,14 +46,41 @@ static void *aligned_block(size_t bytes) {
     return block;
 }
 
+/* For a part of a large block, from a huge page on. */
+static void drop_pages(void *first, size_t bytes) {
+    madvise(first, bytes / HUGE_PAGE * HUGE_PAGE, MADV_DONTNEED);
+}
+
+void memory_release(void *block, size_t used, size_t bytes) {
+    if (used >= WORTH_RELEASING)
+        drop_pages(block, bytes);
+}
+
+/* Page by page, so that a large array is never there twice. */
+static void move_out(char *to, char *from, size_t bytes) {
+    size_t moved = 0;
+    for (; bytes >= LARGE_BLOCK && moved + HUGE_PAGE <= bytes; moved += HUGE_PAGE) {
+        memcpy(to + moved, from + moved, HUGE_PAGE);
+        drop_pages(from + moved, HUGE_PAGE);
+    }
+    memcpy(to + moved, from + moved, bytes - moved);
+}
+
+/* Room that is never touched costs nothing, while each move faults in all pages again. But a limit on the
+   address space counts it, so the largest arrays get less. */
+static size_t room_for(size_t wanted, size_t size) {
+    bool is_ample = wanted * size >= HUGE_PAGE && wanted * size < AMPLY_GROWN;
+    return is_ample ? 4 * wanted : wanted + wanted / 2 + 1;
+}
+
 void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, size_t size) {
-    size_t room = wanted + wanted / 2 + 1;
+    size_t room = room_for(wanted, size);
     void *block = NULL;
     if (wanted < SIZE_MAX / 2 / size)
         block = aligned_block(room * size);
     checked(block, wanted, size);
     if (items && used)
-        memcpy(block, items, used * size);
+        move_out(block, items, used * size);
     free(items);
     if (*capacity * size >= LARGE_BLOCK)
         memory_give_back();

@@ -16,6 +16,10 @@ void *memory_zeroed(size_t count, size_t size);
    and every outgrown array would then count against the job's memory. */
 void memory_give_back(void);
 
+/* Returns the pages of a block whose contents are no longer needed, if `used` bytes of it are enough to be
+   worth the page faults of its next use. It stays allocated. */
+void memory_release(void *block, size_t used, size_t bytes);
+
 /* Of this process so far. */
 int64_t memory_peak_bytes(void);
 
@@ -53,6 +57,12 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
 
 #define array_sort(array, compare) \
     ((array)->count > 1 ? qsort((array)->at, (array)->count, sizeof *(array)->at, compare) : (void)0)
+
+/* Empties an array that is idle for a part of each step. */
+#define array_release(array)                                           \
+    (memory_release((array)->at, (array)->count * sizeof *(array)->at, \
+                    (array)->capacity * sizeof *(array)->at),          \
+     (void)((array)->count = 0))
 
 #define array_free(array) (free((array)->at), (void)memset((array), 0, sizeof *(array)))
 

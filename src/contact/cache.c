@@ -11,6 +11,7 @@ typedef struct Keeper {
     bool moved; /* whether the step is over, so that only what bears load is kept, in the new tiles */
     size_t next_history;
     const bool *leaves; /* by body; null if none does */
+    const bool *wanted; /* by tile; null for all */
     /* Of the pair in hand. */
     CachedContact key;
     double sign;
@@ -96,6 +97,8 @@ static void keep_contacts(Keeper keeper) {
     /* Growing as it fills would hold two copies at the time when the most memory is in use. */
     array_reserve(cache, dormant + table->contacts.count);
     for (size_t t = 0; t + 1 < table->tile_start.count; t++) {
+        if (keeper.wanted && !keeper.wanted[t])
+            continue;
         for (size_t i = table->tile_start.at[t], end = 0; i < table->tile_start.at[t + 1]; i = end) {
             if (i + LOOK_AHEAD < table->contacts.count) {
                 prefetch_body(&keeper.domain->bodies.at[table->contacts.at[i + LOOK_AHEAD].host]);
@@ -115,7 +118,7 @@ static void keep_contacts(Keeper keeper) {
 }
 
 void cache_all_contacts(Domain *domain, PastContacts *past, const ContactTable *table, const Search *search,
-                        const Step *step) {
+                        const bool *tiles, const Step *step) {
     const Uses *uses = &step->controls->uses;
     if (!past->replaced && (uses->restitution || uses->pivots)) {
         ContactCache spare = past->cache;
@@ -127,7 +130,7 @@ void cache_all_contacts(Domain *domain, PastContacts *past, const ContactTable *
         domain->cache = spare;
     }
     past->replaced = true;
-    keep_contacts((Keeper){domain, table, search, step, .moved = false});
+    keep_contacts((Keeper){domain, table, search, step, .moved = false, .wanted = tiles});
 }
 
 void cache_loaded_contacts(Domain *domain, PastContacts *past, const ContactTable *table,

@@ -11,10 +11,10 @@ typedef struct PastContacts {
     ContactCache cache;
 } PastContacts;
 
-/* The first keeps every contact, for another round. The second keeps those that bear load, for where the
-   bodies have moved to. */
+/* The first keeps every contact of some tiles, or of all for null, for another round. The second keeps those
+ * that bear load, for where the bodies have moved to. */
 void cache_all_contacts(Domain *domain, PastContacts *past, const ContactTable *table, const Search *search,
-                        const Step *step);
+                        const bool *tiles, const Step *step);
 void cache_loaded_contacts(Domain *domain, PastContacts *past, const ContactTable *table,
                            const Search *search, const Step *step);
 

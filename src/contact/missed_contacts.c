@@ -13,7 +13,7 @@
    share of the largest error that the solve has left anyway. */
 #define SHARE_OF_ERROR 0.5
 
-enum { STRAYED, MISSED, TURNED, FINDINGS };
+enum { STRAYED, MISSED, TURNED, SEARCHED, FINDINGS };
 enum { FIRST_CUT_FEATURE = 8 };
 
 static bool has_strayed(const Search *search, size_t index, double step) {
@@ -132,45 +132,77 @@ static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, ShapedPai
     return true;
 }
 
-EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, const ContactTable *table,
-                             double error, const Step *step) {
-    Round round = {step->rounds, SHARE_OF_ERROR * error * step->length};
+typedef struct Checker {
+    const Search *search;
+    ShapedContacts *shaped;
+    Cuts *cuts;
+    Round round;
+    double step;
+    size_t next_record;
+    bool turned;
+} Checker;
+
+/* `held` are the pair's contacts. */
+static bool pair_was_missed(Checker *self, size_t index, const Contact *held, const Contact *held_end) {
+    Pair pair = self->search->pairs.at[index];
+    ShapedPair met = {search_collider(self->search, pair.host), search_collider(self->search, pair.guest),
+                      self->step, &self->shaped->room};
+    const ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
+    if (held < held_end && held->welded)
+        return false;
+    bool missed = record ? shaped_pair_was_missed(self->cuts, self->shaped, met, record, self->round)
+                         : sphere_pair_was_missed(self->cuts, met, held, held_end, self->round);
+    self->turned |= record ? shaped_is_too_fast(met) : turns_too_far(met.host, met.guest, met.step);
+    return missed;
+}
+
+static bool tile_has_misses(Checker *self, const ContactTable *table, size_t tile) {
+    const Search *search = self->search;
+    const Contact *next = table->contacts.at + table->tile_start.at[tile],
+                  *last = table->contacts.at + table->tile_start.at[tile + 1];
+    bool missed = false;
+    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+        Pair pair = search->pairs.at[i];
+        const Contact *held = next;
+        /* A pair with a known clearance has one point, and cannot turn. Whether it is held cannot be
+         * foreseen, so that is no branch. */
+        if (isfinite(pair.clearance) && next < last) {
+            next += (next->host == pair.host) & (next->guest == pair.guest);
+            if ((held < next) | (search_least_clearance(search, pair) > 0))
+                continue;
+        }
+        while (next < last && next->host == pair.host && next->guest == pair.guest)
+            next++;
+        if (!isfinite(pair.clearance) || !(search_least_clearance(search, pair) > 0))
+            missed |= pair_was_missed(self, i, held, next);
+    }
+    return missed;
+}
+
+EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, Misses *misses,
+                             const ContactTable *table, double error, const Step *step) {
+    Checker self = {search,       shaped, cuts, {step->rounds, SHARE_OF_ERROR * error * step->length},
+                    step->length, 0,      false};
     search_measure_detours(search, step->length);
     int64_t counts[FINDINGS] = {0};
     FOR_BUSY_BODIES (i, search->domain)
         counts[STRAYED] +=
             !body_sleeps(&search->domain->bodies.at[i]) && has_strayed(search, i, step->length);
-
-    const Contact *next = table->contacts.at, *last = next + table->contacts.count;
-    for (size_t i = 0, next_record = 0; i < search->pairs.count; i++) {
-        Pair pair = search->pairs.at[i];
-        const Contact *held = next;
-        while (next < last && next->host == pair.host && next->guest == pair.guest)
-            next++;
-        /* A pair with a known clearance has one point, and cannot turn. */
-        if (isfinite(pair.clearance) && (held < next || search_least_clearance(search, pair) > 0))
-            continue;
-        ShapedPair met = {search_collider(search, pair.host), search_collider(search, pair.guest),
-                          step->length, &shaped->room};
-        const ShapedRecord *record = shaped_record_of(shaped, &next_record, i);
-        if (held < next && held->welded)
-            continue;
-        if (record) {
-            counts[MISSED] += shaped_pair_was_missed(cuts, shaped, met, record, round);
-            counts[TURNED] += shaped_is_too_fast(met);
-        } else {
-            counts[MISSED] += sphere_pair_was_missed(cuts, met, held, next, round);
-            counts[TURNED] += turns_too_far(met.host, met.guest, met.step);
-        }
+    array_resize(&misses->in_tile, search->domain->tiles.count);
+    for (size_t t = 0; t < misses->in_tile.count; t++) {
+        counts[MISSED] += misses->in_tile.at[t] = tile_has_misses(&self, table, t);
+        counts[SEARCHED] += search->tile_start.at[t] < search->tile_start.at[t + 1];
     }
+    counts[TURNED] = self.turned;
     array_sort(&cuts->all, compare_cached_ids);
     cuts->sorted = cuts->all.count;
     Tally found[FINDINGS] = {0};
     for (int k = 0; k < FINDINGS; k++)
-        tally_raise(&found[k], (double)counts[k]);
+        tally_add(&found[k], (double)counts[k]);
     comm_tally(search->domain->comm, found, FINDINGS);
-    return found[STRAYED].largest > 0  ? SEARCH_OUTRUN
-           : found[MISSED].largest > 0 ? CONTACT_MISSED
-           : found[TURNED].largest > 0 ? TURNED_TOO_FAR
-                                       : ENVELOPE_HELD;
+    misses->are_few = 2 * tally_sum(&found[MISSED]) < tally_sum(&found[SEARCHED]);
+    return tally_sum(&found[STRAYED]) > 0  ? SEARCH_OUTRUN
+           : tally_sum(&found[MISSED]) > 0 ? CONTACT_MISSED
+           : tally_sum(&found[TURNED]) > 0 ? TURNED_TOO_FAR
+                                           : ENVELOPE_HELD;
 }

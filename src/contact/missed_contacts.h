@@ -23,7 +23,13 @@ PairCuts cuts_of(const Cuts *cuts, Collider host, Collider guest);
 
 typedef enum EnvelopeCheck { ENVELOPE_HELD, CONTACT_MISSED, SEARCH_OUTRUN, TURNED_TOO_FAR } EnvelopeCheck;
 
+/* Where contacts were missed. */
+typedef struct Misses {
+    ARRAY(bool) in_tile;
+    bool are_few; /* whether most tiles of all ranks have none */
+} Misses;
+
 /* Collective. It adds the cuts that the next round needs. `error` is the largest that the solve has left, as
    a speed. */
-EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, const ContactTable *table,
-                             double error, const Step *step);
+EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, Misses *misses,
+                             const ContactTable *table, double error, const Step *step);

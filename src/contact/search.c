@@ -70,7 +70,7 @@ bool wall_is_near(const Search *search, int32_t wall, const Bounds *bounds, doub
 
 static double detour_of(const Search *search, size_t body, double step) {
     return vec3_length(
-        vec3_add_scaled(search->searched_travel.at[body], -step, search->motions.at[body].next.linear));
+        vec3_add_scaled(search_travel(search, body), -step, search->motions.at[body].next.linear));
 }
 
 void search_measure_detours(Search *search, double step) {
@@ -87,7 +87,7 @@ void search_free(Search *search) {
     box_tree_free(&search->solid_globals);
     free_all(search->open_globals.at, search->near_globals.at, search->covers.at, search->slabs.at);
     free_all(search->motions.at, search->repetitions.at, search->pairs.at, search->tile_start.at,
-             search->searched_travel.at, search->detours.at, search->balls.at, search->walls.at,
+             search->ghost_travels.at, search->detours.at, search->balls.at, search->walls.at,
              search->overlaps.at, search->host_start.at, search->others.at, search->guest_ids.at,
              search->orbs.at, search->meeting.at);
 }

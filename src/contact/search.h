@@ -60,9 +60,9 @@ typedef struct Search {
     Repetitions repetitions;
     Pairs pairs; /* by tile, then by the ids of host and guest, whatever the ranks */
     Starts tile_start;
-    bool lists_dormant;          /* whether these are the pairs in which both sleep, or all the others */
-    ARRAY(Vec3) searched_travel; /* by body */
-    Doubles detours;             /* likewise: by how much the latest velocities end off those paths */
+    bool lists_dormant;        /* whether these are the pairs in which both sleep, or all the others */
+    ARRAY(Vec3) ghost_travels; /* as they were searched; an image's is not what its owner has planned */
+    Doubles detours;           /* by body: by how much the latest velocities end off the searched paths */
 
     /* Scratch space. */
     BoxTree solid_globals; /* with their images */
@@ -80,6 +80,11 @@ typedef struct Search {
     ARRAY(int32_t) others, meeting;
     ARRAY(int64_t) guest_ids;
 } Search;
+
+static inline Vec3 search_travel(const Search *search, size_t body) {
+    size_t owned = search->domain->owned_end;
+    return *(body < owned ? &search->motions.at[body].planned : &search->ghost_travels.at[body - owned]);
+}
 
 static inline bool search_wants(const Search *search, bool host_sleeps, bool guest_sleeps) {
     return (host_sleeps && guest_sleeps) == search->lists_dormant;

@@ -390,6 +390,15 @@ static void list_elasticity(ContactTable *table, const NewContact *chosen, size_
     }
 }
 
+static int compare_records(const void *a, const void *b) {
+    return COMPARE(((const ShapedRecord *)a)->pair, ((const ShapedRecord *)b)->pair);
+}
+
+static size_t first_record_from(const ShapedContacts *shaped, size_t pair) {
+    return count_before(&(ShapedRecord){.pair = pair}, shaped->records.at, shaped->records.count,
+                        sizeof(ShapedRecord), compare_records);
+}
+
 void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *search, size_t tile,
                      const Step *step) {
     const ContactCache *cache = &search->domain->cache;
@@ -409,6 +418,7 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            0,
                            memories};
     narrow->chosen.count = 0;
+    narrow->next_record = first_record_from(&narrow->shaped, search->tile_start.at[tile]);
     bool plain = !step->controls->uses.pull;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         search_prefetch_guest(search, i, true);
@@ -429,13 +439,16 @@ void narrow_begin_round(NarrowPhase *narrow, ContactTable *table, bool search_is
     if (search_is_new)
         narrow->shaped.records.count = narrow->shaped.points.count = 0;
     narrow->shaped.fresh = search_is_new;
-    narrow->next_record = 0;
     table->contacts.count = table->geometry.count = table->closings.count = table->springs.count = 0;
     table->named_touches.count = table->histories.count = table->welds.count = table->elasticity.count = 0;
     array_reset_zeroed(&table->tile_start, 1);
 }
 
+void narrow_continue_round(NarrowPhase *narrow) {
+    narrow->shaped.fresh = false;
+}
+
 void narrow_free(NarrowPhase *narrow) {
     shaped_contacts_free(&narrow->shaped);
-    free_all(narrow->cuts.all.at, narrow->chosen.at);
+    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->chosen.at);
 }

@@ -8,11 +8,14 @@ typedef struct NarrowPhase {
     const Machinery *machinery;
     ShapedContacts shaped;
     Cuts cuts;
+    Misses misses;
     ARRAY(NewContact) chosen; /* in the latest tile */
-    size_t next_record;       /* where the next tile's begin */
+    size_t next_record;       /* of the next shaped pair */
 } NarrowPhase;
 
-/* A round empties the table, and then adds each of the domain's tiles in order. */
+/* A round empties the table, and then adds each of the domain's tiles in order. Or it goes on with the last
+   round's, and adds some tiles again. */
+void narrow_continue_round(NarrowPhase *narrow);
 void narrow_begin_round(NarrowPhase *narrow, ContactTable *table, bool search_is_new, const Step *step);
 void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *search, size_t tile,
                      const Step *step);

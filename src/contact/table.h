@@ -2,6 +2,7 @@
    solve fills in their impulses, and all else only reads them. */
 #pragma once
 
+#include "base/splice.h"
 #include "collision/collider.h"
 #include "contact/closing.h"
 #include "contact/spring_history.h"
@@ -107,8 +108,7 @@ static inline Vec3 contact_torque(const ContactTable *table, size_t contact) {
     return table->torques.count > 0 ? table->torques.at[contact] : vec3_all(0);
 }
 
-static inline void contact_table_free(ContactTable *table) {
-    free_all(table->contacts.at, table->tile_start.at, table->impulses.at, table->torques.at,
-             table->geometry.at, table->closings.at, table->outcomes.at, table->named_touches.at,
-             table->histories.at, table->springs.at, table->elasticity.at, table->welds.at);
-}
+/* Puts tiles that have been listed a second time in the place of their first lists. It takes no welds. */
+void contact_table_splice(ContactTable *table, Splicing plan);
+
+void contact_table_free(ContactTable *table);

@@ -42,8 +42,8 @@ static int32_t cover_mesh(const TileSearch *job, int32_t index) {
            lever = vec3_length(vec3_sub(bounds_centre(space), mesh.body->position)) +
                    vec3_length(bounds_size(space)) / 2,
            turning = job->step * spin * lesser(lever * (1 + job->step * spin), mesh.body->radius);
-    Vec3 reach =
-        vec3_all(vec3_length(search->searched_travel.at[index]) + turning + search->motions.at[index].margin);
+    Vec3 reach = vec3_all(vec3_length(search_travel(search, (size_t)index)) + turning +
+                          search->motions.at[index].margin);
     size_t first = search->slabs.count;
     if (!slabs_cover(&search->slabs, mesh, (Bounds){vec3_sub(space.low, reach), vec3_add(space.high, reach)},
                      job->reach->least_radius))
@@ -70,7 +70,7 @@ static void copy_balls(const TileSearch *job) {
         int side = tile_compare(body->tile, job->tile->key);
         search->balls.at[i] = (Ball){
             body->position,
-            search->searched_travel.at[index],
+            search_travel(search, (size_t)index),
             body->radius,
             search->motions.at[index].margin,
             body->id,
@@ -135,10 +135,10 @@ static void meet_walls(const TileSearch *job, const Ball *host) {
             continue;
         double clearance = -INFINITY;
         if (wall->is_steady_plane)
-            clearance =
-                vec3_dot(wall->normal, vec3_sub(host->position, wall->point)) - host->radius +
-                lesser(vec3_dot(wall->normal, vec3_sub(host->travel, search->searched_travel.at[wall->body])),
-                       0);
+            clearance = vec3_dot(wall->normal, vec3_sub(host->position, wall->point)) - host->radius +
+                        lesser(vec3_dot(wall->normal,
+                                        vec3_sub(host->travel, search_travel(search, (size_t)wall->body))),
+                               0);
         if (clearance >= host->margin + search->motions.at[wall->body].margin)
             continue;
         if ((wall->is_steady_plane && host->is_plain) ||
@@ -278,7 +278,6 @@ static void list_tile_pairs(const TileSearch *job) {
 static void add_item(Search *search, int32_t body) {
     *array_push(&search->broad_phase.items) = (BoxedItem){search->motions.at[body].bounds, body};
     prefetch_body(&search->domain->bodies.at[body]);
-    prefetch_line(&search->searched_travel.at[body]);
 }
 
 static void add_visitors(const TileSearch *job, const Reach *other) {
@@ -365,11 +364,10 @@ static void pair_globals(const TileSearch *job) {
 
 static void note_travels(Search *search, double step) {
     array_reset_zeroed(&search->detours, search->motions.count);
-    array_resize(&search->searched_travel, search->motions.count);
-    FOR_BUSY_BODIES (i, search->domain)
-        search->searched_travel.at[i] = vec3_scale(step, search->motions.at[i].next.linear);
-    for (size_t i = search->domain->owned_end; i < search->motions.count; i++)
-        search->searched_travel.at[i] = vec3_scale(step, search->motions.at[i].next.linear);
+    size_t owned = search->domain->owned_end;
+    array_resize(&search->ghost_travels, search->motions.count - owned);
+    for (size_t i = owned; i < search->motions.count; i++)
+        search->ghost_travels.at[i - owned] = vec3_scale(step, search->motions.at[i].next.linear);
 }
 
 static bool meets_awake_wall(const Search *search) {

@@ -8,22 +8,48 @@
 /* Each round can pass an impact on to one more body that was out of reach. */
 enum { MOST_ROUNDS = 24 };
 
-/* Tile by tile, so that each one's contacts are still in the processor's cache when they are assembled. */
+/* A tile's contacts are still in the processor's cache when they are assembled. */
+static void assemble_tile(Simulation *sim, size_t tile, const Step *step) {
+    timers_enter(&sim->timers, STAGE_NARROW);
+    narrow_add_tile(&sim->narrow, &sim->contacts, &sim->search, tile, step);
+    timers_enter(&sim->timers, STAGE_ASSEMBLE);
+    note_borders(&sim->sleeping, &sim->domain, &sim->contacts, sim->narrow.chosen.at,
+                 sim->narrow.chosen.count);
+    contact_system_add_tile(&sim->system, sim->narrow.chosen.at, sim->narrow.chosen.count);
+    sim->domain.tiles.at[tile].contacts =
+        (int64_t)(sim->narrow.chosen.count + joint_rows_in_tile(&sim->joints, tile));
+}
+
 static void assemble_tiles(Simulation *sim, bool search_is_new, bool is_lean, const Step *step) {
     narrow_begin_round(&sim->narrow, &sim->contacts, search_is_new, step);
     contact_system_begin(&sim->system, &sim->joints, is_lean);
     sim->sleeping.borders.count = 0;
-    for (size_t t = 0; t < sim->domain.tiles.count; t++) {
-        timers_enter(&sim->timers, STAGE_NARROW);
-        narrow_add_tile(&sim->narrow, &sim->contacts, &sim->search, t, step);
-        timers_enter(&sim->timers, STAGE_ASSEMBLE);
-        note_borders(&sim->sleeping, &sim->domain, &sim->contacts, sim->narrow.chosen.at,
-                     sim->narrow.chosen.count);
-        contact_system_add_tile(&sim->system, sim->narrow.chosen.at, sim->narrow.chosen.count);
-        sim->domain.tiles.at[t].contacts =
-            (int64_t)(sim->narrow.chosen.count + joint_rows_in_tile(&sim->joints, t));
-    }
+    for (size_t t = 0; t < sim->domain.tiles.count; t++)
+        assemble_tile(sim, t, step);
     contact_system_end(&sim->system, &sim->search.halo);
+}
+
+/* Joints, welds and the borders of sleep have lists that run through all tiles. */
+static bool may_keep_other_tiles(const Simulation *sim) {
+    return sim->narrow.misses.are_few && sim->system.total_joint_rows == 0 && !sim->controls.uses.welds &&
+           sleeper_count(&sim->sleeping) == 0;
+}
+
+static void assemble_tiles_with_misses(Simulation *sim, const Step *step) {
+    size_t tiles = sim->domain.tiles.count, *source = memory_zeroed(tiles, sizeof *source);
+    Splicing plan = {tiles, 0, source};
+    narrow_continue_round(&sim->narrow);
+    contact_system_reopen(&sim->system);
+    for (size_t t = 0; t < tiles; t++) {
+        source[t] = sim->narrow.misses.in_tile.at[t] ? tiles + plan.appended++ : t;
+        if (source[t] != t)
+            assemble_tile(sim, t, step);
+    }
+    timers_enter(&sim->timers, STAGE_ASSEMBLE);
+    contact_table_splice(&sim->contacts, plan);
+    contact_system_splice(&sim->system, plan);
+    contact_system_end(&sim->system, &sim->search.halo);
+    free(source);
 }
 
 /* Whether a system may be lean shows only once it is assembled. The last one's verdict is the better guess,
@@ -37,19 +63,32 @@ static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *s
         assemble_tiles(sim, search_is_new, !system->is_lean, step);
 }
 
+/* Their impulses are in the system now, and another round makes the cache anew. */
+static void release_last_contacts(Simulation *sim) {
+    const Uses *uses = &sim->controls.uses;
+    array_release(&sim->contacts.impulses);
+    if (!uses->restitution && !uses->pivots && sleeper_count(&sim->sleeping) == 0)
+        array_release(&sim->domain.cache);
+}
+
 static bool check_contacts(Simulation *sim, const Step *step, Error *error) {
-    cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, step);
+    cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, NULL, step);
     return invariants_of_halo(&sim->search.halo, &sim->domain, error) &&
            invariants_of_contacts(sim->comm, sim->domain.cache.at, sim->domain.cache.count, error);
 }
 
 bool run_rounds(Simulation *sim, Step *step, Error *error) {
+    bool is_local = false;
     for (EnvelopeCheck check = SEARCH_OUTRUN;;) {
         timers_enter(&sim->timers, STAGE_SEARCH);
         if (check == SEARCH_OUTRUN && !search_pairs(&sim->search, step, error))
             return false;
         share_pushes(&sim->pushes, &sim->machinery, &sim->search.halo, &sim->domain);
-        assemble_contacts(sim, check == SEARCH_OUTRUN, step);
+        if (is_local)
+            assemble_tiles_with_misses(sim, step);
+        else
+            assemble_contacts(sim, check == SEARCH_OUTRUN, step);
+        release_last_contacts(sim);
         timers_enter(&sim->timers, STAGE_ITERATE);
         if (!solving_follow_assembly(&sim->solving, error))
             return false;
@@ -65,8 +104,8 @@ bool run_rounds(Simulation *sim, Step *step, Error *error) {
         timers_enter(&sim->timers, STAGE_SEPARATE);
         plan_separation(&sim->shift, &sim->system, &sim->joints, step);
         timers_enter(&sim->timers, STAGE_NARROW);
-        check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->contacts,
-                               sim->report.largest_error, step);
+        check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->narrow.misses,
+                               &sim->contacts, sim->report.largest_error, step);
         if (sim->check_invariants && !check_contacts(sim, step, error))
             return false;
         sim->report.outrun = check != ENVELOPE_HELD;
@@ -75,6 +114,8 @@ bool run_rounds(Simulation *sim, Step *step, Error *error) {
                 return true;
             check = SEARCH_OUTRUN;
         }
-        cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, step);
+        is_local = check == CONTACT_MISSED && may_keep_other_tiles(sim);
+        cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search,
+                           is_local ? sim->narrow.misses.in_tile.at : NULL, step);
     }
 }

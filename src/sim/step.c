@@ -220,6 +220,7 @@ bool simulation_step(Simulation *sim, Error *error) {
     if (!measure_step(sim, &audit, &step, error))
         return false;
     sample_step(sim, &step);
+    contact_system_rest(&sim->system);
     if (!redistribute(sim, &step, error))
         return false;
     timers_enter(&sim->timers, STAGE_SEARCH);

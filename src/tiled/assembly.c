@@ -30,6 +30,15 @@ static BodyTraits traits_of(const Body *body, const Controls *controls) {
                         .jointed = type->mechanism != NO_MECHANISM};
 }
 
+void assemble_traits(ContactSystem *system) {
+    const Bodies *bodies = &system->domain->bodies;
+    array_resize(&system->traits, bodies->count);
+    FOR_BUSY_BODIES (i, system->domain)
+        system->traits.at[i] = traits_of(&bodies->at[i], system->controls);
+    for (size_t i = system->domain->owned_end; i < bodies->count; i++)
+        system->traits.at[i] = traits_of(&bodies->at[i], system->controls);
+}
+
 static void choose_precision(ContactSystem *system, bool is_lean) {
     system->is_lean = is_lean;
     if (!is_lean)
@@ -46,7 +55,6 @@ static void choose_precision(ContactSystem *system, bool is_lean) {
 }
 
 void contact_system_begin(ContactSystem *system, JointTable *joints, bool is_lean) {
-    const Bodies *bodies = &system->domain->bodies;
     system->comm = system->domain->comm;
     system->uses = system->controls->uses;
     system->law = controls_friction_law(system->controls);
@@ -55,12 +63,7 @@ void contact_system_begin(ContactSystem *system, JointTable *joints, bool is_lea
     choose_precision(system, is_lean);
     assemble_empty(system);
     assemble_joint_blocks(system, joints);
-
-    array_resize(&system->traits, bodies->count);
-    FOR_BUSY_BODIES (i, system->domain)
-        system->traits.at[i] = traits_of(&bodies->at[i], system->controls);
-    for (size_t i = system->domain->owned_end; i < bodies->count; i++)
-        system->traits.at[i] = traits_of(&bodies->at[i], system->controls);
+    assemble_traits(system);
 }
 
 void assemble_spare_blocks(ContactSystem *system, size_t end) {
@@ -136,7 +139,8 @@ static bool add_contact(ContactSystem *system, const TileBlocks *tile, const New
 TileBlocks *assemble_tile_layout(ContactSystem *system) {
     size_t first_slot = system->origins.count, sizes[ALL_GROUPS] = {0}, next_lane[ALL_GROUPS];
     colour_tile(system, sizes);
-    assemble_joint_slots(system);
+    if (system->joints.blocks.count > 0)
+        assemble_joint_slots(system);
     TileBlocks tile = lay_out_tile(system, sizes, next_lane);
     tile.first_slot = first_slot;
     tile.end_slot = system->origins.count;
@@ -230,12 +234,22 @@ void contact_system_end(ContactSystem *system, const Halo *halo) {
     copies_connect(&system->copies, system->domain, halo, &system->origins, &system->slots);
     assemble_weights(system);
     joint_system_weigh(&system->joints, system->slots.at);
+    array_release(&system->traits);
+    if (system->is_lean)
+        array_release(&system->slots);
     int64_t totals[] = {(int64_t)system->lanes.count, (int64_t)system->joints.rows.count,
                         lean_is_outgrown(system)};
     comm_sum_each(system->domain->comm, totals, COUNT_OF(totals));
     system->table->total = system->total_contacts = totals[0];
     system->total_joint_rows = totals[1];
     system->is_outgrown = totals[2] > 0;
+}
+
+void contact_system_rest(ContactSystem *system) {
+    array_release(&system->earlier_slots);
+    array_release(&system->slots);
+    array_release(&system->single.earlier_slots);
+    array_release(&system->single.slots);
 }
 
 void contact_system_shed(ContactSystem *system) {

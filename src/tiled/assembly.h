@@ -5,6 +5,9 @@
 
 void assemble_empty(ContactSystem *system);
 
+/* Of all bodies that may have contacts. None has a slot yet. */
+void assemble_traits(ContactSystem *system);
+
 /* Adds a tile for the system's placings, which come with the bodies of its contacts, and are left with their
    slots and lanes. The lanes are still spare. */
 TileBlocks *assemble_tile_layout(ContactSystem *system);
@@ -32,6 +35,9 @@ void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *leve
 void assemble_tile_resistances(ContactSystem *system, const TileBlocks *tile, const NewContact *contacts);
 void assemble_resistance_lanes(ContactSystem *system);
 void assemble_resistance_weights(ContactSystem *system);
+
+/* Makes the twins' answers their starts, and forgets their weights. */
+void assemble_resistance_restart(ContactSystem *system);
 
 void assemble_joint_blocks(ContactSystem *system, JointTable *table);
 void assemble_joint_slots(ContactSystem *system);

@@ -92,6 +92,14 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
 void contact_system_end(ContactSystem *system, const Halo *halo);
 void contact_system_free(ContactSystem *system);
 
+/* To assemble some tiles again after a solve: reopen, add those, splice them in, and end. It takes no joints
+   and no welds. */
+void contact_system_reopen(ContactSystem *system);
+void contact_system_splice(ContactSystem *system, Splicing plan);
+
+/* Until it is assembled again, a large system does without its slots. */
+void contact_system_rest(ContactSystem *system);
+
 /* Between steps. Gives back the storage that only a solve needs; the next one makes it again. */
 void contact_system_shed(ContactSystem *system);
 

@@ -126,6 +126,16 @@ void assemble_resistance_lanes(ContactSystem *system) {
     }
 }
 
+void assemble_resistance_restart(ContactSystem *system) {
+    ResistanceSystem *resistances = &system->resistances;
+    for (size_t lane = 0; lane < resistances->starts.count * LANES; lane++)
+        put_lane_vector(resistances->starts.at[lane / LANES].impulse, lane,
+                        entries_get_rows(contact_system_impulses(system),
+                                         vector_index(resistances->blocks.first * LANES + lane, 3), 3));
+    for (size_t i = 0; i < resistances->levers.count; i++)
+        memset(resistances->levers.at[i].coupling, 0, sizeof resistances->levers.at->coupling);
+}
+
 static void weigh_round(Resistances *own, size_t lane, const double responses[2]) {
     double host = responses[0] * own->lever[0][lane], guest = responses[1] * own->lever[1][lane];
     own->mobility[lane] = host * own->lever[0][lane] + guest * own->lever[1][lane];
