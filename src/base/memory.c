@@ -13,7 +13,7 @@
 
 #include "base/prefetch.h"
 
-enum { HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22, WORTH_RELEASING = 12 << 20, AMPLY_GROWN = 64 << 20 };
+enum { HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22, WORTH_RELEASING = 8 << 20, AMPLY_GROWN = 64 << 20 };
 
 static void *checked(void *block, size_t count, size_t size) {
     if (!block) {
@@ -51,9 +51,9 @@ static void drop_pages(void *first, size_t bytes) {
     madvise(first, bytes / HUGE_PAGE * HUGE_PAGE, MADV_DONTNEED);
 }
 
-void memory_release(void *block, size_t used, size_t bytes) {
-    if (used >= WORTH_RELEASING)
-        drop_pages(block, bytes);
+void memory_release(void *items, size_t bytes) {
+    if (bytes >= WORTH_RELEASING)
+        drop_pages(items, bytes);
 }
 
 /* Page by page, so that a large array is never there twice. */
@@ -79,6 +79,9 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
     if (wanted < SIZE_MAX / 2 / size)
         block = aligned_block(room * size);
     checked(block, wanted, size);
+    /* It may lie over pages that were in use before. */
+    if (room * size >= LARGE_BLOCK)
+        drop_pages(block, room * size);
     if (items && used)
         move_out(block, items, used * size);
     free(items);

@@ -16,9 +16,9 @@ void *memory_zeroed(size_t count, size_t size);
    and every outgrown array would then count against the job's memory. */
 void memory_give_back(void);
 
-/* Returns the pages of a block whose contents are no longer needed, if `used` bytes of it are enough to be
-   worth the page faults of its next use. It stays allocated. */
-void memory_release(void *block, size_t used, size_t bytes);
+/* Returns the pages of an array whose contents are no longer needed, if they are enough to be worth the page
+ * faults of its next use. It stays allocated, and may read as zeros. */
+void memory_release(void *items, size_t bytes);
 
 /* Of this process so far. */
 int64_t memory_peak_bytes(void);
@@ -40,6 +40,8 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
                                             sizeof *(array)->at)                                       \
                 : NULL))
 
+#define array_bytes(array) ((array)->count * sizeof *(array)->at)
+
 /* New items are left unset. */
 #define array_resize(array, wanted) (array_reserve(array, wanted), (void)((array)->count = (wanted)))
 
@@ -59,10 +61,7 @@ void *memory_grow(void *items, size_t used, size_t *capacity, size_t wanted, siz
     ((array)->count > 1 ? qsort((array)->at, (array)->count, sizeof *(array)->at, compare) : (void)0)
 
 /* Empties an array that is idle for a part of each step. */
-#define array_release(array)                                           \
-    (memory_release((array)->at, (array)->count * sizeof *(array)->at, \
-                    (array)->capacity * sizeof *(array)->at),          \
-     (void)((array)->count = 0))
+#define array_release(array) (memory_release((array)->at, array_bytes(array)), (void)((array)->count = 0))
 
 #define array_free(array) (free((array)->at), (void)memset((array), 0, sizeof *(array)))
 

@@ -27,7 +27,7 @@ static bool check_searchable(const Search *search, size_t index, const Step *ste
         return fail(error, scene->path,
                     "the velocity of %s is no longer finite at time %g; check the scene's units",
                     scene_label(scene, body).text, step->time);
-    return tile_is_global(body->tile) || reach_is_searchable(motion->bounds, scene->tiles.size) ||
+    return tile_is_global(body->tile) || reach_is_searchable(search->swept.at[index], scene->tiles.size) ||
            fail(error, scene->path,
                 "%s, at a speed of %g and a spin of %g, sweeps too many tiles in one step at time %g; "
                 "shorten time.step or "

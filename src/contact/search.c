@@ -6,7 +6,8 @@ void search_plan(Search *search, size_t body, double step, double margin) {
     now = (Bounds){vec3_sub(now.low, vec3_all(margin)), vec3_add(now.high, vec3_all(margin))};
     motion->planned = vec3_scale(step, motion->next.linear);
     motion->margin = margin;
-    motion->bounds =
+    array_resize(&search->swept, search->motions.count);
+    search->swept.at[body] =
         bounds_union(now, (Bounds){vec3_add(now.low, motion->planned), vec3_add(now.high, motion->planned)});
 }
 
@@ -80,14 +81,22 @@ void search_measure_detours(Search *search, double step) {
         search->detours.at[i] = detour_of(search, i, step);
 }
 
+bool search_has_no_rest(const Search *search) {
+    const Reaches *reaches = &search->halo.neighbours.reaches;
+    bool awake = true;
+    for (const Reach *reach = reaches->at; reach < reaches->at + reaches->count; reach++)
+        awake &= reach->awake > 0 || tile_is_global(reach->tile);
+    return awake;
+}
+
 void search_free(Search *search) {
     halo_free(&search->halo);
     broad_phase_free(&search->broad_phase);
     sieve_free(&search->sieve);
     box_tree_free(&search->solid_globals);
     free_all(search->open_globals.at, search->near_globals.at, search->covers.at, search->slabs.at);
-    free_all(search->motions.at, search->repetitions.at, search->pairs.at, search->tile_start.at,
-             search->ghost_travels.at, search->detours.at, search->balls.at, search->walls.at,
-             search->overlaps.at, search->host_start.at, search->others.at, search->guest_ids.at,
-             search->orbs.at, search->meeting.at);
+    free_all(search->motions.at, search->swept.at, search->repetitions.at, search->pairs.at,
+             search->tile_start.at, search->ghost_travels.at, search->detours.at, search->balls.at,
+             search->walls.at, search->overlaps.at, search->host_start.at, search->others.at,
+             search->guest_ids.at, search->orbs.at, search->meeting.at);
 }

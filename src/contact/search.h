@@ -55,7 +55,8 @@ typedef struct Search {
     const Scene *scene;
     const Controls *controls;
     Domain *domain;
-    Motions motions; /* parallel to the bodies */
+    Motions motions;   /* parallel to the bodies */
+    SweptBounds swept; /* likewise */
     Halo halo;
     Repetitions repetitions;
     Pairs pairs; /* by tile, then by the ids of host and guest, whatever the ranks */
@@ -100,6 +101,10 @@ double search_turning_travel(const Search *search, size_t body, double step);
    plane or a tube comes within its margin of the bounds. */
 bool pair_is_near(const Search *search, int32_t host, int32_t guest, double step);
 bool wall_is_near(const Search *search, int32_t wall, const Bounds *bounds, double step);
+
+/* Whether every tile has a body that is awake, so that none will be idle in the next step. What is written
+   for each body in this one need then not last. */
+bool search_has_no_rest(const Search *search);
 
 void search_free(Search *search);
 

@@ -142,7 +142,7 @@ static void meet_walls(const TileSearch *job, const Ball *host) {
         if (clearance >= host->margin + search->motions.at[wall->body].margin)
             continue;
         if ((wall->is_steady_plane && host->is_plain) ||
-            (wall_is_near(search, wall->body, &search->motions.at[host->index].bounds, job->step) &&
+            (wall_is_near(search, wall->body, &search->swept.at[host->index], job->step) &&
              pair_is_near(search, host->index, wall->body, job->step)))
             insert_pair(search, first,
                         (Pair){host->index, wall->body,
@@ -276,7 +276,7 @@ static void list_tile_pairs(const TileSearch *job) {
 }
 
 static void add_item(Search *search, int32_t body) {
-    *array_push(&search->broad_phase.items) = (BoxedItem){search->motions.at[body].bounds, body};
+    *array_push(&search->broad_phase.items) = (BoxedItem){search->swept.at[body], body};
     prefetch_body(&search->domain->bodies.at[body]);
 }
 
@@ -293,7 +293,7 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
                                       : &search->halo.tiles,
                                   other->tile);
     for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++)
-        if (reach_may_host(job->reach, other->tile, &domain->bodies.at[i], &search->motions.at[i].bounds))
+        if (reach_may_host(job->reach, other->tile, &domain->bodies.at[i], &search->swept.at[i]))
             add_item(search, i);
 }
 
@@ -322,7 +322,7 @@ static void index_global(Search *search, int32_t global) {
     if (type == SHAPE_PLANE || type == SHAPE_TUBE)
         *array_push(&search->open_globals) = global;
     else
-        *array_push(&search->solid_globals.items) = (BoxedItem){search->motions.at[global].bounds, global};
+        *array_push(&search->solid_globals.items) = (BoxedItem){search->swept.at[global], global};
 }
 
 static void index_globals(Search *search) {
@@ -345,13 +345,13 @@ static int compare_pairs(const void *a, const void *b) {
 static void pair_globals(const TileSearch *job) {
     Search *search = job->search;
     const Body *bodies = search->domain->bodies.at;
-    const Motion *motions = search->motions.at;
+    const Bounds *swept = search->swept.at;
     for (int32_t mover = 0; mover < job->tile->end; mover++) {
         for (int32_t other = 0; other < job->tile->end && !body_is_fixed(&bodies[mover]); other++) {
             if ((other <= mover && !body_is_fixed(&bodies[other])) ||
                 !search_wants(search, body_sleeps(&bodies[mover]), body_sleeps(&bodies[other])) ||
                 !(isinf(bodies[mover].radius + bodies[other].radius) ||
-                  bounds_overlap(&motions[mover].bounds, &motions[other].bounds)))
+                  bounds_overlap(&swept[mover], &swept[other])))
                 continue;
             Pair pair = body_hosts(&bodies[mover], &bodies[other]) ? (Pair){mover, other, -INFINITY}
                                                                    : (Pair){other, mover, -INFINITY};
@@ -430,9 +430,10 @@ void search_tiles(Search *search, const bool *chosen, double step) {
 
 void search_run(Search *search, double step) {
     Domain *domain = search->domain;
+    array_resize(&search->swept, domain->owned_end);
     wall_images_plan(&search->repetitions, &search->halo, search->scene, search->controls, domain,
-                     search->motions.at);
-    halo_build(&search->halo, domain, &search->motions, step);
+                     search->swept.at);
+    halo_build(&search->halo, domain, &search->motions, &search->swept, step);
     note_travels(search, step);
     search_tiles(search, NULL, step);
 }

@@ -189,15 +189,15 @@ static void add_images(Plan *plan, Shift shift, int turn) {
         add_images(plan, shift, turn + 1);
 }
 
-static Bounds occupied_space(const Domain *domain, const Motion *motions) {
+static Bounds occupied_space(const Domain *domain, const Bounds *swept) {
     Bounds occupied = cell_box(&domain->cell);
     for (size_t i = domain->global_end; i < domain->owned_end; i++)
-        occupied = bounds_union(occupied, motions[i].bounds);
+        occupied = bounds_union(occupied, swept[i]);
     return comm_bounds(domain->comm, occupied);
 }
 
 void wall_images_plan(Repetitions *repetitions, Halo *halo, const Scene *scene, const Controls *controls,
-                      const Domain *domain, const Motion *motions) {
+                      const Domain *domain, const Bounds *swept) {
     if (!domain->cell.periodic)
         return;
     halo->wall_images.count = 0;
@@ -209,14 +209,14 @@ void wall_images_plan(Repetitions *repetitions, Halo *halo, const Scene *scene, 
     }
     if (!any_axes)
         return;
-    Plan plan = {scene, controls, domain, halo, repetitions, .occupied = occupied_space(domain, motions)};
+    Plan plan = {scene, controls, domain, halo, repetitions, .occupied = occupied_space(domain, swept)};
     for (int32_t i = 0; (size_t)i < domain->global_end; i++)
         if (isfinite(domain->bodies.at[i].radius))
             *array_push(&plan.originals.items) =
                 (BoxedItem){scene_body_bounds(scene, &domain->bodies.at[i]), i};
     box_tree_build(&plan.originals);
     for (; (size_t)plan.body < domain->global_end; plan.body++) {
-        plan.bounds = motions[plan.body].bounds;
+        plan.bounds = swept[plan.body];
         add_images(&plan, (Shift){{0, 0, 0}}, 0);
     }
     box_tree_free(&plan.originals);

@@ -22,7 +22,7 @@ unsigned wall_repeating_axes(const Scene *scene, const Controls *controls, const
 
 /* Collective. Lists the images that may be touched in this step, in the halo. */
 void wall_images_plan(Repetitions *repetitions, Halo *halo, const Scene *scene, const Controls *controls,
-                      const Domain *domain, const Motion *motions);
+                      const Domain *domain, const Bounds *swept);
 
 /* Whether `wall`, a global body or one of those images, is the one that a body at `point` is to meet. */
 bool wall_image_serves(const Repetitions *repetitions, const Cell *cell, const Body *wall, Vec3 point);

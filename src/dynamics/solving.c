@@ -27,6 +27,15 @@ bool solving_follow_assembly(Solving *solving, Error *error) {
     return !solving->backend || backend_load(solving->backend, solving->solver.method->device_vectors, error);
 }
 
+void solving_release(Solving *solving, ContactSystem *system, const Vector *kept) {
+    const Workspace *workspace = &solving->workspace;
+    size_t bytes = array_bytes(&system->impulse);
+    for (size_t i = 0; i < MOST_WORK_VECTORS; i++)
+        if (workspace->vectors[i] != kept && workspace->capacities[i] >= bytes)
+            memory_release(workspace->vectors[i], bytes);
+    contact_system_release_sweeps(system);
+}
+
 SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *problem, double *impulse) {
     SolveReport report;
     /* Without any rows there is nothing to iterate on. */
@@ -36,6 +45,7 @@ SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *p
         report.velocity = backend_take_answer(solving->backend, problem, report.velocity, impulse);
     } else {
         report = solver_run(solver, &solving->workspace, problem, as_vector(impulse));
+        solving_release(solving, problem->source, report.velocity);
     }
     joint_system_take_findings(&((ContactSystem *)problem->source)->joints);
     return report;

@@ -22,5 +22,8 @@ void solving_free(Solving *solving);
 /* After each assembly. It fails if the device is too small. */
 bool solving_follow_assembly(Solving *solving, Error *error);
 
+/* Gives back the pages of a large solve's scratch space, but for one vector, which may be null. */
+void solving_release(Solving *solving, ContactSystem *system, const Vector *kept);
+
 /* As solver_run, for a problem of the contact system. */
 SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *problem, double *impulse);

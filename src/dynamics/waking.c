@@ -300,7 +300,7 @@ static void wake_within(Search *search, Machinery *machinery, Tile *run, const B
                         const Step *step) {
     for (int32_t i = run->first; i < run->end; i++) {
         Body *body = &search->domain->bodies.at[i];
-        if (!body_is_sleeper(body) || !bounds_overlap(box, &search->motions.at[i].bounds))
+        if (!body_is_sleeper(body) || !bounds_overlap(box, &search->swept.at[i]))
             continue;
         run->idle = false;
         wake_drowsy(body);

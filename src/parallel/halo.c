@@ -6,6 +6,7 @@ typedef struct Offer {
     Address origin;
     Shift shift;
     int32_t unused;
+    Bounds swept;
 } Offer;
 
 static_assert(sizeof(Body) <= LONGEST_RECORD_WORDS * sizeof(double) &&
@@ -17,7 +18,7 @@ static bool is_image(const Domain *domain, const Neighbour *neighbour) {
 }
 
 /* Offers each body of one tile or of its image, once, to the rank that owns all these neighbours. */
-static void offer_ghosts(Exchange *offers, const Domain *domain, const Motion *motions, double step,
+static void offer_ghosts(Exchange *offers, const Domain *domain, const Bounds *swept, double step,
                          const Neighbour *first, const Neighbour *end) {
     Shift shift = cell_shift_of(&domain->cell, first->own);
     if (shift_is_zero(shift) && first->other.rank == domain->comm->rank)
@@ -33,24 +34,23 @@ static void offer_ghosts(Exchange *offers, const Domain *domain, const Motion *m
     assert(tile);
     Bounds away = shift_is_zero(shift) ? (Bounds){0} : cell_sweep(&domain->cell, (Bounds){0}, shift, step);
     for (int32_t i = tile->first; i < tile->end; i++) {
-        Bounds bounds = {vec3_add(motions[i].bounds.low, away.low),
-                         vec3_add(motions[i].bounds.high, away.high)};
+        Bounds bounds = {vec3_add(swept[i].low, away.low), vec3_add(swept[i].high, away.high)};
         const Neighbour *host = first;
         while (host < end && !(reach_may_host(&host->other, first->own, &domain->bodies.at[i], &bounds) &&
                                !is_image(domain, host)))
             host++;
         if (host < end)
-            exchange_post(offers, first->other.rank, &(Offer){{domain->comm->rank, i}, shift, 0});
+            exchange_post(offers, first->other.rank, &(Offer){{domain->comm->rank, i}, shift, 0, swept[i]});
     }
 }
 
-static size_t exchange_offers(Halo *halo, Domain *domain, const Motion *motions, double step) {
+static size_t exchange_offers(Halo *halo, Domain *domain, SweptBounds *swept, double step) {
     Exchange exchange = EXCHANGE_OF(Offer);
     const Neighbour *last = halo->neighbours.at + halo->neighbours.count;
     for (const Neighbour *first = halo->neighbours.at, *end = first; first < last; first = end) {
         while (end < last && tile_equal(end->own, first->own) && end->other.rank == first->other.rank)
             end++;
-        offer_ghosts(&exchange, domain, motions, step, first, end);
+        offer_ghosts(&exchange, domain, swept->at, step, first, end);
     }
     Delivery delivery = exchange_among(domain->comm, &exchange, &halo->neighbours.peers);
     const Offer *offers = delivery.records;
@@ -58,22 +58,28 @@ static size_t exchange_offers(Halo *halo, Domain *domain, const Motion *motions,
     size_t count = delivery.count + halo->wall_images.count;
     halo->origins = memory_zeroed(count, sizeof(Address));
     array_resize(&halo->shifts, count);
+    array_resize(swept, domain->owned_end + count);
+    Bounds *ghosts = swept->at + domain->owned_end;
     for (size_t i = 0; i < delivery.count; i++) {
+        ghosts[i] = offers[i].swept;
         halo->origins[i] = offers[i].origin;
         halo->shifts.at[i] = offers[i].shift;
     }
     for (size_t i = 0; i < halo->wall_images.count; i++) {
         halo->origins[delivery.count + i] = (Address){domain->comm->rank, halo->wall_images.at[i].body};
         halo->shifts.at[delivery.count + i] = halo->wall_images.at[i].shift;
+        ghosts[delivery.count + i] = swept->at[halo->wall_images.at[i].body];
     }
+    for (size_t i = 0; i < count && domain->cell.periodic; i++)
+        ghosts[i] = cell_sweep(&domain->cell, ghosts[i], halo->shifts.at[i], step);
     free(delivery.records);
     return count;
 }
 
-void halo_build(Halo *halo, Domain *domain, Motions *motions, double step) {
-    halo->step = step;
-    neighbours_find(&halo->neighbours, domain, motions->at, step);
-    size_t ghosts = exchange_offers(halo, domain, motions->at, step);
+void halo_build(Halo *halo, Domain *domain, Motions *motions, SweptBounds *swept, double step) {
+
+    neighbours_find(&halo->neighbours, domain, swept->at, step);
+    size_t ghosts = exchange_offers(halo, domain, swept, step);
     forest_connect(&halo->forest, domain->comm, &halo->neighbours.peers, halo->origins, ghosts);
     array_resize(&domain->bodies, domain->owned_end + ghosts);
     array_resize(motions, domain->bodies.count);
@@ -108,9 +114,7 @@ void halo_update_bodies(Halo *halo, Domain *domain) {
 void halo_update_motions(Halo *halo, const Domain *domain, Motion *motions) {
     halo_update(halo, domain, motions, sizeof(Motion));
     for (size_t i = 0; i < halo->shifts.count && domain->cell.periodic; i++) {
-        Motion *motion = &motions[domain->owned_end + i];
-        Vec3 *velocity = &motion->next.linear;
-        motion->bounds = cell_sweep(&domain->cell, motion->bounds, halo->shifts.at[i], halo->step);
+        Vec3 *velocity = &motions[domain->owned_end + i].next.linear;
         if (!shift_is_zero(halo->shifts.at[i]))
             *velocity =
                 vec3_add(*velocity, cell_image(&domain->cell, halo->shifts.at[i], domain->cell.next_rate));

@@ -19,11 +19,10 @@ typedef struct Halo {
     Address *origins; /* of each ghost */
     Shifts shifts;    /* likewise */
     Tiles tiles;      /* the runs of ghosts, by key */
-    double step;      /* that it was built for */
 } Halo;
 
-/* Collective. Replaces the ghosts at the end of the domain's bodies and of `motions`. */
-void halo_build(Halo *halo, Domain *domain, Motions *motions, double step);
+/* Collective. Replaces the ghosts at the end of the domain's bodies, of `motions` and of `swept`. */
+void halo_build(Halo *halo, Domain *domain, Motions *motions, SweptBounds *swept, double step);
 
 /* Collective. Refreshes the ghosts' part of any array that runs parallel to the bodies. */
 void halo_update(Halo *halo, const Domain *domain, void *records, size_t record_size);

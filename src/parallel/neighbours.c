@@ -39,11 +39,11 @@ bool reach_is_scattered(const Domain *domain, const Tile *tile, const Reach *rea
 /* Appends a copy of `reach` for each cell of the tile grid that holds any of the tile's bodies, with the
    bounds of those alone. */
 static void reach_list_parts(Reaches *parts, const Domain *domain, const Tile *tile, const Reach *reach,
-                             const Motion *motions) {
+                             const Bounds *swept) {
     ARRAY(Occupant) occupants = {0};
     for (int32_t i = tile->first; i < tile->end; i++)
         *array_push(&occupants) =
-            (Occupant){tile_at(domain->bodies.at[i].position, domain->tile_size), motions[i].bounds};
+            (Occupant){tile_at(domain->bodies.at[i].position, domain->tile_size), swept[i]};
     array_sort(&occupants, compare_by_tile);
     for (size_t first = 0, end = 0; first < occupants.count; first = end) {
         Reach part = *reach;
@@ -55,12 +55,12 @@ static void reach_list_parts(Reaches *parts, const Domain *domain, const Tile *t
     array_free(&occupants);
 }
 
-static Reach reach_of(const Domain *domain, const Tile *tile, const Motion *motions) {
+static Reach reach_of(const Domain *domain, const Tile *tile, const Bounds *swept) {
     Reach reach = {tile->key, domain->comm->rank, bounds_empty(), INFINITY, 0, 0, 0};
     if (tile_is_global(tile->key))
         return reach;
     for (int32_t i = tile->first; i < tile->end; i++) {
-        reach.bounds = bounds_union(reach.bounds, motions[i].bounds);
+        reach.bounds = bounds_union(reach.bounds, swept[i]);
         reach.least_radius = lesser(reach.least_radius, domain->bodies.at[i].radius);
         reach.largest_radius = greater(reach.largest_radius, domain->bodies.at[i].radius);
         if (body_sleeps(&domain->bodies.at[i]))
@@ -89,12 +89,12 @@ static void bring_home(Reaches *parts, const Cell *cell, double step) {
     }
 }
 
-static Reaches list_parts(const Neighbours *neighbours, const Domain *domain, const Motion *motions) {
+static Reaches list_parts(const Neighbours *neighbours, const Domain *domain, const Bounds *swept) {
     Reaches parts = {0};
     for (size_t t = 0; t < domain->tiles.count; t++) {
         const Tile *tile = &domain->tiles.at[t];
         if (reach_is_scattered(domain, tile, &neighbours->reaches.at[t]))
-            reach_list_parts(&parts, domain, tile, &neighbours->reaches.at[t], motions);
+            reach_list_parts(&parts, domain, tile, &neighbours->reaches.at[t], swept);
         else if (!tile_is_global(tile->key))
             *array_push(&parts) = neighbours->reaches.at[t];
     }
@@ -139,9 +139,8 @@ static void list_image_visits(Visits *visits, const Reaches *parts, Domain *doma
     array_free(&shifts);
 }
 
-static Delivery send_visits(const Neighbours *neighbours, Domain *domain, const Motion *motions,
-                            double step) {
-    Reaches parts = list_parts(neighbours, domain, motions);
+static Delivery send_visits(const Neighbours *neighbours, Domain *domain, const Bounds *swept, double step) {
+    Reaches parts = list_parts(neighbours, domain, swept);
     Visits visits = {0};
     if (domain->cell.periodic) {
         bring_home(&parts, &domain->cell, step);
@@ -214,22 +213,22 @@ static size_t merge_repeats(Neighbour *sorted, size_t count) {
     return count > 0 ? last + 1 : 0;
 }
 
-static void renew_reaches(Neighbours *neighbours, const Domain *domain, const Motion *motions) {
+static void renew_reaches(Neighbours *neighbours, const Domain *domain, const Bounds *swept) {
     Reaches renewed = {0};
     array_resize(&renewed, domain->tiles.count);
     for (size_t t = 0, earlier = 0; t < domain->tiles.count; t++) {
         const Tile *tile = &domain->tiles.at[t];
         while (tile->idle && !tile_equal(neighbours->reaches.at[earlier].tile, tile->key))
             earlier++;
-        renewed.at[t] = tile->idle ? neighbours->reaches.at[earlier] : reach_of(domain, tile, motions);
+        renewed.at[t] = tile->idle ? neighbours->reaches.at[earlier] : reach_of(domain, tile, swept);
     }
     free(neighbours->reaches.at);
     neighbours->reaches = renewed;
 }
 
-void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions, double step) {
-    renew_reaches(neighbours, domain, motions);
-    Delivery visits = send_visits(neighbours, domain, motions, step);
+void neighbours_find(Neighbours *neighbours, Domain *domain, const Bounds *swept, double step) {
+    renew_reaches(neighbours, domain, swept);
+    Delivery visits = send_visits(neighbours, domain, swept, step);
     qsort(visits.records, visits.count, sizeof(Visit), compare_by_tile);
     Exchange exchange = EXCHANGE_OF(Neighbour);
     introduce(&exchange, visits.records, visits.count, domain, step);

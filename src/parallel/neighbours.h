@@ -43,7 +43,7 @@ bool reach_is_searchable(Bounds bounds, double tile_size);
 bool reach_is_scattered(const Domain *domain, const Tile *tile, const Reach *reach);
 
 /* Collective. In a periodic cell, either tile of a Neighbour may be an image. */
-void neighbours_find(Neighbours *neighbours, Domain *domain, const Motion *motions, double step);
+void neighbours_find(Neighbours *neighbours, Domain *domain, const Bounds *swept, double step);
 
 /* Whether a body of another tile could be the guest in one of this tile's contacts. */
 static inline bool reach_may_host(const Reach *reach, TileKey tile, const Body *body, const Bounds *bounds) {

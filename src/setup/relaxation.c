@@ -173,7 +173,7 @@ static bool search_again(Search *search, Error *error) {
     for (size_t i = 0; i < domain->owned_end; i++) {
         const Body *body = &domain->bodies.at[i];
         search_plan(search, i, 0, placed_entry(search->scene, body) ? SEARCH_MARGIN * body->radius : 0);
-        if (i >= domain->global_end && !reach_is_searchable(search->motions.at[i].bounds, domain->tile_size))
+        if (i >= domain->global_end && !reach_is_searchable(search->swept.at[i], domain->tile_size))
             (void)refuse(error, ((Place){search->scene->path, 0}),
                          "%s spans too many tiles; raise tiles.size", scene_label(search->scene, body).text);
     }

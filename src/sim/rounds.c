@@ -3,6 +3,7 @@
 #include "contact/envelope.h"
 #include "dynamics/separation.h"
 #include "parallel/invariants.h"
+#include "sim/idle_memory.h"
 #include "tiled/lean.h"
 
 /* Each round can pass an impact on to one more body that was out of reach. */
@@ -63,14 +64,6 @@ static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *s
         assemble_tiles(sim, search_is_new, !system->is_lean, step);
 }
 
-/* Their impulses are in the system now, and another round makes the cache anew. */
-static void release_last_contacts(Simulation *sim) {
-    const Uses *uses = &sim->controls.uses;
-    array_release(&sim->contacts.impulses);
-    if (!uses->restitution && !uses->pivots && sleeper_count(&sim->sleeping) == 0)
-        array_release(&sim->domain.cache);
-}
-
 static bool check_contacts(Simulation *sim, const Step *step, Error *error) {
     cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, NULL, step);
     return invariants_of_halo(&sim->search.halo, &sim->domain, error) &&
@@ -84,11 +77,12 @@ bool run_rounds(Simulation *sim, Step *step, Error *error) {
         if (check == SEARCH_OUTRUN && !search_pairs(&sim->search, step, error))
             return false;
         share_pushes(&sim->pushes, &sim->machinery, &sim->search.halo, &sim->domain);
+        release_before_assembly(sim);
         if (is_local)
             assemble_tiles_with_misses(sim, step);
         else
             assemble_contacts(sim, check == SEARCH_OUTRUN, step);
-        release_last_contacts(sim);
+        release_before_solve(sim);
         timers_enter(&sim->timers, STAGE_ITERATE);
         if (!solving_follow_assembly(&sim->solving, error))
             return false;

@@ -17,6 +17,7 @@
 #include "model/body_columns.h"
 #include "parallel/invariants.h"
 #include "protocol/servos.h"
+#include "sim/idle_memory.h"
 #include "sim/rounds.h"
 #include "stepping/rescaling.h"
 #include "stepping/squeezing.h"
@@ -220,7 +221,7 @@ bool simulation_step(Simulation *sim, Error *error) {
     if (!measure_step(sim, &audit, &step, error))
         return false;
     sample_step(sim, &step);
-    contact_system_rest(&sim->system);
+    release_solver(sim);
     if (!redistribute(sim, &step, error))
         return false;
     timers_enter(&sim->timers, STAGE_SEARCH);

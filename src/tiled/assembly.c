@@ -234,7 +234,6 @@ void contact_system_end(ContactSystem *system, const Halo *halo) {
     copies_connect(&system->copies, system->domain, halo, &system->origins, &system->slots);
     assemble_weights(system);
     joint_system_weigh(&system->joints, system->slots.at);
-    array_release(&system->traits);
     if (system->is_lean)
         array_release(&system->slots);
     int64_t totals[] = {(int64_t)system->lanes.count, (int64_t)system->joints.rows.count,
@@ -245,11 +244,9 @@ void contact_system_end(ContactSystem *system, const Halo *halo) {
     system->is_outgrown = totals[2] > 0;
 }
 
-void contact_system_rest(ContactSystem *system) {
-    array_release(&system->earlier_slots);
-    array_release(&system->slots);
-    array_release(&system->single.earlier_slots);
-    array_release(&system->single.slots);
+void contact_system_release_sweeps(ContactSystem *system) {
+    memory_release(system->earlier_slots.at, array_bytes(&system->earlier_slots));
+    memory_release(system->single.earlier_slots.at, array_bytes(&system->single.earlier_slots));
 }
 
 void contact_system_shed(ContactSystem *system) {

@@ -97,8 +97,8 @@ void contact_system_free(ContactSystem *system);
 void contact_system_reopen(ContactSystem *system);
 void contact_system_splice(ContactSystem *system, Splicing plan);
 
-/* Until it is assembled again, a large system does without its slots. */
-void contact_system_rest(ContactSystem *system);
+/* Between solves, a large system does without the slots of the iterate before the last. */
+void contact_system_release_sweeps(ContactSystem *system);
 
 /* Between steps. Gives back the storage that only a solve needs; the next one makes it again. */
 void contact_system_shed(ContactSystem *system);

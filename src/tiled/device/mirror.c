@@ -68,10 +68,9 @@ static HeapPlace put_bytes(const Loading *loading, const void *data, size_t byte
     return place;
 }
 
-#define BYTES_OF(array) ((array).count * sizeof *(array).at)
-#define PUT(array) put_bytes(loading, (array).at, BYTES_OF(array))
-#define ROOM_FOR(array) take_room(loading, BYTES_OF(array))
-#define HALF_ROOM_FOR(array) take_room(loading, BYTES_OF(array) / 2)
+#define PUT(array) put_bytes(loading, (array).at, array_bytes(&(array)))
+#define ROOM_FOR(array) take_room(loading, array_bytes(&(array)))
+#define HALF_ROOM_FOR(array) take_room(loading, array_bytes(&(array)) / 2)
 
 static void put_cones(const Loading *loading, const ContactSystem *system, PrecisePlaces *places) {
     places->friction = PUT(system->friction);
@@ -206,7 +205,8 @@ bool mirror_load(Backend *backend, size_t work_vectors, Error *error) {
     lay_out(&(Loading){backend, true}, work_vectors);
     const PrecisePlaces *exact = &backend->precise[EXACT];
     if (!backend->system->is_lean)
-        device_copy(&backend->device, exact->earlier_slots, exact->slots, BYTES_OF(backend->system->slots));
+        device_copy(&backend->device, exact->earlier_slots, exact->slots,
+                    array_bytes(&backend->system->slots));
     /* The host's arrays may change from here on. */
     device_receive(&backend->device, NULL, 0, 0);
     backend->single_is_current = false;
