@@ -1,3 +1,4 @@
+#include "base/splice.h"
 #include "base/tally.h"
 #include "base/text.h"
 #include "check.h"
@@ -69,7 +70,41 @@ static void numbers_survive_text(void) {
         CHECK(!text_to_number(wrong[i], &number));
 }
 
+/* Each item is its own first place, and a replacement may be longer or shorter than its part. */
+static void splices_keep_every_part_whole(void) {
+    enum { PARTS = 9, LONGEST = 6 };
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        Random random = {seed, 0};
+        size_t starts[2 * PARTS + 1] = {seed % 2}, source[PARTS], items[2 * PARTS * LONGEST + 1];
+        Splicing plan = {PARTS, 0, source};
+        for (size_t part = 0; part < PARTS; part++)
+            source[part] = random_uniform(&random) < 0.4 ? PARTS + plan.appended++ : part;
+        for (size_t part = 0; part < PARTS + plan.appended; part++)
+            starts[part + 1] = starts[part] + (size_t)random_between(&random, 0, LONGEST);
+        for (size_t i = 0; i < COUNT_OF(items); i++)
+            items[i] = i;
+        size_t count = splice(items, sizeof *items, starts, plan), place = starts[0];
+        for (size_t part = 0; part < PARTS; part++)
+            for (size_t i = starts[source[part]]; i < starts[source[part] + 1]; i++)
+                CHECK(items[place++] == i);
+        CHECK(count == place && items[0] * starts[0] == 0);
+    }
+}
+
+static void large_arrays_keep_their_items_as_they_grow(void) {
+    ARRAY(size_t) array = {0};
+    for (size_t i = 0; i < 5000000; i++)
+        *array_push(&array) = i;
+    size_t wrong = 0;
+    for (size_t i = 0; i < array.count; i++)
+        wrong += array.at[i] != i;
+    CHECK(wrong == 0);
+    array_free(&array);
+}
+
 int main(void) {
+    splices_keep_every_part_whole();
+    large_arrays_keep_their_items_as_they_grow();
     tallies_ignore_order_and_grouping();
     tallies_keep_what_doubles_lose();
     turns_follow_rodrigues();

@@ -59,6 +59,11 @@ def test_every_method_has_the_same_bits(lab, solver):
     assert_same_bits(lab, mixed_bed(laws={"rolling_friction": 0.01}, solver={"max_iterations": 60, **solver}))
 
 
+@pytest.mark.parametrize("laws, ranks", [({}, 1), ({**GLASS, "rolling_friction": 0.01}, 2)])
+def test_a_lean_system_has_the_same_bits(lab, laws, ranks):
+    assert_same_bits(lab, mixed_bed(laws=laws, solver={"lean_from": 0}), ranks)
+
+
 @pytest.mark.parametrize("method", ["apgd", "accelerated-gs"])
 def test_a_machine_in_grains_has_the_same_bits(lab, method):
     scene = pressed_bed(count=150, steps=30, tile=0.6, solver={"type": method, "max_iterations": 80})
