@@ -103,7 +103,8 @@ static inline bool vec3_is_finite(Vec3 a) {
 
 /* Completes a unit normal to a right-handed frame. For the normal z the tangents are x and y. */
 static inline void vec3_tangents(Vec3 normal, Vec3 *first, Vec3 *second) {
-    double sign = 0 > normal.z ? -1 : 1;
+    /* Without a branch, which could not be foreseen. The sum turns -0 into 0. */
+    double sign = copysign(1, normal.z + 0.0);
     double scale = -1 / (sign + normal.z);
     double mixed = normal.x * normal.y * scale;
     *first = (Vec3){1 + sign * normal.x * normal.x * scale, sign * mixed, -sign * normal.x};
