@@ -16,26 +16,26 @@ LAWS |= dict.fromkeys(["gpminres", "kucera"], ["coulomb", "none", "pyramid", "bo
 LAWS |= dict.fromkeys(["cpg", "newton", "multigrid"], ["none", "pyramid", "box"])
 
 
-def put_matrix(group, dense, storage):
+def put_matrix(group, matrix, storage):
     """Each entry is stored as two halves, in no order within its line, as real files may have it."""
-    rows, columns = (np.tile(index, 2) for index in np.nonzero(dense))
+    rows, columns = (np.tile(index, 2) for index in matrix.nonzero())
     lines = {"columns": columns, "rows": rows, "triplets": 0 * rows}[storage]
     order = np.lexsort((np.random.default_rng(0).random(len(rows)), lines))
     rows, columns = rows[order], columns[order]
-    starts = np.searchsorted(lines[order], np.arange(dense.shape[storage == "columns"] + 1))
+    starts = np.searchsorted(lines[order], np.arange(matrix.shape[storage == "columns"] + 1))
     kind, p, i = {"columns": (-1, starts, rows), "rows": (-2, starts, columns), "triplets": (len(rows), columns, rows)}[storage]
-    wholes = {"m": [dense.shape[0]], "n": [dense.shape[1]], "nz": [kind], "nzmax": [len(rows) + 7], "p": p, "i": i}
+    wholes = {"m": [matrix.shape[0]], "n": [matrix.shape[1]], "nz": [kind], "nzmax": [len(rows) + 7], "p": p, "i": i}
     for name, values in wholes.items():
         group[name] = np.array(values, dtype=np.int32)
-    group["x"] = dense[rows, columns] / 2
+    group["x"] = np.ravel(matrix[rows, columns]) / 2
 
 
 def write_problem(path, matrices, vectors, storage="columns"):
     with h5py.File(path, "w") as file:
         group = file.create_group("fclib_local" if "W" in matrices else "fclib_global")
         group["spacedim"] = [3]
-        for name, dense in matrices.items():
-            put_matrix(group.create_group(name), np.asarray(dense, dtype=float), storage)
+        for name, matrix in matrices.items():
+            put_matrix(group.create_group(name), matrix if sparse.issparse(matrix) else np.asarray(matrix, dtype=float), storage)
         for name, values in vectors.items():
             group[f"vectors/{name}"] = np.asarray(values, dtype=float)
     return path

@@ -7,8 +7,8 @@
 
 struct TalusProblem {
     Communicator comm;
-    StoredProblem stored;
-    const char *source; /* for messages */
+    StoredProblem stored; /* other ranks than 0 keep only its sizes */
+    const char *source;   /* for messages */
     Arena arena;
 };
 
@@ -66,13 +66,16 @@ static bool take_local(Intake *intake, const TalusProblemDef *def) {
 static bool take_global(Intake *intake, const TalusProblemDef *def) {
     StoredProblem *stored = intake->stored;
     Sparse mass = {.rows = def->freedoms, .columns = def->freedoms};
-    stored->transposed = (Sparse){.rows = def->freedoms, .columns = 3 * def->contacts};
+    Sparse jacobian = {.rows = def->freedoms, .columns = 3 * def->contacts};
     bool taken =
         take_vector(intake, "momentum", def->momentum, def->freedoms, -INFINITY, &stored->momentum) &&
         take_matrix(intake, "mass", def->mass, &mass) &&
-        take_matrix(intake, "jacobian", def->jacobian, &stored->transposed) &&
+        take_matrix(intake, "jacobian", def->jacobian, &jacobian) &&
         stored_problem_finish_global(stored, &mass, intake->call->place, &intake->call->error);
+    if (taken)
+        stored->contact_rows = sparse_transposed(&jacobian);
     sparse_free(&mass);
+    sparse_free(&jacobian);
     return taken;
 }
 
@@ -85,6 +88,7 @@ static bool take_def(Intake *intake, const TalusProblemDef *def) {
                       "32 bits",
                       (int)def->contacts, (int)def->freedoms);
     stored->contacts = def->contacts;
+    stored->freedoms = def->freedoms;
     stored->global = def->freedoms > 0;
     if (stored->global ? def->delassus.count > 0 : def->mass.count + def->jacobian.count > 0)
         return refuse(&call->error, call->place,
@@ -123,8 +127,22 @@ TalusStatus talus_problem_create(const TalusRuntime *runtime, MPI_Comm comm, con
         take_def(&intake, def);
         if (comm_agree(&(*problem)->comm, &call.error))
             call_check_same(&call, &(*problem)->comm, intake.hash, "the problem");
+        if ((*problem)->comm.rank > 0)
+            stored_problem_free(&(*problem)->stored);
     }
     return keep_if_sound(&call, problem, error);
+}
+
+static void read_on_first_rank(TalusProblem *problem, const char *path, Error *error) {
+    StoredProblem *stored = &problem->stored;
+    if (problem->comm.rank == 0)
+        fclib_read(stored, path, error);
+    memory_give_back();
+    int32_t sizes[] = {stored->contacts, stored->freedoms, stored->global};
+    comm_share(&problem->comm, sizes, sizeof sizes);
+    stored->contacts = sizes[0];
+    stored->freedoms = sizes[1];
+    stored->global = sizes[2];
 }
 
 TalusStatus talus_problem_load(const TalusRuntime *runtime, MPI_Comm comm, const char *path,
@@ -132,7 +150,7 @@ TalusStatus talus_problem_load(const TalusRuntime *runtime, MPI_Comm comm, const
     Call call = call_begin(__func__);
     *problem = open_handle(&call, runtime, comm, path);
     if (*problem && call_check_same_path(&call, &(*problem)->comm, path, "the problem's path"))
-        fclib_read(&(*problem)->stored, path, &call.error);
+        read_on_first_rank(*problem, path, &call.error);
     return keep_if_sound(&call, problem, error);
 }
 
@@ -150,7 +168,7 @@ int32_t talus_problem_contacts(const TalusProblem *problem) {
 }
 
 int32_t talus_problem_freedoms(const TalusProblem *problem) {
-    return problem->stored.global ? problem->stored.transposed.rows : 0;
+    return problem->stored.freedoms;
 }
 
 TalusStatus talus_problem_solve(TalusProblem *problem, const TalusSolveDef *def, TalusSolveReport *report,

@@ -159,11 +159,12 @@ static void adopt_parts(WeightedTile *tiles, size_t count, const idx_t *parts, i
 }
 
 /* METIS takes SIGTERM for an error of its own, and afterwards puts the handler back for one use only. */
-static bool call_metis(Graph *graph, idx_t vertices, idx_t wanted, idx_t *parts) {
+static bool call_metis(Graph *graph, bool by_halving, idx_t vertices, idx_t wanted, idx_t *parts) {
     idx_t constraints = 1, cut = 0;
     HeldSignals held = signals_hold(&(int){SIGTERM}, 1);
-    int status = METIS_PartGraphKway(&vertices, &constraints, graph->start, graph->adjacent, graph->weight,
-                                     NULL, graph->edge_weight, &wanted, NULL, NULL, NULL, &cut, parts);
+    int status = (by_halving ? METIS_PartGraphRecursive : METIS_PartGraphKway)(
+        &vertices, &constraints, graph->start, graph->adjacent, graph->weight, NULL, graph->edge_weight,
+        &wanted, NULL, NULL, NULL, &cut, parts);
     signals_release(&held);
     return status == METIS_OK;
 }
@@ -174,7 +175,7 @@ static void cut_with_metis(WeightedTile *tiles, size_t count, Graph *graph, int 
         /* METIS would put them all in one part. */
         for (idx_t i = 0; i < vertices; i++)
             parts[i] = i;
-    } else if (!call_metis(graph, vertices, ranks, parts)) {
+    } else if (!call_metis(graph, false, vertices, ranks, parts)) {
         return;
     }
     adopt_parts(tiles, count, parts, ranks);
@@ -195,4 +196,23 @@ void partition_tiles(WeightedTile *tiles, size_t count, int ranks, double max_im
             memcpy(tiles, fresh, count * sizeof *tiles);
     }
     arena_free(&graph.arena);
+}
+
+bool partition_graph(PlainGraph plain, int32_t parts, bool by_halving, int32_t *part_of) {
+    size_t count = (size_t)plain.vertices, edges = plain.start[count];
+    if (parts < 2 || edges == 0 || edges > IDX_MAX / 2)
+        return false;
+    Graph graph = {0};
+    graph.start = arena_zeroed(&graph.arena, count + 1, sizeof(idx_t));
+    graph.adjacent = arena_zeroed(&graph.arena, edges, sizeof(idx_t));
+    for (size_t i = 0; i <= count; i++)
+        graph.start[i] = (idx_t)plain.start[i];
+    for (size_t i = 0; i < edges; i++)
+        graph.adjacent[i] = plain.adjacent[i];
+    idx_t *found = arena_zeroed(&graph.arena, count, sizeof(idx_t));
+    bool done = call_metis(&graph, by_halving, plain.vertices, parts, found);
+    for (size_t i = 0; i < count && done; i++)
+        part_of[i] = (int32_t)found[i];
+    arena_free(&graph.arena);
+    return done;
 }

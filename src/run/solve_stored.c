@@ -20,30 +20,41 @@ static SolverSettings default_settings(void) {
     return settings;
 }
 
-static FrictionLaw law_in_force(const StoredProblem *stored, FrictionLaw law) {
-    for (int32_t i = 0; i < stored->contacts; i++)
-        if (stored->friction[i] > 0)
-            return law;
-    return LAW_NONE;
+static bool has_friction(Communicator *comm, const StoredProblem *stored) {
+    bool found = false;
+    for (int32_t i = 0; comm->rank == 0 && i < stored->contacts; i++)
+        found |= stored->friction[i] > 0;
+    return comm_any(comm, found);
 }
 
-static bool give_solution(const TalusSolveDef *def, const StoredProblem *stored, const Problem *problem,
-                          const Vector *impulse, Error *error) {
-    Arena arena = {0};
+/* From rank 0 to the ranks that have given room for them. */
+static void hand_out(Communicator *comm, double *found, size_t count, double *wanted) {
+    if (!comm_any(comm, wanted))
+        return;
+    double *room = comm->rank == 0 ? found : memory_zeroed(count, sizeof(double));
+    MPI_Bcast(room, (int)count, MPI_DOUBLE, 0, comm->mpi);
+    if (wanted)
+        memcpy(wanted, room, count * sizeof(double));
+    if (comm->rank > 0)
+        free(room);
+}
+
+/* Only rank 0 fills in `impulses`. */
+static bool give_solution(Communicator *comm, const TalusSolveDef *def, const StoredProblem *stored,
+                          double *impulses, Error *error) {
     size_t rows = 3 * (size_t)stored->contacts;
-    double *whole = def->impulses ? def->impulses : arena_zeroed(&arena, rows, sizeof(double));
-    matrix_system_gather(problem, impulse, law_rows(problem->law), whole);
-    if (def->velocities || def->body_velocities) {
-        double *bodies = stored_problem_velocities(
-            stored, whole, def->velocities ? def->velocities : arena_zeroed(&arena, rows, sizeof(double)));
-        if (bodies && def->body_velocities)
-            memcpy(def->body_velocities, bodies, (size_t)stored->transposed.rows * sizeof(double));
-        free(bodies);
+    hand_out(comm, impulses, rows, def->impulses);
+    if (comm_any(comm, def->velocities || def->body_velocities)) {
+        double *velocities = memory_zeroed(comm->rank == 0 ? rows : 0, sizeof(double));
+        double *bodies = comm->rank == 0 ? stored_problem_velocities(stored, impulses, velocities) : NULL;
+        hand_out(comm, velocities, rows, def->velocities);
+        if (stored->global)
+            hand_out(comm, bodies, (size_t)stored->freedoms, def->body_velocities);
+        free_all(velocities, bodies);
     }
-    if (def->solution_path && problem->comm->rank == 0)
-        fclib_write_solution(def->solution_path, stored, whole, error);
-    arena_free(&arena);
-    return comm_agree(problem->comm, error);
+    if (def->solution_path && comm->rank == 0)
+        fclib_write_solution(def->solution_path, stored, impulses, error);
+    return comm_agree(comm, error);
 }
 
 static TalusSolveReport iterate(Solver *solver, const Problem *problem, History *history, Vector *impulse) {
@@ -66,10 +77,11 @@ static TalusSolveReport iterate(Solver *solver, const Problem *problem, History 
 }
 
 static bool solve(Communicator *comm, const TalusSolveDef *def, const StoredProblem *stored, Solver *solver,
-                  TalusSolveReport *report, Error *error) {
+                  FrictionLaw law, TalusSolveReport *report, Error *error) {
     double started = wall_clock();
     MatrixSystem system;
-    Problem problem = matrix_system_open(&system, comm, stored, law_in_force(stored, solver->settings.law));
+    bool stands_in = solver->method->stand_ins != STAND_INS_NEVER && !solver->settings.double_only;
+    Problem problem = matrix_system_open(&system, comm, stored, law, stands_in);
     Workspace own = {0};
     Vector *impulse = problem.vectors->zeroed(&problem, &own, 0);
     if (def->impulses)
@@ -78,11 +90,15 @@ static bool solve(Communicator *comm, const TalusSolveDef *def, const StoredProb
     bool done = history_open(&history, &problem, def->history_path, def->reference_path, started, error);
     if (done) {
         *report = iterate(solver, &problem, &history, impulse);
-        done = history_finish(&history, error) && give_solution(def, stored, &problem, impulse, error);
+        done = history_finish(&history, error);
     }
+    double *impulses = memory_zeroed(comm->rank == 0 ? 3 * (size_t)stored->contacts : 0, sizeof(double));
+    matrix_system_gather(&problem, impulse, impulses);
     history_close(&history);
     workspace_free(&own);
     matrix_system_close(&system);
+    done = done && give_solution(comm, def, stored, impulses, error);
+    free(impulses);
     return done;
 }
 
@@ -118,12 +134,13 @@ bool solve_stored(Communicator *comm, const StoredProblem *stored, const char *s
     SolverSettings settings = default_settings();
     Solver solver = {0};
     Overrides overrides = {(const char **)def->settings, def->setting_count};
-    bool ready = solver_settings_read(&settings, overrides, &arena, error) &&
-                 solver_configure(&solver, &settings, law_in_force(stored, settings.law), error);
+    bool ready = solver_settings_read(&settings, overrides, &arena, error);
+    FrictionLaw law = has_friction(comm, stored) ? settings.law : LAW_NONE;
+    ready = ready && solver_configure(&solver, &settings, law, error);
     if (settings.bounds == BOUNDS_PREVIOUS)
         (void)refuse(error, COMMAND_LINE, "a problem of matrices has no previous step; leave out 'bounds'");
     check_def(comm, stored, place, def, error);
-    if (comm_agree(comm, error) && ready && solve(comm, def, stored, &solver, report, error) &&
+    if (comm_agree(comm, error) && ready && solve(comm, def, stored, &solver, law, report, error) &&
         !report->converged)
         error_set(error, TALUS_NOT_CONVERGED, place,
                   "the residual is %.3g after %" PRId64

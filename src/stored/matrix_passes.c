@@ -8,8 +8,8 @@
 #include "tiled/kernels/update.h"
 
 static void spread_all(MatrixSystem *system) {
-    forest_broadcast(&system->ghosts, 3 * sizeof(double), system->impulses.at,
-                     system->impulses.at + 3 * (size_t)system->count);
+    forest_broadcast(&system->matrix.ghosts, 3 * sizeof(double), system->matrix.impulses.at,
+                     system->matrix.impulses.at + 3 * (size_t)system->share.count);
 }
 
 TEMPLATE Triple contact_rows(const Vector *vector, size_t lane, int rows) {
@@ -19,25 +19,27 @@ TEMPLATE Triple contact_rows(const Vector *vector, size_t lane, int rows) {
 TEMPLATE void set_impulse(MatrixSystem *system, size_t lane, Triple impulse) {
     UNROLLED
     for (size_t row = 0; row < 3; row++)
-        system->impulses.at[3 * lane + row] = impulse.at[row];
+        system->matrix.impulses.at[3 * lane + row] = impulse.at[row];
 }
 
 static void start_from(const Problem *problem, const Vector *impulse) {
     MatrixSystem *system = problem->source;
-    for (size_t lane = 0; lane < (size_t)system->count; lane++)
+    matrix_rows_form(&system->matrix, &system->share);
+    for (size_t lane = 0; lane < (size_t)system->share.count; lane++)
         set_impulse(system, lane, contact_rows(impulse, lane, law_rows(problem->law)));
     spread_all(system);
 }
 
 TEMPLATE Triple contact_velocity(const MatrixSystem *system, size_t lane, int rows, const Vector *add) {
     Triple sum = add ? contact_rows(add, lane, rows) : (Triple){0};
-    for (size_t i = system->rows.at[lane].first; i < system->rows.at[lane].end; i++) {
+    for (size_t i = system->matrix.of_lane.at[lane].first; i < system->matrix.of_lane.at[lane].end; i++) {
         if (rows == 1) {
-            sum.at[0] += system->normal_entries.at[i] * system->impulses.at[3 * (size_t)system->others.at[i]];
+            sum.at[0] += system->matrix.normal_entries.at[i] *
+                         system->matrix.impulses.at[3 * (size_t)system->matrix.others.at[i]];
             continue;
         }
-        const Coupling *coupling = &system->couplings.at[i];
-        const double *x = system->impulses.at + 3 * (size_t)coupling->other;
+        const Coupling *coupling = &system->matrix.couplings.at[i];
+        const double *x = system->matrix.impulses.at + 3 * (size_t)coupling->other;
         UNROLLED
         for (int row = 0; row < 3; row++)
             sum.at[row] += coupling->block[row][0] * x[0] + coupling->block[row][1] * x[1] +
@@ -48,15 +50,32 @@ TEMPLATE Triple contact_velocity(const MatrixSystem *system, size_t lane, int ro
 
 TEMPLATE void pull_rows(const Problem *problem, int rows, const Vector *add, Vector *result) {
     const MatrixSystem *system = problem->source;
-    for (size_t k = 0; k < system->by_colour.count; k++) {
-        size_t lane = (size_t)system->by_colour.at[k];
+    for (size_t k = 0; k < system->matrix.by_colour.count; k++) {
+        size_t lane = (size_t)system->matrix.by_colour.at[k];
         rows_store(result, lane / LANES, lane % LANES, rows, contact_velocity(system, lane, rows, add));
     }
-    for (size_t lane = (size_t)system->count; lane < system->layout.blocks * LANES; lane++)
+    for (size_t lane = (size_t)system->share.count; lane < system->layout.blocks * LANES; lane++)
         rows_store(result, lane / LANES, lane % LANES, rows, (Triple){0});
 }
 
+static void multiply_by_factors(const Problem *problem, const Vector *x, const Vector *add, Vector *result) {
+    MatrixSystem *system = problem->source;
+    int rows = law_rows(problem->law);
+    double *lanes = matrix_system_unpack(problem, x);
+    factored_multiply(&system->factored, &system->share, lanes);
+    for (size_t lane = 0; lane < system->layout.blocks * LANES; lane++)
+        for (size_t row = 0, index = vector_index(lane, rows); row < (size_t)rows; row++, index += LANES)
+            as_doubles(result)[index] =
+                system->moves.at[lane] ? lanes[3 * lane + row] + (add ? as_doubles(add)[index] : 0) : 0;
+    free(lanes);
+}
+
 static void multiply(const Problem *problem, const Vector *x, const Vector *add, Vector *result) {
+    const MatrixSystem *system = problem->source;
+    if (!system->matrix.are_formed) {
+        multiply_by_factors(problem, x, add, result);
+        return;
+    }
     start_from(problem, x);
     if (problem->law == LAW_NONE)
         pull_rows(problem, 1, add, result);
@@ -69,16 +88,16 @@ TEMPLATE void update_contacts(const Problem *problem, FrictionLaw law, Sweep swe
     const Vector *friction = problem_cones(problem).friction;
     const int rows = law_rows(law);
     for (size_t k = members.first; k < members.end; k++) {
-        size_t lane = (size_t)system->by_colour.at[k];
-        Span row = system->rows.at[lane];
+        size_t lane = (size_t)system->matrix.by_colour.at[k];
+        Span row = system->matrix.of_lane.at[lane];
         if (row.first == row.end)
             continue;
         Update update;
         update.velocity = contact_velocity(system, lane, rows, problem->offset);
         if (rows == 1)
-            update.block[0][0] = system->normal_entries.at[row.first];
+            update.block[0][0] = system->matrix.normal_entries.at[row.first];
         else
-            memcpy(update.block, system->couplings.at[row.first].block, sizeof update.block);
+            memcpy(update.block, system->matrix.couplings.at[row.first].block, sizeof update.block);
         update_bound_block(&update, law);
         update_solve(&update, law, false, friction, NULL, sweep, lane / LANES, lane % LANES);
         Figures figures = update_figures(&update, rows);
@@ -91,21 +110,22 @@ TEMPLATE void update_contacts(const Problem *problem, FrictionLaw law, Sweep swe
 
 static SweepSums sweep(const Problem *problem, Sweep job) {
     MatrixSystem *system = problem->source;
+    matrix_rows_form(&system->matrix, &system->share);
     int rows = law_rows(problem->law);
-    for (size_t lane = 0; lane < (size_t)system->count; lane++)
+    for (size_t lane = 0; lane < (size_t)system->share.count; lane++)
         set_impulse(system, lane,
                     triple_add(contact_rows(job.impulse, lane, rows),
                                sweep_drift(job, lane / LANES, lane % LANES, rows)));
     spread_all(system);
     FrictionLaw update_law = sweep_law(problem->law, &job);
     array_reset_zeroed(&system->span_sums, system->spans.count);
-    for (size_t c = 0; c < system->colours.count; c++) {
-        Colour *colour = &system->colours.at[c];
+    for (size_t c = 0; c < system->matrix.colours.count; c++) {
+        Colour *colour = &system->matrix.colours.at[c];
         Span members = {c > 0 ? colour[-1].end : 0, colour->end};
         WITH_LAW(update_law, update_contacts(problem, law, job, members))
         if (colour->crosses)
-            forest_broadcast(&colour->forest, 3 * sizeof(double), system->impulses.at,
-                             system->impulses.at + 3 * colour->first_ghost);
+            forest_broadcast(&colour->forest, 3 * sizeof(double), system->matrix.impulses.at,
+                             system->matrix.impulses.at + 3 * colour->first_ghost);
     }
     Tally tallies[SWEEP_TERMS] = {0};
     for (size_t i = 0; i < system->span_sums.count; i++) {
@@ -113,18 +133,18 @@ static SweepSums sweep(const Problem *problem, Sweep job) {
         sweep_terms(terms, problem->least_load, system->spans.at[i], system->span_sums.at[i]);
         tally_add_each(tallies, terms, SWEEP_TERMS);
     }
-    comm_tally(system->comm, tallies, SWEEP_TERMS);
+    comm_tally(problem->comm, tallies, SWEEP_TERMS);
     return tallied_sweep(tallies);
 }
 
 /* Ranks begin at whole blocks, so a contact's entries lie where they would on one rank. */
 static PetscInt global_index(const MatrixSystem *system, int32_t local, int rows, int row) {
-    return (PetscInt)vector_index((size_t)system->contact_of.at[local], rows) + row * LANES;
+    return (PetscInt)vector_index((size_t)system->matrix.place_of.at[local], rows) + row * LANES;
 }
 
 static void put_rows(const MatrixSystem *system, size_t lane, int rows, Mat matrix) {
-    for (size_t i = system->rows.at[lane].first; i < system->rows.at[lane].end; i++) {
-        const Coupling *coupling = &system->couplings.at[i];
+    for (size_t i = system->matrix.of_lane.at[lane].first; i < system->matrix.of_lane.at[lane].end; i++) {
+        const Coupling *coupling = &system->matrix.couplings.at[i];
         for (int entry = 0; entry < rows * rows; entry++)
             PETSC_MUST(MatSetValue(matrix, global_index(system, (int32_t)lane, rows, entry / rows),
                                    global_index(system, coupling->other, rows, entry % rows),
@@ -133,25 +153,28 @@ static void put_rows(const MatrixSystem *system, size_t lane, int rows, Mat matr
 }
 
 static Mat assemble(const Problem *problem) {
-    const MatrixSystem *system = problem->source;
+    MatrixSystem *system = problem->source;
+    matrix_rows_form(&system->matrix, &system->share);
     int rows = law_rows(problem->law);
     PetscInt length = (PetscInt)problem->length, first = 0;
-    PetscInt total = (PetscInt)comm_sum(system->comm, length);
+    PetscInt total = (PetscInt)comm_sum(problem->comm, length);
     PetscInt *inside = memory_zeroed(2 * (size_t)length, sizeof(PetscInt)), *outside = inside + length;
     for (size_t i = 0; i < (size_t)length; i++) {
         size_t lane = i / ((size_t)rows * LANES) * LANES + i % LANES;
-        PetscInt entries = lane < (size_t)system->count
-                               ? rows * (PetscInt)(system->rows.at[lane].end - system->rows.at[lane].first)
+        PetscInt entries = lane < (size_t)system->share.count
+                               ? rows * (PetscInt)(system->matrix.of_lane.at[lane].end -
+                                                   system->matrix.of_lane.at[lane].first)
                                : 0;
         inside[i] = PetscMin(entries + 1, length);
         outside[i] = PetscMin(entries, total - length);
     }
     Mat matrix = NULL;
-    PETSC_MUST(MatCreateAIJ(system->comm->mpi, length, length, total, total, 0, inside, 0, outside, &matrix));
+    PETSC_MUST(
+        MatCreateAIJ(problem->comm->mpi, length, length, total, total, 0, inside, 0, outside, &matrix));
     PETSC_MUST(MatGetOwnershipRange(matrix, &first, NULL));
     for (PetscInt row = first; row < first + length; row++)
         PETSC_MUST(MatSetValue(matrix, row, row, 0, INSERT_VALUES));
-    for (size_t lane = 0; lane < (size_t)system->count; lane++)
+    for (size_t lane = 0; lane < (size_t)system->share.count; lane++)
         put_rows(system, lane, rows, matrix);
     PETSC_MUST(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
     PETSC_MUST(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
@@ -159,36 +182,29 @@ static Mat assemble(const Problem *problem) {
     return matrix;
 }
 
-/* From a vector with `rows` rows over this rank's contacts, to the same over the tile's lanes. */
+/* From a vector with `rows` rows over this rank's contacts, to the same over the lanes of its tiles. */
 static void bring_over(const Problem *problem, const Vector *own, int rows, double *tiled) {
     const MatrixSystem *system = problem->source;
-    double *whole = memory_zeroed(3 * (size_t)system->total, sizeof(double));
-    matrix_system_gather(problem, own, rows, whole);
-    for (size_t i = 0; i < (size_t)system->total; i++) {
-        const StoredPlace *place = &system->bodies.places[i];
+    for (size_t lane = 0; lane < (size_t)system->share.count; lane++) {
+        const StoredPlace *place = &system->bodies.places[lane];
         if (place->lane < 0)
             continue;
-        const double *from = whole + 3 * i;
+        const double *from = as_doubles(own) + vector_index(lane, rows);
         double *to = tiled + vector_index((size_t)place->lane, rows);
         to[0] = from[0];
         for (size_t row = 1; row < (size_t)rows; row++)
-            to[row * LANES] = place->tangents[row - 1][0] * from[1] + place->tangents[row - 1][1] * from[2];
+            to[row * LANES] =
+                place->tangents[row - 1][0] * from[LANES] + place->tangents[row - 1][1] * from[LANES + LANES];
     }
-    free(whole);
-}
-
-/* Squares and octagons lie along the file's own tangents, which the kernels do not know. */
-static bool is_isotropic(FrictionLaw law) {
-    return law == LAW_NONE || law_section(law) == SECTION_DISC;
 }
 
 static bool offer_bodies(const Problem *problem, const Vector *impulse, double speed, StandIn *stand_in) {
     (void)speed;
     MatrixSystem *matrix = problem->source;
     FrictionLaw law = problem->law;
-    if (problem->contacts < FEWEST_CONTACTS_STOOD_IN || !is_isotropic(law) ||
-        !rigid_tile_open(&matrix->bodies, matrix->stored, matrix->layout.kernels, law))
+    if (!matrix->share.by_tiles)
         return false;
+    rigid_tiles_open(&matrix->bodies, &matrix->share, matrix->layout.kernels, law);
     ContactSystem *system = &matrix->bodies.system;
     bring_over(problem, problem_cones(problem).friction, 1, system->friction.at);
     bring_over(problem, problem->offset, law_rows(law), system->offset.at);
@@ -201,8 +217,8 @@ static bool offer_bodies(const Problem *problem, const Vector *impulse, double s
 static void take_back(const Problem *problem, const Vector *stood_in, Vector *impulse) {
     const MatrixSystem *system = problem->source;
     int rows = law_rows(problem->law);
-    for (size_t lane = 0; lane < (size_t)system->count; lane++) {
-        const StoredPlace *place = &system->bodies.places[(size_t)system->first + lane];
+    for (size_t lane = 0; lane < (size_t)system->share.count; lane++) {
+        const StoredPlace *place = &system->bodies.places[lane];
         if (place->lane < 0)
             continue;
         const double *from = as_doubles(stood_in) + vector_index((size_t)place->lane, rows);

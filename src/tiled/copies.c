@@ -11,14 +11,15 @@ typedef struct Copy {
 
 typedef struct Builder {
     Copies *copies;
-    Domain *domain;
+    int rank;
+    Domain *domain; /* null for a stored problem, whose bodies are given unit mass */
     const SlotOrigins *origins;
     Slots *slots;
 } Builder;
 
 static Copy describe(const Builder *builder, size_t slot, int32_t body) {
     SlotOrigin origin = builder->origins->at[slot];
-    Address address = {builder->domain->comm->rank, (int32_t)slot};
+    Address address = {builder->rank, (int32_t)slot};
     return (Copy){builder->domain->tiles.at[origin.tile].key, address, body, 0};
 }
 
@@ -30,14 +31,14 @@ static void give_share(const Builder *builder, size_t slot, int64_t copy_count) 
     double parts = origin.role == COPY_PLAIN || copy_count == 1 ? (double)copy_count
                    : origin.role == COPY_OF_JOINTS              ? 2
                                                                 : 2 * (double)(copy_count - 1);
-    builder->slots->at[slot] =
-        (Slot){.inverse_mass = parts / builder->domain->bodies.at[origin.body].mass, .share = 1 / parts};
+    double mass = builder->domain ? builder->domain->bodies.at[origin.body].mass : 1;
+    builder->slots->at[slot] = (Slot){.inverse_mass = parts / mass, .share = 1 / parts};
 }
 
 /* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */
 static int32_t add_group(const Builder *builder, const Copy *members, int32_t count, bool ghost) {
     Copies *copies = builder->copies;
-    int rank = builder->domain->comm->rank;
+    int rank = builder->rank;
     bool shared = ghost;
     for (int32_t i = 0; i < count; i++)
         shared |= members[i].slot.rank != rank;
@@ -137,7 +138,7 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Exchang
                 i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
         sort_by_tile(members.at, members.count);
         head[body] = add_group(builder, members.at, (int32_t)members.count, false);
-        announce_group(announcements, builder->domain->comm->rank, members.at, (int32_t)members.count);
+        announce_group(announcements, builder->rank, members.at, (int32_t)members.count);
     }
     array_free(&members);
     free(next);
@@ -171,24 +172,36 @@ static void connect_movers(const Builder *builder) {
     free(totals);
 }
 
+static void begin_groups(const Builder *builder, size_t tiles) {
+    Copies *copies = builder->copies;
+    copies->fetched.count = copies->pairs.count = copies->local.count = copies->shared.count = 0;
+    copies->movers.count = copies->global_copies.count = copies->peers.count = 0;
+    array_reset_zeroed(&copies->tile_is_shared, tiles);
+    array_reset_zeroed(&copies->swept, tiles);
+    copies->latest_tile = 0;
+    builder->slots->count = 0;
+    array_resize(builder->slots, builder->origins->count);
+    builder->slots->at[0] = (Slot){0};
+    copies->first_fetched = copies->first_mover = builder->origins->count;
+}
+
+static void connect_fetched(const Builder *builder, Communicator *comm) {
+    Copies *copies = builder->copies;
+    array_extend_zeroed(builder->slots, copies->first_fetched + copies->fetched.count);
+    /* Two ranks with copies of one body fetch from each other, even if they are not neighbours. */
+    for (size_t i = 0; i < copies->fetched.count; i++)
+        peers_add(&copies->peers, copies->fetched.at[i].rank);
+    forest_connect(&copies->forest, comm, &copies->peers, copies->fetched.at, copies->fetched.count);
+}
+
 void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
                     Slots *slots) {
-    Builder builder = {copies, domain, origins, slots};
-    copies->fetched.count = copies->pairs.count = copies->local.count = copies->shared.count = 0;
-    copies->movers.count = copies->global_copies.count = 0;
-    array_reset_zeroed(&copies->tile_is_shared, domain->tiles.count);
-    array_reset_zeroed(&copies->swept, domain->tiles.count);
-    copies->latest_tile = 0;
+    Builder builder = {copies, domain->comm->rank, domain, origins, slots};
+    begin_groups(&builder, domain->tiles.count);
     array_reset_zeroed(&copies->slot_of_body, domain->owned_end);
-    slots->count = 0;
-    array_resize(slots, origins->count);
-    slots->at[0] = (Slot){0};
-
-    copies->first_mover = origins->count;
     connect_movers(&builder);
     copies->first_fetched = copies->first_mover + copies->movers.count;
 
-    copies->peers.count = 0;
     for (size_t i = 0; i < halo->neighbours.peers.count; i++)
         peers_add(&copies->peers, halo->neighbours.peers.at[i].rank);
     Exchange announcements = EXCHANGE_OF(Copy);
@@ -202,36 +215,51 @@ void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const Slot
         add_group(&builder, &members[i], members[i].members, true);
     }
     free(groups.records);
-
-    array_resize(slots, copies->first_fetched + copies->fetched.count);
-    memset(slots->at + origins->count, 0, (slots->count - origins->count) * sizeof(Slot));
-    /* Two ranks with copies of one body fetch from each other, even if they are not neighbours. */
-    for (size_t i = 0; i < copies->fetched.count; i++)
-        peers_add(&copies->peers, copies->fetched.at[i].rank);
-    forest_connect(&copies->forest, domain->comm, &copies->peers, copies->fetched.at, copies->fetched.count);
+    connect_fetched(&builder, domain->comm);
 }
 
-void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bodies, Slots *slots) {
-    int32_t *parts = memory_zeroed(2 * bodies, sizeof(int32_t)), *next_member = parts + bodies;
-    for (size_t slot = 1; slot < origins->count; slot++)
-        parts[origins->at[slot].body]++;
-    array_reset_zeroed(&copies->tile_is_shared, 1);
-    array_reset_zeroed(&copies->swept, 1);
-    array_reset_zeroed(slots, origins->count);
-    for (size_t slot = 1; slot < origins->count; slot++) {
-        int32_t body = origins->at[slot].body;
-        slots->at[slot] = (Slot){.inverse_mass = parts[body], .share = 1.0 / parts[body]};
-        if (parts[body] == 1)
-            continue;
-        if (next_member[body] == 0) {
-            *array_push(&copies->local) = parts[body];
-            next_member[body] = (int32_t)copies->local.count;
-            size_t end = copies->local.count + (size_t)parts[body];
-            array_resize(&copies->local, end);
+/* Chains each body's copies from `head`, by rank and then by slot. Remote ones are numbered after the slots.
+ */
+static int32_t *chain_stored_copies(const Builder *builder, RemoteCopies remote, int32_t *head) {
+    size_t local_count = builder->origins->count, lower = 0;
+    int32_t *next = memory_zeroed(local_count + remote.count, sizeof(int32_t));
+    while (lower < remote.count && remote.at[lower].slot.rank < builder->rank)
+        lower++;
+    const Span runs[] = {{local_count + lower, local_count + remote.count},
+                         {1, local_count},
+                         {local_count, local_count + lower}};
+    for (const Span *run = runs; run < runs + COUNT_OF(runs); run++) {
+        for (size_t i = run->end; i-- > run->first;) {
+            int32_t body = i < local_count ? builder->origins->at[i].body : remote.at[i - local_count].body;
+            next[i] = head[body];
+            head[body] = (int32_t)i;
         }
-        copies->local.at[next_member[body]++] = (int32_t)slot;
     }
-    free(parts);
+    return next;
+}
+
+void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins *origins, size_t tiles,
+                           size_t bodies, RemoteCopies remote, Slots *slots) {
+    Builder builder = {copies, comm->rank, NULL, origins, slots};
+    begin_groups(&builder, tiles);
+    int32_t *head = memory_zeroed(bodies, sizeof(int32_t)),
+            *next = chain_stored_copies(&builder, remote, head);
+    ARRAY(Copy) members = {0};
+    for (size_t slot = 1; slot < origins->count; slot++) {
+        /* A body's turn comes with its last slot, so that its group is averaged as soon as that is swept. */
+        if (next[slot] != 0 && (size_t)next[slot] < origins->count)
+            continue;
+        members.count = 0;
+        for (size_t i = (size_t)head[origins->at[slot].body]; i != 0; i = (size_t)next[i])
+            *array_push(&members) = (Copy){.slot = i < origins->count ? (Address){comm->rank, (int32_t)i}
+                                                                      : remote.at[i - origins->count].slot};
+        if (members.count > 1)
+            add_group(&builder, members.at, (int32_t)members.count, false);
+        else
+            give_share(&builder, slot, 1);
+    }
+    free_all(members.at, head, next);
+    connect_fetched(&builder, comm);
 }
 
 void copies_free(Copies *copies) {

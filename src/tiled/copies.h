@@ -56,8 +56,18 @@ typedef struct Copies {
 void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
                     Slots *slots);
 
-/* The same for one tile that no other rank knows, and bodies of unit mass. Not collective. */
-void copies_connect_alone(Copies *copies, const SlotOrigins *origins, size_t bodies, Slots *slots);
+/* Another rank's copy of a body of a stored problem. */
+typedef struct RemoteCopy {
+    int32_t body; /* as this rank numbers them */
+    Address slot;
+} RemoteCopy;
+
+typedef LIST(RemoteCopy) RemoteCopies;
+
+/* The same for a stored problem, as if its bodies had unit mass. Ranks own runs of its tiles, in order, and
+   `remote` has all other copies of this rank's bodies, by rank and slot. */
+void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins *origins, size_t tiles,
+                           size_t bodies, RemoteCopies remote, Slots *slots);
 void copies_free(Copies *copies);
 
 /* Begin once the shared tiles are done, and end once all are; both are collective. The others are done in

@@ -1,23 +1,20 @@
-/* A stored problem's rigid bodies as one tile of a ContactSystem, which stands in for the rows of N. It is
-   swept so much faster that every rank does all of it alone. */
+/* A stored problem's rigid bodies as the tiles of a ContactSystem, which stands in for the rows of N. */
 #pragma once
 
-#include "formats/fclib/stored_problem.h"
+#include "formats/fclib/share.h"
 #include "tiled/contact_system.h"
 
-/* Where a contact of the file lies in the tile, and how its tangents are turned there. */
+/* Where one of a share's contacts lies in the tiles, and how its tangents are turned there. */
 typedef struct StoredPlace {
     int32_t lane; /* negative if nothing can move it */
     double tangents[2][2];
 } StoredPlace;
 
-typedef struct RigidTile {
-    bool sought, found;
-    Communicator alone;
+typedef struct RigidTiles {
     ContactSystem system;
-    StoredPlace *places;
-} RigidTile;
+    StoredPlace *places; /* by the share's lane; null until they are open */
+} RigidTiles;
 
-/* Whether the problem is one of rigid bodies. Only the first call does the work. */
-bool rigid_tile_open(RigidTile *self, const StoredProblem *stored, const Kernels *kernels, FrictionLaw law);
-void rigid_tile_free(RigidTile *self);
+/* Collective, for a share of whole tiles. Only the first call does the work. */
+void rigid_tiles_open(RigidTiles *self, const Share *share, const Kernels *kernels, FrictionLaw law);
+void rigid_tiles_free(RigidTiles *self);

@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 enum { COMPRESSED_COLUMNS = -1, COMPRESSED_ROWS = -2 };
-enum { ANY_LENGTH = -1, MOST_NUMBERS = 500000000 };
+enum { ANY_LENGTH = -1, MOST_NUMBERS = 500000000, WINDOW_NUMBERS = 65536 };
 
 typedef struct Reader {
     Store store;
@@ -37,22 +37,77 @@ static bool check_length(Reader *reader, const char *path, hid_t dataset, int64_
                      path, length);
 }
 
-/* Of any shape and any type of number. Doubles hold every index that FCLIB's 32 bits allow. */
-static bool read_numbers(Reader *reader, const char *name, int64_t count, Numbers *numbers) {
-    const char *path = text_format(reader->arena, "%s/%s", reader->group, name);
-    hid_t dataset = H5Dopen2(reader->store.file, path, H5P_DEFAULT), space = H5Dget_space(dataset);
-    numbers->count = H5Sget_simple_extent_npoints(space);
-    bool read = check_length(reader, path, dataset, numbers->count, count);
-    numbers->at = arena_zeroed(reader->arena, read ? (size_t)numbers->count + 1 : 1, sizeof(double));
-    read = read && (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers->at) >= 0 ||
-                    malformed(reader, "%s holds no numbers; an FCLIB problem needs them", path));
+/* A dataset of any shape and any type of number, seen through a window that moves forward. Doubles hold every
+ * index that FCLIB's 32 bits allow. */
+typedef struct Stream {
+    const char *path;
+    hid_t dataset;
+    int64_t count, window, first; /* numbers: in all, in the window, and before it */
+    double *at;
+} Stream;
+
+/* A compressed chunk is unpacked for each window that meets it, so a window is no shorter than one. */
+static int64_t window_length(hid_t dataset, hid_t space, int64_t count) {
+    if (H5Sget_simple_extent_ndims(space) != 1)
+        return count;
+    hid_t properties = H5Dget_create_plist(dataset);
+    hsize_t length = WINDOW_NUMBERS, chunk = 0;
+    if (H5Pget_layout(properties) == H5D_CHUNKED && H5Pget_chunk(properties, 1, &chunk) == 1 &&
+        chunk > length)
+        length = chunk;
+    H5Pclose(properties);
+    return length < (hsize_t)count ? (int64_t)length : count;
+}
+
+static bool fill_window(Reader *reader, Stream *stream, int64_t first) {
+    stream->first = first;
+    hid_t in_file = H5S_ALL, in_memory = H5S_ALL;
+    bool partial = stream->window < stream->count;
+    if (partial) {
+        hsize_t start = (hsize_t)first, left = (hsize_t)(stream->count - first),
+                length = left < (hsize_t)stream->window ? left : (hsize_t)stream->window;
+        in_file = H5Dget_space(stream->dataset);
+        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start, NULL, &length, NULL);
+        in_memory = H5Screate_simple(1, &length, NULL);
+    }
+    bool read = H5Dread(stream->dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, stream->at) >= 0;
+    if (partial) {
+        H5Sclose(in_file);
+        H5Sclose(in_memory);
+    }
+    return read || malformed(reader, "%s holds no numbers; an FCLIB problem needs them", stream->path);
+}
+
+/* Close its dataset whether or not this succeeds. */
+static bool open_stream(Reader *reader, const char *name, int64_t count, bool whole, Stream *stream) {
+    stream->path = text_format(reader->arena, "%s/%s", reader->group, name);
+    stream->dataset = H5Dopen2(reader->store.file, stream->path, H5P_DEFAULT);
+    hid_t space = H5Dget_space(stream->dataset);
+    stream->count = H5Sget_simple_extent_npoints(space);
+    bool fits = check_length(reader, stream->path, stream->dataset, stream->count, count);
+    stream->window = !fits ? 0 : whole ? stream->count : window_length(stream->dataset, space, stream->count);
+    stream->at = arena_zeroed(reader->arena, (size_t)stream->window + 1, sizeof(double));
     H5Sclose(space);
-    H5Dclose(dataset);
+    return fits && fill_window(reader, stream, 0);
+}
+
+static inline bool stream_number(Reader *reader, Stream *stream, int64_t index, double *number) {
+    if (index >= stream->first + stream->window && !fill_window(reader, stream, index))
+        return false;
+    *number = stream->at[index - stream->first];
+    return true;
+}
+
+static bool read_numbers(Reader *reader, const char *name, int64_t count, Numbers *numbers) {
+    Stream stream;
+    bool read = open_stream(reader, name, count, true, &stream);
+    H5Dclose(stream.dataset);
+    *numbers = (Numbers){stream.at, stream.count};
     return read;
 }
 
 static bool is_whole(double number, double low, double high) {
-    return number >= low && number <= high && number == floor(number);
+    return number >= low && number <= high && number == (double)(int64_t)number;
 }
 
 static bool read_whole(Reader *reader, const char *name, int32_t least, int32_t *value) {
@@ -79,37 +134,46 @@ static bool read_vector(Reader *reader, const char *name, int64_t count, Numbers
 typedef struct Storage {
     const char *name;
     int32_t kind; /* a count of triplets, or one of the compressed kinds */
-    Numbers p, i, x;
+    bool transposes;
+    int32_t rows, columns; /* as the file has it */
+    Stream p, i, x;
 } Storage;
 
-static bool take_entry(Reader *reader, const Storage *storage, int64_t k, double row, double column,
-                       Sparse *matrix) {
-    if (!is_whole(row, 0, matrix->rows - 1) || !is_whole(column, 0, matrix->columns - 1) ||
-        !isfinite(storage->x.at[k]))
-        return malformed(
-            reader,
-            "entry %" PRId64 " of %s is %g at (%g, %g); it must be finite, and within %d rows and %d columns",
-            k, storage->name, storage->x.at[k], row, column, (int)matrix->rows, (int)matrix->columns);
-    if (storage->x.at[k] != 0)
-        *array_push(&matrix->entries) = (Entry){(int32_t)row, (int32_t)column, storage->x.at[k]};
+/* Entry `k` lies in the row or column `line`, and `i` has its other index. */
+static bool take_entry(Reader *reader, Storage *storage, int64_t k, double line, Sparse *matrix) {
+    double across = 0, value = 0;
+    if (!stream_number(reader, &storage->i, k, &across) || !stream_number(reader, &storage->x, k, &value))
+        return false;
+    bool by_rows = storage->kind == COMPRESSED_ROWS;
+    double row = by_rows ? line : across, column = by_rows ? across : line;
+    if (!is_whole(row, 0, storage->rows - 1) || !is_whole(column, 0, storage->columns - 1) ||
+        !isfinite(value))
+        return malformed(reader,
+                         "entry %" PRId64
+                         " of %s is %g at (%g, %g); it must be finite, and within %d rows and %d columns",
+                         k, storage->name, value, row, column, (int)storage->rows, (int)storage->columns);
+    if (value != 0)
+        *array_push(&matrix->entries) = storage->transposes ? (Entry){(int32_t)column, (int32_t)row, value}
+                                                            : (Entry){(int32_t)row, (int32_t)column, value};
     return true;
 }
 
 /* In the files that exist, `p` holds a triplet's column, although FCLIB's header says its row. */
-static bool take_triplets(Reader *reader, const Storage *storage, Sparse *matrix) {
+static bool take_triplets(Reader *reader, Storage *storage, Sparse *matrix) {
     if (storage->kind > storage->p.count || storage->kind > storage->i.count ||
         storage->kind > storage->x.count)
         return malformed(reader, "%s/nz is %d, but its p, i and x do not all have so many", storage->name,
                          (int)storage->kind);
+    double column = 0;
     for (int64_t k = 0; k < storage->kind; k++)
-        if (!take_entry(reader, storage, k, storage->i.at[k], storage->p.at[k], matrix))
+        if (!stream_number(reader, &storage->p, k, &column) ||
+            !take_entry(reader, storage, k, column, matrix))
             return false;
     return true;
 }
 
-static bool take_compressed(Reader *reader, const Storage *storage, Sparse *matrix) {
-    bool by_rows = storage->kind == COMPRESSED_ROWS;
-    int32_t lines = by_rows ? matrix->rows : matrix->columns;
+static bool take_compressed(Reader *reader, Storage *storage, Sparse *matrix) {
+    int32_t lines = storage->kind == COMPRESSED_ROWS ? storage->rows : storage->columns;
     double stored = fmin((double)storage->i.count, (double)storage->x.count);
     const double *p = storage->p.at;
     for (int32_t line = 0; line < lines; line++) {
@@ -117,28 +181,35 @@ static bool take_compressed(Reader *reader, const Storage *storage, Sparse *matr
             return malformed(reader, "%s/p must have %d offsets that rise from 0 to at most %g",
                              storage->name, (int)lines + 1, stored);
         for (int64_t k = (int64_t)p[line]; k < (int64_t)p[line + 1]; k++)
-            if (!take_entry(reader, storage, k, by_rows ? line : storage->i.at[k],
-                            by_rows ? storage->i.at[k] : line, matrix))
+            if (!take_entry(reader, storage, k, line, matrix))
                 return false;
     }
     return true;
 }
 
-/* `matrix` comes with the size that the vectors imply. */
-static bool read_matrix(const Reader *parent, const char *name, Sparse *matrix) {
+/* `matrix` comes with the size that the vectors imply. It gets the file's matrix, or the transpose. */
+static bool read_matrix(const Reader *parent, const char *name, bool transposes, Sparse *matrix) {
     Arena arena = {0};
     Reader reader = {parent->store, text_format(&arena, "%s/%s", parent->group, name), &arena, parent->error};
-    Storage storage = {.name = reader.group};
+    Storage storage = {.name = reader.group,
+                       .transposes = transposes,
+                       .rows = transposes ? matrix->columns : matrix->rows,
+                       .columns = transposes ? matrix->rows : matrix->columns};
     int32_t rows = 0, columns = 0;
     bool read = read_whole(&reader, "m", 0, &rows) && read_whole(&reader, "n", 0, &columns) &&
                 read_whole(&reader, "nz", COMPRESSED_ROWS, &storage.kind) &&
-                read_numbers(&reader, "p", ANY_LENGTH, &storage.p) &&
-                read_numbers(&reader, "i", ANY_LENGTH, &storage.i) &&
-                read_numbers(&reader, "x", ANY_LENGTH, &storage.x);
-    if (read && (rows != matrix->rows || columns != matrix->columns))
+                open_stream(&reader, "p", ANY_LENGTH, storage.kind < 0, &storage.p) &&
+                open_stream(&reader, "i", ANY_LENGTH, false, &storage.i) &&
+                open_stream(&reader, "x", ANY_LENGTH, false, &storage.x);
+    if (read && (rows != storage.rows || columns != storage.columns))
         read = malformed(&reader, "%s is %d by %d; for these vectors it must be %d by %d", storage.name,
-                         (int)rows, (int)columns, (int)matrix->rows, (int)matrix->columns);
+                         (int)rows, (int)columns, (int)storage.rows, (int)storage.columns);
+    if (read)
+        array_reserve(&matrix->entries, (size_t)storage.x.count);
     read = read && (storage.kind >= 0 ? take_triplets : take_compressed)(&reader, &storage, matrix);
+    const Stream *streams[] = {&storage.p, &storage.i, &storage.x};
+    for (size_t i = 0; i < COUNT_OF(streams) && streams[i]->path; i++)
+        H5Dclose(streams[i]->dataset);
     arena_free(&arena);
     sparse_compress(matrix);
     return read;
@@ -151,9 +222,11 @@ static bool read_global(Reader *reader, StoredProblem *problem) {
     if (!read_vector(reader, "vectors/f", ANY_LENGTH, &momentum))
         return false;
     problem->momentum = momentum.at;
-    Sparse mass = {.rows = (int32_t)momentum.count, .columns = (int32_t)momentum.count};
-    problem->transposed = (Sparse){.rows = mass.rows, .columns = 3 * problem->contacts};
-    bool read = read_matrix(reader, "M", &mass) && read_matrix(reader, "H", &problem->transposed) &&
+    problem->freedoms = (int32_t)momentum.count;
+    Sparse mass = {.rows = problem->freedoms, .columns = problem->freedoms};
+    problem->contact_rows = (Sparse){.rows = 3 * problem->contacts, .columns = problem->freedoms};
+    bool read = read_matrix(reader, "M", false, &mass) &&
+                read_matrix(reader, "H", true, &problem->contact_rows) &&
                 stored_problem_finish_global(problem, &mass, (Place){reader->store.path, 0}, reader->error);
     sparse_free(&mass);
     return read;
@@ -164,7 +237,7 @@ static bool read_local(Reader *reader, StoredProblem *problem) {
         return malformed(reader,
                          "this problem has bilateral constraints (V and R), which Talus does not read");
     problem->contact_rows = (Sparse){.rows = 3 * problem->contacts, .columns = 3 * problem->contacts};
-    return read_matrix(reader, "W", &problem->contact_rows) &&
+    return read_matrix(reader, "W", false, &problem->contact_rows) &&
            stored_problem_finish_local(problem, (Place){reader->store.path, 0}, reader->error);
 }
 

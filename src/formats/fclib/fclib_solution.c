@@ -36,7 +36,9 @@ static void write_matrix(Store *store, const char *group, const Sparse *transpos
 
 static void write_local(Store *store, const StoredProblem *problem) {
     write_wholes(store, "fclib_local/spacedim", &(int32_t){3}, 1);
-    write_matrix(store, "fclib_local/W", &problem->transposed);
+    Sparse columns = sparse_transposed(&problem->contact_rows);
+    write_matrix(store, "fclib_local/W", &columns);
+    sparse_free(&columns);
     write_vector(store, "fclib_local/vectors/q", problem->offset, 3 * (size_t)problem->contacts);
     write_vector(store, "fclib_local/vectors/mu", problem->friction, (size_t)problem->contacts);
 }
@@ -45,7 +47,7 @@ static void write_global(Store *store, const StoredProblem *problem) {
     write_wholes(store, "fclib_global/spacedim", &(int32_t){3}, 1);
     write_matrix(store, "fclib_global/M", &problem->mass_columns);
     write_matrix(store, "fclib_global/H", &problem->contact_rows);
-    write_vector(store, "fclib_global/vectors/f", problem->momentum, (size_t)problem->transposed.rows);
+    write_vector(store, "fclib_global/vectors/f", problem->momentum, (size_t)problem->freedoms);
     write_vector(store, "fclib_global/vectors/w", problem->offset, 3 * (size_t)problem->contacts);
     write_vector(store, "fclib_global/vectors/mu", problem->friction, (size_t)problem->contacts);
 }
@@ -62,7 +64,7 @@ bool fclib_write_solution(const char *path, const StoredProblem *problem, const 
     write_vector(&store, "solution/r", impulses, count);
     write_vector(&store, "solution/u", velocities, count);
     if (bodies)
-        write_vector(&store, "solution/v", bodies, (size_t)problem->transposed.rows);
+        write_vector(&store, "solution/v", bodies, (size_t)problem->freedoms);
     store_put(&store, "/", SOLUTION_MARK, INT32, 1, &(int32_t){1});
     store_close(&store);
     bool written = store.failed ? fail_to_write(error, path) : durable_publish(".", draft, path, error);

@@ -19,11 +19,14 @@ typedef struct Sparse {
 } Sparse;
 
 void sparse_compress(Sparse *matrix);
-Sparse sparse_transposed(const Sparse *matrix);
 void sparse_free(Sparse *matrix);
 
-/* result += matrix x. */
+/* Of a compressed matrix, and compressed itself. */
+Sparse sparse_transposed(const Sparse *matrix);
+
+/* result += matrix x, and the same with its transpose. */
 void sparse_multiply_add(const Sparse *matrix, const double *x, double *result);
+void sparse_transposed_multiply_add(const Sparse *matrix, const double *x, double *result);
 
 #define FOR_ROW(entry, matrix, row)                                          \
     for (const Entry *(entry) = (matrix)->entries.at + (matrix)->start[row]; \

@@ -1,22 +1,20 @@
 #include "formats/fclib/rigid_bodies.h"
 
-enum { FREEDOMS = 6 };
-
 /* Files are often written with fewer digits than a double has. */
 #define LEEWAY 1e-6
 
 static bool masses_are_apart(const MassFactor *mass, int32_t rows) {
     for (int32_t place = 0; place < rows; place++)
-        if (mass->order[place] / FREEDOMS != mass->order[mass->group_first[place]] / FREEDOMS)
+        if (mass->order[place] / BODY_FREEDOMS != mass->order[mass->group_first[place]] / BODY_FREEDOMS)
             return false;
     return true;
 }
 
 /* `inverse` is the body's block of the inverse mass matrix. */
-static bool take_body(double inverse[FREEDOMS][FREEDOMS], RigidBody *body) {
+static bool take_body(double inverse[BODY_FREEDOMS][BODY_FREEDOMS], RigidBody *body) {
     double own = body->inverse_mass = inverse[0][0], root[3][3] = {0};
     for (int i = 0; i < 3; i++)
-        for (int k = 0; k < FREEDOMS; k++)
+        for (int k = 0; k < BODY_FREEDOMS; k++)
             if (fabs(inverse[i][k] - (i == k ? own : 0)) > LEEWAY * sqrt(own * inverse[k][k]))
                 return false;
     for (int i = 0; i < 3; i++) {
@@ -32,36 +30,45 @@ static bool take_body(double inverse[FREEDOMS][FREEDOMS], RigidBody *body) {
     return root[2][2] > 0;
 }
 
-bool rigid_bodies_find(const StoredProblem *problem, RigidBody *bodies) {
-    size_t rows = (size_t)problem->transposed.rows;
-    if (!problem->global || rows % FREEDOMS != 0 || !masses_are_apart(&problem->mass, (int32_t)rows))
-        return false;
-    double *columns = memory_zeroed(FREEDOMS * rows, sizeof(double));
-    for (size_t k = 0; k < FREEDOMS; k++) {
-        for (size_t row = k; row < rows; row += FREEDOMS)
-            columns[k * rows + row] = 1;
-        mass_factor_solve(&problem->mass, (int32_t)rows, columns + k * rows);
+/* The masses are apart, so a body's places in the factor are the numbers of its rows, in some order. */
+static void invert_body(const MassFactor *mass, int32_t first, double *scratch,
+                        double inverse[BODY_FREEDOMS][BODY_FREEDOMS]) {
+    const int32_t *place = mass->place + first;
+    for (int k = 0; k < BODY_FREEDOMS; k++) {
+        memset(scratch + first, 0, BODY_FREEDOMS * sizeof(double));
+        scratch[place[k]] = 1;
+        mass_factor_solve_group(mass, place[k], scratch);
+        for (int i = 0; i < BODY_FREEDOMS; i++)
+            inverse[k][i] = scratch[place[i]];
     }
-    bool rigid = true;
-    for (size_t body = 0; body < rows / FREEDOMS && rigid; body++) {
-        double inverse[FREEDOMS][FREEDOMS];
-        for (size_t k = 0; k < FREEDOMS; k++)
-            memcpy(inverse[k], columns + k * rows + body * FREEDOMS, sizeof inverse[k]);
-        rigid = take_body(inverse, &bodies[body]);
-    }
-    free(columns);
-    return rigid;
 }
 
-static bool read_rows(const Sparse *matrix, int32_t index, int32_t body[2], double rows[2][3][FREEDOMS]) {
+RigidBody *rigid_bodies_find(const StoredProblem *problem) {
+    int32_t rows = problem->freedoms;
+    if (!problem->global || rows % BODY_FREEDOMS != 0 || !masses_are_apart(&problem->mass, rows))
+        return NULL;
+    RigidBody *bodies = memory_zeroed((size_t)rows / BODY_FREEDOMS, sizeof(RigidBody));
+    double *scratch = memory_zeroed((size_t)rows, sizeof(double));
+    bool rigid = true;
+    for (int32_t first = 0; first < rows && rigid; first += BODY_FREEDOMS) {
+        double inverse[BODY_FREEDOMS][BODY_FREEDOMS];
+        invert_body(&problem->mass, first, scratch, inverse);
+        rigid = take_body(inverse, &bodies[first / BODY_FREEDOMS]);
+    }
+    free_all(scratch, rigid ? NULL : bodies);
+    return rigid ? bodies : NULL;
+}
+
+static bool read_rows(const Sparse *matrix, int32_t index, int32_t body[2],
+                      double rows[2][3][BODY_FREEDOMS]) {
     for (int32_t row = 0; row < 3; row++) {
         FOR_ROW (entry, matrix, 3 * index + row) {
-            int32_t owner = entry->column / FREEDOMS;
+            int32_t owner = entry->column / BODY_FREEDOMS;
             int side = body[0] != NO_BODY && body[0] != owner;
             if (body[side] != NO_BODY && body[side] != owner)
                 return false;
             body[side] = owner;
-            rows[side][row][entry->column % FREEDOMS] = entry->value;
+            rows[side][row][entry->column % BODY_FREEDOMS] = entry->value;
         }
     }
     return true;
@@ -69,7 +76,7 @@ static bool read_rows(const Sparse *matrix, int32_t index, int32_t body[2], doub
 
 bool rigid_contact_find(const StoredProblem *problem, const RigidBody *bodies, int32_t index,
                         RigidContact *contact) {
-    double rows[2][3][FREEDOMS] = {0};
+    double rows[2][3][BODY_FREEDOMS] = {0};
     *contact = (RigidContact){.body = {NO_BODY, NO_BODY}};
     if (!read_rows(&problem->contact_rows, index, contact->body, rows))
         return false;
@@ -89,4 +96,13 @@ bool rigid_contact_find(const StoredProblem *problem, const RigidBody *bodies, i
         }
     }
     return fits;
+}
+
+bool is_of_rigid_bodies(const StoredProblem *problem) {
+    RigidBody *bodies = rigid_bodies_find(problem);
+    bool rigid = bodies;
+    for (int32_t i = 0; i < problem->contacts && rigid; i++)
+        rigid = rigid_contact_find(problem, bodies, i, &(RigidContact){0});
+    free(bodies);
+    return rigid;
 }

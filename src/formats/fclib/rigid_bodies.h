@@ -5,7 +5,7 @@
 #include "base/mat3.h"
 #include "formats/fclib/stored_problem.h"
 
-enum { NO_BODY = -1 };
+enum { NO_BODY = -1, BODY_FREEDOMS = 6 };
 
 typedef struct RigidBody {
     double inverse_mass;
@@ -18,7 +18,9 @@ typedef struct RigidContact {
     Vec3 torque[2][3]; /* of a unit impulse, by side and row, times the transpose of the body's root */
 } RigidContact;
 
-/* Both return false if the problem is not of that form. `bodies` has room for a sixth of the mass's rows. */
-bool rigid_bodies_find(const StoredProblem *problem, RigidBody *bodies);
+bool is_of_rigid_bodies(const StoredProblem *problem);
+
+/* These give null, or false, if the problem is not of that form. The caller frees the bodies. */
+RigidBody *rigid_bodies_find(const StoredProblem *problem);
 bool rigid_contact_find(const StoredProblem *problem, const RigidBody *bodies, int32_t index,
                         RigidContact *contact);
