@@ -25,7 +25,8 @@ const char *const help_texts[] = {
                       "number of ranks that it can use.\n\n" SET_HELP,
     [COMMAND_SOLVE] =
         "usage: talus solve PROBLEM.h5 [options] [PETSc options]\n\n"
-        "Solves an FCLIB problem from zero impulses, and prints a report as JSON.\n\n"
+        "Solves an FCLIB problem from zero impulses, and prints a report as JSON.\n"
+        "Under mpirun or srun, the ranks share it.\n\n"
         "  --solver NAME        accelerated-gs (default), gauss-seidel, jacobi, apgd, gpminres,\n"
         "                       spg, kucera, cpg, newton or multigrid\n"
         "  --friction LAW       coulomb (default), relaxed, none, pyramid, polygon, box, prism\n"

@@ -28,25 +28,26 @@ static bool has_friction(Communicator *comm, const StoredProblem *stored) {
 }
 
 /* From rank 0 to the ranks that have given room for them. */
-static void hand_out(Communicator *comm, double *found, size_t count, double *wanted) {
+static void hand_out(Communicator *comm, const double *found, size_t count, double *wanted) {
     if (!comm_any(comm, wanted))
         return;
-    double *room = comm->rank == 0 ? found : memory_zeroed(count, sizeof(double));
+    double *room = memory_zeroed(count, sizeof(double));
+    if (found)
+        memcpy(room, found, count * sizeof(double));
     MPI_Bcast(room, (int)count, MPI_DOUBLE, 0, comm->mpi);
     if (wanted)
         memcpy(wanted, room, count * sizeof(double));
-    if (comm->rank > 0)
-        free(room);
+    free(room);
 }
 
-/* Only rank 0 fills in `impulses`. */
+/* Only rank 0 has the `impulses`. */
 static bool give_solution(Communicator *comm, const TalusSolveDef *def, const StoredProblem *stored,
-                          double *impulses, Error *error) {
+                          const double *impulses, Error *error) {
     size_t rows = 3 * (size_t)stored->contacts;
     hand_out(comm, impulses, rows, def->impulses);
     if (comm_any(comm, def->velocities || def->body_velocities)) {
-        double *velocities = memory_zeroed(comm->rank == 0 ? rows : 0, sizeof(double));
-        double *bodies = comm->rank == 0 ? stored_problem_velocities(stored, impulses, velocities) : NULL;
+        double *velocities = impulses ? memory_zeroed(rows, sizeof(double)) : NULL;
+        double *bodies = impulses ? stored_problem_velocities(stored, impulses, velocities) : NULL;
         hand_out(comm, velocities, rows, def->velocities);
         if (stored->global)
             hand_out(comm, bodies, (size_t)stored->freedoms, def->body_velocities);
@@ -92,7 +93,7 @@ static bool solve(Communicator *comm, const TalusSolveDef *def, const StoredProb
         *report = iterate(solver, &problem, &history, impulse);
         done = history_finish(&history, error);
     }
-    double *impulses = memory_zeroed(comm->rank == 0 ? 3 * (size_t)stored->contacts : 0, sizeof(double));
+    double *impulses = comm->rank == 0 ? memory_zeroed(3 * (size_t)stored->contacts, sizeof(double)) : NULL;
     matrix_system_gather(&problem, impulse, impulses);
     history_close(&history);
     workspace_free(&own);

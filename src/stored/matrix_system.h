@@ -3,7 +3,7 @@
 
 #include "stored/factored_product.h"
 #include "stored/matrix_rows.h"
-#include "tiled/rigid_tile.h"
+#include "tiled/rigid_tiles.h"
 
 typedef struct MatrixSystem {
     Share share;

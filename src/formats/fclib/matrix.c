@@ -45,7 +45,7 @@ static void group_by_row(Sparse *matrix) {
         return;
     }
     Sparse dealt = dealt_to_rows(matrix, false);
-    sparse_free(matrix);
+    free_all(matrix->entries.at, matrix->start);
     *matrix = dealt;
 }
 

@@ -49,12 +49,13 @@ static void complete_triangle(Sparse *mass) {
 }
 
 bool stored_problem_factor(StoredProblem *problem, const Sparse *mass) {
-    const Sparse *columns = &problem->mass_columns;
-    if (!mass_factor_make(&problem->mass, mass, columns, &problem->arena))
+    if (!mass_factor_make(&problem->mass, mass, &problem->mass_columns, &problem->arena))
         return false;
     problem->mass_transposed = problem->mass;
-    bool symmetric = memcmp(mass->entries.at, columns->entries.at, mass->entries.count * sizeof(Entry)) == 0;
-    return symmetric || mass_factor_make(&problem->mass_transposed, columns, mass, &problem->arena);
+    bool symmetric =
+        memcmp(mass->entries.at, problem->mass_columns.entries.at, mass->entries.count * sizeof(Entry)) == 0;
+    return symmetric ||
+           mass_factor_make(&problem->mass_transposed, &problem->mass_columns, mass, &problem->arena);
 }
 
 bool stored_problem_finish_global(StoredProblem *problem, Sparse *mass, Place place, Error *error) {

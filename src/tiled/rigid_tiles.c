@@ -1,4 +1,4 @@
-#include "tiled/rigid_tile.h"
+#include "tiled/rigid_tiles.h"
 
 #include "formats/fclib/rigid_bodies.h"
 #include "tiled/assembly.h"
@@ -45,6 +45,7 @@ static bool is_as_for_sphere(const RigidContact *contact, int side) {
 /* One more body, after the last, stands for all that is fixed. */
 static void find_contacts(RigidTiles *self, const Share *share, Span lanes, Found *found) {
     found->contacts.count = found->lanes.count = 0;
+    array_reserve(&found->contacts, lanes.end - lanes.first);
     for (size_t lane = lanes.first; lane < lanes.end; lane++) {
         RigidContact contact;
         self->places[lane].lane = -1;
@@ -158,6 +159,8 @@ void rigid_tiles_open(RigidTiles *self, const Share *share, const Kernels *kerne
     array_reset_zeroed(&system->traits, found.body_count + 1);
     system->traits.at[found.body_count].fixed = true;
     assemble_empty(system);
+    /* A rank without tiles still has vectors, of no length. */
+    assemble_spare_blocks(system, 0);
     for (size_t tile = 0; tile + 1 < share->tile_starts.count; tile++) {
         int32_t first = share->tile_starts.at[tile] - share->first,
                 end = share->tile_starts.at[tile + 1] - share->first;
