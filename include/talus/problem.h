@@ -3,8 +3,8 @@
 
      locally,  u = W r + q;     or globally,  M v = H r + f  and  u = H^T v + w.
 
-   Every rank holds the whole problem and gets the whole solution. The ranks share the work,
-   unless it is swept by its rigid bodies (docs/solvers.md). */
+   Every rank gives the whole problem and gets the whole solution. Rank 0 keeps the matrices, and the ranks
+   share the work (docs/solvers.md). */
 #ifndef TALUS_PROBLEM_H
 #define TALUS_PROBLEM_H
 

@@ -140,11 +140,24 @@ typedef struct Checker {
     double step;
     size_t next_record;
     bool turned;
+    const Contact *next, *last; /* of the tile in hand */
 } Checker;
 
-/* `held` are the pair's contacts. */
-static bool pair_was_missed(Checker *self, size_t index, const Contact *held, const Contact *held_end) {
+/* Pairs are taken in order, and a host's contacts lie together. */
+static const Contact *find_held(Checker *self, Pair pair, const Contact **end) {
+    while (self->next < self->last && self->next->host < pair.host)
+        self->next++;
+    const Contact *held = self->next;
+    while (held < self->last && held->host == pair.host && held->guest != pair.guest)
+        held++;
+    for (*end = held; *end < self->last && (*end)->host == pair.host && (*end)->guest == pair.guest;)
+        self->next = ++*end;
+    return held;
+}
+
+static bool pair_was_missed(Checker *self, size_t index) {
     Pair pair = self->search->pairs.at[index];
+    const Contact *held_end = NULL, *held = find_held(self, pair, &held_end);
     ShapedPair met = {search_collider(self->search, pair.host), search_collider(self->search, pair.guest),
                       self->step, &self->shaped->room};
     const ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
@@ -156,33 +169,28 @@ static bool pair_was_missed(Checker *self, size_t index, const Contact *held, co
     return missed;
 }
 
-static bool tile_has_misses(Checker *self, const ContactTable *table, size_t tile) {
+static bool tile_has_misses(Checker *self, const ContactTable *table, const bool *is_held, size_t tile) {
     const Search *search = self->search;
-    const Contact *next = table->contacts.at + table->tile_start.at[tile],
-                  *last = table->contacts.at + table->tile_start.at[tile + 1];
+    self->next = table->contacts.at + table->tile_start.at[tile];
+    self->last = table->contacts.at + table->tile_start.at[tile + 1];
     bool missed = false;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         Pair pair = search->pairs.at[i];
-        const Contact *held = next;
-        /* A pair with a known clearance has one point, and cannot turn. Whether it is held cannot be
-         * foreseen, so that is no branch. */
-        if (isfinite(pair.clearance) && next < last) {
-            next += (next->host == pair.host) & (next->guest == pair.guest);
-            if ((held < next) | (search_least_clearance(search, pair) > 0))
-                continue;
-        }
-        while (next < last && next->host == pair.host && next->guest == pair.guest)
-            next++;
-        if (!isfinite(pair.clearance) || !(search_least_clearance(search, pair) > 0))
-            missed |= pair_was_missed(self, i, held, next);
+        /* A pair with a known clearance has one point, and cannot turn. Nearly all are held or clear, but
+         * which of the two cannot be foreseen. */
+        int reasons =
+            (is_held[i] & (pair.clearance > -INFINITY)) + (search_least_clearance(search, pair) > 0);
+        if (reasons == 0)
+            missed |= pair_was_missed(self, i);
     }
     return missed;
 }
 
 EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, Misses *misses,
                              const ContactTable *table, double error, const Step *step) {
-    Checker self = {search,       shaped, cuts, {step->rounds, SHARE_OF_ERROR * error * step->length},
-                    step->length, 0,      false};
+    Checker self = {search,       shaped, cuts,  {step->rounds, SHARE_OF_ERROR * error * step->length},
+                    step->length, 0,      false, NULL,
+                    NULL};
     search_measure_detours(search, step->length);
     int64_t counts[FINDINGS] = {0};
     FOR_BUSY_BODIES (i, search->domain)
@@ -190,7 +198,7 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
             !body_sleeps(&search->domain->bodies.at[i]) && has_strayed(search, i, step->length);
     array_resize(&misses->in_tile, search->domain->tiles.count);
     for (size_t t = 0; t < misses->in_tile.count; t++) {
-        counts[MISSED] += misses->in_tile.at[t] = tile_has_misses(&self, table, t);
+        counts[MISSED] += misses->in_tile.at[t] = tile_has_misses(&self, table, misses->is_held.at, t);
         counts[SEARCHED] += search->tile_start.at[t] < search->tile_start.at[t + 1];
     }
     counts[TURNED] = self.turned;

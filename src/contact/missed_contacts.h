@@ -25,6 +25,7 @@ typedef enum EnvelopeCheck { ENVELOPE_HELD, CONTACT_MISSED, SEARCH_OUTRUN, TURNE
 
 /* Where contacts were missed. */
 typedef struct Misses {
+    ARRAY(bool) is_held; /* by pair: whether it has any contact */
     ARRAY(bool) in_tile;
     bool are_few; /* whether most tiles of all ranks have none */
 } Misses;

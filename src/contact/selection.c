@@ -9,10 +9,6 @@
 #define COLD_JOLTS 1.5
 #define COOL_JOLTS 0.3
 
-/* The laws of one contact are a long chain of divisions and roots. The processor overlaps those of several
-   contacts only in short loops, so grains wait for them until there are this many. */
-enum { GRAINS_AT_ONCE = 32 };
-
 /* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
 typedef struct Selection {
     NarrowPhase *narrow;
@@ -167,29 +163,29 @@ static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque)
             (contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal)) / total, *torque);
 }
 
-/* A pair's chosen contacts, which begin at `first`. */
-static inline PairPoints points_of(const Selection *selection, Collider host, Collider guest,
-                                   CachedPair memory, size_t first) {
-    return (PairPoints){selection->step,
-                        selection->narrow->machinery,
-                        &selection->search->domain->cell,
-                        controls_laws(selection->step->controls, host.body->entry, guest.body->entry),
-                        NULL,
-                        memory,
-                        selection->narrow->chosen.at + first,
-                        selection->narrow->chosen.count - first,
-                        host,
-                        guest,
-                        pair_size(host, guest),
-                        bodies_mobility(host.body, guest.body),
-                        selection->table,
-                        selection->table->contacts.count + first,
-                        0};
+/* A pair's chosen contacts, which begin at `first`. Member by member, because a compound literal would be
+   built in words and then copied in pairs, which stalls the processor. */
+static inline void gather_points(const Selection *selection, const Collider *host, const Collider *guest,
+                                 const CachedPair *memory, size_t first, PairPoints *points) {
+    points->step = selection->step;
+    points->machinery = selection->narrow->machinery;
+    points->cell = &selection->search->domain->cell;
+    points->laws = controls_laws(selection->step->controls, host->body->entry, guest->body->entry);
+    points->cached = *memory;
+    points->at = selection->narrow->chosen.at + first;
+    points->count = selection->narrow->chosen.count - first;
+    points->host = *host;
+    points->guest = *guest;
+    points->size = pair_size(*host, *guest);
+    points->mobility = bodies_mobility(host->body, guest->body);
+    points->table = selection->table;
+    points->first = selection->table->contacts.count + first;
 }
 
 /* If the pair is welded, that takes the place of its chosen contacts. */
 static bool select_weld(const Selection *selection, const Offer *offer, size_t first) {
-    PairPoints points = points_of(selection, offer->host, offer->guest, offer->memory, first);
+    PairPoints points;
+    gather_points(selection, &offer->host, &offer->guest, &offer->memory, first, &points);
     ContactTable *table = selection->table;
     NewContact weld = {offer->pair.host, offer->pair.guest, .size = points.size, .is_welded = true};
     if (!points.laws->welds || !laws_join(&points, &weld.point))
@@ -211,7 +207,8 @@ static bool select_weld(const Selection *selection, const Offer *offer, size_t f
 static void apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
                        size_t first) {
     const Controls *controls = selection->step->controls;
-    PairPoints points = points_of(selection, host, guest, memory, first);
+    PairPoints points;
+    gather_points(selection, &host, &guest, &memory, first, &points);
     laws_apply(&points);
     for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
         spring_follow_overlap(&points.at[i], host.body, guest.body, points.mobility, selection->step);
@@ -238,7 +235,8 @@ static void recall_springs_of_grains(const Selection *selection, NewContact *con
     }
 }
 
-/* As apply_laws, for those that wait. */
+/* As apply_laws, for those that wait. The laws of one contact are a long chain of divisions and roots, and
+ * the processor overlaps those of several only in short loops. */
 static void apply_laws_to_grains(Selection *selection) {
     if (selection->waiting == 0)
         return;
@@ -246,21 +244,20 @@ static void apply_laws_to_grains(Selection *selection) {
     const Body *bodies = selection->search->domain->bodies.at;
     size_t first = selection->narrow->chosen.count - selection->waiting;
     NewContact *contacts = selection->narrow->chosen.at + first;
-    double mobilities[GRAINS_AT_ONCE];
+    PairPoints pairs[GRAINS_AT_ONCE];
     if (step->controls->uses.spring_history)
         recall_springs_of_grains(selection, contacts);
     for (size_t i = 0; i < selection->waiting; i++) {
-        PairPoints points =
-            points_of(selection, grain_collider(selection, contacts[i].host),
-                      grain_collider(selection, contacts[i].guest), selection->memories[i], first + i);
-        points.count = 1;
-        mobilities[i] = points.mobility;
-        laws_apply(&points);
+        Collider host = grain_collider(selection, contacts[i].host),
+                 guest = grain_collider(selection, contacts[i].guest);
+        gather_points(selection, &host, &guest, &selection->memories[i], first + i, &pairs[i]);
+        pairs[i].count = 1;
     }
+    laws_apply_to_grains(pairs, selection->waiting);
     for (size_t i = 0; i < selection->waiting && step->controls->uses.spring_history; i++)
         if (contacts[i].load != 0)
             spring_follow_overlap(&contacts[i], &bodies[contacts[i].host], &bodies[contacts[i].guest],
-                                  mobilities[i], step);
+                                  pairs[i].mobility, step);
     selection->waiting = 0;
 }
 
@@ -419,13 +416,16 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            memories};
     narrow->chosen.count = 0;
     narrow->next_record = first_record_from(&narrow->shaped, search->tile_start.at[tile]);
+    array_resize(&narrow->misses.is_held, search->pairs.count);
     bool plain = !step->controls->uses.pull;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         search_prefetch_guest(search, i, true);
+        size_t before = narrow->chosen.count;
         if (plain && is_plain_pair(search, search->pairs.at[i]))
             select_plain_spheres(&selection, search->pairs.at[i]);
         else
             select_pair(&selection, i);
+        narrow->misses.is_held.at[i] = narrow->chosen.count > before;
     }
     apply_laws_to_grains(&selection);
     list_chosen(table, narrow->chosen.at, narrow->chosen.count);
@@ -450,5 +450,5 @@ void narrow_continue_round(NarrowPhase *narrow) {
 
 void narrow_free(NarrowPhase *narrow) {
     shaped_contacts_free(&narrow->shaped);
-    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->chosen.at);
+    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at);
 }

@@ -280,6 +280,11 @@ static void add_item(Search *search, int32_t body) {
     prefetch_body(&search->domain->bodies.at[body]);
 }
 
+static int thinnest_overlap(const Bounds *a, const Bounds *b) {
+    Vec3 size = vec3_sub(vec3_min(a->high, b->high), vec3_max(a->low, b->low));
+    return size.x < lesser(size.y, size.z) ? 0 : size.y < size.z ? 1 : 2;
+}
+
 static void add_visitors(const TileSearch *job, const Reach *other) {
     Search *search = job->search;
     const Domain *domain = search->domain;
@@ -292,9 +297,16 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
                                       ? &domain->tiles
                                       : &search->halo.tiles,
                                   other->tile);
-    for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++)
-        if (reach_may_host(job->reach, other->tile, &domain->bodies.at[i], &search->swept.at[i]))
+    /* One axis rules out most of them. */
+    int axis = thinnest_overlap(&job->reach->bounds, &other->bounds);
+    double low = vec3_component(job->reach->bounds.low, axis),
+           high = vec3_component(job->reach->bounds.high, axis);
+    for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++) {
+        const Bounds *swept = &search->swept.at[i];
+        if (vec3_component(swept->low, axis) <= high && vec3_component(swept->high, axis) >= low &&
+            reach_may_host(job->reach, other->tile, &domain->bodies.at[i], swept))
             add_item(search, i);
+    }
 }
 
 static Wall wall_of(const Search *search, int32_t body) {

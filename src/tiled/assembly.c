@@ -231,11 +231,11 @@ void assemble_weights(ContactSystem *system) {
 void contact_system_end(ContactSystem *system, const Halo *halo) {
     assemble_resistance_lanes(system);
     assemble_joint_lanes(system);
-    copies_connect(&system->copies, system->domain, halo, &system->origins, &system->slots);
+    SlotRoom slots = system->is_lean ? (SlotRoom){NULL, &system->single.slots, system->single.units.mass}
+                                     : (SlotRoom){&system->slots, NULL, 1};
+    copies_connect(&system->copies, system->domain, halo, &system->origins, slots);
     assemble_weights(system);
     joint_system_weigh(&system->joints, system->slots.at);
-    if (system->is_lean)
-        array_release(&system->slots);
     int64_t totals[] = {(int64_t)system->lanes.count, (int64_t)system->joints.rows.count,
                         lean_is_outgrown(system)};
     comm_sum_each(system->domain->comm, totals, COUNT_OF(totals));

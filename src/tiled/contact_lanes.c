@@ -257,7 +257,7 @@ void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *leve
                 size_t slot = contact_system_slot(system, lane, side);
                 if (slot > 0)
                     add_own_block(&levers[i], slides, contact_system_lane_normal(system, lane), place, side,
-                                  system->slots.at[slot].inverse_mass);
+                                  contact_system_inverse_mass(system, slot));
             }
         }
     }

@@ -168,6 +168,12 @@ static inline size_t contact_system_slot(const ContactSystem *system, size_t lan
                : (size_t)system->batches.at[lane / LANES].slot[side][lane % LANES];
 }
 
+/* Of the copy in a slot. */
+static inline double contact_system_inverse_mass(const ContactSystem *system, size_t slot) {
+    return system->is_lean ? system->single.slots.at[slot].inverse_mass * system->lean_units[OF_MOBILITY][0]
+                           : system->slots.at[slot].inverse_mass;
+}
+
 static inline Vec3 contact_system_lane_normal(const ContactSystem *system, size_t lane) {
     if (!system->is_lean)
         return lane_vector(((const Batch *)system->batches.at)[lane / LANES].normal, lane);

@@ -14,7 +14,7 @@ typedef struct Builder {
     int rank;
     Domain *domain; /* null for a stored problem, whose bodies are given unit mass */
     const SlotOrigins *origins;
-    Slots *slots;
+    SlotRoom slots;
 } Builder;
 
 static Copy describe(const Builder *builder, size_t slot, int32_t body) {
@@ -32,7 +32,12 @@ static void give_share(const Builder *builder, size_t slot, int64_t copy_count) 
                    : origin.role == COPY_OF_JOINTS              ? 2
                                                                 : 2 * (double)(copy_count - 1);
     double mass = builder->domain ? builder->domain->bodies.at[origin.body].mass : 1;
-    builder->slots->at[slot] = (Slot){.inverse_mass = parts / mass, .share = 1 / parts};
+    SlotRoom room = builder->slots;
+    if (room.single)
+        room.single->at[slot] = (SingleSlot){.inverse_mass = (float)(room.mass_unit * (parts / mass)),
+                                             .share = (float)(1 / parts)};
+    else
+        room.exact->at[slot] = (Slot){.inverse_mass = parts / mass, .share = 1 / parts};
 }
 
 /* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */
@@ -172,6 +177,17 @@ static void connect_movers(const Builder *builder) {
     free(totals);
 }
 
+/* Those from `unset` on are zeroed. */
+static void size_slots(SlotRoom room, size_t unset, size_t count) {
+    if (room.single) {
+        array_resize(room.single, unset);
+        array_extend_zeroed(room.single, count);
+    } else {
+        array_resize(room.exact, unset);
+        array_extend_zeroed(room.exact, count);
+    }
+}
+
 static void begin_groups(const Builder *builder, size_t tiles) {
     Copies *copies = builder->copies;
     copies->fetched.count = copies->pairs.count = copies->local.count = copies->shared.count = 0;
@@ -179,15 +195,14 @@ static void begin_groups(const Builder *builder, size_t tiles) {
     array_reset_zeroed(&copies->tile_is_shared, tiles);
     array_reset_zeroed(&copies->swept, tiles);
     copies->latest_tile = 0;
-    builder->slots->count = 0;
-    array_resize(builder->slots, builder->origins->count);
-    builder->slots->at[0] = (Slot){0};
+    size_slots(builder->slots, 0, 1);
+    size_slots(builder->slots, builder->origins->count, builder->origins->count);
     copies->first_fetched = copies->first_mover = builder->origins->count;
 }
 
 static void connect_fetched(const Builder *builder, Communicator *comm) {
     Copies *copies = builder->copies;
-    array_extend_zeroed(builder->slots, copies->first_fetched + copies->fetched.count);
+    size_slots(builder->slots, builder->origins->count, copies->first_fetched + copies->fetched.count);
     /* Two ranks with copies of one body fetch from each other, even if they are not neighbours. */
     for (size_t i = 0; i < copies->fetched.count; i++)
         peers_add(&copies->peers, copies->fetched.at[i].rank);
@@ -195,7 +210,7 @@ static void connect_fetched(const Builder *builder, Communicator *comm) {
 }
 
 void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
-                    Slots *slots) {
+                    SlotRoom slots) {
     Builder builder = {copies, domain->comm->rank, domain, origins, slots};
     begin_groups(&builder, domain->tiles.count);
     array_reset_zeroed(&copies->slot_of_body, domain->owned_end);
@@ -240,7 +255,7 @@ static int32_t *chain_stored_copies(const Builder *builder, RemoteCopies remote,
 
 void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins *origins, size_t tiles,
                            size_t bodies, RemoteCopies remote, Slots *slots) {
-    Builder builder = {copies, comm->rank, NULL, origins, slots};
+    Builder builder = {copies, comm->rank, NULL, origins, {slots, NULL, 1}};
     begin_groups(&builder, tiles);
     int32_t *head = memory_zeroed(bodies, sizeof(int32_t)),
             *next = chain_stored_copies(&builder, remote, head);

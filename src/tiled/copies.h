@@ -15,6 +15,7 @@ typedef struct SlotOrigin {
 } SlotOrigin;
 
 typedef ARRAY(Slot) Slots;
+typedef ARRAY(SingleSlot) SingleSlots;
 typedef ARRAY(SlotOrigin) SlotOrigins;
 
 /* Bodies' lists of slots. Each is its length, followed by its members. */
@@ -52,9 +53,16 @@ typedef struct Copies {
     Indices slot_of_body; /* for the owned and global ones: a slot with the average, or 0 */
 } Copies;
 
+/* Slots in one precision; the other is null. */
+typedef struct SlotRoom {
+    Slots *exact;
+    SingleSlots *single;
+    double mass_unit; /* of the second */
+} SlotRoom;
+
 /* Collective. Gives `slots` their shares, with zero velocities, and appends the ones that it needs itself. */
 void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
-                    Slots *slots);
+                    SlotRoom slots);
 
 /* Another rank's copy of a body of a stored problem. */
 typedef struct RemoteCopy {

@@ -169,9 +169,9 @@ static void weigh_tile(ContactSystem *system, const TileBlocks *tile) {
         for (size_t lane = 0; lane < LANES; lane++) {
             double responses[] = {
                 SPHERE_RESPONSE *
-                    system->slots.at[contact_system_slot(system, block * LANES + lane, 0)].inverse_mass,
-                SPHERE_RESPONSE *
-                    system->slots.at[contact_system_slot(system, block * LANES + lane, 1)].inverse_mass};
+                    contact_system_inverse_mass(system, contact_system_slot(system, block * LANES + lane, 0)),
+                SPHERE_RESPONSE * contact_system_inverse_mass(
+                                      system, contact_system_slot(system, block * LANES + lane, 1))};
             if (block < general)
                 weigh_round(&system->resistances.batches.at[block], lane, responses);
             else

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "tiled/block_vectors.h"
-
-typedef ARRAY(SingleSlot) SingleSlots;
+#include "tiled/copies.h"
 
 /* The storage of a vector: floats, and then any joints' doubles. */
 typedef ARRAY(unsigned char) SingleVector;

@@ -92,14 +92,12 @@ static void narrow_resistances(ContactSystem *system) {
 
 static void narrow_masses(ContactSystem *system) {
     SinglePrecision *single = &system->single;
-    single->slots.count = single->earlier_slots.count = 0;
+    single->slots.count = 0;
     array_resize(&single->slots, system->slots.count);
-    array_resize(&single->earlier_slots, system->slots.count);
     for (size_t i = 0; i < system->slots.count; i++)
         single->slots.at[i] =
             (SingleSlot){.inverse_mass = (float)(single->units.mass * system->slots.at[i].inverse_mass),
                          .share = (float)system->slots.at[i].share};
-    single->earlier_slots.at[0] = (SingleSlot){0};
 }
 
 static void narrow_mobilities(ContactSystem *system) {
@@ -129,11 +127,13 @@ void single_follow_assembly(ContactSystem *system) {
         return;
     narrow_geometry(system);
     narrow_resistances(system);
-    narrow_masses(system);
     if (!system->is_lean) {
+        narrow_masses(system);
         narrow_batches(system);
         narrow_mobilities(system);
     }
+    array_reset_zeroed(&system->single.earlier_slots, 1);
+    array_resize(&system->single.earlier_slots, system->single.slots.count);
     system->single.is_current = true;
 }
 

@@ -298,7 +298,12 @@ static void age(const SolvedPair *pair, PairHistory *history) {
                                                     pair->motions[contact->guest].next.angular));
 }
 
-const ContactLaw cement_law = {
-    keys,  COUNT_OF(keys), declare,
-    reach, apply,          age,
-    join,  "cement",       "Bonds that bear tension, shear, bending and twisting, until they break."};
+const ContactLaw cement_law = {keys,
+                               COUNT_OF(keys),
+                               declare,
+                               reach,
+                               apply,
+                               age,
+                               join,
+                               .group = "cement",
+                               "Bonds that bear tension, shear, bending and twisting, until they break."};

@@ -109,7 +109,12 @@ typedef struct Point {
     double radius, stiffness;
     double swing; /* times the root: the square of the step, in radians of the contact's own vibration */
     double overlap, rate;
-    double ceiling; /* of the elastic overlap */
+    double ceiling;               /* of the elastic overlap */
+    double width;                 /* the root of the radius, over the sharers of its patch */
+    double pressure, loaded_root; /* the last load, and the root that explains it */
+    double neck, true_root;       /* of a contact that adheres */
+    double unfitted, pull_off;    /* Hertz's own stiffness, and its share of that force */
+    double waiting;
 } Point;
 
 /* In series with any compliance. A pull presses the surfaces together, as in the model of Derjaguin, Muller
@@ -220,30 +225,52 @@ static double radius_of(const PairPoints *pair, const NewContact *contact) {
                                       : effective_radius(pair->host, pair->guest, &contact->point);
 }
 
-static void make_springs(const PairPoints *pair, NewContact *contact, double ceiling) {
-    double sharers = sharers_of(pair, contact), step = pair->step->length;
-    Point self = {.radius = radius_of(pair, contact),
-                  .overlap = -contact->point.gap - contact->give * contact->load,
-                  .rate = new_contact_rate(contact, pair->host.body, pair->guest.body),
-                  .ceiling = ceiling};
-    double width = sqrt(self.radius) / sharers;
-    double stiffness = self.stiffness = 4 * pair->laws->modulus * width / 3,
-           pressure = pressure_of(pair, contact);
-    double pull_off = contact->adheres ? pull_off_force(pair->laws, self.radius) / sharers : 0, true_root = 0,
-           neck = contact->adheres ? fit_adhesion(&self, pressure, pull_off, &true_root) : 0;
+/* The four stages of making a point's springs. */
+static inline Point measure_point(const PairPoints *pair, const NewContact *contact, double ceiling) {
+    double sharers = sharers_of(pair, contact), radius = radius_of(pair, contact), step = pair->step->length,
+           width = pair->count == 1 ? sqrt(radius) : sqrt(radius) / sharers,
+           stiffness = 4 * pair->laws->modulus * width / 3;
+    Point self = {radius,
+                  stiffness,
+                  0,
+                  -contact->point.gap - contact->give * contact->load,
+                  new_contact_rate(contact, pair->host.body, pair->guest.body),
+                  ceiling,
+                  width,
+                  pressure_of(pair, contact),
+                  0,
+                  0,
+                  0,
+                  stiffness,
+                  0,
+                  0};
+    if (contact->adheres) {
+        self.pull_off = pull_off_force(pair->laws, radius) / sharers;
+        self.neck = fit_adhesion(&self, self.pressure, self.pull_off, &self.true_root);
+    }
     self.swing = 1.5 * self.stiffness * pair->mobility * step * step;
-    double loaded_root = pressure > 0 ? cube_root(pressure / self.stiffness) : 0;
-    if (step_has_no_past(pair->step) && loaded_root == 0)
-        loaded_root = sqrt(greater(self.overlap, 0));
-    note_elasticity(pair, contact, stiffness, pull_off,
-                    self.stiffness * loaded_root * loaded_root * loaded_root);
-    contact->liveliness = liveliness_at(pair, loaded_root * loaded_root);
-    double waiting = set_aside_errors(pair, &self, contact, loaded_root);
-    double root = loaded_root > 0 && self.overlap > -loaded_root * loaded_root
-                      ? bear_load(pair, &self, contact, loaded_root)
-                      : first_touch(pair, &self, contact);
-    contact->slack += waiting - neck;
-    contact->shear_give += 1 / (8 * pair->laws->shear_modulus * width * greater(true_root, root));
+    return self;
+}
+
+static inline void explain_load(const PairPoints *pair, Point *self) {
+    self->loaded_root = self->pressure > 0 ? cube_root(self->pressure / self->stiffness) : 0;
+    if (step_has_no_past(pair->step) && self->loaded_root == 0)
+        self->loaded_root = sqrt(greater(self->overlap, 0));
+}
+
+static inline void judge_overlap(const PairPoints *pair, Point *self, NewContact *contact) {
+    double root = self->loaded_root;
+    note_elasticity(pair, contact, self->unfitted, self->pull_off, self->stiffness * root * root * root);
+    contact->liveliness = liveliness_at(pair, root * root);
+    self->waiting = set_aside_errors(pair, self, contact, root);
+}
+
+static inline void make_springs(const PairPoints *pair, const Point *self, NewContact *contact) {
+    double root = self->loaded_root > 0 && self->overlap > -self->loaded_root * self->loaded_root
+                      ? bear_load(pair, self, contact, self->loaded_root)
+                      : first_touch(pair, self, contact);
+    contact->slack += self->waiting - self->neck;
+    contact->shear_give += 1 / (8 * pair->laws->shear_modulus * self->width * greater(self->true_root, root));
 }
 
 /* The halves of a crushed grain begin in each other. Only what the last step's travel explains is elastic. */
@@ -255,17 +282,46 @@ static double ceiling_of_new(const PairPoints *pair, const NewContact *contact) 
            fabs(free_opening_rate(pair->host.body, pair->guest.body, &contact->point));
 }
 
-static void apply(const PairPoints *pair) {
+static double ceiling_of(const PairPoints *pair, const NewContact *contact) {
     const Vec3 *history = cached_history(pair->cached, ELASTIC_OVERLAP_FEATURE);
+    return history ? fabs(history->x) : ceiling_of_new(pair, contact);
+}
+
+static inline void remember_sinking(const PairPoints *pair) {
     double elastic = 0;
     bool any_sunk = false;
-    for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
-        make_springs(pair, contact, history ? fabs(history->x) : ceiling_of_new(pair, contact));
+    for (const NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
         elastic = greater(-contact->point.gap - contact->sunk, elastic);
         any_sunk |= has_sunk(pair, contact);
     }
     if (any_sunk)
         pair_remember(pair, ELASTIC_OVERLAP_FEATURE, (Vec3){elastic, 0, 0}, HISTORY_WITH_LOAD);
+}
+
+static void apply(const PairPoints *pair) {
+    for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
+        Point self = measure_point(pair, contact, ceiling_of(pair, contact));
+        explain_load(pair, &self);
+        judge_overlap(pair, &self, contact);
+        make_springs(pair, &self, contact);
+    }
+    remember_sinking(pair);
+}
+
+/* Each stage is a chain of divisions and roots, and the processor overlaps those of several contacts only in
+   a short loop. */
+static void apply_to_grains(const PairPoints *pairs, size_t count) {
+    Point points[GRAINS_AT_ONCE];
+    for (size_t i = 0; i < count; i++)
+        points[i] = measure_point(&pairs[i], pairs[i].at, ceiling_of(&pairs[i], pairs[i].at));
+    for (size_t i = 0; i < count; i++)
+        explain_load(&pairs[i], &points[i]);
+    for (size_t i = 0; i < count; i++)
+        judge_overlap(&pairs[i], &points[i], pairs[i].at);
+    for (size_t i = 0; i < count; i++)
+        make_springs(&pairs[i], &points[i], pairs[i].at);
+    for (size_t i = 0; i < count; i++)
+        remember_sinking(&pairs[i]);
 }
 
 static void age(const SolvedPair *pair, PairHistory *history) {
@@ -275,4 +331,5 @@ static void age(const SolvedPair *pair, PairHistory *history) {
     history->numbers.x = greater(history->numbers.x + travel, 0);
 }
 
-const ContactLaw hertz_law = {keys, COUNT_OF(keys), declare, .apply = apply, .age = age};
+const ContactLaw hertz_law = {
+    keys, COUNT_OF(keys), declare, .apply = apply, .apply_to_grains = apply_to_grains, .age = age};

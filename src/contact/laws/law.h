@@ -53,6 +53,9 @@ typedef struct SolvedPair {
     double size, span;
 } SolvedPair;
 
+/* The most that `apply_to_grains` gets. */
+enum { GRAINS_AT_ONCE = 32 };
+
 /* All functions but the first may be null, and are called only where the law is in force. */
 typedef struct ContactLaw {
     const LawKey *keys;
@@ -67,6 +70,9 @@ typedef struct ContactLaw {
        asked before the pair has contacts, and again after that in a step that makes bonds. */
     bool (*join)(const PairPoints *pair, Weld *weld, ContactPoint *point);
     const char *group, *meaning; /* the key of a map that holds its keys; null if they stand alone */
+    /* The same as `apply` for each pair, if that is faster. They are grains with one point each, in order,
+     * and no other law applies to them. */
+    void (*apply_to_grains)(const PairPoints *pairs, size_t count);
 } ContactLaw;
 
 /* Keeps a history, which then migrates with the pair, is checkpointed, and comes back as cached_history. The

@@ -83,6 +83,21 @@ void laws_apply(PairPoints *pair) {
     }
 }
 
+void laws_apply_to_grains(PairPoints *pairs, size_t count) {
+    uint32_t applied = pairs->laws->applied;
+    int law = applied != 0 ? __builtin_ctz(applied) : 0;
+    bool together = applied == 1U << law && contact_laws[law]->apply_to_grains;
+    for (size_t i = 0; i < count && together; i++) {
+        together = pairs[i].laws->applied == applied;
+        pairs[i].law = law;
+        pairs[i].own = pairs[i].laws->numbers.at + pairs[i].laws->first_key[law];
+    }
+    if (together)
+        contact_laws[law]->apply_to_grains(pairs, count);
+    for (size_t i = 0; i < count && !together; i++)
+        laws_apply(&pairs[i]);
+}
+
 void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step) {
     for (size_t i = 0; i < table->histories.count; i++) {
         PairHistory *history = &table->histories.at[i];

@@ -38,4 +38,7 @@ bool laws_join(PairPoints *pair, ContactPoint *point);
 
 /* The first follows the choice of a pair's contacts, and the second a step's last round. */
 void laws_apply(PairPoints *pair);
+
+/* The same for at least one pair of grains, and at most GRAINS_AT_ONCE. */
+void laws_apply_to_grains(PairPoints *pairs, size_t count);
 void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step);
