@@ -54,16 +54,13 @@ static int32_t add_group(const Builder *builder, const Copy *members, int32_t co
         size_t slot = (size_t)members[i].slot.index;
         if (members[i].slot.rank == rank) {
             give_share(builder, slot, count);
-            int32_t tile = builder->origins->at[slot].tile;
-            copies->tile_is_shared.at[tile] |= shared;
-            copies->latest_tile = !shared && tile > copies->latest_tile ? tile : copies->latest_tile;
+            copies->tile_is_shared.at[builder->origins->at[slot].tile] |= shared;
         } else {
             slot = copies->first_fetched + copies->fetched.count;
             *array_push(&copies->fetched) = members[i].slot;
         }
         *array_push(groups) = (int32_t)slot;
     }
-    copies->swept.at[copies->latest_tile] = (GroupMark){copies->pairs.count, copies->local.count};
     return groups->at[groups->count - (size_t)count];
 }
 
@@ -193,8 +190,6 @@ static void begin_groups(const Builder *builder, size_t tiles) {
     copies->fetched.count = copies->pairs.count = copies->local.count = copies->shared.count = 0;
     copies->movers.count = copies->global_copies.count = copies->peers.count = 0;
     array_reset_zeroed(&copies->tile_is_shared, tiles);
-    array_reset_zeroed(&copies->swept, tiles);
-    copies->latest_tile = 0;
     size_slots(builder->slots, 0, 1);
     size_slots(builder->slots, builder->origins->count, builder->origins->count);
     copies->first_fetched = copies->first_mover = builder->origins->count;
@@ -206,6 +201,7 @@ static void connect_fetched(const Builder *builder, Communicator *comm) {
     /* Two ranks with copies of one body fetch from each other, even if they are not neighbours. */
     for (size_t i = 0; i < copies->fetched.count; i++)
         peers_add(&copies->peers, copies->fetched.at[i].rank);
+    itinerary_plan(copies, builder->origins, builder->domain ? builder->domain->tiles.at : NULL);
     forest_connect(&copies->forest, comm, &copies->peers, copies->fetched.at, copies->fetched.count);
 }
 
@@ -261,7 +257,7 @@ void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins
             *next = chain_stored_copies(&builder, remote, head);
     ARRAY(Copy) members = {0};
     for (size_t slot = 1; slot < origins->count; slot++) {
-        /* A body's turn comes with its last slot, so that its group is averaged as soon as that is swept. */
+        /* Each body is taken once, at its last slot. */
         if (next[slot] != 0 && (size_t)next[slot] < origins->count)
             continue;
         members.count = 0;
@@ -280,7 +276,7 @@ void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins
 void copies_free(Copies *copies) {
     forest_free(&copies->forest);
     free_all(copies->fetched.at, copies->local.at, copies->pairs.at, copies->shared.at,
-             copies->tile_is_shared.at, copies->swept.at, copies->peers.at, copies->movers.at,
+             copies->tile_is_shared.at, copies->turns.at, copies->peers.at, copies->movers.at,
              copies->global_copies.at, copies->slot_of_body.at);
 }
 
@@ -293,25 +289,16 @@ void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots) {
         forest_broadcast_begin(&copies->forest, kernels_slot_size(kernels), slots);
 }
 
-static void average_between(const Copies *copies, const Kernels *kernels, void *slots, GroupMark from,
-                            GroupMark to) {
+void copies_average_swept(const Copies *copies, const Kernels *kernels, void *slots, size_t turn) {
+    GroupMark from = turn > 0 ? copies->turns.at[turn - 1].swept : (GroupMark){0},
+              to = copies->turns.at[turn].swept;
     if (to.pairs > from.pairs)
         kernels->average(copies->pairs.at + from.pairs, to.pairs - from.pairs, slots);
     if (to.local > from.local)
         kernels->average(copies->local.at + from.local, to.local - from.local, slots);
 }
 
-void copies_average_swept(const Copies *copies, const Kernels *kernels, void *slots, size_t tile,
-                          GroupMark *averaged) {
-    GroupMark mark = copies->swept.at[tile];
-    if (mark.pairs + mark.local == 0)
-        return;
-    average_between(copies, kernels, slots, *averaged, mark);
-    *averaged = mark;
-}
-
-void copies_average_end(Copies *copies, const Kernels *kernels, void *slots, GroupMark averaged) {
-    average_between(copies, kernels, slots, averaged, (GroupMark){copies->pairs.count, copies->local.count});
+void copies_average_end(Copies *copies, const Kernels *kernels, void *slots) {
     if (copies->forest.comm)
         forest_broadcast_end(&copies->forest, kernels_slot_size(kernels),
                              fetched_slots(copies, kernels, slots));

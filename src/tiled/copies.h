@@ -26,6 +26,11 @@ typedef struct GroupMark {
     size_t pairs, local;
 } GroupMark;
 
+typedef struct Turn {
+    size_t tile;
+    GroupMark swept; /* the groups before it have no copy in a later turn's tile */
+} Turn;
+
 /* A copy of a global body. */
 typedef struct GlobalCopy {
     int32_t slot, mover;
@@ -42,8 +47,8 @@ typedef struct Copies {
     ARRAY(Address) fetched;
     Groups pairs, local, shared; /* local pairs lie apart, so that the size of a group can be foreseen */
     ARRAY(bool) tile_is_shared;  /* whether other ranks wait for any of its slots */
-    ARRAY(GroupMark) swept;      /* by tile: the groups before it have no copy in a later tile */
-    int32_t latest_tile;         /* of any group so far, while they are listed */
+    ARRAY(Turn) turns;           /* see itinerary.c */
+    size_t shared_turns;         /* the first so many */
 
     /* The global bodies that move. They have copies in too many tiles for that, and go by all-reduce. */
     Indices movers;
@@ -76,14 +81,18 @@ typedef LIST(RemoteCopy) RemoteCopies;
    `remote` has all other copies of this rank's bodies, by rank and slot. */
 void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins *origins, size_t tiles,
                            size_t bodies, RemoteCopies remote, Slots *slots);
+
+/* The last part of connecting. It also sorts the local groups by the turn after which they can be averaged.
+ * `tiles` is null for those of a stored problem, which have no keys. */
+void itinerary_plan(Copies *copies, const SlotOrigins *origins, const Tile *tiles);
+
 void copies_free(Copies *copies);
 
-/* Begin once the shared tiles are done, and end once all are; both are collective. The others are done in
-   order, and after each the groups that are complete may be averaged, while they are still in the cache. */
+/* Begin once the shared tiles are done, and end once all are; both are collective. The groups that a turn has
+ * completed are averaged right after it. */
 void copies_average_begin(Copies *copies, const Kernels *kernels, void *slots);
-void copies_average_swept(const Copies *copies, const Kernels *kernels, void *slots, size_t tile,
-                          GroupMark *averaged);
-void copies_average_end(Copies *copies, const Kernels *kernels, void *slots, GroupMark averaged);
+void copies_average_swept(const Copies *copies, const Kernels *kernels, void *slots, size_t turn);
+void copies_average_end(Copies *copies, const Kernels *kernels, void *slots);
 
 /* The movers' part: TWIST_TALLIES tallies for each, which the caller reduces in between. */
 void copies_tally_movers(const Copies *copies, const Kernels *kernels, const void *slots, Tally *tallies);

@@ -66,9 +66,22 @@ static void take_slots_back(const Pass *pass, const JointBlock *block) {
         joints_return_slots(block, pass->cones.units.speed, pass->system->slots.at, pass->slots);
 }
 
-/* Visits the tiles and averages the copies. The tiles that other ranks wait for go first, so that their
-   messages travel during the rest. One reduction serves the visitor's tallies, the cell and the global
-   bodies. */
+static void take_turns(const Pass *pass, void (*visit)(const Pass *, size_t), Span turns,
+                       size_t own_tallies) {
+    ContactSystem *system = pass->system;
+    for (size_t turn = turns.first; turn < turns.end; turn++) {
+        size_t tile = system->copies.turns.at[turn].tile;
+        if (system->tiles.at[tile].first_slot == system->tiles.at[tile].end_slot)
+            continue;
+        visit(pass, tile);
+        if (pass->cell)
+            cell_motion_tally(pass->cell, system->tallies.at + own_tallies);
+        copies_average_swept(&system->copies, pass->kernels, pass->slots, turn);
+    }
+}
+
+/* Visits the tiles and averages the copies. One reduction serves the visitor's tallies, the cell and the
+ * global bodies. */
 static void run_pass(Pass pass, void (*visit)(const Pass *, size_t), size_t own_tallies) {
     ContactSystem *system = pass.system;
     Copies *copies = &system->copies;
@@ -76,22 +89,10 @@ static void run_pass(Pass pass, void (*visit)(const Pass *, size_t), size_t own_
     see_cell(&pass, &cell);
     size_t first_mover = own_tallies + (pass.cell ? CELL_FREEDOMS : 0);
     array_reset_zeroed(&system->tallies, first_mover + TWIST_TALLIES * copies->movers.count);
-    GroupMark averaged = {0};
-    for (int shared = 1; shared >= 0; shared--) {
-        for (size_t tile = 0; tile < system->tiles.count; tile++) {
-            if (copies->tile_is_shared.at[tile] != shared ||
-                system->tiles.at[tile].first_slot == system->tiles.at[tile].end_slot)
-                continue;
-            visit(&pass, tile);
-            if (pass.cell)
-                cell_motion_tally(pass.cell, system->tallies.at + own_tallies);
-            if (!shared)
-                copies_average_swept(copies, pass.kernels, pass.slots, tile, &averaged);
-        }
-        if (shared)
-            copies_average_begin(copies, pass.kernels, pass.slots);
-    }
-    copies_average_end(copies, pass.kernels, pass.slots, averaged);
+    take_turns(&pass, visit, (Span){0, copies->shared_turns}, own_tallies);
+    copies_average_begin(copies, pass.kernels, pass.slots);
+    take_turns(&pass, visit, (Span){copies->shared_turns, copies->turns.count}, own_tallies);
+    copies_average_end(copies, pass.kernels, pass.slots);
     if (system->tallies.count == 0)
         return;
     copies_tally_movers(copies, pass.kernels, pass.slots, system->tallies.at + first_mover);
