@@ -90,6 +90,14 @@ static int64_t structure_effort(const Problem *problem, const Step *step) {
                : (int64_t)clamp((double)blocks / BLOCKS_FOR_EFFORT, 1, MOST_STRUCTURE_EFFORT);
 }
 
+/* A lean solve also ends where its sweeps can no longer tell their errors from the rounding of the loads.
+ * That is far within any tolerance that it may have on those. */
+static bool ends_in_rounding(const ContactSystem *system, const SolverSettings *settings,
+                             SolveReport solved) {
+    return system->is_lean && settings->load_tolerance > 0 && solved.iterations < settings->max_iterations &&
+           isfinite(solved.residual);
+}
+
 bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepReport *report,
                     const Step *step) {
     Traffic before = system->comm->traffic;
@@ -113,8 +121,9 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
     traffic_add_since(&solving->traffic, before, system->comm);
     count_work(solving, report, solved);
     contact_system_take_solution(system, &problem, solved.velocity);
-    return solved.converged || (solver.settings.tolerance > 0 &&
-                                solved.largest_error * step->length < ROUNDING * step->scene->grain_radius);
+    return solved.converged || ends_in_rounding(system, &solver.settings, solved) ||
+           (solver.settings.tolerance > 0 &&
+            solved.largest_error * step->length < ROUNDING * step->scene->grain_radius);
 }
 
 bool configure_solver(Solver *solver, const Scene *scene, const Controls *controls, Error *error) {

@@ -1,7 +1,8 @@
 #include "tiled/lean.h"
 
-/* The least tolerances: of the residual or the loads, and for one contact in grain radii a step. */
-#define LEAST_TOLERANCE 1e-3
+/* The least tolerances: of the residual, of the loads, and for one contact in grain radii a step. */
+#define LEAST_TOLERANCE 1e-2
+#define LEAST_LOAD_TOLERANCE 1e-3
 #define LEAST_CONTACT_DRIFT 1e-3
 
 /* Without a tolerance. More are asked for only to reach the last digits. */
@@ -20,7 +21,8 @@ static bool is_rough(SolverSettings settings, const Step *step) {
         return false;
     if (settings.tolerance == 0)
         return settings.max_iterations <= MOST_FIXED_ITERATIONS;
-    return (settings.load_tolerance > 0 ? settings.load_tolerance : settings.tolerance) >= LEAST_TOLERANCE;
+    return settings.load_tolerance > 0 ? settings.load_tolerance >= LEAST_LOAD_TOLERANCE
+                                       : settings.tolerance >= LEAST_TOLERANCE;
 }
 
 /* Joints and welds need all digits, and a pull is the difference of two large impulses. */

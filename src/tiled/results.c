@@ -201,7 +201,9 @@ double *contact_system_errors(ContactSystem *system) {
                                    lane),
                    change = entries_get(contact_system_impulses(system), at) -
                             entries_get(contact_system_entries(system, stepped, OF_IMPULSE), at);
-            errors[i] = greater(mobility * fabs(change), errors[i]);
+            double rounding =
+                system->is_lean ? SINGLE_NOISE * fabs(entries_get(contact_system_impulses(system), at)) : 0;
+            errors[i] = greater(mobility * greater(fabs(change), rounding), errors[i]);
         }
     }
     free(stepped);

@@ -20,5 +20,6 @@ Twist contact_system_response(const ContactSystem *system, size_t body);
 Vec3 contact_system_impulse(const ContactSystem *system, size_t contact);
 
 /* Collective. For each contact, and then for each row of a joint: how far one projected step would still move
-   its impulse, as a speed. The caller frees the result. */
+   its impulse, as a speed. In a lean system it is at least the rounding of its load. The caller frees the
+   result. */
 double *contact_system_errors(ContactSystem *system);
