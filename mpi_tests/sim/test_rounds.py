@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from program import vectors
-from scenes import DENSITY, GRAVITY, block, cuboid, plane, pressed_bed, sphere, spheres_at, world
+from scenes import DENSITY, GRAVITY, block, cuboid, grains, pen, plane, pressed_bed, sphere, spheres_at, world
 
 RADIUS, SPEED, STEP = 1e-3, 0.3, 1e-3
 
@@ -37,3 +37,9 @@ def test_an_elastic_bed_in_small_tiles_has_the_same_bits_on_any_ranks(lab):
     scene = pressed_bed(tile=0.45, laws=laws, measures=[{"name": "all", "type": "region", "region": cuboid((-1, -1, 0), (1, 1, 1)), "every": 0.01}])
     run = lab.run_and_restart(scene, 0.3)
     assert np.sum(run.steps["rounds"] > 1) > 2 and run.summary["energy_gain_steps"] == 0
+
+
+def test_tumbling_rods_keep_their_histories_whichever_tiles_share_a_rank(lab):
+    rods = grains(60, {"type": "capsule", "radius": 0.05, "height": 0.1}, cuboid((-1, -1, 0), (1, 1, 0.8)), velocity=(1, 0.3, -1))
+    scene = world(*pen(1), step=0.005, steps=100, laws={"compliance": 3e-7}, particles=[rods], tiles={"size": 0.7})
+    assert np.sum(lab.run_and_restart(scene, 0.4).steps["rounds"] > 1) > 20

@@ -9,7 +9,7 @@
 enum { MOST_FIXED_ITERATIONS = 1000 };
 
 /* As a speed, in grain radii a step. Its rounding is then below a hundredth of a contact's default bound. */
-#define HEAVIEST_LOAD 200
+#define HEAVIEST_LOAD 50
 
 /* From the unit, either way. Beyond this, squares of impulses could leave the range of a float. */
 #define WIDEST_MOBILITY_RATIO 1e9

@@ -1,4 +1,7 @@
 #include "tiled/results.h"
+
+#include <float.h>
+
 #include "base/prefetch.h"
 #include "tiled/rows.h"
 
@@ -202,7 +205,7 @@ double *contact_system_errors(ContactSystem *system) {
                    change = entries_get(contact_system_impulses(system), at) -
                             entries_get(contact_system_entries(system, stepped, OF_IMPULSE), at);
             double rounding =
-                system->is_lean ? SINGLE_NOISE * fabs(entries_get(contact_system_impulses(system), at)) : 0;
+                system->is_lean ? FLT_EPSILON * fabs(entries_get(contact_system_impulses(system), at)) : 0;
             errors[i] = greater(mobility * greater(fabs(change), rounding), errors[i]);
         }
     }
