@@ -24,18 +24,25 @@ static inline Vec3 convex_core_support(const Convex *convex, Vec3 direction) {
                         shape_support(solid->shape, mat3_transposed_times(&solid->rotation, direction)));
 }
 
+static inline bool convex_is(const Convex *convex, ShapeType type) {
+    return convex->count == 0 && convex->solid.shape->type == type;
+}
+
 /* Along a unit direction. */
 static inline double convex_extent(const Convex *convex, Vec3 direction) {
+    if (convex_is(convex, SHAPE_HULL)) {
+        const Placed *hull = &convex->solid;
+        return vec3_dot(direction, hull->position) +
+               hull->scale * farthest_height(hull->shape->polytope.vertices.at,
+                                             hull->shape->polytope.vertices.count,
+                                             mat3_transposed_times(&hull->rotation, direction));
+    }
     return vec3_dot(direction, convex_core_support(convex, direction)) + convex->round;
 }
 
 /* The gap between the two along a unit normal from b to a. The greatest for any normal is their distance. */
 static inline double convex_gap_along(const Convex *a, const Convex *b, Vec3 normal) {
     return -convex_extent(a, vec3_negated(normal)) - convex_extent(b, normal);
-}
-
-static inline bool convex_is(const Convex *convex, ShapeType type) {
-    return convex->count == 0 && convex->solid.shape->type == type;
 }
 
 /* Whether it touches anything in one point only. */

@@ -1,10 +1,20 @@
 #include "collision/meeting.h"
 
+static Separation separation_of(const Meeting *meeting, const Convex *a, const Convex *b) {
+    if (!convex_has_features(a) || !convex_has_features(b))
+        return convex_separation(a, b, meeting->guess, meeting->reach, meeting->size);
+    double bound = convex_gap_along(a, b, meeting->guess);
+    if (bound >= meeting->reach)
+        return (Separation){meeting->guess, bound, a->centre};
+    Closest *kept = closest_memo_find(&meeting->room->memo, meeting->ids[0], meeting->ids[1]);
+    return closest_separation(a, b, meeting->guess, meeting->size, kept);
+}
+
 static Separation meet_convex(const Meeting *meeting) {
     Convex a, b;
     convex_of_piece(&a, &meeting->a, 0);
     convex_of_piece(&b, &meeting->b, 0);
-    Separation separation = convex_separation(&a, &b, meeting->guess, meeting->reach, meeting->size);
+    Separation separation = separation_of(meeting, &a, &b);
     if (meeting->wants_touches && separation.gap < meeting->reach) {
         Harvest harvest = meeting_harvest(meeting);
         separation = patch_sharpen(&a, &b, separation, meeting->size);
@@ -31,5 +41,6 @@ Separation meeting_measure(const Meeting *meeting) {
 }
 
 void meeting_room_free(MeetingRoom *room) {
-    free_all(room->touches.at, room->queue.at, room->covers.at, room->bypasses.at, room->hits.at);
+    free_all(room->touches.at, room->queue.at, room->covers.at, room->bypasses.at, room->hits.at,
+             room->memo.at);
 }

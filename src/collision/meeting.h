@@ -1,6 +1,7 @@
 /* Two shapes at one instant: how near they are, and where they touch. */
 #pragma once
 
+#include "collision/closest_memo.h"
 #include "collision/passing.h"
 
 /* Two pieces, or two nodes of trees, that are still to be looked at. */
@@ -32,6 +33,7 @@ typedef struct MeetingRoom {
     ARRAY(Cover) covers;
     ARRAY(Bypass) bypasses;
     Doubles hits;
+    ClosestMemo memo;
 } MeetingRoom;
 
 /* a is the smaller shape, and is never a plane. */
@@ -44,6 +46,7 @@ typedef struct Meeting {
     bool wants_touches;
     const Course *course; /* null for shapes that stand still */
     MeetingRoom *room;
+    int64_t ids[2]; /* of the bodies, for the memo */
 } Meeting;
 
 /* Returns the least gap with its normal, or `reach` or more if it is no less. The touches are left in the

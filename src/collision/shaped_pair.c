@@ -142,7 +142,8 @@ static Separation meet_at(const Encounter *self, double time, double reach, bool
                        vec3_direction(self->guess, vec3_axis(2)),
                        wants_touches,
                        wants_touches && self->step > 0 ? &course : NULL,
-                       self->room};
+                       self->room,
+                       {self->a.body->id, self->b.body->id}};
     if (are_sheets(self)) {
         thicken(self, &meeting);
         meeting.radius += meeting.a.skin;

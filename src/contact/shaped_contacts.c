@@ -29,6 +29,7 @@ void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t 
                        double envelope) {
     double sinkage = sinkage_of(controls, pair);
     size_t first = shaped->points.count;
+    shaped->room.memo.pairs_expected = shaped->records.count;
     Separation start = {.gap = spheres_clearance(pair.host, pair.guest, 0)};
     if (spheres_clearance(pair.host, pair.guest, pair.step) < envelope)
         start = shaped_contacts(pair, sinkage, envelope, &shaped->points);

@@ -9,14 +9,16 @@
 
 Polytope polytope_of_box(Vec3 size, Arena *arena) {
     static const int32_t corners[] = {0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6};
-    Polytope box = {{arena_zeroed(arena, 8, sizeof(Vec3)), 8},
-                    {arena_zeroed(arena, 6, sizeof(Face)), 6},
-                    arena_copy(arena, corners, COUNT_OF(corners), sizeof *corners)};
+    Polytope box = {.vertices = {arena_zeroed(arena, 8, sizeof(Vec3)), 8},
+                    .faces = {arena_zeroed(arena, 6, sizeof(Face)), 6},
+                    .corners = arena_copy(arena, corners, COUNT_OF(corners), sizeof *corners)};
     for (int i = 0; i < 8; i++)
         box.vertices.at[i] =
             vec3_times(size, (Vec3){i & 1 ? 0.5 : -0.5, i & 2 ? 0.5 : -0.5, i & 4 ? 0.5 : -0.5});
     for (int i = 0; i < 6; i++)
-        box.faces.at[i] = (Face){vec3_scale(i % 2 ? 1 : -1, vec3_axis(i / 2)), 4 * i, 4};
+        box.faces.at[i] =
+            (Face){.normal = vec3_scale(i % 2 ? 1 : -1, vec3_axis(i / 2)), .first = 4 * i, .count = 4};
+    polytope_link(&box, arena);
     return box;
 }
 
@@ -38,9 +40,9 @@ static void finish_face(Polytope *hull, Face *face, Vec3 outward) {
 
 static Polytope copy_hull(qhT *qh, const Vec3 *points, size_t count, Arena *arena) {
     /* By Euler's formula, there are fewer than six corners for each vertex. */
-    Polytope hull = {{arena_zeroed(arena, (size_t)qh->num_vertices, sizeof(Vec3)), 0},
-                     {arena_zeroed(arena, (size_t)qh->num_facets, sizeof(Face)), 0},
-                     arena_zeroed(arena, 6 * (size_t)qh->num_vertices, sizeof(int32_t))};
+    Polytope hull = {.vertices.at = arena_zeroed(arena, (size_t)qh->num_vertices, sizeof(Vec3)),
+                     .faces.at = arena_zeroed(arena, (size_t)qh->num_facets, sizeof(Face)),
+                     .corners = arena_zeroed(arena, 6 * (size_t)qh->num_vertices, sizeof(int32_t))};
     int32_t *index_of = memory_zeroed(count, sizeof(int32_t)), corners = 0;
     for (vertexT *vertex = qh->vertex_list; vertex && vertex->next; vertex = vertex->next) {
         index_of[qh_pointid(qh, vertex->point)] = (int32_t)hull.vertices.count;
@@ -56,6 +58,7 @@ static Polytope copy_hull(qhT *qh, const Vec3 *points, size_t count, Arena *aren
         finish_face(&hull, face, (Vec3){facet->normal[0], facet->normal[1], facet->normal[2]});
     }
     free(index_of);
+    polytope_link(&hull, arena);
     return hull;
 }
 

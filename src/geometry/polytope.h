@@ -10,12 +10,27 @@
 typedef struct Face {
     Vec3 normal;
     int32_t first, count;
+    double level; /* of its first corner, along the normal */
+    double fall;  /* the least sine at which an edge leads down from it */
 } Face;
+
+/* An edge that leaves a vertex, as a side of the face on its left. */
+typedef struct Spoke {
+    Vec3 along, inward; /* unit vectors; the second leads into that face */
+    double length;
+    int32_t from, to, face;
+    int32_t corner; /* of the face, at which it starts */
+    int32_t twin;   /* the same edge, the other way */
+} Spoke;
 
 typedef struct Polytope {
     LIST(Vec3) vertices;
     LIST(Face) faces;
-    int32_t *corners; /* indices of vertices */
+    int32_t *corners;     /* indices of vertices */
+    int32_t *sides;       /* for each of those, the spoke that leads to the next */
+    LIST(Spoke) spokes;   /* in order of their vertices, and then of their faces */
+    int32_t *first_spoke; /* of each vertex, and one more */
+    bool is_exact;        /* whether it is flat-faced and convex but for rounding. Merged faces may not be. */
 } Polytope;
 
 static inline Vec3 face_corner(const Polytope *polytope, const Face *face, int32_t corner) {
@@ -27,6 +42,9 @@ Polytope polytope_of_box(Vec3 size, Arena *arena);
 
 /* The convex hull. It has no faces if the points do not enclose a volume. */
 Polytope polytope_of_points(const Vec3 *points, size_t count, Arena *arena);
+
+/* Derives the rest from its vertices, faces and corners. */
+void polytope_link(Polytope *polytope, Arena *arena);
 
 /* Across its faces. */
 double polytope_least_width(const Polytope *polytope);
@@ -43,12 +61,29 @@ static inline int32_t farthest_point(const Vec3 *points, size_t count, Vec3 dire
     return (int32_t)best;
 }
 
+/* How far along it that point lies. */
+static inline double farthest_height(const Vec3 *points, size_t count, Vec3 direction) {
+    double most = vec3_dot(points[0], direction);
+    for (size_t i = 1; i < count; i++)
+        most = greater(most, vec3_dot(points[i], direction));
+    return most;
+}
+
 static inline double farthest_distance(const Vec3 *points, size_t count, Vec3 from) {
     double distance = 0;
     for (size_t i = 0; i < count; i++)
         distance = greater(distance, vec3_length(vec3_sub(points[i], from)));
     return distance;
 }
+
+/* How a polytope comes to lie on a plane across a direction. */
+typedef struct Lean {
+    const Spoke *edge; /* the flattest that leaves the top vertex */
+    const Spoke *side; /* that or its twin, whichever has the flatter face */
+} Lean;
+
+/* The flattest face at the top vertex need not hold the edge that the polytope rests on. */
+Lean polytope_lean(const Polytope *polytope, Vec3 direction);
 
 /* A face whose normal has less than this cosine with a direction meets a plane across it with one edge only.
  */

@@ -41,50 +41,24 @@ static Chord chord(const Shape *shape, Vec3 start, Vec3 direction) {
     return cut;
 }
 
-typedef struct Lean {
-    const Face *face;
-    int32_t corner, neighbour; /* the top corner, and the vertex at the other end of the flattest edge */
-    double steepness, facing;
-} Lean;
-
-/* Of the two faces at the top vertex's flattest edge, the flatter. The flattest face at that vertex need not
-   hold the edge that the polytope rests on. */
-static Lean polytope_lean(const Polytope *polytope, Vec3 direction) {
-    const Vec3 *vertices = polytope->vertices.at;
-    int32_t top = farthest_point(vertices, polytope->vertices.count, direction);
-    Lean best = {.face = polytope->faces.at, .steepness = INFINITY};
-    for (const Face *face = polytope->faces.at; face < polytope->faces.at + polytope->faces.count; face++) {
-        const int32_t *corners = polytope->corners + face->first;
-        int32_t corner = 0;
-        while (corner < face->count && corners[corner] != top)
-            corner++;
-        for (int side = 0; side < 2 && corner < face->count; side++) {
-            int32_t neighbour = corners[(corner + (side ? 1 : face->count - 1)) % face->count];
-            Lean lean = {face, corner, neighbour,
-                         edge_steepness(vertices[top], vertices[neighbour], direction),
-                         vec3_dot(face->normal, direction)};
-            if (lean.steepness < best.steepness ||
-                (lean.steepness == best.steepness && lean.facing > best.facing))
-                best = lean;
-        }
-    }
-    return best;
-}
-
 static void resting(const Placed *solid, Vec3 direction, Feature *feature) {
     const Polytope *polytope = &solid->shape->polytope;
     Lean lean = polytope_lean(polytope, direction);
-    const Face *face = lean.face;
+    const Face *face = &polytope->faces.at[lean.side->face];
     feature->normal = mat3_times(&solid->rotation, face->normal);
-    feature->count = lean.facing < STEEP_FACE       ? 2
-                     : face->count < FEATURE_POINTS ? face->count
-                                                    : FEATURE_POINTS;
-    for (int i = 0; i < feature->count; i++)
-        feature->points[i] =
-            placed_point(solid, face_corner(polytope, face,
-                                            (lean.corner + i * face->count / feature->count) % face->count));
-    if (feature->count == 2)
-        feature->points[1] = placed_point(solid, polytope->vertices.at[lean.neighbour]);
+    if (vec3_dot(face->normal, direction) < STEEP_FACE) {
+        feature->count = 2;
+        feature->points[0] = placed_point(solid, polytope->vertices.at[lean.edge->from]);
+        feature->points[1] = placed_point(solid, polytope->vertices.at[lean.edge->to]);
+        return;
+    }
+    int32_t top = lean.side->corner + (lean.side != lean.edge);
+    feature->count = face->count < FEATURE_POINTS ? face->count : FEATURE_POINTS;
+    for (int i = 0; i < feature->count; i++) {
+        int32_t corner = top + (face->count > FEATURE_POINTS ? i * face->count / FEATURE_POINTS : i);
+        feature->points[i] = placed_point(
+            solid, face_corner(polytope, face, corner < face->count ? corner : corner - face->count));
+    }
 }
 
 const ShapeKind box_kind = {box_support, box_moments, enclosing, chord, draw_polytope, resting, false};

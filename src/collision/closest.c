@@ -1,0 +1,339 @@
+/* A walk from features to their neighbours, until each of the two lies in the other's Voronoi region.
+
+   Its start must not show in the result, because a rank that has just been given a pair has none. So features
+   count only if they are *clearly* closest: by such margins that no others are, and that the normal of GJK or
+   EPA points to them. The result is then formed from those features alone. A walk that finds none is followed
+   by that search, whose own answer stands only if its normal points to none either. Lengths are in sizes. */
+#include "collision/closest.h"
+
+#include "collision/simplex.h"
+
+/* A normal whose gap is short by PRECISION is off by at most this over the margin to a feature's rim, or by
+   the root of this over the distance. Both with a factor of safety. */
+#define SHORTFALL (16 * PRECISION)
+#define WIDEST_ERROR 1e-3 /* that the margins may leave to such a normal */
+#define LEAST_SINE 1e-6   /* between edges that have a normal */
+
+enum { MOST_MOVES = 12 };
+
+typedef enum Verdict { MOVED, UNCLEAR, CLEAR } Verdict;
+
+typedef struct Walk {
+    const Placed *solid[2];
+    const Polytope *polytope[2];
+    Vec3 centre_of_a;
+    double size;
+    Closest at;
+    Separation found;
+} Walk;
+
+/* The spoke that climbs most along a direction, and the sine at which it does. */
+typedef struct Climb {
+    int32_t spoke;
+    double rise;
+} Climb;
+
+static Verdict move_to(Walk *walk, int side, ElementKind kind, int32_t index) {
+    walk->at.kind[side] = (uint8_t)kind;
+    walk->at.index[side] = (uint16_t)index;
+    return MOVED;
+}
+
+static inline Vec3 vertex_at(const Walk *walk, int side, int32_t vertex) {
+    return placed_point(walk->solid[side], walk->polytope[side]->vertices.at[vertex]);
+}
+
+static inline Vec3 seen_by(const Walk *walk, int side, Vec3 direction) {
+    return mat3_transposed_times(&walk->solid[side]->rotation, direction);
+}
+
+/* Always the same way round, so that it always rounds alike. */
+static inline const Spoke *edge_of(const Walk *walk, int side) {
+    const Spoke *spokes = walk->polytope[side]->spokes.at, *edge = &spokes[walk->at.index[side]];
+    return edge->from < edge->to ? edge : &spokes[edge->twin];
+}
+
+/* Leaves out the spoke to the vertex `beside`. */
+static inline Climb climb_from(const Polytope *polytope, int32_t vertex, int32_t beside, Vec3 direction) {
+    Climb best = {0, -1};
+    for (int32_t i = polytope->first_spoke[vertex]; i < polytope->first_spoke[vertex + 1]; i++) {
+        double rise =
+            polytope->spokes.at[i].to == beside ? -1 : vec3_dot(polytope->spokes.at[i].along, direction);
+        best.spoke = rise > best.rise ? i : best.spoke;
+        best.rise = greater(rise, best.rise);
+    }
+    return best;
+}
+
+static double fall_from_edge(const Polytope *polytope, const Spoke *edge, Vec3 direction) {
+    return -greater(climb_from(polytope, edge->from, edge->to, direction).rise,
+                    climb_from(polytope, edge->to, edge->from, direction).rise);
+}
+
+/* `outward` leads from the feature of one side to the other, on which `point` lies. */
+static inline void note(Walk *walk, int side, Vec3 outward, double gap, Vec3 point) {
+    walk->found = side ? (Separation){outward, gap, point}
+                       : (Separation){vec3_negated(outward), gap, vec3_add_scaled(point, -gap, outward)};
+}
+
+/* For features that fix the normal, within `margin` of their rims. An overlap must also be the shortest way
+   out: a - b holds a disc of that radius and the centre of a, and their hull must hold a ball as large as the
+   depth. */
+static Verdict judge_fixed(const Walk *walk, double margin, double fall) {
+    double depth = -walk->found.gap;
+    if (!(margin > 0 && margin * lesser(fall, WIDEST_ERROR) > SHORTFALL * walk->size))
+        return UNCLEAR;
+    if (depth <= 0)
+        return CLEAR;
+    Vec3 inside = vec3_sub(walk->centre_of_a, vec3_add_scaled(walk->found.point, depth, walk->found.normal));
+    return margin > 4 * depth && margin * (vec3_dot(inside, walk->found.normal) / 2 - depth) >
+                                     4 * depth * vec3_length(inside)
+               ? CLEAR
+               : UNCLEAR;
+}
+
+/* For those that leave the normal free to turn. */
+static Verdict judge_free(const Walk *walk, double margin, double fall) {
+    double error = lesser(fall, WIDEST_ERROR), least = SHORTFALL * walk->size;
+    return error > 0 && margin * error > least && walk->found.gap * error * error > least ? CLEAR : UNCLEAR;
+}
+
+/* An edge of the other side leads down to a face, from `high` to `low`. Its nearest point is that end, or
+   where it leaves the face. */
+static Verdict slide_over_face(Walk *walk, int side, int32_t index, const Spoke *edge) {
+    const Polytope *polytope = walk->polytope[side];
+    const Face *face = &polytope->faces.at[index];
+    Vec3 high = placed_localise(walk->solid[side], vertex_at(walk, !side, edge->from)),
+         low = placed_localise(walk->solid[side], vertex_at(walk, !side, edge->to));
+    double soonest = 1;
+    move_to(walk, side, ELEMENT_FACE, index);
+    for (const int32_t *at = polytope->sides + face->first; at < polytope->sides + face->first + face->count;
+         at++) {
+        const Spoke *rim = &polytope->spokes.at[*at];
+        double start = vec3_dot(rim->inward, vec3_sub(high, polytope->vertices.at[rim->from])),
+               end = vec3_dot(rim->inward, vec3_sub(low, polytope->vertices.at[rim->from]));
+        if (end < start && start < soonest * (start - end)) {
+            soonest = start / (start - end);
+            move_to(walk, side, ELEMENT_EDGE, *at);
+        }
+    }
+    return soonest < 1 ? move_to(walk, !side, ELEMENT_EDGE, edge->twin)
+                       : move_to(walk, !side, ELEMENT_VERTEX, edge->to);
+}
+
+/* In these, `side` has the larger feature. */
+static Verdict check_face_and_vertex(Walk *walk, int side) {
+    const Placed *solid = walk->solid[side];
+    const Polytope *polytope = walk->polytope[side], *other = walk->polytope[!side];
+    const Face *face = &polytope->faces.at[walk->at.index[side]];
+    Vec3 point = vertex_at(walk, !side, walk->at.index[!side]), local = placed_localise(solid, point);
+    double margin = INFINITY;
+    int32_t nearest = 0;
+    for (const int32_t *at = polytope->sides + face->first; at < polytope->sides + face->first + face->count;
+         at++) {
+        const Spoke *rim = &polytope->spokes.at[*at];
+        double within = vec3_dot(rim->inward, vec3_sub(local, polytope->vertices.at[rim->from]));
+        nearest = within < margin ? *at : nearest;
+        margin = lesser(within, margin);
+    }
+    if (margin < 0)
+        return move_to(walk, side, ELEMENT_EDGE, nearest);
+    Vec3 outward = mat3_times(&solid->rotation, face->normal);
+    Climb climb = climb_from(other, walk->at.index[!side], -1, seen_by(walk, !side, vec3_negated(outward)));
+    if (climb.rise > 0)
+        return slide_over_face(walk, side, walk->at.index[side], &other->spokes.at[climb.spoke]);
+    note(walk, side, outward, solid->scale * (vec3_dot(face->normal, local) - face->level), point);
+    return judge_fixed(walk, solid->scale * margin, lesser(face->fall, -climb.rise));
+}
+
+/* The face beside an edge that a direction leans over, or -1. From within, it leans over both. */
+static inline int32_t face_under(const Polytope *polytope, const Spoke *edge, Vec3 direction) {
+    const Spoke *twin = &polytope->spokes.at[edge->twin];
+    double left = vec3_dot(edge->inward, direction), right = vec3_dot(twin->inward, direction);
+    return greater(left, right) <= 0 ? -1 : left > right ? edge->face : twin->face;
+}
+
+static Verdict check_edge_and_vertex(Walk *walk, int side) {
+    const Placed *solid = walk->solid[side];
+    const Polytope *polytope = walk->polytope[side];
+    const Spoke *edge = edge_of(walk, side);
+    Vec3 point = vertex_at(walk, !side, walk->at.index[!side]),
+         offset = vec3_sub(placed_localise(solid, point), polytope->vertices.at[edge->from]);
+    double along = vec3_dot(offset, edge->along), margin = lesser(along, edge->length - along);
+    if (margin < 0)
+        return move_to(walk, side, ELEMENT_VERTEX, along < 0 ? edge->from : edge->to);
+    offset = vec3_add_scaled(offset, -along, edge->along);
+    int32_t face = face_under(polytope, edge, offset);
+    if (face >= 0)
+        return move_to(walk, side, ELEMENT_FACE, face);
+    double distance = vec3_length(offset);
+    if (distance == 0)
+        return UNCLEAR;
+    Vec3 away = vec3_scale(1 / distance, offset), outward = mat3_times(&solid->rotation, away);
+    Climb climb = climb_from(walk->polytope[!side], walk->at.index[!side], -1,
+                             seen_by(walk, !side, vec3_negated(outward)));
+    if (climb.rise > 0)
+        return move_to(walk, !side, ELEMENT_EDGE, climb.spoke);
+    note(walk, side, outward, solid->scale * distance, point);
+    return judge_free(walk, solid->scale * margin, lesser(fall_from_edge(polytope, edge, away), -climb.rise));
+}
+
+static Verdict check_vertices(Walk *walk) {
+    Vec3 point = vertex_at(walk, 0, walk->at.index[0]),
+         apart = vec3_sub(point, vertex_at(walk, 1, walk->at.index[1]));
+    double distance = vec3_length(apart);
+    if (distance == 0)
+        return UNCLEAR;
+    Vec3 normal = vec3_scale(1 / distance, apart);
+    Climb climbs[] = {
+        climb_from(walk->polytope[0], walk->at.index[0], -1, seen_by(walk, 0, vec3_negated(normal))),
+        climb_from(walk->polytope[1], walk->at.index[1], -1, seen_by(walk, 1, normal))};
+    int side = climbs[1].rise > climbs[0].rise;
+    if (climbs[side].rise > 0)
+        return move_to(walk, side, ELEMENT_EDGE, climbs[side].spoke);
+    note(walk, 1, normal, distance, point);
+    return judge_free(walk, INFINITY, -climbs[side].rise);
+}
+
+/* An edge as it lies in space, and how far along it the other's line is nearest. */
+typedef struct Line {
+    const Spoke *edge;
+    Vec3 start, along;
+    double nearest, margin;
+} Line;
+
+static inline void line_load(Line *line, const Walk *walk, int side) {
+    line->edge = edge_of(walk, side);
+    line->start = vertex_at(walk, side, line->edge->from);
+    line->along = mat3_times(&walk->solid[side]->rotation, line->edge->along);
+}
+
+static Verdict leave_edge_for_face(Walk *walk, int side, int32_t face, const Line *other) {
+    double rise = vec3_dot(walk->polytope[side]->faces.at[face].normal, seen_by(walk, side, other->along));
+    return slide_over_face(walk, side, face,
+                           rise < 0 ? other->edge : &walk->polytope[!side]->spokes.at[other->edge->twin]);
+}
+
+/* For edges that cross, seen along `normal`, which may point either way. */
+static Verdict check_crossing(Walk *walk, const Line lines[2], Vec3 normal, double margin) {
+    Vec3 seen[] = {seen_by(walk, 0, vec3_negated(normal)), seen_by(walk, 1, normal)};
+    double inward = 0, fall = 1;
+    for (int side = 0; side < 2; side++)
+        inward +=
+            vec3_dot(seen[side], vec3_add(lines[side].edge->inward,
+                                          walk->polytope[side]->spokes.at[lines[side].edge->twin].inward));
+    double sign = inward > 0 ? -1 : 1;
+    for (int side = 0; side < 2; side++) {
+        Vec3 outward = vec3_scale(sign, seen[side]);
+        int32_t face = face_under(walk->polytope[side], lines[side].edge, outward);
+        if (face >= 0)
+            return leave_edge_for_face(walk, side, face, &lines[!side]);
+        fall = lesser(fall, fall_from_edge(walk->polytope[side], lines[side].edge, outward));
+    }
+    note(walk, 1, vec3_scale(sign, normal), sign * vec3_dot(normal, vec3_sub(lines[0].start, lines[1].start)),
+         vec3_add_scaled(lines[0].start, lines[0].nearest, lines[0].along));
+    return judge_fixed(walk, margin, fall);
+}
+
+static Verdict check_edges(Walk *walk) {
+    Line lines[2];
+    line_load(&lines[0], walk, 0);
+    line_load(&lines[1], walk, 1);
+    Vec3 across = vec3_cross(lines[0].along, lines[1].along),
+         apart = vec3_sub(lines[1].start, lines[0].start);
+    double square = vec3_dot(across, across);
+    if (square < LEAST_SINE * LEAST_SINE)
+        return UNCLEAR;
+    Vec3 lever = vec3_scale(1 / square, vec3_cross(across, apart));
+    for (int side = 0; side < 2; side++) {
+        Line *line = &lines[side];
+        line->nearest = vec3_dot(lever, lines[!side].along);
+        line->margin = lesser(line->nearest, walk->solid[side]->scale * line->edge->length - line->nearest);
+    }
+    int side = lines[1].margin < lines[0].margin;
+    if (lines[side].margin < 0)
+        return move_to(walk, side, ELEMENT_VERTEX,
+                       lines[side].nearest < 0 ? lines[side].edge->from : lines[side].edge->to);
+    double sine = sqrt(square);
+    return check_crossing(walk, lines, vec3_scale(1 / sine, across), sine * lines[side].margin);
+}
+
+static Verdict check(Walk *walk) {
+    int side = walk->at.kind[1] > walk->at.kind[0];
+    if (walk->at.kind[side] == ELEMENT_FACE)
+        return check_face_and_vertex(walk, side);
+    if (walk->at.kind[side] == ELEMENT_VERTEX)
+        return check_vertices(walk);
+    return walk->at.kind[!side] == ELEMENT_EDGE ? check_edges(walk) : check_edge_and_vertex(walk, side);
+}
+
+static bool is_pair_of_features(const Walk *walk) {
+    for (int side = 0; side < 2; side++) {
+        const Polytope *polytope = walk->polytope[side];
+        size_t counts[] = {0, polytope->vertices.count, polytope->spokes.count, polytope->faces.count};
+        if (walk->at.kind[side] > ELEMENT_FACE || walk->at.index[side] >= counts[walk->at.kind[side]])
+            return false;
+    }
+    return walk->at.kind[0] + walk->at.kind[1] <= ELEMENT_FACE + ELEMENT_VERTEX;
+}
+
+static void start_along(Walk *walk, Vec3 normal) {
+    for (int side = 0; side < 2; side++)
+        move_to(walk, side, ELEMENT_VERTEX,
+                farthest_point(walk->polytope[side]->vertices.at, walk->polytope[side]->vertices.count,
+                               seen_by(walk, side, side ? normal : vec3_negated(normal))));
+}
+
+/* The vertex, the edge and the face with which one side leans on a plane. Returns how many of those are flat
+   enough to be clearly closest. */
+static int list_leaning(const Walk *walk, int side, Vec3 outward, int32_t indices[3]) {
+    const Polytope *polytope = walk->polytope[side];
+    Vec3 direction = seen_by(walk, side, outward);
+    Lean lean = polytope_lean(polytope, direction);
+    indices[0] = lean.edge->from;
+    indices[1] = (int32_t)(lean.edge - polytope->spokes.at);
+    indices[2] = lean.side->face;
+    return fabs(vec3_dot(lean.edge->along, direction)) > WIDEST_ERROR    ? 1
+           : fabs(vec3_dot(lean.side->inward, direction)) > WIDEST_ERROR ? 2
+                                                                         : 3;
+}
+
+/* Tries all the features that a search's normal may stand for. If none are clear, the walk is left at the
+ * last. */
+static bool identify(Walk *walk, Vec3 normal) {
+    int32_t indices[2][3];
+    int counts[] = {list_leaning(walk, 0, vec3_negated(normal), indices[0]),
+                    list_leaning(walk, 1, normal, indices[1])};
+    for (int first = 0; first < counts[0]; first++) {
+        for (int second = 0; second < counts[1] && first + second <= 2; second++) {
+            move_to(walk, 0, (ElementKind)(ELEMENT_VERTEX + first), indices[0][first]);
+            move_to(walk, 1, (ElementKind)(ELEMENT_VERTEX + second), indices[1][second]);
+            if (check(walk) == CLEAR)
+                return true;
+        }
+    }
+    return false;
+}
+
+Separation closest_separation(const Convex *a, const Convex *b, Vec3 guess, double size, Closest *kept) {
+    Walk walk;
+    walk.solid[0] = &a->solid;
+    walk.solid[1] = &b->solid;
+    walk.polytope[0] = &a->solid.shape->polytope;
+    walk.polytope[1] = &b->solid.shape->polytope;
+    walk.centre_of_a = a->centre;
+    walk.size = size;
+    walk.at = *kept;
+    if (!is_pair_of_features(&walk))
+        start_along(&walk, guess);
+    Verdict verdict = MOVED;
+    for (int moves = 0; moves < MOST_MOVES && verdict == MOVED; moves++)
+        verdict = check(&walk);
+    if (verdict != CLEAR) {
+        Separation searched = convex_separation(a, b, guess, INFINITY, size);
+        if (!identify(&walk, searched.normal))
+            walk.found = searched;
+    }
+    *kept = walk.at;
+    return walk.found;
+}

@@ -1,0 +1,25 @@
+/* The signed distance between two polytopes, from their closest features. Those change little from one query
+   to the next, and to check them costs a small share of a search. */
+#pragma once
+
+#include "collision/convex.h"
+
+typedef enum ElementKind { ELEMENT_NONE, ELEMENT_VERTEX, ELEMENT_EDGE, ELEMENT_FACE } ElementKind;
+
+/* A feature of a, and one of b. An edge goes by either of its spokes. */
+typedef struct Closest {
+    uint16_t index[2];
+    uint8_t kind[2];
+} Closest;
+
+/* With more, GJK and EPA may stop at their limits of steps, short of the closest features. */
+enum { MOST_FEATURED_VERTICES = 128 };
+
+static inline bool convex_has_features(const Convex *convex) {
+    return convex->count == 0 && convex->solid.shape->polytope.is_exact &&
+           convex->solid.shape->polytope.vertices.count <= MOST_FEATURED_VERTICES;
+}
+
+/* For two pieces that have features. `kept` says where to look first, and is left at the closest features. It
+   may hold anything, and changes no bit of the result. */
+Separation closest_separation(const Convex *a, const Convex *b, Vec3 guess, double size, Closest *kept);

@@ -1,0 +1,26 @@
+/* The closest features that pairs of bodies last had. It belongs to one rank, and is in no checkpoint. It may
+   forget a pair or mistake it for another, which only costs time. */
+#pragma once
+
+#include "collision/closest.h"
+
+typedef struct MemoEntry {
+    uint16_t tag;
+    Closest closest;
+} MemoEntry;
+
+enum { MEMO_WAYS = 4 };
+
+/* The newest first. */
+typedef struct MemoSet {
+    MemoEntry ways[MEMO_WAYS];
+} MemoSet;
+
+typedef struct ClosestMemo {
+    MemoSet *at;
+    size_t count; /* a power of two */
+    size_t pairs_expected;
+} ClosestMemo;
+
+/* The pair's entry, which may be new and empty. It lasts until the next call. */
+Closest *closest_memo_find(ClosestMemo *memo, int64_t first_id, int64_t second_id);
