@@ -126,9 +126,9 @@ static void check_memo_keeps_pairs(void) {
     ClosestMemo memo = {.pairs_expected = PAIRS};
     int found = 0;
     for (int i = 0; i < PAIRS; i++)
-        closest_memo_find(&memo, i / 6, i / 6 + i % 6)->index[0] = (uint16_t)(i + 1);
+        closest_memo_entry(closest_memo_place(&memo, i / 6, i / 6 + i % 6))->index[0] = (uint16_t)(i + 1);
     for (int i = PAIRS; i-- > 0;)
-        found += closest_memo_find(&memo, i / 6, i / 6 + i % 6)->index[0] == i + 1;
+        found += closest_memo_entry(closest_memo_place(&memo, i / 6, i / 6 + i % 6))->index[0] == i + 1;
     CHECK(found > 0.95 * PAIRS);
     free(memo.at);
 }

@@ -15,11 +15,10 @@ typedef struct Closest {
 /* With more, GJK and EPA may stop at their limits of steps, short of the closest features. */
 enum { MOST_FEATURED_VERTICES = 128 };
 
-static inline bool convex_has_features(const Convex *convex) {
-    return convex->count == 0 && convex->solid.shape->polytope.is_exact &&
-           convex->solid.shape->polytope.vertices.count <= MOST_FEATURED_VERTICES;
+static inline bool shape_has_features(const Shape *shape) {
+    return shape->polytope.is_exact && shape->polytope.vertices.count <= MOST_FEATURED_VERTICES;
 }
 
-/* For two pieces that have features. `kept` says where to look first, and is left at the closest features. It
+/* For two solids that have features. `kept` says where to look first, and is left at the closest features. It
    may hold anything, and changes no bit of the result. */
 Separation closest_separation(const Convex *a, const Convex *b, Vec3 guess, double size, Closest *kept);

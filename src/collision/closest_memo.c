@@ -1,27 +1,37 @@
 #include "collision/closest_memo.h"
 
 #include "base/hash.h"
+#include "base/prefetch.h"
 
-enum { FEWEST_SETS = 64, PAIRS_IN_SET = 2, TAG_SHIFT = 48 };
+enum { FEWEST_SETS = 64, PAIRS_IN_SET = 2, ID_SHIFT = 32, TAG_SHIFT = 48 };
 
 static void start_larger(ClosestMemo *memo) {
     memo->count = FEWEST_SETS;
     while (PAIRS_IN_SET * memo->count <= memo->pairs_expected)
         memo->count *= 2;
     free(memo->at);
-    memo->at = memory_zeroed(memo->count, sizeof *memo->at);
+    /* Aligned, so that no set lies across two lines of the cache. */
+    memo->at = memory_grow(NULL, 0, &(size_t){0}, memo->count, sizeof *memo->at);
+    memset(memo->at, 0, memo->count * sizeof *memo->at);
 }
 
-Closest *closest_memo_find(ClosestMemo *memo, int64_t first_id, int64_t second_id) {
+MemoPlace closest_memo_place(ClosestMemo *memo, int64_t first_id, int64_t second_id) {
     if (PAIRS_IN_SET * memo->count <= memo->pairs_expected)
         start_larger(memo);
-    uint64_t hash = hash_word(hash_word(0, (uint64_t)first_id), (uint64_t)second_id);
-    MemoEntry *ways = memo->at[hash & (memo->count - 1)].ways;
-    uint16_t tag = (uint16_t)(hash >> TAG_SHIFT);
-    for (int way = 0; way < MEMO_WAYS; way++)
-        if (ways[way].tag == tag)
-            return &ways[way].closest;
+    uint64_t hash = hash_word((uint64_t)first_id << ID_SHIFT, (uint64_t)second_id);
+    MemoSet *set = &memo->at[hash & (memo->count - 1)];
+    prefetch_line(set);
+    return (MemoPlace){set->ways, (uint16_t)(hash >> TAG_SHIFT)};
+}
+
+Closest *closest_memo_entry(MemoPlace place) {
+    MemoEntry *ways = place.ways;
+    int found = -1;
+    for (int way = MEMO_WAYS; way-- > 0;)
+        found = ways[way].tag == place.tag ? way : found;
+    if (found >= 0)
+        return &ways[found].closest;
     memmove(ways + 1, ways, (MEMO_WAYS - 1) * sizeof *ways);
-    ways[0] = (MemoEntry){.tag = tag};
+    ways[0] = (MemoEntry){.tag = place.tag};
     return &ways[0].closest;
 }

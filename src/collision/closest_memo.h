@@ -22,5 +22,14 @@ typedef struct ClosestMemo {
     size_t pairs_expected;
 } ClosestMemo;
 
-/* The pair's entry, which may be new and empty. It lasts until the next call. */
-Closest *closest_memo_find(ClosestMemo *memo, int64_t first_id, int64_t second_id);
+/* Where a pair is kept. */
+typedef struct MemoPlace {
+    MemoEntry *ways;
+    uint16_t tag;
+} MemoPlace;
+
+/* Starts to fetch that part of the memo, so it is best called early. The place lasts until the next call. */
+MemoPlace closest_memo_place(ClosestMemo *memo, int64_t first_id, int64_t second_id);
+
+/* The pair's entry, which may be new and empty. */
+Closest *closest_memo_entry(MemoPlace place);

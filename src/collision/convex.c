@@ -1,16 +1,14 @@
 #include "collision/convex.h"
 
-static void take_solid(Convex *convex, Placed solid) {
-    const Shape *shape = solid.shape;
+static inline void take_solid(Convex *convex, const Placed *solid) {
+    const Shape *shape = solid->shape;
     convex->count = shape->type == SHAPE_SPHERE ? 1 : shape->type == SHAPE_CAPSULE ? 2 : 0;
-    convex->round = convex->count > 0 ? solid.scale * shape->radius : 0;
-    convex->solid = solid;
-    convex->centre = shape->type == SHAPE_HULL
-                         ? placed_point(&solid, vec3_scale(1 / shape->solid.volume, shape->solid.first))
-                         : solid.position;
+    convex->round = convex->count > 0 ? solid->scale * shape->radius : 0;
+    convex->solid = *solid;
+    convex->centre = shape->type == SHAPE_HULL ? placed_point(solid, shape->centroid) : solid->position;
     for (int end = 0; end < convex->count; end++)
-        convex->points[end] = vec3_add_scaled(solid.position, (end - 0.5) * solid.scale * shape->height,
-                                              solid.rotation.column[2]);
+        convex->points[end] = vec3_add_scaled(solid->position, (end - 0.5) * solid->scale * shape->height,
+                                              solid->rotation.column[2]);
 }
 
 static void take_triangle(Convex *convex, const Placed *placed, const Mesh *mesh, const Triangle *triangle) {
@@ -29,7 +27,7 @@ static void take_triangle(Convex *convex, const Placed *placed, const Mesh *mesh
 void convex_of_piece(Convex *convex, const Placed *placed, int32_t piece) {
     const Pieces *pieces = placed->shape->pieces;
     if (!pieces) {
-        take_solid(convex, *placed);
+        take_solid(convex, placed);
     } else if (pieces->is_clump) {
         const SolidPiece *sphere = &pieces->solids.at[piece];
         convex->count = 1;
@@ -37,11 +35,11 @@ void convex_of_piece(Convex *convex, const Placed *placed, int32_t piece) {
         convex->centre = convex->points[0] = placed_point(placed, sphere->pose.position);
     } else if ((size_t)piece < pieces->solids.count) {
         const SolidPiece *solid = &pieces->solids.at[piece];
-        take_solid(convex,
-                   (Placed){.shape = solid->shape,
-                            .rotation = mat3_product(placed->rotation, mat3_of_quat(solid->pose.orientation)),
-                            .position = placed_point(placed, solid->pose.position),
-                            .scale = placed->scale});
+        take_solid(convex, &(Placed){.shape = solid->shape,
+                                     .rotation = mat3_product(placed->rotation,
+                                                              mat3_of_quat(solid->pose.orientation)),
+                                     .position = placed_point(placed, solid->pose.position),
+                                     .scale = placed->scale});
     } else {
         take_triangle(convex, placed, &pieces->surface,
                       &pieces->surface.triangles.at[(size_t)piece - pieces->solids.count]);

@@ -28,15 +28,17 @@ static inline bool convex_is(const Convex *convex, ShapeType type) {
     return convex->count == 0 && convex->solid.shape->type == type;
 }
 
+static inline double polytope_extent(const Placed *solid, Vec3 direction) {
+    const Polytope *polytope = &solid->shape->polytope;
+    return vec3_dot(direction, solid->position) +
+           solid->scale * farthest_height(polytope->vertices.at, polytope->vertices.count,
+                                          mat3_transposed_times(&solid->rotation, direction));
+}
+
 /* Along a unit direction. */
 static inline double convex_extent(const Convex *convex, Vec3 direction) {
-    if (convex_is(convex, SHAPE_HULL)) {
-        const Placed *hull = &convex->solid;
-        return vec3_dot(direction, hull->position) +
-               hull->scale * farthest_height(hull->shape->polytope.vertices.at,
-                                             hull->shape->polytope.vertices.count,
-                                             mat3_transposed_times(&hull->rotation, direction));
-    }
+    if (convex_is(convex, SHAPE_HULL))
+        return polytope_extent(&convex->solid, direction);
     return vec3_dot(direction, convex_core_support(convex, direction)) + convex->round;
 }
 

@@ -23,15 +23,18 @@ bool shape_is_small_clump(const Shape *shape) {
 /* Those that come within `reach` of a point. */
 static void list_beads(Beads *beads, const Placed *placed, Vec3 point, double reach) {
     const Pieces *pieces = placed->shape->pieces;
-    beads->count = 0;
+    size_t count = 0;
     for (int32_t i = 0; (size_t)i < (pieces ? pieces->solids.count : 1); i++) {
-        Bead bead = pieces ? (Bead){placed_point(placed, pieces->solids.at[i].pose.position),
-                                    placed->scale * pieces->solids.at[i].shape->radius, i}
-                           : (Bead){placed->position, placed->scale * placed->shape->radius, i};
-        Vec3 apart = vec3_sub(bead.centre, point);
-        beads->at[beads->count] = bead;
-        beads->count += vec3_dot(apart, apart) < (bead.radius + reach) * (bead.radius + reach);
+        Vec3 centre = pieces ? placed_point(placed, pieces->solids.at[i].pose.position) : placed->position,
+             apart = vec3_sub(centre, point);
+        double radius = placed->scale * (pieces ? pieces->solids.at[i].shape : placed->shape)->radius;
+        Bead *bead = &beads->at[count];
+        bead->centre = centre;
+        bead->radius = radius;
+        bead->piece = i;
+        count += vec3_dot(apart, apart) < (radius + reach) * (radius + reach);
     }
+    beads->count = count;
 }
 
 static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {

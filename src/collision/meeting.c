@@ -1,20 +1,13 @@
 #include "collision/meeting.h"
 
-static Separation separation_of(const Meeting *meeting, const Convex *a, const Convex *b) {
-    if (!convex_has_features(a) || !convex_has_features(b))
-        return convex_separation(a, b, meeting->guess, meeting->reach, meeting->size);
-    double bound = convex_gap_along(a, b, meeting->guess);
-    if (bound >= meeting->reach)
-        return (Separation){meeting->guess, bound, a->centre};
-    Closest *kept = closest_memo_find(&meeting->room->memo, meeting->ids[0], meeting->ids[1]);
-    return closest_separation(a, b, meeting->guess, meeting->size, kept);
-}
-
 static Separation meet_convex(const Meeting *meeting) {
     Convex a, b;
     convex_of_piece(&a, &meeting->a, 0);
     convex_of_piece(&b, &meeting->b, 0);
-    Separation separation = separation_of(meeting, &a, &b);
+    Separation separation =
+        meeting->kept.ways
+            ? closest_separation(&a, &b, meeting->guess, meeting->size, closest_memo_entry(meeting->kept))
+            : convex_separation(&a, &b, meeting->guess, meeting->reach, meeting->size);
     if (meeting->wants_touches && separation.gap < meeting->reach) {
         Harvest harvest = meeting_harvest(meeting);
         separation = patch_sharpen(&a, &b, separation, meeting->size);
@@ -28,6 +21,12 @@ Separation meeting_measure(const Meeting *meeting) {
     Touches *touches = &meeting->room->touches;
     Separation least;
     touches->count = 0;
+    if (meeting->kept.ways) {
+        double bound = -polytope_extent(&meeting->a, vec3_negated(meeting->guess)) -
+                       polytope_extent(&meeting->b, meeting->guess);
+        if (bound >= meeting->reach)
+            return (Separation){meeting->guess, bound, meeting->centre};
+    }
     if (!meet_wall(meeting, &least))
         least = meeting->a.shape->pieces || meeting->b.shape->pieces ? meet_pieces(meeting)
                                                                      : meet_convex(meeting);

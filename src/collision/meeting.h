@@ -46,7 +46,7 @@ typedef struct Meeting {
     bool wants_touches;
     const Course *course; /* null for shapes that stand still */
     MeetingRoom *room;
-    int64_t ids[2]; /* of the bodies, for the memo */
+    MemoPlace kept; /* for two shapes that have features, and else without ways */
 } Meeting;
 
 /* Returns the least gap with its normal, or `reach` or more if it is no less. The touches are left in the

@@ -9,7 +9,7 @@
 #define CREEP 1e-5              /* a travel too short to pass anything */
 #define TRIAL_PUSH 4            /* in flush overlaps */
 
-enum { MOST_ADVANCES = 24 };
+enum { MOST_ADVANCES = 24, MOST_FRONTS = 16 };
 
 /* Whose face a normal is. A greater number is the better claim to be the surface that is slid on. */
 enum { FACE_OF_A = 1, FACE_OF_B = 2, FACE_OF_BOTH = 3 };
@@ -111,14 +111,64 @@ static void try_outward(Pass *pass, const Side *side, Vec3 outward, Vec3 on_face
         try_face(pass, vec3_scale(side->sign, outward), owner);
 }
 
-static void try_polytope(Pass *pass, const Side *side) {
+/* The next few faces of a polytope that have a side's point before them, as normals from b to a. */
+typedef struct Fronts {
+    int count;
+    Vec3 normals[MOST_FRONTS];
+} Fronts;
+
+/* From the face `first` on. Returns the one that it has stopped at. Which faces those are is unpredictable,
+   so they are picked without a branch. */
+static size_t list_fronts(Fronts *fronts, const Side *side, size_t first) {
     const Placed *solid = &side->piece->solid;
     const Polytope *polytope = &solid->shape->polytope;
+    const Face *faces = polytope->faces.at;
     Vec3 point = placed_localise(solid, side->point);
     double slack = side->slack / solid->scale;
-    for (const Face *face = polytope->faces.at; face < polytope->faces.at + polytope->faces.count; face++)
-        if (vec3_dot(face->normal, vec3_sub(point, face_corner(polytope, face, 0))) >= -slack)
-            try_face(pass, vec3_scale(side->sign, mat3_times(&solid->rotation, face->normal)), side->owner);
+    size_t picked[MOST_FRONTS], next = first;
+    int count = 0;
+    for (; next < polytope->faces.count && count < MOST_FRONTS; next++) {
+        picked[count] = next;
+        count += vec3_dot(faces[next].normal, point) - faces[next].level >= -slack;
+    }
+    for (int i = 0; i < count; i++)
+        fronts->normals[i] = vec3_scale(side->sign, mat3_times(&solid->rotation, faces[picked[i]].normal));
+    fronts->count = count;
+    return next;
+}
+
+static void try_polytope(Pass *pass, const Side *side) {
+    Fronts fronts;
+    for (size_t next = 0; next < side->piece->solid.shape->polytope.faces.count;) {
+        next = list_fronts(&fronts, side, next);
+        for (int i = 0; i < fronts.count; i++)
+            try_face(pass, fronts.normals[i], side->owner);
+    }
+}
+
+static bool is_polytope(const Convex *piece) {
+    return piece->count == 0 && !convex_is_curved(piece);
+}
+
+/* In a heap of stones, faces come level by chance, and a change of plane costs a round. */
+static bool are_stones(const Pass *pass) {
+    return pass->course->doubt == 0 && is_polytope(pass->a) && is_polytope(pass->b);
+}
+
+/* So a face of a stone has a say only if it is steep, or parallel to one of the other. */
+static bool stones_may_pass(const Pass *pass, const Side sides[2]) {
+    Fronts fronts[2];
+    bool may_pass = false;
+    for (int side = 0; side < 2; side++) {
+        may_pass |= list_fronts(&fronts[side], &sides[side], 0) <
+                    sides[side].piece->solid.shape->polytope.faces.count;
+        for (int i = 0; i < fronts[side].count; i++)
+            may_pass |= vec3_dot(fronts[side].normals[i], pass->nearest.normal) < STEEP;
+    }
+    for (int i = 0; i < fronts[0].count; i++)
+        for (int k = 0; k < fronts[1].count; k++)
+            may_pass |= vec3_dot(fronts[0].normals[i], fronts[1].normals[k]) > SAME_NORMAL;
+    return may_pass;
 }
 
 static void try_cylinder(Pass *pass, const Side *side) {
@@ -150,6 +200,8 @@ static void try_faces(Pass *pass) {
     Side sides[] = {
         {pass->b, nearest.point, slack, 1, FACE_OF_B},
         {pass->a, vec3_add_scaled(nearest.point, -nearest.gap, nearest.normal), slack, -1, FACE_OF_A}};
+    if (are_stones(pass) && !stones_may_pass(pass, sides))
+        return;
     for (const Side *side = sides; side < sides + COUNT_OF(sides); side++) {
         if (convex_is_triangle(side->piece))
             try_triangle(pass, side);
@@ -181,16 +233,11 @@ static Separation upright(const Course *course, const Convex *a, const Convex *b
     return gap >= lesser(nearest.gap, 0) - course->flush ? (Separation){normal, gap, nearest.point} : nearest;
 }
 
-static bool is_polytope(const Convex *piece) {
-    return piece->count == 0 && !convex_is_curved(piece);
-}
-
 /* A face of b stays, unless the other leads on much better: an edge in a seam is not in a groove. */
 static bool other_face_is_better(const Pass *pass) {
     if (!pass->has_other)
         return false;
-    /* In a heap of stones, faces come level by chance, and a change of plane costs a round. */
-    if (pass->course->doubt == 0 && is_polytope(pass->a) && is_polytope(pass->b))
+    if (are_stones(pass))
         return pass->other_owners == FACE_OF_BOTH;
     double opening = opening_along(pass, pass->nearest.normal);
     if (opening < 0 && pass->owners >= FACE_OF_B && is_touching(pass))

@@ -19,84 +19,92 @@ enum { BISECTIONS = 24, PLACE_BITS = 10, PLACE_MIDDLE = 1 << (PLACE_BITS - 1), P
 typedef struct Encounter {
     Collider a, b;
     bool swapped, is_solved;
-    Twist velocity[2];
+    const Twist *velocity[2];
     double step, size, flush, travel;
     Vec3 guess, drift, turn[2]; /* the last two as in a Course */
     MeetingRoom *room;
+    MemoPlace kept;
 } Encounter;
 
 static int wall_rank(Collider collider) {
     return collider.shape->type == SHAPE_PLANE ? 2 : collider.shape->type == SHAPE_TUBE;
 }
 
+/* Without branches, because the answer is unpredictable. */
 static bool goes_first(Collider one, Collider other) {
     if (wall_rank(one) != wall_rank(other))
         return wall_rank(one) < wall_rank(other);
-    return one.body->radius != other.body->radius ? one.body->radius < other.body->radius
-                                                  : one.body->id < other.body->id;
+    return (one.body->radius < other.body->radius) |
+           ((one.body->radius == other.body->radius) & (one.body->id < other.body->id));
 }
 
-static Encounter encounter_of(ShapedPair pair, bool latest) {
-    bool swapped = !goes_first(pair.host, pair.guest);
-    Collider a = swapped ? pair.guest : pair.host, b = swapped ? pair.host : pair.guest;
-    Vec3 apart = vec3_sub(a.body->position, b.body->position);
-    /* In order, because an initialiser that names its members first clears them all, which is slow. */
-    Encounter self = {a,
-                      b,
-                      swapped,
-                      latest,
-                      {latest ? *a.next : a.body->velocity, latest ? *b.next : b.body->velocity},
-                      pair.step,
-                      pair_size(a, b),
-                      pair_flush(a, b),
-                      0,
-                      apart,
-                      {0, 0, 0},
-                      {{0, 0, 0}, {0, 0, 0}},
-                      pair.room};
-    if (pair.step == 0)
-        return self;
-    Vec3 drift = vec3_sub(self.velocity[0].linear, self.velocity[1].linear),
-         own_spin = visible_spin(a, self.velocity[0].angular),
-         spin = visible_spin(b, self.velocity[1].angular);
-    double turning =
-        a.shape->type == SHAPE_SPHERE ? 0 : a.body->radius * vec3_length(vec3_sub(own_spin, spin));
-    self.drift = vec3_scale(pair.step, drift);
-    self.turn[0] = vec3_scale(pair.step, own_spin);
-    self.turn[1] = vec3_scale(pair.step, spin);
-    self.travel = pair.step * (vec3_length(vec3_sub(drift, vec3_cross(spin, apart))) + turning +
-                               pair.step * vec3_length(spin) * vec3_length(drift));
-    return self;
+static inline void find_travel(Encounter *self, Vec3 apart) {
+    Vec3 drift = vec3_sub(self->velocity[0]->linear, self->velocity[1]->linear),
+         own_spin = visible_spin(self->a, self->velocity[0]->angular),
+         spin = visible_spin(self->b, self->velocity[1]->angular);
+    double turning = self->a.shape->type == SHAPE_SPHERE
+                         ? 0
+                         : self->a.body->radius * vec3_length(vec3_sub(own_spin, spin));
+    self->drift = vec3_scale(self->step, drift);
+    self->turn[0] = vec3_scale(self->step, own_spin);
+    self->turn[1] = vec3_scale(self->step, spin);
+    self->travel = self->step * (vec3_length(vec3_sub(drift, vec3_cross(spin, apart))) + turning +
+                                 self->step * vec3_length(spin) * vec3_length(drift));
+}
+
+/* Structs are filled in place throughout, because to copy one that has just been written stalls the
+ * processor. */
+static void encounter_begin(Encounter *self, const ShapedPair *pair, bool latest) {
+    const Collider *both[] = {&pair->host, &pair->guest};
+    bool swapped = !goes_first(pair->host, pair->guest);
+    Collider a = self->a = *both[swapped], b = self->b = *both[!swapped];
+    self->swapped = swapped;
+    self->is_solved = latest;
+    self->velocity[0] = latest ? a.next : &a.body->velocity;
+    self->velocity[1] = latest ? b.next : &b.body->velocity;
+    self->step = pair->step;
+    self->size = pair_size(a, b);
+    self->flush = pair_flush(a, b);
+    self->room = pair->room;
+    self->kept = shape_has_features(a.shape) && shape_has_features(b.shape)
+                     ? closest_memo_place(&pair->room->memo, a.body->id, b.body->id)
+                     : (MemoPlace){0};
+    Vec3 apart = self->guess = vec3_sub(a.body->position, b.body->position);
+    self->travel = 0;
+    self->drift = self->turn[0] = self->turn[1] = vec3_all(0);
+    if (pair->step != 0)
+        find_travel(self, apart);
 }
 
 /* Positions count from a's centre at that time. */
-static Pose pose_at(const Encounter *self, int side, double time) {
+static inline Pose pose_at(const Encounter *self, int side, double time) {
     const Body *body = side ? self->b.body : self->a.body;
     Pose pose = {vec3_sub(body->position, self->a.body->position), body->orientation};
     if (time == 0)
         return pose;
-    const Twist *velocity = &self->velocity[side];
+    const Twist *velocity = self->velocity[side];
     return (Pose){
         vec3_add_scaled(pose.position, time * self->step,
-                        vec3_sub(velocity->linear, self->velocity[0].linear)),
+                        vec3_sub(velocity->linear, self->velocity[0]->linear)),
         quat_multiply(quat_from_turn(vec3_scale(time * self->step, velocity->angular)), pose.orientation)};
 }
 
-static Placed place(Collider collider, Pose pose) {
-    Placed placed = {.shape = collider.shape,
-                     .rotation = mat3_of_quat(pose.orientation),
-                     .position = pose.position,
-                     .scale = collider_scale(collider)};
-    placed.position = placed_point(&placed, vec3_negated(collider.shape->origin));
-    return placed;
-}
-
-static bool has_triangles(Collider collider) {
-    return collider.shape->pieces && collider.shape->pieces->surface.triangles.count > 0;
+static inline void place(Placed *placed, Collider collider, Pose pose) {
+    Mat3 rotation = mat3_of_quat(pose.orientation);
+    double scale = collider_scale(collider);
+    placed->shape = collider.shape;
+    placed->rotation.column[0] = rotation.column[0];
+    placed->rotation.column[1] = rotation.column[1];
+    placed->rotation.column[2] = rotation.column[2];
+    placed->position =
+        vec3_add_scaled(pose.position, scale, mat3_times(&rotation, vec3_negated(collider.shape->origin)));
+    placed->scale = scale;
+    placed->thick = false;
+    placed->skin = 0;
 }
 
 static bool are_sheets(const Encounter *self) {
-    return has_triangles(self->a) && has_triangles(self->b);
+    return shape_has_triangles(self->a.shape) && shape_has_triangles(self->b.shape);
 }
 
 /* Once two surfaces have crossed, only an inside can tell which way to part them. The larger body's does not
@@ -133,17 +141,18 @@ static Separation meet_at(const Encounter *self, double time, double reach, bool
     Course course;
     if (wants_touches)
         course = course_at(self, time);
-    Meeting meeting = {place(self->a, pose_at(self, 0, time)),
-                       place(self->b, pose_at(self, 1, time)),
-                       {0, 0, 0},
-                       self->a.body->radius,
-                       reach,
-                       self->size,
-                       vec3_direction(self->guess, vec3_axis(2)),
-                       wants_touches,
-                       wants_touches && self->step > 0 ? &course : NULL,
-                       self->room,
-                       {self->a.body->id, self->b.body->id}};
+    Meeting meeting;
+    meeting.guess = vec3_direction(self->guess, vec3_axis(2));
+    place(&meeting.a, self->a, pose_at(self, 0, time));
+    place(&meeting.b, self->b, pose_at(self, 1, time));
+    meeting.centre = vec3_all(0);
+    meeting.radius = self->a.body->radius;
+    meeting.reach = reach;
+    meeting.size = self->size;
+    meeting.wants_touches = wants_touches;
+    meeting.course = wants_touches && self->step > 0 ? &course : NULL;
+    meeting.room = self->room;
+    meeting.kept = self->kept;
     if (are_sheets(self)) {
         thicken(self, &meeting);
         meeting.radius += meeting.a.skin;
@@ -241,8 +250,8 @@ double feature_distance(int32_t first, int32_t second) {
 
 /* How much the gap of a touch opens in a step. */
 static double opening_of(const Encounter *self, const Touch *touch, Vec3 arm_b) {
-    return self->step * vec3_dot(touch->normal, vec3_sub(velocity_at(&self->velocity[0], touch->point),
-                                                         velocity_at(&self->velocity[1], arm_b)));
+    return self->step * vec3_dot(touch->normal, vec3_sub(velocity_at(self->velocity[0], touch->point),
+                                                         velocity_at(self->velocity[1], arm_b)));
 }
 
 static Vec3 arm_of_b(const Touch *touch, Pose b) {
@@ -290,11 +299,15 @@ static double sag_of(const Encounter *self) {
 }
 
 Separation shaped_contacts(ShapedPair pair, double sinkage, double envelope, ContactPoints *points) {
-    Encounter self = encounter_of(pair, false);
+    Encounter self;
+    encounter_begin(&self, &pair, false);
     self.flush += sinkage;
     bool flat = self.b.shape->type == SHAPE_PLANE, foreseen = flat || self.travel <= FORESIGHT * self.size;
     double reach = envelope + (foreseen ? self.travel : FORESIGHT * self.size);
     Separation start = meet_at(&self, 0, reach, true);
+    /* Most pairs are out of reach, and too slow to come into it. */
+    if (foreseen && start.gap > 0 && self.room->touches.count == 0)
+        return start;
     self.guess = start.normal;
     double end_gap = start.gap > 0 ? least_end_gap(&self) : 0;
     bool is_fast = !flat && self.travel > SLOW * self.size && start.gap > TOUCHING * self.size &&
@@ -338,7 +351,8 @@ static bool any_point_closes(ShapedPair pair, const ContactPoints *points, size_
 
 bool shaped_strikes(ShapedPair pair, double sinkage, Separation start, double least_gap,
                     ContactPoints *points) {
-    Encounter self = encounter_of(pair, true);
+    Encounter self;
+    encounter_begin(&self, &pair, true);
     self.flush += sinkage;
     take_guess(&self, start.normal);
     size_t first = points->count;
@@ -353,7 +367,8 @@ bool shaped_strikes(ShapedPair pair, double sinkage, Separation start, double le
 
 Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach) {
     pair.step = 0;
-    Encounter self = encounter_of(pair, true);
+    Encounter self;
+    encounter_begin(&self, &pair, true);
     take_guess(&self, guess);
     return meet_at(&self, 0, reach, false);
 }
@@ -364,8 +379,6 @@ static double length_bound(Vec3 vector) {
 }
 
 bool shaped_is_too_fast(ShapedPair pair) {
-    if (spheres_clearance(pair.host, pair.guest, pair.step) > 0)
-        return false;
     /* Most pairs are far too slow to need their exact travel. */
     const Twist *one = pair.host.next, *other = pair.guest.next;
     Vec3 drift = vec3_sub(one->linear, other->linear),
@@ -373,9 +386,11 @@ bool shaped_is_too_fast(ShapedPair pair) {
     double size = pair_size(pair.host, pair.guest),
            spins = length_bound(one->angular) + length_bound(other->angular);
     if (SHORTEST_STRIDE * pair.step *
-            (length_bound(drift) * (1 + pair.step * spins) + spins * (length_bound(apart) + size)) <
-        SHEET_SKIN * size)
+                (length_bound(drift) * (1 + pair.step * spins) + spins * (length_bound(apart) + size)) <
+            SHEET_SKIN * size ||
+        spheres_clearance(pair.host, pair.guest, pair.step) > 0)
         return false;
-    Encounter self = encounter_of(pair, true);
+    Encounter self;
+    encounter_begin(&self, &pair, true);
     return SHORTEST_STRIDE * self.travel > thickness_of(&self);
 }

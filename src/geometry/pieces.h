@@ -27,6 +27,10 @@ typedef struct Pieces {
     bool is_clump;         /* whether all pieces are spheres */
 } Pieces;
 
+static inline bool shape_has_triangles(const Shape *shape) {
+    return shape->pieces && shape->pieces->surface.triangles.count > 0;
+}
+
 Pieces *pieces_build(const Shape *shape, Arena *arena);
 
 /* For a mesh. If it encloses a volume, this turns its triangles outward and gives it `inward`. */

@@ -54,6 +54,7 @@ typedef struct Shape {
     const struct Pieces *pieces; /* tube, mesh, compound */
     Bounds bounds;
     Moments solid;    /* all zero unless the shape encloses a volume */
+    Vec3 centroid;    /* of that volume */
     double thickness; /* about half the width of its thinnest solid part; 0 for a sheet */
 
     Vec3 origin;      /* the point that a body's position refers to */

@@ -88,6 +88,8 @@ void shape_prepare(Shape *shape, Arena *arena) {
         shape->bounds = pieces->nodes[0].box;
     }
     shape->solid = solid_moments(shape);
+    shape->centroid =
+        shape->solid.volume > 0 ? vec3_scale(1 / shape->solid.volume, shape->solid.first) : vec3_all(0);
     shape->thickness = thickness_of(shape);
     set_origin(shape, vec3_all(0));
 }
