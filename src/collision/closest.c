@@ -53,21 +53,22 @@ static inline const Spoke *edge_of(const Walk *walk, int side) {
     return edge->from < edge->to ? edge : &spokes[edge->twin];
 }
 
-/* Leaves out the spoke to the vertex `beside`. */
-static inline Climb climb_from(const Polytope *polytope, int32_t vertex, int32_t beside, Vec3 direction) {
+static inline Climb climb_from(const Polytope *polytope, int32_t vertex, Vec3 direction) {
     Climb best = {0, -1};
     for (int32_t i = polytope->first_spoke[vertex]; i < polytope->first_spoke[vertex + 1]; i++) {
-        double rise =
-            polytope->spokes.at[i].to == beside ? -1 : vec3_dot(polytope->spokes.at[i].along, direction);
+        double rise = vec3_dot(polytope->spokes.at[i].along, direction);
         best.spoke = rise > best.rise ? i : best.spoke;
         best.rise = greater(rise, best.rise);
     }
     return best;
 }
 
-static double fall_from_edge(const Polytope *polytope, const Spoke *edge, Vec3 direction) {
-    return -greater(climb_from(polytope, edge->from, edge->to, direction).rise,
-                    climb_from(polytope, edge->to, edge->from, direction).rise);
+/* At most the sine at which the other edges at its ends fall away, for a direction between the normals of its
+   faces. That is a sum of those normals, and each such edge falls away from one of the faces at least. */
+static inline double fall_from_edge(const Polytope *polytope, const Spoke *edge, Vec3 direction) {
+    const Spoke *twin = &polytope->spokes.at[edge->twin];
+    return -greater(vec3_dot(twin->inward, direction) * polytope->faces.at[edge->face].fall,
+                    vec3_dot(edge->inward, direction) * polytope->faces.at[twin->face].fall);
 }
 
 /* `outward` leads from the feature of one side to the other, on which `point` lies. */
@@ -139,7 +140,7 @@ static Verdict check_face_and_vertex(Walk *walk, int side) {
     if (margin < 0)
         return move_to(walk, side, ELEMENT_EDGE, nearest);
     Vec3 outward = mat3_times(&solid->rotation, face->normal);
-    Climb climb = climb_from(other, walk->at.index[!side], -1, seen_by(walk, !side, vec3_negated(outward)));
+    Climb climb = climb_from(other, walk->at.index[!side], seen_by(walk, !side, vec3_negated(outward)));
     if (climb.rise > 0)
         return slide_over_face(walk, side, walk->at.index[side], &other->spokes.at[climb.spoke]);
     note(walk, side, outward, solid->scale * (vec3_dot(face->normal, local) - face->level), point);
@@ -170,8 +171,8 @@ static Verdict check_edge_and_vertex(Walk *walk, int side) {
     if (distance == 0)
         return UNCLEAR;
     Vec3 away = vec3_scale(1 / distance, offset), outward = mat3_times(&solid->rotation, away);
-    Climb climb = climb_from(walk->polytope[!side], walk->at.index[!side], -1,
-                             seen_by(walk, !side, vec3_negated(outward)));
+    Climb climb =
+        climb_from(walk->polytope[!side], walk->at.index[!side], seen_by(walk, !side, vec3_negated(outward)));
     if (climb.rise > 0)
         return move_to(walk, !side, ELEMENT_EDGE, climb.spoke);
     note(walk, side, outward, solid->scale * distance, point);
@@ -186,8 +187,8 @@ static Verdict check_vertices(Walk *walk) {
         return UNCLEAR;
     Vec3 normal = vec3_scale(1 / distance, apart);
     Climb climbs[] = {
-        climb_from(walk->polytope[0], walk->at.index[0], -1, seen_by(walk, 0, vec3_negated(normal))),
-        climb_from(walk->polytope[1], walk->at.index[1], -1, seen_by(walk, 1, normal))};
+        climb_from(walk->polytope[0], walk->at.index[0], seen_by(walk, 0, vec3_negated(normal))),
+        climb_from(walk->polytope[1], walk->at.index[1], seen_by(walk, 1, normal))};
     int side = climbs[1].rise > climbs[0].rise;
     if (climbs[side].rise > 0)
         return move_to(walk, side, ELEMENT_EDGE, climbs[side].spoke);

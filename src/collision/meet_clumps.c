@@ -7,7 +7,6 @@ enum { MOST_CLUMPED = 32 };
 typedef struct Bead {
     Vec3 centre;
     double radius;
-    int32_t piece;
 } Bead;
 
 typedef struct Beads {
@@ -20,21 +19,34 @@ bool shape_is_small_clump(const Shape *shape) {
                          : shape->type == SHAPE_SPHERE;
 }
 
-/* Those that come within `reach` of a point. */
-static void list_beads(Beads *beads, const Placed *placed, Vec3 point, double reach) {
+static void place_beads(Beads *beads, const Placed *placed) {
     const Pieces *pieces = placed->shape->pieces;
-    size_t count = 0;
-    for (int32_t i = 0; (size_t)i < (pieces ? pieces->solids.count : 1); i++) {
-        Vec3 centre = pieces ? placed_point(placed, pieces->solids.at[i].pose.position) : placed->position,
-             apart = vec3_sub(centre, point);
-        double radius = placed->scale * (pieces ? pieces->solids.at[i].shape : placed->shape)->radius;
-        Bead *bead = &beads->at[count];
-        bead->centre = centre;
-        bead->radius = radius;
-        bead->piece = i;
-        count += vec3_dot(apart, apart) < (radius + reach) * (radius + reach);
+    beads->count = pieces ? pieces->solids.count : 1;
+    if (!pieces) {
+        beads->at[0] = (Bead){placed->position, placed->scale * placed->shape->radius};
+        return;
     }
-    beads->count = count;
+    const Placed frame = *placed;
+    for (size_t i = 0; i < pieces->solids.count; i++) {
+        beads->at[i].centre = placed_point(&frame, pieces->solids.at[i].pose.position);
+        beads->at[i].radius = frame.scale * pieces->solids.at[i].shape->radius;
+    }
+}
+
+static inline bool is_within(const Bead *one, const Bead *other, double reach) {
+    Vec3 apart = vec3_sub(one->centre, other->centre);
+    double within = one->radius + other->radius + reach;
+    return (within > 0) & (vec3_dot(apart, apart) < within * within);
+}
+
+/* Which they are is unpredictable, so they are listed without a branch. */
+static inline size_t list_within(uint8_t *listed, const Beads *beads, const Bead *other, double reach) {
+    size_t count = 0;
+    for (size_t i = 0; i < beads->count; i++) {
+        listed[count] = (uint8_t)i;
+        count += is_within(&beads->at[i], other, reach);
+    }
+    return count;
 }
 
 static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
@@ -45,18 +57,16 @@ static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
 
 void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take) {
     Beads of_a, of_b;
-    list_beads(&of_b, &meeting->b, meeting->centre, meeting->radius + greater(meeting->reach, 0));
-    if (of_b.count == 0)
-        return;
-    list_beads(&of_a, &meeting->a, meeting->centre, INFINITY);
-    for (const Bead *b = of_b.at; b < of_b.at + of_b.count; b++) {
-        for (const Bead *a = of_a.at; a < of_a.at + of_a.count; a++) {
-            Vec3 apart = vec3_sub(a->centre, b->centre);
-            double within = a->radius + b->radius + meeting->reach;
-            if (within <= 0 || vec3_dot(apart, apart) >= within * within)
-                continue;
-            Separation separation = beads_separation(a, b, meeting->guess);
-            take(meeting->room, &(Candidate){separation.gap, {~a->piece, ~b->piece}, true, separation});
+    uint8_t near_b[MOST_CLUMPED], near_a[MOST_CLUMPED];
+    place_beads(&of_b, &meeting->b);
+    place_beads(&of_a, &meeting->a);
+    size_t count =
+        list_within(near_b, &of_b, &(Bead){meeting->centre, meeting->radius}, greater(meeting->reach, 0));
+    for (const uint8_t *b = near_b; b < near_b + count; b++) {
+        const uint8_t *end = near_a + list_within(near_a, &of_a, &of_b.at[*b], meeting->reach);
+        for (const uint8_t *a = near_a; a < end; a++) {
+            Separation separation = beads_separation(&of_a.at[*a], &of_b.at[*b], meeting->guess);
+            take(meeting->room, &(Candidate){separation.gap, {~*a, ~*b}, true, separation});
         }
     }
 }

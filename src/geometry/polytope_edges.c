@@ -58,6 +58,7 @@ static bool is_exact(const Polytope *polytope) {
          spoke++) {
         const Face *face = &polytope->faces.at[spoke->face];
         if (polytope->spokes.at[spoke->twin].to != spoke->from || !(face->fall > 0) ||
+            polytope->first_spoke[spoke->from + 1] - polytope->first_spoke[spoke->from] < 3 ||
             !(fabs(vec3_dot(face->normal, polytope->vertices.at[spoke->to]) - face->level) <= rounding))
             return false;
     }
@@ -75,24 +76,31 @@ void polytope_link(Polytope *polytope, Arena *arena) {
     polytope->is_exact = is_exact(polytope);
 }
 
+static inline double steepness_of(const Spoke *edge, Vec3 direction) {
+    return fabs(vec3_dot(edge->along, direction));
+}
+
 Lean polytope_lean(const Polytope *polytope, Vec3 direction) {
     int32_t top = farthest_point(polytope->vertices.at, polytope->vertices.count, direction);
     const Spoke *spokes = polytope->spokes.at;
-    Lean best = {spokes, spokes};
+    /* The first and the last of the flattest edges, without a branch. They differ only on an aligned face. */
+    int32_t first = 0, last = 0;
     double least = INFINITY, most = -INFINITY;
-    for (const Spoke *edge = spokes + polytope->first_spoke[top];
-         edge < spokes + polytope->first_spoke[top + 1]; edge++) {
-        double steepness = fabs(vec3_dot(edge->along, direction));
-        if (steepness > least)
-            continue;
-        const Spoke *twin = &spokes[edge->twin];
-        double left = vec3_dot(polytope->faces.at[edge->face].normal, direction),
-               right = vec3_dot(polytope->faces.at[twin->face].normal, direction);
-        if (steepness == least && greater(left, right) <= most)
-            continue;
-        least = steepness;
-        most = greater(left, right);
-        best = (Lean){edge, left >= right ? edge : twin};
+    for (int32_t i = polytope->first_spoke[top]; i < polytope->first_spoke[top + 1]; i++) {
+        double steepness = steepness_of(&spokes[i], direction);
+        first += (steepness < least) * (i - first);
+        last += (steepness <= least) * (i - last);
+        least = lesser(steepness, least);
+    }
+    Lean best = {spokes, spokes};
+    for (const Spoke *edge = spokes + first; edge <= spokes + last; edge++) {
+        const Spoke *sides[] = {edge, &spokes[edge->twin]};
+        double left = vec3_dot(polytope->faces.at[sides[0]->face].normal, direction),
+               right = vec3_dot(polytope->faces.at[sides[1]->face].normal, direction);
+        if (steepness_of(edge, direction) == least && greater(left, right) > most) {
+            most = greater(left, right);
+            best = (Lean){edge, sides[right > left]};
+        }
     }
     return best;
 }
