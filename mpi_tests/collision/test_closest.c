@@ -28,7 +28,7 @@ static Shape prism(Arena *arena) {
 }
 
 static Shape slab(Arena *arena) {
-    Shape box = {.type = SHAPE_BOX, .size = {40, 30, 0.1}};
+    Shape box = {.type = SHAPE_BOX, .size = {10000, 30, 0.1}};
     shape_prepare(&box, arena);
     return box;
 }
@@ -77,7 +77,8 @@ static Separation check_pose(Couple *couple, Random *random) {
                searched = convex_separation(&a, &b, guess, INFINITY, 1);
     CHECK(have_same_bits(fresh, closest_separation(&a, &b, guess, 1, &couple->kept)));
     CHECK(have_same_bits(fresh, closest_separation(&a, &b, guess, 1, &any)));
-    CHECK(fabs(fresh.gap - searched.gap) < 2e-10);
+    /* No normal has a gap above the distance, so only a search that has stalled can fall short. */
+    CHECK(fresh.gap > searched.gap - 2e-10);
     CHECK(fabs(fresh.gap - convex_gap_along(&a, &b, fresh.normal)) < 2e-10);
     poses_checked++;
     poses_with_features += !have_same_bits(fresh, searched);
@@ -106,6 +107,8 @@ static void check_path(Couple *couple, Random *random, bool aligned) {
     for (int side = 0; side < 2; side++) {
         couple->poses[side] =
             (Pose){draw_vector(random, 1.5), aligned ? QUAT_IDENTITY : draw_orientation(random)};
+        if (aligned && random_uniform(random) < 0.5)
+            couple->poses[side].position = vec3_scale(side, vec3_axis((int)random_between(random, 0, 3)));
         couple->scales[side] = aligned ? 1 : random_between(random, 0.7, 1.4);
     }
     Pose *moved = &couple->poses[0];

@@ -3,14 +3,16 @@
    Its start must not show in the result, because a rank that has just been given a pair has none. So features
    count only if they are *clearly* closest: by such margins that no others are, and that the normal of GJK or
    EPA points to them. The result is then formed from those features alone. A walk that finds none is followed
-   by that search, whose own answer stands only if its normal points to none either. Lengths are in sizes. */
+   by that search, whose own answer stands only if its normal points to none either. If the search has
+   stalled, all pairs of features are tried. Lengths are in sizes. */
 #include "collision/closest.h"
 
 #include "collision/simplex.h"
 
-/* A normal whose gap is short by PRECISION is off by at most this over the margin to a feature's rim, or by
-   the root of this over the distance. Both with a factor of safety. */
-#define SHORTFALL (16 * PRECISION)
+#define SETTLED (2 * PRECISION) /* how far the bounds of a search may lie apart */
+/* Its normal is then off by at most this over the margin to a feature's rim, or by the root of this over the
+   distance. Both with a factor of safety. */
+#define SHORTFALL (16 * SETTLED)
 #define WIDEST_ERROR 1e-3 /* that the margins may leave to such a normal */
 #define LEAST_SINE 1e-6   /* between edges that have a normal */
 
@@ -268,14 +270,24 @@ static Verdict check(Walk *walk) {
     return walk->at.kind[!side] == ELEMENT_EDGE ? check_edges(walk) : check_edge_and_vertex(walk, side);
 }
 
+static size_t count_of(const Polytope *polytope, int kind) {
+    return kind == ELEMENT_VERTEX ? polytope->vertices.count
+           : kind == ELEMENT_EDGE ? polytope->spokes.count
+           : kind == ELEMENT_FACE ? polytope->faces.count
+                                  : 0;
+}
+
+/* A face is closest only to a vertex. */
 static bool is_pair_of_features(const Walk *walk) {
-    for (int side = 0; side < 2; side++) {
-        const Polytope *polytope = walk->polytope[side];
-        size_t counts[] = {0, polytope->vertices.count, polytope->spokes.count, polytope->faces.count};
-        if (walk->at.kind[side] > ELEMENT_FACE || walk->at.index[side] >= counts[walk->at.kind[side]])
-            return false;
-    }
-    return walk->at.kind[0] + walk->at.kind[1] <= ELEMENT_FACE + ELEMENT_VERTEX;
+    const Closest *at = &walk->at;
+    return at->kind[0] + at->kind[1] <= ELEMENT_FACE + ELEMENT_VERTEX &&
+           at->index[0] < count_of(walk->polytope[0], at->kind[0]) &&
+           at->index[1] < count_of(walk->polytope[1], at->kind[1]);
+}
+
+static bool are_clear(Walk *walk, int first_kind, size_t first, int second_kind, size_t second) {
+    walk->at = (Closest){{(uint16_t)first, (uint16_t)second}, {(uint8_t)first_kind, (uint8_t)second_kind}};
+    return check(walk) == CLEAR;
 }
 
 static void start_along(Walk *walk, Vec3 normal) {
@@ -305,15 +317,40 @@ static bool identify(Walk *walk, Vec3 normal) {
     int32_t indices[2][3];
     int counts[] = {list_leaning(walk, 0, vec3_negated(normal), indices[0]),
                     list_leaning(walk, 1, normal, indices[1])};
-    for (int first = 0; first < counts[0]; first++) {
-        for (int second = 0; second < counts[1] && first + second <= 2; second++) {
-            move_to(walk, 0, (ElementKind)(ELEMENT_VERTEX + first), indices[0][first]);
-            move_to(walk, 1, (ElementKind)(ELEMENT_VERTEX + second), indices[1][second]);
-            if (check(walk) == CLEAR)
+    for (int first = 0; first < counts[0]; first++)
+        for (int second = 0; second < counts[1] && first + second <= 2; second++)
+            if (are_clear(walk, ELEMENT_VERTEX + first, (size_t)indices[0][first], ELEMENT_VERTEX + second,
+                          (size_t)indices[1][second]))
                 return true;
-        }
-    }
     return false;
+}
+
+static bool try_all_of_kinds(Walk *walk, int first_kind, int second_kind) {
+    for (size_t first = 0; first < count_of(walk->polytope[0], first_kind); first++)
+        for (size_t second = 0; second < count_of(walk->polytope[1], second_kind); second++)
+            if (are_clear(walk, first_kind, first, second_kind, second))
+                return true;
+    return false;
+}
+
+static bool try_all(Walk *walk) {
+    for (int first = ELEMENT_VERTEX; first <= ELEMENT_FACE; first++)
+        for (int second = ELEMENT_VERTEX; first + second <= ELEMENT_FACE + ELEMENT_VERTEX; second++)
+            if (try_all_of_kinds(walk, first, second))
+                return true;
+    return false;
+}
+
+static void search(Walk *walk, const Convex *a, const Convex *b, Vec3 guess) {
+    Probe probe = {a, b, INFINITY, walk->size, {guess, -INFINITY, a->centre}, INFINITY};
+    probe_distance(&probe, guess);
+    if (identify(walk, probe.best.normal))
+        return;
+    Closest near = walk->at;
+    if (probe.at_most - probe.best.gap > SETTLED * walk->size && try_all(walk))
+        return;
+    walk->at = near;
+    walk->found = probe.best;
 }
 
 Separation closest_separation(const Convex *a, const Convex *b, Vec3 guess, double size, Closest *kept) {
@@ -330,11 +367,8 @@ Separation closest_separation(const Convex *a, const Convex *b, Vec3 guess, doub
     Verdict verdict = MOVED;
     for (int moves = 0; moves < MOST_MOVES && verdict == MOVED; moves++)
         verdict = check(&walk);
-    if (verdict != CLEAR) {
-        Separation searched = convex_separation(a, b, guess, INFINITY, size);
-        if (!identify(&walk, searched.normal))
-            walk.found = searched;
-    }
+    if (verdict != CLEAR)
+        search(&walk, a, b, guess);
     *kept = walk.at;
     return walk.found;
 }

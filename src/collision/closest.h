@@ -12,12 +12,15 @@ typedef struct Closest {
     uint8_t kind[2];
 } Closest;
 
-/* With more, GJK and EPA may stop at their limits of steps, short of the closest features. */
+/* With more, to try all pairs of features would take too long even for a rare case. */
 enum { MOST_FEATURED_VERTICES = 128 };
 
 static inline bool shape_has_features(const Shape *shape) {
     return shape->polytope.is_exact && shape->polytope.vertices.count <= MOST_FEATURED_VERTICES;
 }
+
+/* In sizes: the radius up to which rounding stays far below the margins of features. */
+#define LARGEST_FEATURED 1e4
 
 /* For two solids that have features. `kept` says where to look first, and is left at the closest features. It
    may hold anything, and changes no bit of the result. */

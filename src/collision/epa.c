@@ -120,7 +120,7 @@ static const Facet *shallowest_facet(const Expansion *hull) {
 }
 
 /* A face of a - b may be several facets, and only one of them lies over the origin. */
-static Vec3 nearest_point_on_a(const Expansion *hull, double depth) {
+static Difference nearest_on_facets(const Expansion *hull, double depth) {
     Difference best = hull->corners[0];
     double least = INFINITY;
     for (const Facet *facet = hull->facets; facet < hull->facets + hull->facet_count; facet++) {
@@ -135,7 +135,7 @@ static Vec3 nearest_point_on_a(const Expansion *hull, double depth) {
             best = nearest;
         }
     }
-    return best.on_a;
+    return best;
 }
 
 void probe_depth(Probe *probe, Simplex simplex) {
@@ -157,7 +157,10 @@ void probe_depth(Probe *probe, Simplex simplex) {
         if (probe->best.gap >= probe->reach)
             return;
         if (-probe->best.gap - facet->depth <= precision || hull.corner_count == MOST_CORNERS) {
-            probe->best.point = nearest_point_on_a(&hull, facet->depth + precision);
+            Difference nearest = nearest_on_facets(&hull, facet->depth + precision);
+            probe->best.point = nearest.on_a;
+            probe->at_most =
+                lesser(facet->depth >= 0 ? -facet->depth : vec3_length(nearest.at), probe->at_most);
             return;
         }
         add_corner(&hull, corner, probe->size);

@@ -6,12 +6,13 @@
 
 enum { MOST_STEPS = 64 };
 
-static void probe_distance(Probe *probe, Vec3 guess) {
+void probe_distance(Probe *probe, Vec3 guess) {
     Simplex simplex = {1, {probe_along(probe, guess)}};
     double distance = INFINITY;
     for (int step = 0; step < MOST_STEPS && probe->best.gap < probe->reach; step++) {
         Difference nearest = simplex_nearest(&simplex);
         double length = vec3_length(nearest.at);
+        probe->at_most = lesser(length, probe->at_most);
         if (length <= CORES_TOUCH * probe->size || simplex.count == 4) {
             probe_depth(probe, simplex);
             return;
@@ -46,7 +47,7 @@ static bool probe_simplex(Probe *probe) {
 
 Separation convex_separation(const Convex *a, const Convex *b, Vec3 guess, double reach, double size) {
     double round = a->round + b->round;
-    Probe probe = {a, b, reach + round, size, {guess, -INFINITY, a->centre}};
+    Probe probe = {a, b, reach + round, size, {guess, -INFINITY, a->centre}, INFINITY};
     if (!probe_simplex(&probe))
         probe_distance(&probe, guess);
     Separation best = probe.best;

@@ -23,7 +23,6 @@ typedef struct Encounter {
     double step, size, flush, travel;
     Vec3 guess, drift, turn[2]; /* the last two as in a Course */
     MeetingRoom *room;
-    MemoPlace kept;
 } Encounter;
 
 static int wall_rank(Collider collider) {
@@ -66,9 +65,6 @@ static void encounter_begin(Encounter *self, const ShapedPair *pair, bool latest
     self->size = pair_size(a, b);
     self->flush = pair_flush(a, b);
     self->room = pair->room;
-    self->kept = shape_has_features(a.shape) && shape_has_features(b.shape)
-                     ? closest_memo_place(&pair->room->memo, a.body->id, b.body->id)
-                     : (MemoPlace){0};
     Vec3 apart = self->guess = vec3_sub(a.body->position, b.body->position);
     self->travel = 0;
     self->drift = self->turn[0] = self->turn[1] = vec3_all(0);
@@ -142,6 +138,10 @@ static Separation meet_at(const Encounter *self, double time, double reach, bool
     if (wants_touches)
         course = course_at(self, time);
     Meeting meeting;
+    meeting.kept = shape_has_features(self->a.shape) && shape_has_features(self->b.shape) &&
+                           self->b.body->radius <= LARGEST_FEATURED * self->size
+                       ? closest_memo_place(&self->room->memo, self->a.body->id, self->b.body->id)
+                       : (MemoPlace){0};
     meeting.guess = vec3_direction(self->guess, vec3_axis(2));
     place(&meeting.a, self->a, pose_at(self, 0, time));
     place(&meeting.b, self->b, pose_at(self, 1, time));
@@ -152,7 +152,6 @@ static Separation meet_at(const Encounter *self, double time, double reach, bool
     meeting.wants_touches = wants_touches;
     meeting.course = wants_touches && self->step > 0 ? &course : NULL;
     meeting.room = self->room;
-    meeting.kept = self->kept;
     if (are_sheets(self)) {
         thicken(self, &meeting);
         meeting.radius += meeting.a.skin;

@@ -20,6 +20,8 @@ typedef struct Probe {
     const Convex *a, *b;
     double reach, size;
     Separation best;
+    double
+        at_most; /* what no gap can exceed. Rounding or a limit of steps may leave it far above the best. */
 } Probe;
 
 /* The point of a - b that lies least far along a unit normal. Notes that normal if it is the best so far. */
@@ -36,6 +38,9 @@ static inline Difference probe_along(Probe *probe, Vec3 normal) {
 /* The point nearest to the origin. The simplex shrinks to the corners that span it, and keeps four only if it
    holds the origin. */
 Difference simplex_nearest(Simplex *simplex);
+
+/* The whole search, from a unit normal. */
+void probe_distance(Probe *probe, Vec3 guess);
 
 /* Finishes the probe, from a simplex that holds the origin or nearly so. */
 void probe_depth(Probe *probe, Simplex simplex);
