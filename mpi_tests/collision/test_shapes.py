@@ -165,6 +165,14 @@ def test_a_mixture_is_the_same_on_any_ranks_and_after_a_restart(lab, solids):
     assert np.abs([rotation_of(row) for row in start if row["group"] != "sphere"]).mean() == pytest.approx(0.5, abs=0.02)
 
 
+@pytest.mark.parametrize("kind", ["hull", "box", "compound"])
+def test_a_bed_is_the_same_whichever_ranks_remember_its_pairs(lab, solids, kind):
+    """A rank that is given a pair, or that restarts, does not have the closest features that a lone rank has kept."""
+    stones = grains(150, solids[kind], cuboid((-0.5, -0.5, 0), (0.5, 0.5, 1.4)), scale={"uniform": [0.13, 0.19]})
+    run = lab.run_and_restart(world(*pen(0.5), step=0.005, steps=160, particles=[stones], tiles={"size": 0.4}), 0.55)
+    assert run.summary["contacts"] > 400 and run.summary["max_overlap"] < 0.001
+
+
 def test_frames_show_each_shape(lab, solids):
     for kind, volume in ("box", 0.48), ("mesh", 0.343), ("cylinder", 3 * 0.16 * 0.7):
         entry = grains(3, solids[kind], cuboid((0, 0, 0), (9, 9, 9)), scale=2)

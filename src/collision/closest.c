@@ -311,8 +311,7 @@ static int list_leaning(const Walk *walk, int side, Vec3 outward, int32_t indice
                                                                          : 3;
 }
 
-/* Tries all the features that a search's normal may stand for. If none are clear, the walk is left at the
- * last. */
+/* Tries all the features that a search's normal may stand for. */
 static bool identify(Walk *walk, Vec3 normal) {
     int32_t indices[2][3];
     int counts[] = {list_leaning(walk, 0, vec3_negated(normal), indices[0]),
@@ -341,15 +340,22 @@ static bool try_all(Walk *walk) {
     return false;
 }
 
+static bool walk_on(Walk *walk, Vec3 guess) {
+    if (!is_pair_of_features(walk))
+        start_along(walk, guess);
+    Verdict verdict = MOVED;
+    for (int moves = 0; moves < MOST_MOVES && verdict == MOVED; moves++)
+        verdict = check(walk);
+    return verdict == CLEAR;
+}
+
 static void search(Walk *walk, const Convex *a, const Convex *b, Vec3 guess) {
     Probe probe = {a, b, INFINITY, walk->size, {guess, -INFINITY, a->centre}, INFINITY};
     probe_distance(&probe, guess);
-    if (identify(walk, probe.best.normal))
+    bool has_stalled = probe.at_most - probe.best.gap > SETTLED * walk->size;
+    if (identify(walk, probe.best.normal) || (has_stalled && try_all(walk)))
         return;
-    Closest near = walk->at;
-    if (probe.at_most - probe.best.gap > SETTLED * walk->size && try_all(walk))
-        return;
-    walk->at = near;
+    walk->at.kind[0] = ELEMENT_TIED;
     walk->found = probe.best;
 }
 
@@ -362,12 +368,7 @@ Separation closest_separation(const Convex *a, const Convex *b, Vec3 guess, doub
     walk.centre_of_a = a->centre;
     walk.size = size;
     walk.at = *kept;
-    if (!is_pair_of_features(&walk))
-        start_along(&walk, guess);
-    Verdict verdict = MOVED;
-    for (int moves = 0; moves < MOST_MOVES && verdict == MOVED; moves++)
-        verdict = check(&walk);
-    if (verdict != CLEAR)
+    if (kept->kind[0] == ELEMENT_TIED || !walk_on(&walk, guess))
         search(&walk, a, b, guess);
     *kept = walk.at;
     return walk.found;

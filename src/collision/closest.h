@@ -4,7 +4,14 @@
 
 #include "collision/convex.h"
 
-typedef enum ElementKind { ELEMENT_NONE, ELEMENT_VERTEX, ELEMENT_EDGE, ELEMENT_FACE } ElementKind;
+typedef enum ElementKind {
+    ELEMENT_NONE,
+    ELEMENT_VERTEX,
+    ELEMENT_EDGE,
+    ELEMENT_FACE,
+    ELEMENT_TIED /* several were about as close, as on parallel faces. They tend to stay so, and a walk is
+                    wasted. */
+} ElementKind;
 
 /* A feature of a, and one of b. An edge goes by either of its spokes. */
 typedef struct Closest {
