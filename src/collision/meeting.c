@@ -1,25 +1,9 @@
 #include "collision/meeting.h"
 
-/* Of the face of a box that a point lies farthest before. */
-static Vec3 box_normal_toward(const Placed *box, Vec3 point) {
-    Vec3 local = placed_localise(box, point),
-         outside = vec3_add_scaled(vec3_abs(local), -0.5, box->shape->size);
-    int axis = outside.x == vec3_largest(outside) ? 0 : outside.y == vec3_largest(outside) ? 1 : 2;
-    return vec3_scale(copysign(1, vec3_component(local, axis)), box->rotation.column[axis]);
-}
-
-static inline bool is_out_of_reach_along(const Meeting *meeting, Vec3 normal, Separation *bound) {
-    *bound = (Separation){
-        normal, -polytope_extent(&meeting->a, vec3_negated(normal)) - polytope_extent(&meeting->b, normal),
-        meeting->centre};
-    return bound->gap >= meeting->reach;
-}
-
-/* The normals that this tries must not come from the memo, because the bound is part of the result. */
-static bool polytopes_are_out_of_reach(const Meeting *meeting, Separation *bound) {
-    return is_out_of_reach_along(meeting, meeting->guess, bound) ||
-           (meeting->b.shape->type == SHAPE_BOX &&
-            is_out_of_reach_along(meeting, box_normal_toward(&meeting->b, meeting->centre), bound));
+/* Along the guess. An axis from the memo would often do better, but the bound is part of the result. */
+static double polytopes_bound(const Meeting *meeting) {
+    return -polytope_extent(&meeting->a, vec3_negated(meeting->guess)) -
+           polytope_extent(&meeting->b, meeting->guess);
 }
 
 static Separation meet_convex(const Meeting *meeting) {
@@ -43,8 +27,9 @@ Separation meeting_measure(const Meeting *meeting) {
     Touches *touches = &meeting->room->touches;
     Separation least;
     touches->count = 0;
-    if (meeting->kept.ways && polytopes_are_out_of_reach(meeting, &least))
-        return least;
+    double bound = meeting->kept.ways ? polytopes_bound(meeting) : -INFINITY;
+    if (meeting->kept.ways && bound >= meeting->reach)
+        return (Separation){meeting->guess, bound, meeting->centre};
     if (!meet_wall(meeting, &least))
         least = meeting->a.shape->pieces || meeting->b.shape->pieces ? meet_pieces(meeting)
                                                                      : meet_convex(meeting);
