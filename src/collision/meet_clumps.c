@@ -57,7 +57,7 @@ static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
 
 void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take) {
     Beads of_a, of_b;
-    uint8_t near_b[MOST_CLUMPED], near_a[MOST_CLUMPED];
+    uint8_t near_a[MOST_CLUMPED] = {0}, near_b[MOST_CLUMPED] = {0};
     place_beads(&of_b, &meeting->b);
     place_beads(&of_a, &meeting->a);
     size_t count =

@@ -125,10 +125,11 @@ static size_t list_fronts(Fronts *fronts, const Side *side, size_t first) {
     const Face *faces = polytope->faces.at;
     Vec3 point = placed_localise(solid, side->point);
     double slack = side->slack / solid->scale;
-    size_t picked[MOST_FRONTS], next = first;
+    uint32_t picked[MOST_FRONTS] = {0};
+    size_t next = first;
     int count = 0;
     for (; next < polytope->faces.count && count < MOST_FRONTS; next++) {
-        picked[count] = next;
+        picked[count] = (uint32_t)next;
         count += vec3_dot(faces[next].normal, point) - faces[next].level >= -slack;
     }
     for (int i = 0; i < count; i++)
