@@ -2,7 +2,6 @@
 #include "check.h"
 #include "collision/shaped_pair.h"
 #include "collision/sphere_pair.h"
-#include "collision/stance.h"
 #include "samples.h"
 #include "slow_distance.h"
 
@@ -80,31 +79,6 @@ static void check_pose(Trial *trial) {
                 shape_names[trial->shapes[1]->type], gap, slow);
 }
 
-static double nearness(Trial *trial) {
-    return shaped_nearness((ShapedPair){collider_of(trial, 0), collider_of(trial, 1), 0, &trial->room},
-                           vec3_all(0), INFINITY)
-        .gap;
-}
-
-/* The gap changes by no more than the stance says, which a motion of both together does not raise. */
-static void check_stance(Trial *trial, Random *random) {
-    Stance then;
-    stance_take(&then, &trial->bodies[0], &trial->bodies[1]);
-    Pose carried = {draw_vector(random, 1), draw_orientation(random)};
-    double before = nearness(trial);
-    for (Body *body = trial->bodies; body < trial->bodies + 2; body++) {
-        body->position = pose_place(carried, body->position);
-        body->orientation = quat_multiply(carried.orientation, body->orientation);
-    }
-    CHECK(stance_shift(&then, collider_of(trial, 0), collider_of(trial, 1)) < 1e-12);
-    for (Body *body = trial->bodies; body < trial->bodies + 2; body++) {
-        body->position = vec3_add(body->position, draw_vector(random, 0.003));
-        body->orientation = quat_multiply(quat_from_turn(draw_vector(random, 0.01)), body->orientation);
-    }
-    CHECK(fabs(nearness(trial) - before) <=
-          stance_shift(&then, collider_of(trial, 0), collider_of(trial, 1)) + 2e-6);
-}
-
 static Vec3 rounded(Vec3 vector, double unit) {
     return vec3_scale(unit, (Vec3){rint(vector.x / unit), rint(vector.y / unit), rint(vector.z / unit)});
 }
@@ -135,8 +109,6 @@ static void check_pair(Trial *trial, int poses) {
         trial->bodies[0].position =
             vec3_add_scaled(trial->bodies[0].position, wanted - point->gap, point->normal);
         check_pose(trial);
-        if (!is_sheet(trial->shapes[0]) || !is_sheet(trial->shapes[1]))
-            check_stance(trial, &(Random){hash_word(random.key, (uint64_t)pose), 0});
     }
 }
 

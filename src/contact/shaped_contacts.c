@@ -8,7 +8,6 @@
 
 #define SINKAGE_MARGIN 2     /* because friction tilts a sliding body onto its front edge */
 #define LARGEST_SINKAGE 0.03 /* in radii */
-#define GAP_ERROR 2e-6 /* likewise; of pieces that are nearly as near, either may count as the nearest */
 
 /* How far a body would sink into this fixed one under the force that bore it in the last step. */
 static double sinkage_of(const Controls *controls, ShapedPair pair) {
@@ -33,20 +32,11 @@ void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t 
     record->pair = index;
     record->sinkage = sinkage_of(controls, pair);
     record->first = (uint32_t)shaped->points.count;
-    stance_take(&record->stance, pair.host.body, pair.guest.body);
     if (spheres_clearance(pair.host, pair.guest, pair.step) < envelope)
         record->start = shaped_contacts(pair, record->sinkage, envelope, &shaped->points);
     else
         record->start = (Separation){.gap = spheres_clearance(pair.host, pair.guest, 0)};
     record->count = (uint32_t)shaped->points.count - record->first;
-}
-
-double shaped_record_gap(const ShapedRecord *record, ShapedPair pair, double reach) {
-    /* The gap of two meshes jumps where their surfaces cross. */
-    bool is_continuous = !shape_has_triangles(pair.host.shape) || !shape_has_triangles(pair.guest.shape);
-    double least = record->start.gap - GAP_ERROR * record->stance.radii[0] -
-                   stance_shift(&record->stance, pair.host, pair.guest);
-    return is_continuous && least >= reach ? least : shaped_nearness(pair, record->start.normal, reach).gap;
 }
 
 static void order_by_feature(ContactPoint **points, size_t count) {

@@ -2,14 +2,12 @@
  */
 #pragma once
 
-#include "collision/stance.h"
 #include "contact/search.h"
 #include "contact/spring_history.h"
 
 typedef struct ShapedRecord {
     size_t pair; /* in the search */
     Separation start;
-    Stance stance; /* at the start */
     double sinkage;
     uint32_t first, count; /* of its points */
 } ShapedRecord;
@@ -35,10 +33,6 @@ static inline ShapedRecord *shaped_record_of(const ShapedContacts *shaped, size_
 
 void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, ShapedPair pair,
                        double envelope);
-
-/* The gap as the bodies are now, if that is below `reach`. Most have moved too little since their record was
-   made to need a search. */
-double shaped_record_gap(const ShapedRecord *record, ShapedPair pair, double reach);
 
 /* Orders the `chosen` points by feature, and makes their features differ. Then it gives each of the pair's
    cached impulses to the point that continues it, in `impulses`. */
