@@ -27,13 +27,16 @@ static double sinkage_of(const Controls *controls, ShapedPair pair) {
 
 void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, ShapedPair pair,
                        double envelope) {
-    double sinkage = sinkage_of(controls, pair);
-    size_t first = shaped->points.count;
-    Separation start = {.gap = spheres_clearance(pair.host, pair.guest, 0)};
+    shaped->room.memo.pairs_expected = shaped->records.count;
+    ShapedRecord *record = array_push(&shaped->records);
+    record->pair = index;
+    record->sinkage = sinkage_of(controls, pair);
+    record->first = (uint32_t)shaped->points.count;
     if (spheres_clearance(pair.host, pair.guest, pair.step) < envelope)
-        start = shaped_contacts(pair, sinkage, envelope, &shaped->points);
-    *array_push(&shaped->records) =
-        (ShapedRecord){index, start, sinkage, (uint32_t)first, (uint32_t)(shaped->points.count - first)};
+        record->start = shaped_contacts(pair, record->sinkage, envelope, &shaped->points);
+    else
+        record->start = (Separation){.gap = spheres_clearance(pair.host, pair.guest, 0)};
+    record->count = (uint32_t)shaped->points.count - record->first;
 }
 
 static void order_by_feature(ContactPoint **points, size_t count) {
