@@ -42,7 +42,7 @@ static const ContactPoint *deepest_point(Trial *trial) {
     if (is_sphere_pair(a, b, 0))
         trial->points.count = (size_t)sphere_pair_contacts(a, b, 0, trial->points.at);
     else
-        shaped_contacts((ShapedPair){a, b, 0, &trial->room}, 0, REACH, &trial->points);
+        shaped_contacts(&(ShapedPair){a, b, 0, &trial->room}, 0, REACH, &trial->points);
     const ContactPoint *deepest = NULL;
     for (size_t i = 0; i < trial->points.count; i++)
         deepest = !deepest || trial->points.at[i].gap < deepest->gap ? &trial->points.at[i] : deepest;

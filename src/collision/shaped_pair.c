@@ -297,9 +297,9 @@ static double sag_of(const Encounter *self) {
     return (vec3_length(self->turn[0]) + vec3_length(self->turn[1])) * self->travel;
 }
 
-Separation shaped_contacts(ShapedPair pair, double sinkage, double envelope, ContactPoints *points) {
+Separation shaped_contacts(const ShapedPair *pair, double sinkage, double envelope, ContactPoints *points) {
     Encounter self;
-    encounter_begin(&self, &pair, false);
+    encounter_begin(&self, pair, false);
     self.flush += sinkage;
     bool flat = self.b.shape->type == SHAPE_PLANE, foreseen = flat || self.travel <= FORESIGHT * self.size;
     double reach = envelope + (foreseen ? self.travel : FORESIGHT * self.size);
@@ -341,17 +341,17 @@ static bool add_strike(const Encounter *self, Separation start, double least_gap
     return true;
 }
 
-static bool any_point_closes(ShapedPair pair, const ContactPoints *points, size_t first) {
+static bool any_point_closes(const ShapedPair *pair, const ContactPoints *points, size_t first) {
     for (const ContactPoint *point = points->at + first; point < points->at + points->count; point++)
-        if (point->gap + contact_opening(pair.host, pair.guest, point, pair.step) < 0)
+        if (point->gap + contact_opening(pair->host, pair->guest, point, pair->step) < 0)
             return true;
     return false;
 }
 
-bool shaped_strikes(ShapedPair pair, double sinkage, Separation start, double least_gap,
+bool shaped_strikes(const ShapedPair *pair, double sinkage, Separation start, double least_gap,
                     ContactPoints *points) {
     Encounter self;
-    encounter_begin(&self, &pair, true);
+    encounter_begin(&self, pair, true);
     self.flush += sinkage;
     take_guess(&self, start.normal);
     size_t first = points->count;
@@ -377,19 +377,19 @@ static double length_bound(Vec3 vector) {
     return vec3_dot(vec3_abs(vector), vec3_all(1));
 }
 
-bool shaped_is_too_fast(ShapedPair pair) {
+bool shaped_is_too_fast(const ShapedPair *pair) {
     /* Most pairs are far too slow to need their exact travel. */
-    const Twist *one = pair.host.next, *other = pair.guest.next;
+    const Twist *one = pair->host.next, *other = pair->guest.next;
     Vec3 drift = vec3_sub(one->linear, other->linear),
-         apart = vec3_sub(pair.host.body->position, pair.guest.body->position);
-    double size = pair_size(pair.host, pair.guest),
+         apart = vec3_sub(pair->host.body->position, pair->guest.body->position);
+    double size = pair_size(pair->host, pair->guest),
            spins = length_bound(one->angular) + length_bound(other->angular);
-    if (SHORTEST_STRIDE * pair.step *
-                (length_bound(drift) * (1 + pair.step * spins) + spins * (length_bound(apart) + size)) <
+    if (SHORTEST_STRIDE * pair->step *
+                (length_bound(drift) * (1 + pair->step * spins) + spins * (length_bound(apart) + size)) <
             SHEET_SKIN * size ||
-        spheres_clearance(pair.host, pair.guest, pair.step) > 0)
+        spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;
     Encounter self;
-    encounter_begin(&self, &pair, true);
+    encounter_begin(&self, pair, true);
     return SHORTEST_STRIDE * self.travel > thickness_of(&self);
 }

@@ -17,18 +17,18 @@ typedef struct ShapedPair {
    body that has sunk into a compliant support lies `sinkage` lower than what is level with that. Returns the
    signed distance or a lower bound on it, with a normal for later searches to start from, and with a point
    that counts from the smaller body's centre. */
-Separation shaped_contacts(ShapedPair pair, double sinkage, double envelope, ContactPoints *points);
+Separation shaped_contacts(const ShapedPair *pair, double sinkage, double envelope, ContactPoints *points);
 
 /* Whether the gap falls below `least_gap` during the step, at the latest velocities. If so, this appends the
    points at which that happens. The normal of `start` may be zero. */
-bool shaped_strikes(ShapedPair pair, double sinkage, Separation start, double least_gap,
+bool shaped_strikes(const ShapedPair *pair, double sinkage, Separation start, double least_gap,
                     ContactPoints *points);
 
 /* The gap as the bodies are now, if that is below `reach`. */
 Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach);
 
 /* Whether the pair is too fast for its path to be followed. */
-bool shaped_is_too_fast(ShapedPair pair);
+bool shaped_is_too_fast(const ShapedPair *pair);
 
 /* The feature of a point is its place on the smaller body, unless it is a vertex on a plane. So the nearest
    feature of the last step is the same contact, however the pieces that gave it have changed. This is the

@@ -28,9 +28,9 @@ typedef struct Round {
     double excused; /* an overlap, by SHARE_OF_ERROR */
 } Round;
 
-static double allowed_overlap(ShapedPair pair, Round round, double least) {
-    double size = pair_size(pair.host, pair.guest);
-    bool has_sphere = pair.host.shape->type == SHAPE_SPHERE || pair.guest.shape->type == SHAPE_SPHERE;
+static double allowed_overlap(const ShapedPair *pair, Round round, double least) {
+    double size = pair_size(pair->host, pair->guest);
+    bool has_sphere = pair->host.shape->type == SHAPE_SPHERE || pair->guest.shape->type == SHAPE_SPHERE;
     return greater(least * size, has_sphere ? lesser(round.excused, DEFAULT_CONTACT_DRIFT * size) : 0);
 }
 
@@ -47,15 +47,15 @@ PairCuts cuts_of(const Cuts *cuts, Collider host, Collider guest) {
 }
 
 /* Planes add up over the rounds. Replacing one by the next would let the body out through the first again. */
-static void add_cut(Cuts *cuts, ShapedPair pair, ContactPoint point, size_t number) {
-    const Body *host = pair.host.body;
+static void add_cut(Cuts *cuts, const ShapedPair *pair, ContactPoint point, size_t number) {
+    const Body *host = pair->host.body;
     point.held = true;
     *array_push(&cuts->all) =
-        (Cut){{host->tile, (int32_t)number, host->id, pair.guest.body->id, {0, 0, 0}}, point};
+        (Cut){{host->tile, (int32_t)number, host->id, pair->guest.body->id, {0, 0, 0}}, point};
 }
 
-static double end_gap(ShapedPair pair, const ContactPoint *point) {
-    return point->gap + contact_opening(pair.host, pair.guest, point, pair.step);
+static double end_gap(const ShapedPair *pair, const ContactPoint *point) {
+    return point->gap + contact_opening(pair->host, pair->guest, point, pair->step);
 }
 
 static bool turns_too_far(Collider sphere, Collider other, double step) {
@@ -68,24 +68,24 @@ static bool turns_too_far(Collider sphere, Collider other, double step) {
 
 /* The least gap that a pair's held planes let it end the step with. It is negative where they yield, or the
    solver has left an error, and that overlap is no fault of theirs. */
-static double foreseen_by_cuts(const Cuts *cuts, ShapedPair pair, double foreseen) {
-    PairCuts own = cuts_of(cuts, pair.host, pair.guest);
+static double foreseen_by_cuts(const Cuts *cuts, const ShapedPair *pair, double foreseen) {
+    PairCuts own = cuts_of(cuts, pair->host, pair->guest);
     for (size_t i = 0; i < own.count; i++)
         foreseen = lesser(foreseen, end_gap(pair, &own.at[i].point));
     return foreseen;
 }
 
-static bool leaves_bend(const Cuts *cuts, ShapedPair pair, const ContactPoint *point) {
-    double allowed = BEND_OVERLAP * pair_size(pair.host, pair.guest), foreseen = lesser(point->gap, 0);
+static bool leaves_bend(const Cuts *cuts, const ShapedPair *pair, const ContactPoint *point) {
+    double allowed = BEND_OVERLAP * pair_size(pair->host, pair->guest), foreseen = lesser(point->gap, 0);
     return point->curved_wall && point->clearance < foreseen - allowed &&
            point->clearance < foreseen_by_cuts(cuts, pair, end_gap(pair, point)) - allowed;
 }
 
 /* `held` are the pair's contacts that the solver had, in order of feature. */
-static bool sphere_pair_was_missed(Cuts *cuts, ShapedPair pair, const Contact *held, const Contact *held_end,
-                                   Round round) {
-    Collider host = pair.host, guest = pair.guest;
-    double step = pair.step, allowed = allowed_overlap(pair, round, MISSED_OVERLAP);
+static bool sphere_pair_was_missed(Cuts *cuts, const ShapedPair *pair, const Contact *held,
+                                   const Contact *held_end, Round round) {
+    Collider host = pair->host, guest = pair->guest;
+    double step = pair->step, allowed = allowed_overlap(pair, round, MISSED_OVERLAP);
     if (both_spheres(host, guest))
         return held == held_end && spheres_clearance(host, guest, step) < -allowed;
     ContactPoint points[MOST_SPHERE_POINTS];
@@ -106,11 +106,11 @@ static bool sphere_pair_was_missed(Cuts *cuts, ShapedPair pair, const Contact *h
     return false;
 }
 
-static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, ShapedPair pair,
+static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, const ShapedPair *pair,
                                    const ShapedRecord *record, Round round) {
-    if (record->count == 0 && spheres_clearance(pair.host, pair.guest, pair.step) > 0)
+    if (record->count == 0 && spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;
-    double size = pair_size(pair.host, pair.guest), foreseen = lesser(record->start.gap, 0);
+    double size = pair_size(pair->host, pair->guest), foreseen = lesser(record->start.gap, 0);
     double unforeseen = lesser(ldexp(UNFORESEEN_OVERLAP, (int)round.number - 1), BEND_OVERLAP),
            allowed = allowed_overlap(pair, round, unforeseen),
            missed = allowed_overlap(pair, round, lesser(unforeseen, MISSED_OVERLAP));
@@ -126,7 +126,7 @@ static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, ShapedPai
     shaped->found.count = 0;
     if (!shaped_strikes(pair, record->sinkage, record->start, foreseen - allowed, &shaped->found))
         return false;
-    for (size_t i = 0, number = cuts_of(cuts, pair.host, pair.guest).count; i < shaped->found.count; i++)
+    for (size_t i = 0, number = cuts_of(cuts, pair->host, pair->guest).count; i < shaped->found.count; i++)
         if (end_gap(pair, &shaped->found.at[i]) < MISSED_OVERLAP * size)
             add_cut(cuts, pair, shaped->found.at[i], number++);
     return true;
@@ -163,9 +163,9 @@ static bool pair_was_missed(Checker *self, size_t index) {
     const ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
     if (held < held_end && held->welded)
         return false;
-    bool missed = record ? shaped_pair_was_missed(self->cuts, self->shaped, met, record, self->round)
-                         : sphere_pair_was_missed(self->cuts, met, held, held_end, self->round);
-    self->turned |= record ? shaped_is_too_fast(met) : turns_too_far(met.host, met.guest, met.step);
+    bool missed = record ? shaped_pair_was_missed(self->cuts, self->shaped, &met, record, self->round)
+                         : sphere_pair_was_missed(self->cuts, &met, held, held_end, self->round);
+    self->turned |= record ? shaped_is_too_fast(&met) : turns_too_far(met.host, met.guest, met.step);
     return missed;
 }
 

@@ -43,7 +43,7 @@ static inline const CachedContact *skip_to_pair(const Selection *selection, int6
     return cached;
 }
 
-static Offer offer_of(Selection *selection, Pair pair) {
+static void make_offer(Selection *selection, Pair pair, Offer *offer) {
     const Controls *controls = selection->step->controls;
     Collider host = search_collider(selection->search, pair.host),
              guest = search_collider(selection->search, pair.guest);
@@ -61,7 +61,11 @@ static Offer offer_of(Selection *selection, Pair pair) {
     if (memory.points < memory.end)
         reach += recoil_of(selection->search, pair.host, selection->step) +
                  recoil_of(selection->search, pair.guest, selection->step);
-    return (Offer){pair, host, guest, reach, memory};
+    offer->pair = pair;
+    offer->host = host;
+    offer->guest = guest;
+    offer->reach = reach;
+    offer->memory = memory;
 }
 
 static void note_touches(const Selection *selection, const NewContact *contact, size_t index) {
@@ -91,8 +95,14 @@ static void take_point(const Selection *selection, Pair pair, ContactPoint *poin
              guest = search_collider(selection->search, pair.guest);
     point->held = true;
     NewContact *contact = array_push(&selection->narrow->chosen);
-    *contact = (NewContact){pair.host, pair.guest, *point, pair_size(host, guest),
-                            .impulse = selection->warm ? heritage.impulse : vec3_all(0)};
+    /* A copy, because a compound literal of this size is first cleared by a slow string instruction. */
+    static const NewContact blank;
+    *contact = blank;
+    contact->host = pair.host;
+    contact->guest = pair.guest;
+    contact->point = *point;
+    contact->size = pair_size(host, guest);
+    contact->impulse = selection->warm ? heritage.impulse : vec3_all(0);
     if (selection->step->controls->uses.spring_history)
         spring_recall(contact, heritage, host.body, guest.body, selection->step);
     if (vec3_dot(heritage.impulse, heritage.impulse) == 0) {
@@ -265,14 +275,15 @@ static void select_pair(Selection *selection, size_t index) {
     apply_laws_to_grains(selection);
     const Controls *controls = selection->step->controls;
     ShapedContacts *shaped = &selection->narrow->shaped;
-    Offer offer = offer_of(selection, selection->search->pairs.at[index]);
+    Offer offer;
+    make_offer(selection, selection->search->pairs.at[index], &offer);
     double step = selection->step->length;
     size_t first = selection->narrow->chosen.count;
     bool welded = controls->uses.welds && select_weld(selection, &offer, first);
     if (shaped->fresh && !both_spheres(offer.host, offer.guest) &&
         !is_sphere_pair(offer.host, offer.guest, step))
         shaped_record_add(shaped, selection->step->controls, index,
-                          (ShapedPair){offer.host, offer.guest, step, &shaped->room},
+                          &(ShapedPair){offer.host, offer.guest, step, &shaped->room},
                           welded ? -INFINITY : offer.reach);
     const ShapedRecord *record = shaped_record_of(shaped, &selection->narrow->next_record, index);
     if (welded)

@@ -10,32 +10,32 @@
 #define LARGEST_SINKAGE 0.03 /* in radii */
 
 /* How far a body would sink into this fixed one under the force that bore it in the last step. */
-static double sinkage_of(const Controls *controls, ShapedPair pair) {
-    const Body *host = pair.host.body, *guest = pair.guest.body;
+static double sinkage_of(const Controls *controls, const ShapedPair *pair) {
+    const Body *host = pair->host.body, *guest = pair->guest.body;
     if (!controls->uses.compliance || body_is_fixed(host) == body_is_fixed(guest))
         return 0;
     const Body *borne = body_is_fixed(host) ? guest : host;
     const Laws *laws = controls_laws(controls, host->entry, guest->entry);
-    double size = pair_size(pair.host, pair.guest),
-           sinkage = SINKAGE_MARGIN * laws->compliance * borne->mass * borne->jolt / pair.step;
+    double size = pair_size(pair->host, pair->guest),
+           sinkage = SINKAGE_MARGIN * laws->compliance * borne->mass * borne->jolt / pair->step;
     if (laws->modulus > 0) {
-        double root = cube_root(0.75 * borne->mass * borne->jolt / pair.step / (laws->modulus * sqrt(size)));
+        double root = cube_root(0.75 * borne->mass * borne->jolt / pair->step / (laws->modulus * sqrt(size)));
         sinkage += SINKAGE_MARGIN * root * root;
     }
     return lesser(sinkage, LARGEST_SINKAGE * size);
 }
 
-void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, ShapedPair pair,
+void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, const ShapedPair *pair,
                        double envelope) {
     shaped->room.memo.pairs_expected = shaped->records.count;
     ShapedRecord *record = array_push(&shaped->records);
     record->pair = index;
     record->sinkage = sinkage_of(controls, pair);
     record->first = (uint32_t)shaped->points.count;
-    if (spheres_clearance(pair.host, pair.guest, pair.step) < envelope)
+    if (spheres_clearance(pair->host, pair->guest, pair->step) < envelope)
         record->start = shaped_contacts(pair, record->sinkage, envelope, &shaped->points);
     else
-        record->start = (Separation){.gap = spheres_clearance(pair.host, pair.guest, 0)};
+        record->start = (Separation){.gap = spheres_clearance(pair->host, pair->guest, 0)};
     record->count = (uint32_t)shaped->points.count - record->first;
 }
 

@@ -31,7 +31,7 @@ static inline ShapedRecord *shaped_record_of(const ShapedContacts *shaped, size_
                : NULL;
 }
 
-void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, ShapedPair pair,
+void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, const ShapedPair *pair,
                        double envelope);
 
 /* Orders the `chosen` points by feature, and makes their features differ. Then it gives each of the pair's

@@ -56,7 +56,7 @@ static void find_points(Surveyor *surveyor) {
                                  ? (size_t)sphere_pair_contacts(sides[0], sides[1], span, surveyor->points.at)
                                  : 0;
     for (int tries = 0; surveyor->points.count == 0 && tries < 8; tries++)
-        shaped_contacts((ShapedPair){sides[0], sides[1], span, &surveyor->room}, 0, ldexp(reach, 2 * tries),
+        shaped_contacts(&(ShapedPair){sides[0], sides[1], span, &surveyor->room}, 0, ldexp(reach, 2 * tries),
                         &surveyor->points);
 }
 

@@ -50,7 +50,7 @@ static bool is_swallowed(const Scene *scene, Collider inner, Collider outer) {
 static ContactPoint deepest_point(Relaxation *relaxation, Collider host, Collider guest) {
     ContactPoints *points = &relaxation->points;
     points->count = 0;
-    shaped_contacts((ShapedPair){host, guest, 0, &relaxation->room}, 0,
+    shaped_contacts(&(ShapedPair){host, guest, 0, &relaxation->room}, 0,
                     relaxation->target_gap * pair_size(host, guest), points);
     ContactPoint deepest = {.gap = INFINITY};
     for (size_t i = 0; i < points->count; i++)

@@ -177,8 +177,16 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
     const Body *bodies = system->domain->bodies.at;
     const Laws *laws =
         controls_laws(system->controls, bodies[contact->host].entry, bodies[contact->guest].entry);
-    Lane lane = {index, (size_t)placing->lane, {contact->point.normal}, levers, slides, laws,
-                 false, .compliance = 0};
+    /* Member by member, because an initialiser would clear the rest by a slow string instruction. */
+    Lane lane;
+    lane.contact = index;
+    lane.number = (size_t)placing->lane;
+    lane.axis[0] = contact->point.normal;
+    lane.levers = levers;
+    lane.slides = slides;
+    lane.laws = laws;
+    lane.is_common = false;
+    lane.compliance = lane.tangent_compliance = 0;
     vec3_tangents(lane.axis[0], &lane.axis[1], &lane.axis[2]);
     if (!find_mobility(system, contact, &lane)) {
         store_in_batch(system, &lane, (int32_t[2]){0, 0});
@@ -231,34 +239,4 @@ void assemble_between_grains(ContactSystem *system, const NewContact *contact, s
                  0};
     add_gap(system, contact, &lane);
     store_lane(system, &lane, placing->slot);
-}
-
-static void add_own_block(Levers *levers, const Slides *slides, Vec3 normal, size_t lane, int side,
-                          double inverse_mass) {
-    Twist rows[3] = {{vec3_axis(0), {0, 0, 0}}, {vec3_axis(1), {0, 0, 0}}, {vec3_axis(2), {0, 0, 0}}};
-    if (slides) {
-        rows[0].linear = normal;
-        vec3_tangents(rows[0].linear, &rows[1].linear, &rows[2].linear);
-    }
-    for (int row = 0, entry = 0; row < 3; row++) {
-        rows[row].angular = lane_vector(((const Levers *)levers)->arm[side][row], lane);
-        if (slides)
-            rows[row].linear = vec3_times(rows[row].linear, lane_vector(slides->free[side], lane));
-        for (int column = 0; column <= row; column++)
-            levers->block[entry++][lane] += inverse_mass * lever_coupling(rows[row], rows[column]);
-    }
-}
-
-void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers) {
-    for (size_t i = 0; i < run.blocks.end - run.blocks.first; i++) {
-        const Slides *slides = run.slides ? (const Slides *)run.slides + i : NULL;
-        for (int side = 0; side < 2; side++) {
-            for (size_t place = 0, lane = (run.blocks.first + i) * LANES; place < LANES; place++, lane++) {
-                size_t slot = contact_system_slot(system, lane, side);
-                if (slot > 0)
-                    add_own_block(&levers[i], slides, contact_system_lane_normal(system, lane), place, side,
-                                  contact_system_inverse_mass(system, slot));
-            }
-        }
-    }
 }
