@@ -55,23 +55,56 @@ static bool find_particles(Call *call, const Simulation *simulation, const Talus
     return true;
 }
 
-/* Any rank may push a named body, and the sum must not depend on which did. */
-static void push_named_bodies(Simulation *simulation, const TalusForce *forces, size_t count, Arena *arena) {
-    const Scene *scene = simulation->scene;
-    Tally(*sums)[2][3] = arena_zeroed(arena, scene->bodies.count, sizeof *sums);
+typedef struct NamedPush {
+    int64_t id;
+    Wrench wrench;
+} NamedPush;
+
+typedef ARRAY(NamedPush) NamedPushes;
+
+/* Collective. Has those on this rank's named bodies, by id. Only the ones that were given elsewhere travel.
+ */
+static NamedPushes collect_named_pushes(Simulation *simulation, const TalusForce *forces, size_t count) {
+    const Domain *domain = &simulation->domain;
+    ARRAY(int64_t) tiled = {0};
+    FOR_NAMED_BODIES (i, domain, simulation->scene->bodies.count)
+        if ((size_t)i >= domain->global_end)
+            *array_push(&tiled) = domain->bodies.at[i].id;
+    array_sort(&tiled, compare_ids);
+    NamedPushes own = {0}, foreign = {0};
     for (size_t i = 0; i < count; i++) {
-        if (is_named(scene, forces[i].id)) {
-            tally_add_vector(sums[forces[i].id][0], wrench_of(&forces[i]).force);
-            tally_add_vector(sums[forces[i].id][1], wrench_of(&forces[i]).torque);
-        }
+        if (!is_named(simulation->scene, forces[i].id))
+            continue;
+        size_t place = count_before(&forces[i].id, tiled.at, tiled.count, sizeof(int64_t), compare_ids);
+        NamedPushes *list = place < tiled.count && tiled.at[place] == forces[i].id ? &own : &foreign;
+        *array_push(list) = (NamedPush){forces[i].id, wrench_of(&forces[i])};
     }
-    comm_tally(simulation->comm, (Tally *)sums, 6 * scene->bodies.count);
-    for (size_t i = 0; i < simulation->domain.owned_end; i++) {
-        int64_t id = simulation->domain.bodies.at[i].id;
-        if (is_named(scene, id))
-            pushes_add(&simulation->pushes, i,
-                       (Wrench){tally_vector_sum(sums[id][0]), tally_vector_sum(sums[id][1])});
+    NamedPush *all = comm_gather_all(simulation->comm, foreign.at, &foreign.count, sizeof(NamedPush));
+    for (size_t i = 0; i < foreign.count; i++)
+        *array_push(&own) = all[i];
+    free_all(all, foreign.at, tiled.at);
+    array_sort(&own, compare_ids);
+    return own;
+}
+
+static void push_named_body(Simulation *simulation, size_t index, const NamedPushes *pushes) {
+    int64_t id = simulation->domain.bodies.at[index].id;
+    Tally force[3] = {0}, torque[3] = {0};
+    for (size_t i = count_before(&id, pushes->at, pushes->count, sizeof(NamedPush), compare_ids);
+         i < pushes->count && pushes->at[i].id == id; i++) {
+        tally_add_vector(force, pushes->at[i].wrench.force);
+        tally_add_vector(torque, pushes->at[i].wrench.torque);
     }
+    pushes_add(&simulation->pushes, index, (Wrench){tally_vector_sum(force), tally_vector_sum(torque)});
+}
+
+/* Any rank may push a named body, and the sum must not depend on which did. */
+static void push_named_bodies(Simulation *simulation, const TalusForce *forces, size_t count) {
+    NamedPushes pushes = collect_named_pushes(simulation, forces, count);
+    for (size_t i = 0; i < simulation->domain.owned_end && pushes.count > 0; i++)
+        if (is_named(simulation->scene, simulation->domain.bodies.at[i].id))
+            push_named_body(simulation, i, &pushes);
+    array_free(&pushes);
 }
 
 TalusStatus talus_simulation_apply_forces(TalusSimulation *simulation, const TalusForce *forces, size_t count,
@@ -84,7 +117,7 @@ TalusStatus talus_simulation_apply_forces(TalusSimulation *simulation, const Tal
     if (comm_agree(state->comm, &call.error)) {
         simulation->run.is_steered = true;
         pushes_expect(&state->pushes, state->domain.owned_end);
-        push_named_bodies(state, forces, count, &arena);
+        push_named_bodies(state, forces, count);
         for (size_t i = 0; i < count; i++)
             if (!is_named(state->scene, forces[i].id))
                 pushes_add(&state->pushes, indices[i], wrench_of(&forces[i]));

@@ -51,6 +51,9 @@ bool find_entry(Call *call, Communicator *comm, const char *kind, const char *na
     find_entry(call, &(handle)->comm, kind, name, (handle)->scene.list.at, (handle)->scene.list.count, \
                sizeof *(handle)->scene.list.at, index)
 
+/* The same for a joint, without going through them all. */
+bool find_joint(Call *call, TalusSimulation *handle, const char *name, size_t *index);
+
 bool check_particles(Call *call, const TalusParticle *particles, size_t count, bool needs_radius);
 
 /* It has no id, entry or mass yet. */

@@ -21,7 +21,7 @@ TalusStatus talus_simulation_set_motor(TalusSimulation *simulation, const char *
     Call call = call_begin(__func__);
     size_t index = 0;
     uint64_t hash = hash_words(motor.mode, (double[]){motor.target, motor.max_force}, 2);
-    if (FIND_ENTRY(&call, simulation, "joint", joint, joints, &index) &&
+    if (find_joint(&call, simulation, joint, &index) &&
         call_check_same(&call, &simulation->comm, hash, "the motor") &&
         check_order(&call, joint, &simulation->run.simulation.controls.joints[index], motor))
         *array_push(&simulation->motor_orders) = (MotorOrder){
@@ -40,18 +40,18 @@ bool step_under_orders(TalusSimulation *handle, Error *error) {
     if (handle->motor_orders.count == 0)
         return run_step(&handle->run, error);
     handle->run.is_steered = true;
-    Controls *controls = &handle->run.simulation.controls;
-    Arena arena = {0};
-    JointControls *own = controls->joints,
-                  *ordered = arena_copy(&arena, own, handle->scene.joints.count, sizeof *own);
-    for (size_t i = 0; i < handle->motor_orders.count; i++)
-        obey(&ordered[handle->motor_orders.at[i].joint].main.motor, &handle->motor_orders.at[i]);
-    controls->joints = ordered;
+    /* An event may give the run new controls meanwhile, but these outlast the step. */
+    JointControls *joints = handle->run.simulation.controls.joints;
+    const MotorOrder *orders = handle->motor_orders.at;
+    Motor *own = memory_zeroed(handle->motor_orders.count, sizeof(Motor));
+    for (size_t i = 0; i < handle->motor_orders.count; i++) {
+        own[i] = joints[orders[i].joint].main.motor;
+        obey(&joints[orders[i].joint].main.motor, &orders[i]);
+    }
     bool stepped = run_step(&handle->run, error);
-    /* Unless an event has given the run new controls meanwhile. */
-    if (controls->joints == ordered)
-        controls->joints = own;
+    for (size_t i = handle->motor_orders.count; i-- > 0;)
+        joints[orders[i].joint].main.motor = own[i];
     handle->motor_orders.count = 0;
-    arena_free(&arena);
+    free(own);
     return stepped;
 }

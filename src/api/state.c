@@ -1,6 +1,7 @@
 /* What a program reads between steps. All of it follows from what a checkpoint holds. */
 #include "api/handles.h"
 #include "base/hash.h"
+#include "parallel/joint_states.h"
 #include "scene/fields.h"
 
 bool find_entry(Call *call, Communicator *comm, const char *kind, const char *name, const void *entries,
@@ -16,6 +17,18 @@ bool find_entry(Call *call, Communicator *comm, const char *kind, const char *na
     *index = (size_t)found;
     arena_free(&arena);
     return found >= 0;
+}
+
+static bool find_body(Call *call, TalusSimulation *handle, const char *name, size_t *index) {
+    *index = (size_t)scene_body_called(&handle->scene, name);
+    return *index != SIZE_MAX ? call_check_same(call, &handle->comm, hash_text(0, name), "the name")
+                              : FIND_ENTRY(call, handle, "body", name, bodies, index);
+}
+
+bool find_joint(Call *call, TalusSimulation *handle, const char *name, size_t *index) {
+    *index = (size_t)scene_joint_called(&handle->scene, name);
+    return *index != SIZE_MAX ? call_check_same(call, &handle->comm, hash_text(0, name), "the name")
+                              : FIND_ENTRY(call, handle, "joint", name, joints, index);
 }
 
 TalusProgress talus_simulation_progress(const TalusSimulation *simulation) {
@@ -104,7 +117,7 @@ TalusStatus talus_simulation_body(TalusSimulation *simulation, const char *name,
                                   double contact_force[3], TalusError *error) {
     Call call = call_begin(__func__);
     size_t id = 0;
-    if (FIND_ENTRY(&call, simulation, "body", name, bodies, &id)) {
+    if (find_body(&call, simulation, name, &id)) {
         Body found = domain_share_body(&simulation->run.simulation.domain, (int64_t)id);
         *body = public_body(&simulation->scene, &found);
         if (contact_force)
@@ -116,7 +129,8 @@ TalusStatus talus_simulation_body(TalusSimulation *simulation, const char *name,
 /* From the bodies, because what the logs report of a joint is not there before a job's first step. */
 static TalusJoint measure_joint(Simulation *simulation, size_t index) {
     const JointEntry *joint = &simulation->scene->joints.at[index];
-    const JointState *state = &simulation->machinery.joints[index];
+    JointState state =
+        joint_state_share(simulation->machinery.joints, &simulation->domain, simulation->scene, index);
     Pose poses[2] = {POSE_IDENTITY, POSE_IDENTITY};
     Twist velocities[2] = {0};
     for (int side = 0; side < 2; side++) {
@@ -127,10 +141,10 @@ static TalusJoint measure_joint(Simulation *simulation, size_t index) {
         velocities[side] = body.velocity;
     }
     JointFrames frames = joint_frames(joint, poses);
-    Measure measure = joint_measure(&frames, joint_main_coordinate(joint->type), state->angle);
+    Measure measure = joint_measure(&frames, joint_main_coordinate(joint->type), state.angle);
     TalusJoint result = {.position = measure.value, .speed = measure_rate(&measure, velocities)};
-    vec3_store(state->force, result.force);
-    vec3_store(state->moments[0], result.moment);
+    vec3_store(state.force, result.force);
+    vec3_store(state.moments[0], result.moment);
     return result;
 }
 
@@ -138,7 +152,7 @@ TalusStatus talus_simulation_joint(TalusSimulation *simulation, const char *name
                                    TalusError *error) {
     Call call = call_begin(__func__);
     size_t index = 0;
-    if (FIND_ENTRY(&call, simulation, "joint", name, joints, &index))
+    if (find_joint(&call, simulation, name, &index))
         *joint = measure_joint(&simulation->run.simulation, index);
     return call_end(&call, error);
 }

@@ -131,11 +131,15 @@ static void fill_from_log(Table *table, Simulation *simulation, LogKind kind) {
                    rows);
     add_columns(table, log_columns[kind]);
     LogSource source = simulation_log_source(simulation);
+    double *values = log_all_rows(&source, kind, rows);
+    size_t columns = 0;
+    while (log_columns[kind][columns])
+        columns++;
     for (size_t row = 0; row < rows; row++) {
-        double values[MOST_LOG_COLUMNS];
         add_numbers(table, &(double){(double)row}, has_names);
-        add_numbers(table, values, log_row(&source, kind, row, values));
+        add_numbers(table, values + row * MOST_LOG_COLUMNS, columns);
     }
+    free(values);
 }
 
 TalusStatus talus_simulation_table(TalusSimulation *simulation, const char *kind, TalusTable **table,

@@ -1,29 +1,12 @@
 #include "dynamics/drift.h"
 
-static bool is_smooth_plane(const Step *step, int32_t entry) {
-    const Scene *scene = step->scene;
-    bool smooth = scene_shape(scene, entry)->type == SHAPE_PLANE;
-    for (size_t other = 0; other < scene->bodies.count + scene->particles.count; other++)
-        smooth &= (int32_t)other == entry || scene_shape(scene, (int32_t)other)->type == SHAPE_PLANE ||
-                  controls_laws(step->controls, entry, (int32_t)other)->friction == 0;
-    return smooth;
-}
-
 /* Walls, guides and joints to the world tell one frame from another, and take up a drift themselves. */
 static bool may_change_frame(const Step *step) {
     const Scene *scene = step->scene;
-    if (scene->domain.walled)
+    if (scene->domain.walled || step->controls->roster.fixes_frame)
         return false;
     for (size_t i = 0; i < scene->particles.count; i++)
         if (scene->particles.at[i].fixed)
-            return false;
-    for (size_t i = 0; i < scene->joints.count; i++)
-        if (scene->joints.at[i].body[0] == WORLD || scene->joints.at[i].body[1] == WORLD)
-            return false;
-    for (int32_t entry = 0; (size_t)entry < scene->bodies.count; entry++)
-        if (!step->controls->types[entry].removed && !is_smooth_plane(step, entry) &&
-            (scene_entry_is_global(scene, (size_t)entry) ||
-             step->controls->types[entry].locked & SLIDING_AXES & ~scene->flat))
             return false;
     return true;
 }

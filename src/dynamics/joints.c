@@ -1,6 +1,7 @@
 #include "dynamics/joints.h"
 
 #include "base/text.h"
+#include "parallel/joint_states.h"
 
 enum { NAMES_IN_WARNING = 12 };
 
@@ -46,72 +47,30 @@ void record_joints(Machinery *machinery, const JointTable *joints, const Motion 
                          joints->rows.at + joints->mechanisms.at[b].first_row, motions);
 }
 
-/* What one rank has to tell: it is zero on the others, so a sum of integers carries its bits. */
-typedef struct News {
-    int64_t *words;
-    size_t count;
-    JointState *joints;
-    Pose *poses; /* of the global bodies */
-} News;
-
-static void report_mechanism(const Machinery *machinery, const Domain *domain, const Mechanism *mechanism,
-                             News news) {
-    for (size_t i = 0; i < mechanism->joints.count; i++)
-        news.joints[mechanism->joints.at[i]] = machinery->joints[mechanism->joints.at[i]];
-    for (size_t i = 0; i < mechanism->bodies.count; i++) {
-        size_t index = (size_t)machinery->named[mechanism->bodies.at[i]].index;
-        if (index < domain->global_end)
-            news.poses[index] = body_pose(&domain->bodies.at[index]);
-    }
-}
-
-static void share_news(Machinery *machinery, Domain *domain, const JointTable *joints, const Step *step) {
-    size_t state_bytes = step->scene->joints.count * sizeof(JointState);
-    News news = {.count = (state_bytes + domain->global_end * sizeof(Pose)) / sizeof(int64_t)};
-    char *bytes = memory_zeroed(news.count, sizeof(int64_t));
-    news = (News){(int64_t *)bytes, news.count, (JointState *)bytes, (Pose *)(bytes + state_bytes)};
-    for (size_t b = 0; b < joints->mechanisms.count; b++)
-        report_mechanism(machinery, domain, joints->mechanisms.at[b].mechanism, news);
-    comm_sum_each(domain->comm, news.words, news.count);
-    memcpy(machinery->joints, news.joints, state_bytes);
-    for (size_t i = 0; i < domain->global_end; i++) {
-        Body *body = &domain->bodies.at[i];
-        if (step->controls->types[body->entry].mechanism != NO_MECHANISM) {
-            body->position = news.poses[i].position;
-            body->orientation = news.poses[i].orientation;
+/* Every rank has moved them, but only one has closed their joints. */
+static void share_global_poses(const Machinery *machinery, Domain *domain, const JointTable *joints) {
+    Indices joined = joined_global_bodies(domain, machinery->scene);
+    if (joined.count == 0)
+        return;
+    Pose *poses = memory_zeroed(joined.count, sizeof(Pose));
+    for (const MechanismRows *own = joints->mechanisms.at;
+         own < joints->mechanisms.at + joints->mechanisms.count; own++) {
+        for (size_t i = 0; i < own->mechanism->bodies.count; i++) {
+            int32_t index = machinery->named[own->mechanism->bodies.at[i]].index;
+            if ((size_t)index < domain->global_end)
+                poses[count_before(&index, joined.at, joined.count, sizeof index, compare_numbers)] =
+                    body_pose(&domain->bodies.at[index]);
         }
     }
-    free(bytes);
-}
-
-static void warn_of_conflicts(JointState *states, int rank, const Step *step) {
-    const Scene *scene = step->scene;
-    Place place = {0};
-    Arena arena = {0};
-    const char *names = "";
-    size_t count = 0;
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        if (states[i].conflict != CONFLICT_NEW)
-            continue;
-        states[i].conflict = CONFLICT_REPORTED;
-        place = count++ == 0 ? scene->joints.at[i].name.place : place;
-        if (count <= NAMES_IN_WARNING)
-            names =
-                text_format(&arena, "%s%s'%s'", names, count > 1 ? ", " : "", scene->joints.at[i].name.text);
+    comm_merge(domain->comm, poses, joined.count * sizeof(Pose));
+    for (size_t i = 0; i < joined.count; i++) {
+        domain->bodies.at[joined.at[i]].position = poses[i].position;
+        domain->bodies.at[joined.at[i]].orientation = poses[i].orientation;
     }
-    if (count > 0 && rank == 0)
-        fprintf(stderr,
-                "%s:%ld: warning: at time %g the joint%s %s%s contradict%s; one motor, limit or joint gives "
-                "way. Give the motors a max_force, or remove a joint\n",
-                place.source, place.line, step->time, count > 1 ? "s" : "", names,
-                count > NAMES_IN_WARNING ? " and more" : "",
-                count > 1 ? " each other or a drive" : "s a drive or a locked axis");
-    arena_free(&arena);
+    free_all(poses, joined.at);
 }
 
-void close_joints(Machinery *machinery, Domain *domain, const JointTable *joints, const Step *step) {
-    if (step->scene->joints.count == 0)
-        return;
+void close_joints(Machinery *machinery, Domain *domain, const JointTable *joints) {
     for (size_t b = 0; b < joints->mechanisms.count; b++) {
         const Mechanism *mechanism = joints->mechanisms.at[b].mechanism;
         mechanism_close_joints(machinery, mechanism, joints->rows.at + joints->mechanisms.at[b].first_row);
@@ -121,6 +80,40 @@ void close_joints(Machinery *machinery, Domain *domain, const JointTable *joints
             if (!tile_is_global(machinery_body(machinery, mechanism->bodies.at[i])->tile))
                 machinery_body(machinery, mechanism->bodies.at[i])->tile = tile;
     }
-    share_news(machinery, domain, joints, step);
-    warn_of_conflicts(machinery->joints, domain->comm->rank, step);
+    share_global_poses(machinery, domain, joints);
+}
+
+Conflicts take_new_conflicts(Machinery *machinery, const JointTable *joints) {
+    Conflicts conflicts = {0};
+    for (size_t b = 0; b < joints->mechanisms.count; b++) {
+        const Mechanism *mechanism = joints->mechanisms.at[b].mechanism;
+        for (size_t i = 0; i < mechanism->joints.count; i++) {
+            JointState *state = &machinery->joints[mechanism->joints.at[i]];
+            if (state->conflict != CONFLICT_NEW)
+                continue;
+            state->conflict = CONFLICT_REPORTED;
+            *array_push(&conflicts) = mechanism->joints.at[i];
+        }
+    }
+    return conflicts;
+}
+
+void warn_of_conflicts(const Conflicts *own, Communicator *comm, const Step *step) {
+    const JointEntry *joints = step->scene->joints.at;
+    size_t count = own->count;
+    int64_t *all = comm_gather(comm, own->at, &count, sizeof(int64_t));
+    qsort(all, count, sizeof *all, compare_ids);
+    Arena arena = {0};
+    const char *names = "";
+    for (size_t i = 0; i < count && i < NAMES_IN_WARNING; i++)
+        names = text_format(&arena, "%s%s'%s'", names, i > 0 ? ", " : "", joints[all[i]].name.text);
+    if (count > 0)
+        fprintf(stderr,
+                "%s:%ld: warning: at time %g the joint%s %s%s contradict%s; one motor, limit or joint gives "
+                "way. Give the motors a max_force, or remove a joint\n",
+                joints[all[0]].name.place.source, joints[all[0]].name.place.line, step->time,
+                count > 1 ? "s" : "", names, count > NAMES_IN_WARNING ? " and more" : "",
+                count > 1 ? " each other or a drive" : "s a drive or a locked axis");
+    arena_free(&arena);
+    free(all);
 }

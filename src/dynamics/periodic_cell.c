@@ -2,6 +2,7 @@
 
 #include "base/angle.h"
 #include "model/cell_hold.h"
+#include "parallel/joint_states.h"
 
 unsigned stressed_freedoms(const Step *step) {
     unsigned stressed = 0;
@@ -183,28 +184,35 @@ static bool is_anchored(const Scene *scene, const Mechanism *mechanism) {
 }
 
 /* A mechanism goes as a whole, with its lead, which comes first in their tile. */
+static void wrap_mechanism(Domain *domain, const Scene *scene, Body *lead, Body *end) {
+    const Mechanism *mechanism = mechanism_of(scene, lead->entry);
+    Shift shift = is_anchored(scene, mechanism)
+                      ? (Shift){0}
+                      : cell_nearest(&domain->cell, vec3_sub(lead->position, domain->cell.centre));
+    for (size_t i = 0; i < mechanism->bodies.count; i++) {
+        Body *body = bodies_find(lead, (size_t)(end - lead), mechanism->bodies.at[i]);
+        if (!body)
+            continue;
+        cell_move(&domain->cell, body, shift);
+        body->tile = tile_at(lead->position, domain->tile_size);
+    }
+}
+
 void wrap_bodies(Domain *domain, const Step *step) {
     if (!domain->cell.periodic)
         return;
-    Shift *of_mechanism = memory_zeroed(step->controls->mechanisms.count, sizeof(Shift));
-    TileKey *homes = memory_zeroed(step->controls->mechanisms.count, sizeof(TileKey));
-    for (Body *body = domain->bodies.at; body < domain->bodies.at + domain->owned_end; body++) {
-        if (tile_is_global(body->tile))
-            continue;
-        int32_t number = step->controls->types[body->entry].mechanism;
-        Shift shift = cell_nearest(&domain->cell, vec3_sub(body->position, domain->cell.centre));
-        bool leads = number != NO_MECHANISM && step->controls->mechanisms.at[number].lead == body->entry;
-        if (leads && !is_anchored(step->scene, &step->controls->mechanisms.at[number]))
-            of_mechanism[number] = shift;
-        cell_move(&domain->cell, body, number == NO_MECHANISM ? shift : of_mechanism[number]);
-        body->tile = tile_at(body->position, domain->tile_size);
-        if (leads)
-            homes[number] = body->tile;
-        else if (number != NO_MECHANISM)
-            body->tile = homes[number];
+    for (const Tile *tile = domain->tiles.at; tile < domain->tiles.at + domain->tiles.count; tile++) {
+        Body *end = domain->bodies.at + tile->end;
+        for (Body *body = domain->bodies.at + tile->first; body < end && !tile_is_global(tile->key); body++) {
+            if (step->controls->types[body->entry].mechanism == NO_MECHANISM) {
+                cell_move(&domain->cell, body,
+                          cell_nearest(&domain->cell, vec3_sub(body->position, domain->cell.centre)));
+                body->tile = tile_at(body->position, domain->tile_size);
+            } else if (mechanism_of(step->scene, body->entry)->lead == body->entry) {
+                wrap_mechanism(domain, step->scene, body, end);
+            }
+        }
     }
-    free(of_mechanism);
-    free(homes);
 }
 
 bool cell_may_move(const Cell *cell, const Step *step) {

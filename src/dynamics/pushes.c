@@ -1,5 +1,7 @@
 #include "dynamics/pushes.h"
 
+#include "dynamics/named_states.h"
+
 void pushes_expect(Pushes *pushes, size_t bodies) {
     if (!pushes->expected)
         array_reset_zeroed(&pushes->wrenches, bodies);
@@ -68,12 +70,17 @@ void apply_pushes(Pushes *pushes, Domain *domain, Motions *motions, Machinery *m
 }
 
 /* A contact's laws tell the approach of its bodies from what this step's forces add, also for a ghost. */
-void share_pushes(Pushes *pushes, Machinery *machinery, Halo *halo, const Domain *domain) {
+static void share_kicks(Pushes *pushes, Machinery *machinery, Halo *halo, const Domain *domain) {
     if (!machinery->pushes)
         return;
     array_resize(&pushes->kicks, domain->bodies.count);
     halo_update(halo, domain, pushes->kicks.at, sizeof(Twist));
     machinery->pushes = pushes->kicks.at;
+}
+
+void share_pushes(Pushes *pushes, Machinery *machinery, Halo *halo, const Domain *domain) {
+    begin_named_ghosts(machinery, halo, domain);
+    share_kicks(pushes, machinery, halo, domain);
 }
 
 void settle_drags(Pushes *pushes, Domain *domain, const Motions *motions, Machinery *machinery, Halo *halo) {
@@ -90,7 +97,7 @@ void settle_drags(Pushes *pushes, Domain *domain, const Motions *motions, Machin
         body->mass = mass;
     }
     halo_update_bodies(halo, domain);
-    share_pushes(pushes, machinery, halo, domain);
+    share_kicks(pushes, machinery, halo, domain);
 }
 
 /* A jolt foretells how far contacts will turn a body from its free path, which the drag makes less. */

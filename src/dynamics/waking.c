@@ -3,6 +3,7 @@
 #include "dynamics/movement.h"
 #include "dynamics/periodic_cell.h"
 #include "model/sinks.h"
+#include "parallel/named_share.h"
 
 /* The share of its load by which the forces on a sleeper may change is the solver's tolerance, while anything
    drives or loads the system. Left alone, rigid contacts still trade some percent of their forces without any
@@ -33,22 +34,39 @@ static bool are_level(const Signal *signals, size_t count, const Step *step) {
     return level;
 }
 
-/* Whether no joint or drive acts on a named body, and its forces are those of the last step. */
-static bool is_left_alone(const Machinery *machinery, size_t entry, const Step *step) {
+static bool surface_rests(const BodyControls *controls, const Step *step) {
+    return !step->controls->has_moving_surfaces ||
+           (is_zero(drive_velocity(controls, controls->surface, step->time, step->length)) &&
+            (!controls->surface.speed ||
+             signal_mean(controls->surface.speed, step->time, step->length) == 0));
+}
+
+/* Whether no drive acts on a named body, and its forces are those of the last step. */
+static bool has_calm_signals(size_t entry, const Step *step) {
     const BodyControls *controls = &step->controls->bodies[entry];
-    return step->controls->types[entry].mechanism == NO_MECHANISM &&
-           is_zero(drive_velocity(controls, controls->drive, step->time, step->length)) &&
-           is_zero(machinery->named[entry].surface) && machinery->named[entry].belt_speed == 0 &&
-           (!controls->drive.on.text || is_left_alone(machinery, (size_t)controls->drive.carrier, step)) &&
+    return is_zero(drive_velocity(controls, controls->drive, step->time, step->length)) &&
+           surface_rests(controls, step) &&
+           (!controls->drive.on.text || has_calm_signals((size_t)controls->drive.carrier, step)) &&
            are_level(controls->force, 3, step) && are_level(controls->torque, 3, step) &&
            are_level(controls->stress, 1, step);
 }
 
-static bool is_forced(const Step *step, const Machinery *machinery, const Pushes *pushes) {
-    bool forced = pushes->expected;
-    for (size_t entry = 0; entry < step->scene->bodies.count && !forced; entry++)
-        forced = !is_left_alone(machinery, entry, step);
-    return forced;
+static bool is_left_alone(size_t entry, const Step *step) {
+    return (step->scene->joints.count == 0 || step->controls->types[entry].mechanism == NO_MECHANISM) &&
+           (!step->controls->roster.has_signals || has_calm_signals(entry, step));
+}
+
+/* Collective. */
+static bool is_forced(const Step *step, Communicator *comm, const Pushes *pushes) {
+    if (pushes->expected || step->scene->joints.count > 0)
+        return true;
+    if (!step->controls->roster.has_signals)
+        return false;
+    NamedShare share = named_share(step->scene, comm);
+    bool forced = false;
+    for (int32_t entry = share.bodies.first; entry < share.bodies.end && !forced; entry++)
+        forced = !has_calm_signals((size_t)entry, step);
+    return named_share_max(&share, forced) > 0;
 }
 
 static double tolerance_in(const Step *step, bool forced) {
@@ -88,10 +106,10 @@ static void find_idle_tiles(Domain *domain, const Tiles *slept) {
     domain_list_busy(domain);
 }
 
-bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machinery, const Pushes *pushes,
-                      bool events_fired, const Step *step) {
+bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Pushes *pushes, bool events_fired,
+                      const Step *step) {
     const SolverSettings *settings = &step->controls->solver;
-    bool strained = cell_may_move(&domain->cell, step), forced = is_forced(step, machinery, pushes);
+    bool strained = cell_may_move(&domain->cell, step), forced = is_forced(step, domain->comm, pushes);
     sleeping->allowed = settings->sleep && settings->warm_start && !strained;
     sleeping->wakings = 0;
     sleeping->tolerance = tolerance_in(step, forced);
@@ -101,7 +119,7 @@ bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machi
     FOR_BUSY_BODIES (i, domain) {
         Body *body = &domain->bodies.at[i];
         bool calm = sleeping->allowed && (!scene_entry_is_named(step->scene, body->entry) ||
-                                          is_left_alone(machinery, (size_t)body->entry, step));
+                                          is_left_alone((size_t)body->entry, step));
         if (body_is_fixed(body))
             body->sleep.stillness = calm ? ASLEEP : STIRRING;
         else if (!calm || events_fired || is_pushed(pushes, i))

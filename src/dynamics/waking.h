@@ -30,8 +30,8 @@ static inline int64_t sleeper_count(const Sleeping *sleeping) {
 
 /* All but note_borders are collective. This one precedes the free motion, and wakes what events, signals and
    pushes act on. It returns whether nothing drives or loads the system anew. */
-bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Machinery *machinery, const Pushes *pushes,
-                      bool events_fired, const Step *step);
+bool wake_by_controls(Sleeping *sleeping, Domain *domain, const Pushes *pushes, bool events_fired,
+                      const Step *step);
 
 /* For the latest contacts of the table, before they are solved. */
 void note_borders(Sleeping *sleeping, const Domain *domain, const ContactTable *table,

@@ -3,6 +3,7 @@
 #include "matter/heat.h"
 
 #include "matter/conductance.h"
+#include "measure/measure.h"
 #include "parallel/body_sums.h"
 
 #define TOLERANCE 1e-9
@@ -100,15 +101,17 @@ static double temperature_of(const Body *body, const Step *step) {
     return given ? signal_at(given, step->end) : body->temperature;
 }
 
-static void share_flows(double *flows, const Domain *domain, const double *outflows, const Step *step) {
-    size_t named = step->scene->bodies.count;
-    Tally *sums = memory_zeroed(named, sizeof(Tally));
-    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
-        if (scene_entry_is_named(step->scene, domain->bodies.at[i].entry))
-            tally_add(&sums[domain->bodies.at[i].entry], outflows[i]);
-    comm_tally(domain->comm, sums, named);
-    for (size_t i = 0; i < named; i++)
-        flows[i] = tally_sum(&sums[i]);
+static void share_flows(double *flows, const Domain *domain, const double *outflows, const Scene *scene) {
+    Tally *sums = memory_zeroed(scene->measures.count, sizeof(Tally));
+    for (size_t m = 0; m < scene->measures.count; m++) {
+        int64_t followed = measure_heated_body(scene, &scene->measures.at[m]);
+        FOR_NAMED_BODIES (i, domain, scene->bodies.count)
+            if (domain->bodies.at[i].entry == followed)
+                tally_add(&sums[m], outflows[i]);
+    }
+    comm_tally(domain->comm, sums, scene->measures.count);
+    for (size_t m = 0; m < scene->measures.count; m++)
+        flows[m] = tally_sum(&sums[m]);
     free(sums);
 }
 
@@ -139,7 +142,7 @@ void conduct_heat(double *flows, Domain *domain, Halo *halo, const StepView *vie
         domain->bodies.at[i].temperature = temperatures[i];
         residual[i] -= friction[i] / step->length;
     }
-    share_flows(flows, domain, residual, step);
+    share_flows(flows, domain, residual, step->scene);
     array_free(&self.paths);
     arena_free(&self.arena);
 }

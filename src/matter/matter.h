@@ -11,7 +11,7 @@ typedef struct Matter {
     Baths baths;
     Breaks breaks;
     LargestForces largest_forces;
-    double *heat_flows; /* by named body */
+    double *heat_flows; /* by measure */
     uint64_t labelled;
 } Matter;
 

@@ -1,5 +1,7 @@
 #include "measure/log_rows.h"
 
+#include "parallel/joint_states.h"
+
 #define XYZ(vector) (vector).x, (vector).y, (vector).z
 
 static size_t copied(double *values, const double *row, size_t count) {
@@ -26,9 +28,10 @@ static size_t step_row(const LogSource *source, double *values) {
     return copied(values, row, COUNT_OF(row));
 }
 
-size_t log_row_of_body(const LogSource *source, const Body *body, double values[MOST_LOG_COLUMNS]) {
-    const NamedLoad *load = &source->loads[body->entry];
-    const WrenchSum *sum = &source->ledger->wrench_sums[body->entry];
+size_t log_row_of_body(const LogSource *source, const Body *body, const LoggedLoad *logged,
+                       double values[MOST_LOG_COLUMNS]) {
+    const NamedLoad *load = &logged->last;
+    const WrenchSum *sum = &logged->sum;
     double steps = source->ledger->monitor->summed_steps, share = steps > 0 ? 1 / steps : 0;
     double row[] = {XYZ(body->position),
                     body->orientation.w,
@@ -45,7 +48,7 @@ size_t log_row_of_body(const LogSource *source, const Body *body, double values[
     return copied(values, row, COUNT_OF(row));
 }
 
-static size_t joint_row(const JointState *state, double *values) {
+size_t log_row_of_joint(const JointState *state, double values[MOST_LOG_COLUMNS]) {
     double row[] = {state->position, state->speed, XYZ(state->force), XYZ(state->torque), state->error};
     return copied(values, row, COUNT_OF(row));
 }
@@ -55,12 +58,49 @@ static size_t cell_row(const CellState *cell, double *values) {
     return copied(values, row, COUNT_OF(row));
 }
 
+/* Collective. Those of the entries in `range`, on every rank. */
+static LoggedLoad *share_loads(const LogSource *source, EntryRange range) {
+    NamedShare share = named_share(source->next.scene, source->domain->comm);
+    LoggedLoad *loads = memory_zeroed(range_length(range), sizeof(LoggedLoad));
+    for (int32_t entry = range.first; entry < range.end; entry++)
+        if (range_has(share.bodies, entry))
+            loads[entry - range.first] = logged_load(source, entry);
+    if (share.is_split)
+        comm_merge(share.comm, loads, range_length(range) * sizeof *loads);
+    return loads;
+}
+
 size_t log_row(const LogSource *source, LogKind kind, size_t row, double values[MOST_LOG_COLUMNS]) {
     if (kind == LOG_BODIES) {
         Body body = domain_share_body(source->domain, (int64_t)row);
-        return log_row_of_body(source, &body, values);
+        LoggedLoad *load = share_loads(source, (EntryRange){body.entry, body.entry + 1});
+        size_t columns = log_row_of_body(source, &body, load, values);
+        free(load);
+        return columns;
     }
-    return kind == LOG_STEPS  ? step_row(source, values)
-           : kind == LOG_CELL ? cell_row(source->ledger->cell, values)
-                              : joint_row(&source->joints[row], values);
+    if (kind == LOG_JOINTS) {
+        JointState state = joint_state_share(source->joints, source->domain, source->next.scene, row);
+        return log_row_of_joint(&state, values);
+    }
+    return kind == LOG_STEPS ? step_row(source, values) : cell_row(source->ledger->cell, values);
+}
+
+double *log_all_rows(const LogSource *source, LogKind kind, size_t rows) {
+    double *values = memory_zeroed(rows * MOST_LOG_COLUMNS, sizeof(double));
+    if (kind == LOG_BODIES) {
+        Body *bodies = memory_zeroed(rows, sizeof(Body));
+        domain_gather_first(source->domain, bodies, rows);
+        LoggedLoad *loads = share_loads(source, (EntryRange){0, (int32_t)rows});
+        for (size_t row = 0; row < rows; row++)
+            log_row_of_body(source, &bodies[row], &loads[row], values + row * MOST_LOG_COLUMNS);
+        free_all(bodies, loads);
+    } else if (kind == LOG_JOINTS) {
+        JointState *states = joint_states_gather_all(source->joints, source->domain, source->next.scene);
+        for (size_t row = 0; row < rows; row++)
+            log_row_of_joint(&states[row], values + row * MOST_LOG_COLUMNS);
+        free(states);
+    } else {
+        log_row(source, kind, 0, values);
+    }
+    return values;
 }

@@ -42,10 +42,7 @@ LIST_TYPE(, measures_type, MeasureEntry, measure_type, "a list of entries, each 
           HIDDEN_EMPTY);
 
 int64_t measure_body(const Scene *scene, Word name) {
-    for (size_t i = 0; name.text && i < scene->bodies.count; i++)
-        if (strcmp(scene->bodies.at[i].name.text, name.text) == 0)
-            return (int64_t)i;
-    return -1;
+    return name.text ? scene_body_called(scene, name.text) : -1;
 }
 
 bool measure_check_body(const SceneIo *io, Word name) {
@@ -53,7 +50,7 @@ bool measure_check_body(const SceneIo *io, Word name) {
            refuse(io->error, name.place, "there is no body '%s'; name one of 'bodies'", name.text);
 }
 
-static size_t index_of(const Scene *scene, const void *settings) {
+size_t measure_index(const Scene *scene, const void *settings) {
     size_t index = 0;
     while (scene->measures.at[index].settings != settings)
         index++;
@@ -61,11 +58,12 @@ static size_t index_of(const Scene *scene, const void *settings) {
 }
 
 const double *measure_totals(const void *settings, const StepView *view) {
-    return view->ledger->totals[index_of(view->step->scene, settings)];
+    return view->ledger->totals[measure_index(view->step->scene, settings)];
 }
 
 double *measure_kept(const void *settings, const StepView *view) {
-    return view->ledger->kept + ledger_first_kept(view->step->scene, index_of(view->step->scene, settings));
+    return view->ledger->kept +
+           ledger_first_kept(view->step->scene, measure_index(view->step->scene, settings));
 }
 
 bool measure_is_due(const MeasureEntry *measure, const Step *step) {

@@ -77,3 +77,9 @@ bool measure_write_file(const MeasureFiles *files, const char *ending, MeasurePr
 
 /* As the field data of a VTK file. */
 void measure_print_time(FILE *out, const MeasureFiles *files);
+
+/* Among the scene's measures. */
+size_t measure_index(const Scene *scene, const void *settings);
+
+/* The named body whose heat it follows, or -1. */
+int64_t measure_heated_body(const Scene *scene, const MeasureEntry *measure);

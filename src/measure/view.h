@@ -23,6 +23,6 @@ typedef struct StepView {
     const Movement *movement;
     const Ledger *ledger;
     const DormantPairs *dormant;
-    const double *heat_flows;         /* by named body */
+    const double *heat_flows;         /* by measure */
     const Coordination *coordination; /* by body, for a sample that needs the contacts */
 } StepView;

@@ -1,17 +1,17 @@
 #include "measure/wrenches.h"
 
 /* The sums begin again after each row of the log. */
-static void sum_wrenches(Ledger *ledger, const NamedLoad *loads, const Step *step) {
-    size_t named = step->scene->bodies.count;
+static void sum_wrenches(Ledger *ledger, const NamedLoad *loads, const WrenchTallies *all, const Step *step) {
+    EntryRange own = all->share.bodies;
     if (step->number % step->scene->output.log_every == 0) {
-        memset(ledger->wrench_sums, 0, named * sizeof(WrenchSum));
+        memset(ledger->wrench_sums + own.first, 0, range_length(own) * sizeof(WrenchSum));
         ledger->monitor->summed_steps = 0;
     }
     double weight = scene_has_auto_step(step->scene) ? step->span : 1;
     ledger->monitor->summed_steps += weight;
-    for (size_t entry = 0; entry < named; entry++) {
-        WrenchSum *sum = &ledger->wrench_sums[entry];
-        Wrench wrench = loads[entry].wrench;
+    for (size_t i = 0; i < all->entries.count; i++) {
+        WrenchSum *sum = &ledger->wrench_sums[all->entries.at[i]];
+        Wrench wrench = loads[all->entries.at[i]].wrench;
         *sum = (WrenchSum){vec3_add_scaled(sum->force, weight, wrench.force),
                            vec3_add_scaled(sum->torque, weight, wrench.torque),
                            greater(vec3_length(wrench.force), sum->peak_force)};
@@ -40,41 +40,53 @@ static double drive_work_at(const StepView *view, const NamedTouch *touch) {
 
 enum { FORCE, TORQUE = 3, NORMAL_FORCE = 6, POWER, SUMS };
 
-static int compare_entries(const void *a, const void *b) {
-    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+/* What a rank's contacts put on a body in another's share. */
+typedef struct PartLoad {
+    int32_t entry;
+    Tally sums[SUMS];
+} PartLoad;
+
+typedef struct PartLoads {
+    ARRAY(PartLoad) list;
+    int32_t *of_body; /* by index: 1 more than the place in that, or 0 */
+} PartLoads;
+
+static Tally *own_sums(const WrenchTallies *all, int32_t entry) {
+    return all->sums +
+           SUMS * count_before(&entry, all->entries.at, all->entries.count, sizeof entry, compare_numbers);
 }
 
-static void tally_load(WrenchTallies *all, int32_t entry, NamedLoad load) {
-    Tally *sums = all->sums + SUMS * count_before(&entry, all->entries.at, all->entries.count, sizeof entry,
-                                                  compare_entries);
+static Tally *new_part(PartLoads *parts, int32_t entry) {
+    PartLoad *part = array_push(&parts->list);
+    memset(part, 0, sizeof *part);
+    part->entry = entry;
+    return part->sums;
+}
+
+static Tally *sums_of_touch(const WrenchTallies *all, PartLoads *parts, const NamedTouch *touch) {
+    if (range_has(all->share.bodies, touch->entry))
+        return own_sums(all, touch->entry);
+    if (parts->of_body[touch->body] == 0) {
+        new_part(parts, touch->entry);
+        parts->of_body[touch->body] = (int32_t)parts->list.count;
+    }
+    return parts->list.at[parts->of_body[touch->body] - 1].sums;
+}
+
+static void tally_load(Tally sums[SUMS], NamedLoad load) {
     tally_add_vector(sums + FORCE, load.wrench.force);
     tally_add_vector(sums + TORQUE, load.wrench.torque);
     tally_add(sums + NORMAL_FORCE, load.normal_force);
     tally_add(sums + POWER, load.power);
 }
 
-static void list_watched(Indices *entries, const Step *step) {
-    bool logs_any = false;
-    for (int32_t entry = 0; (size_t)entry < step->scene->bodies.count; entry++) {
-        logs_any |= step->controls->bodies[entry].log;
-        if (body_is_watched(&step->controls->bodies[entry]))
-            *array_push(entries) = entry;
-    }
-    entries->count = logs_any ? entries->count : 0;
-}
-
-WrenchTallies tally_wrenches(const StepView *view) {
-    WrenchTallies all = {0};
-    list_watched(&all.entries, view->step);
-    if (all.entries.count == 0)
-        return all;
+static void tally_contacts(const WrenchTallies *all, PartLoads *parts, const StepView *view) {
     double span = view->step->span;
-    all.sums = memory_zeroed(SUMS * all.entries.count, sizeof(Tally));
     const ContactTable *table = view->contacts;
     for (size_t i = 0; i < table->named_touches.count; i++) {
         const NamedTouch *touch = &table->named_touches.at[i];
         if (table->contacts.at[touch->contact].bears)
-            tally_load(&all, touch->entry,
+            tally_load(sums_of_touch(all, parts, touch),
                        (NamedLoad){wrench_of_touch(table, touch, span),
                                    normal_force_of_touch(table, touch, span),
                                    drive_work_at(view, touch) / span});
@@ -82,15 +94,50 @@ WrenchTallies tally_wrenches(const StepView *view) {
     for (size_t i = 0; i < view->dormant->totals.loads.count; i++) {
         const DormantLoad *load = &view->dormant->totals.loads.at[i];
         if (body_is_watched(&view->step->controls->bodies[load->entry]))
-            tally_load(&all, load->entry, (NamedLoad){load->wrench, load->normal_force, 0});
+            tally_load(range_has(all->share.bodies, load->entry) ? own_sums(all, load->entry)
+                                                                 : new_part(parts, load->entry),
+                       (NamedLoad){load->wrench, load->normal_force, 0});
     }
-    comm_tally_later(view->domain->comm, all.sums, SUMS * all.entries.count);
+}
+
+static void deliver_parts(const WrenchTallies *all, const PartLoads *parts) {
+    Exchange exchange = EXCHANGE_OF(PartLoad);
+    for (size_t i = 0; i < parts->list.count; i++)
+        exchange_post(&exchange, named_share_rank(&all->share, parts->list.at[i].entry), &parts->list.at[i]);
+    Delivery delivery = exchange_deliver(all->share.comm, &exchange);
+    const PartLoad *arrived = delivery.records;
+    for (size_t i = 0; i < delivery.count; i++) {
+        Tally *sums = own_sums(all, arrived[i].entry);
+        for (int k = 0; k < SUMS; k++)
+            tally_merge(&sums[k], &arrived[i].sums[k]);
+    }
+    free(delivery.records);
+}
+
+WrenchTallies tally_wrenches(const StepView *view) {
+    const Controls *controls = view->step->controls;
+    WrenchTallies all = {.share = named_share(view->step->scene, view->domain->comm)};
+    if (!controls->roster.logs_bodies)
+        return all;
+    for (int32_t entry = all.share.bodies.first; entry < all.share.bodies.end; entry++)
+        if (body_is_watched(&controls->bodies[entry]))
+            *array_push(&all.entries) = entry;
+    all.sums = memory_zeroed(SUMS * all.entries.count, sizeof(Tally));
+    PartLoads parts = {
+        .of_body = memory_zeroed(all.share.is_split ? view->domain->bodies.count : 0, sizeof(int32_t))};
+    tally_contacts(&all, &parts, view);
+    if (all.share.is_split)
+        deliver_parts(&all, &parts);
+    else
+        comm_tally_later(view->domain->comm, all.sums, SUMS * all.entries.count);
+    free_all(parts.list.at, parts.of_body);
     return all;
 }
 
 void record_wrenches(NamedLoad *loads, Ledger *ledger, WrenchTallies all, const Step *step) {
-    if (all.entries.count > 0)
-        memset(loads, 0, step->scene->bodies.count * sizeof *loads);
+    if (!step->controls->roster.logs_bodies)
+        return;
+    memset(loads + all.share.bodies.first, 0, range_length(all.share.bodies) * sizeof *loads);
     for (size_t i = 0; i < all.entries.count; i++) {
         const Tally *sums = all.sums + SUMS * i;
         loads[all.entries.at[i]] =
@@ -98,7 +145,6 @@ void record_wrenches(NamedLoad *loads, Ledger *ledger, WrenchTallies all, const 
                         tally_sum(sums + NORMAL_FORCE),
                         tally_sum(sums + POWER)};
     }
-    if (all.entries.count > 0)
-        sum_wrenches(ledger, loads, step);
+    sum_wrenches(ledger, loads, &all, step);
     free_all(all.entries.at, all.sums);
 }

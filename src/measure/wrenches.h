@@ -1,8 +1,10 @@
-/* The contacts' load on each named body, in the last step and since the last row of its log. */
+/* The contacts' load on each named body, in the last step and since the last row of its log. The rank
+   that has the body in its NamedShare keeps them. */
 #pragma once
 
 #include "dynamics/pushes.h"
 #include "measure/view.h"
+#include "parallel/named_share.h"
 
 typedef struct NamedLoad {
     Wrench wrench;
@@ -10,12 +12,14 @@ typedef struct NamedLoad {
     double power;        /* that its drive or its surface supplies to them */
 } NamedLoad;
 
-/* Of the named bodies that are watched. */
+/* Of the watched bodies in this rank's share. */
 typedef struct WrenchTallies {
+    NamedShare share;
     Indices entries;
     Tally *sums;
 } WrenchTallies;
 
-/* The second follows the next comm_tally, and frees them. It also adds the loads to the sums for the log. */
+/* The first is collective. The second follows the next comm_tally, and frees them. It also adds the loads to
+   the sums for the log. */
 WrenchTallies tally_wrenches(const StepView *view);
 void record_wrenches(NamedLoad *loads, Ledger *ledger, WrenchTallies all, const Step *step);

@@ -22,35 +22,29 @@ void machinery_close(Machinery *machinery) {
 
 /* A link under tension swings like a spring whose stiffness is the sum of force times lever. A step is stable
    only if the link's moment of inertia is above a quarter of that times the step squared. */
-static void steady_links(Machinery *machinery) {
-    const Scene *scene = machinery->scene;
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        const JointEntry *joint = &scene->joints.at[i];
-        double pull =
-            vec3_length(machinery->joints[i].force) * machinery->step.length * machinery->step.length / 2;
+void mechanism_steady_links(Machinery *machinery, const Mechanism *mechanism) {
+    for (size_t i = 0; i < mechanism->joints.count; i++) {
+        const JointEntry *joint = &machinery->scene->joints.at[mechanism->rising[i]];
+        const JointState *last = &machinery->joints[mechanism->rising[i]];
+        double pull = vec3_length(last->force) * machinery->step.length * machinery->step.length / 2;
         for (int side = 0; side < 2; side++) {
             if (joint->body[side] == WORLD)
                 continue;
             NamedState *state = &machinery->named[joint->body[side]];
             state->least_moment += pull * vec3_length(joint->anchor[side]);
-            state->joint_torque = vec3_add(state->joint_torque, machinery->joints[i].moments[side]);
+            state->joint_torque = vec3_add(state->joint_torque, last->moments[side]);
         }
     }
 }
 
-void machinery_begin_step(Machinery *machinery, const Step *step) {
-    const Scene *scene = machinery->scene;
-    machinery->step = *step;
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        const BodyControls *body = &machinery->controls->bodies[i];
-        machinery->named[i] = (NamedState){0};
-        if (!machinery->controls->has_moving_surfaces)
-            continue;
-        machinery->named[i].surface = drive_velocity(body, body->surface, step->time, step->length);
-        if (body->surface.speed)
-            machinery->named[i].belt_speed = signal_mean(body->surface.speed, step->time, step->length);
-    }
-    steady_links(machinery);
+void machinery_set_surface(Machinery *machinery, int32_t entry) {
+    if (!machinery->controls->has_moving_surfaces)
+        return;
+    const Step *step = &machinery->step;
+    const BodyControls *body = &machinery->controls->bodies[entry];
+    NamedState *state = &machinery->named[entry];
+    state->surface = drive_velocity(body, body->surface, step->time, step->length);
+    state->belt_speed = body->surface.speed ? signal_mean(body->surface.speed, step->time, step->length) : 0;
 }
 
 Vec3 machinery_kick(const Machinery *machinery, const Body *body) {

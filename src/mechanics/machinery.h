@@ -40,8 +40,8 @@ typedef struct Machinery {
     const Scene *scene;
     const Controls *controls;
     Bodies *bodies;
-    NamedState *named;
-    JointState *joints;
+    NamedState *named;   /* by entry, for the bodies that this rank has */
+    JointState *joints;  /* by number, for the mechanisms that it owns */
     const Twist *pushes; /* what a program's forces add to each body's velocity in this step, or null */
     Step step;           /* as it began */
 
@@ -55,8 +55,12 @@ typedef struct Machinery {
 void machinery_open(Machinery *machinery, const Scene *scene, const Controls *controls, Bodies *bodies);
 void machinery_close(Machinery *machinery);
 
-/* Sets every named body's `surface`, and its `least_moment` from the joints' last forces. */
-void machinery_begin_step(Machinery *machinery, const Step *step);
+/* Sets a named body's `surface` and `belt_speed` for the step. */
+void machinery_set_surface(Machinery *machinery, int32_t entry);
+
+/* Adds the joints' last forces to their bodies' `least_moment` and `joint_torque`. Those of a fixed body have
+   no effect. */
+void mechanism_steady_links(Machinery *machinery, const Mechanism *mechanism);
 
 /* The bodies have their free velocities. Rows that others make needless get no room for an impulse, and
    joints that contradict each other are marked. */

@@ -23,6 +23,15 @@ typedef struct Uses {
     double stretch;       /* the most of any Laws */
 } Uses;
 
+/* What a step must know of the named bodies and joints as a whole. A tiled body is a named one that is not global. */
+typedef struct Roster {
+    int64_t blocks; /* that forces move, and that are neither round nor joined */
+    bool has_free_bodies, has_distance_joints, has_tiled_enclosures;
+    bool logs_bodies, logs_tiled_bodies, logs_joints;
+    bool has_signals; /* whether any force, drive, stress or moving surface acts on a body */
+    bool fixes_frame; /* whether a wall, a guide or a joint to the world tells one frame from another */
+} Roster;
+
 typedef struct Controls {
     double step, max_step; /* as in the scene's `time` */
     Vec3 gravity;
@@ -32,6 +41,7 @@ typedef struct Controls {
     Laws *laws; /* by pair of materials */
     size_t material_count;
     Uses uses;
+    Roster roster;
     BodyType *types;      /* by entry */
     BodyControls *bodies; /* by named body */
     PourControls *pours;  /* by entry of particles */

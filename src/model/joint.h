@@ -119,7 +119,8 @@ static inline void joint_note_conflict(JointState *state) {
 /* Moving bodies that joints connect. Its joints are in an order that keeps their matrix narrow. */
 typedef struct Mechanism {
     LIST(int32_t) joints;
-    LIST(int32_t) bodies; /* in rising order */
-    int32_t lead;         /* the body in whose tile the joints lie, with all the bodies that are not global */
+    const int32_t *rising; /* the same by number, in which order their forces are added up */
+    LIST(int32_t) bodies;  /* in rising order */
+    int32_t lead; /* the body in whose tile the joints lie, with all the bodies that are not global */
     Skyline shape;
 } Mechanism;

@@ -66,7 +66,7 @@ typedef struct Ledger {
     EventState *events;
     double (*totals)[MEASURE_TOTALS]; /* by measure */
     Monitor *monitor;
-    WrenchSum *wrench_sums; /* by named body */
+    WrenchSum *wrench_sums; /* by named body; unlike the rest, only for a rank's NamedShare */
     /* These are beyond `count`, and so not in a checkpoint, unless the steps are automatic. */
     Clock *clock;
     EventTimes *event_times;

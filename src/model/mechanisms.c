@@ -31,10 +31,6 @@ static void walk(const Graph *graph, int32_t start, int visit, Indices *order) {
     }
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 /* A row reaches back to the first row of any joint that shares a body with it. */
 static void lay_out(const Graph *graph, Mechanism *mechanism, int32_t number) {
     Scene *scene = graph->scene;
@@ -79,6 +75,8 @@ static void add_mechanism(const Graph *graph, int32_t joint, Indices *order) {
         arena_zeroed(&scene->arena, mechanism->joints.count = order->count, sizeof(int32_t));
     for (size_t i = 0; i < order->count; i++)
         mechanism->joints.at[i] = order->at[order->count - 1 - i];
+    array_sort(order, compare_numbers);
+    mechanism->rising = arena_copy(&scene->arena, order->at, order->count, sizeof(int32_t));
     lay_out(graph, mechanism, (int32_t)scene->initial.mechanisms.count++);
 }
 

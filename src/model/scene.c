@@ -62,8 +62,18 @@ static void derive_types(Scene *scene) {
     }
 }
 
+static double least_density(const Scene *scene) {
+    double density = INFINITY;
+    for (size_t i = 0; i < scene->particles.count; i++)
+        density = lesser(density, scene->materials.at[scene->particles.at[i].material].density);
+    for (size_t i = 0; i < scene->bodies.count && scene->particles.count == 0; i++)
+        density = lesser(density, scene->materials.at[scene->bodies.at[i].material].density);
+    return density;
+}
+
 void scene_complete(Scene *scene) {
     derive_types(scene);
+    scene->least_density = least_density(scene);
     for (size_t i = 0; i < scene->bodies.count + scene->particles.count; i++)
         scene->initial.uses.pivots |= scene->initial.types[i].shape->type != SHAPE_SPHERE &&
                                       (scene->initial.types[i].locked & TURNING_AXES) != TURNING_AXES;
@@ -119,13 +129,35 @@ int64_t scene_interval_steps(const Scene *scene, double interval) {
     return steps == 0 && interval > 0 ? 1 : steps;
 }
 
-double scene_least_density(const Scene *scene) {
-    double density = INFINITY;
-    for (size_t i = 0; i < scene->particles.count; i++)
-        density = lesser(density, scene->materials.at[scene->particles.at[i].material].density);
-    for (size_t i = 0; i < scene->bodies.count && scene->particles.count == 0; i++)
-        density = lesser(density, scene->materials.at[scene->bodies.at[i].material].density);
-    return density;
+static const char *name_at(const void *entries, size_t size, size_t number) {
+    return ((const Word *)((const char *)entries + number * size))->text;
+}
+
+/* The entries begin with their names. They have no order while the scene is being read. */
+static int32_t find_name(const void *entries, size_t size, const int32_t *order, size_t count,
+                         const char *name) {
+    for (size_t i = 0; !order && i < count; i++)
+        if (strcmp(name_at(entries, size, i), name) == 0)
+            return (int32_t)i;
+    for (size_t low = 0, high = order ? count : 0; low < high;) {
+        size_t middle = (low + high) / 2;
+        int side = strcmp(name_at(entries, size, (size_t)order[middle]), name);
+        if (side == 0)
+            return order[middle];
+        if (side < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return -1;
+}
+
+int32_t scene_body_called(const Scene *scene, const char *name) {
+    return find_name(scene->bodies.at, sizeof(BodyEntry), scene->bodies_by_name, scene->bodies.count, name);
+}
+
+int32_t scene_joint_called(const Scene *scene, const char *name) {
+    return find_name(scene->joints.at, sizeof(JointEntry), scene->joints_by_name, scene->joints.count, name);
 }
 
 Body scene_named_body(const Scene *scene, size_t entry) {

@@ -52,6 +52,7 @@ typedef struct Scene {
     BodyEntries bodies; /* the scene's own, and then those of the copies; likewise the joints */
     JointEntries joints;
     size_t own_bodies, own_joints;
+    const int32_t *bodies_by_name, *joints_by_name; /* their numbers, as strcmp orders the names */
     LIST(Assembly) assemblies;
     LIST(CopyEntry) copies;
     LIST(ParticleEntry) particles;
@@ -65,6 +66,7 @@ typedef struct Scene {
     CheckpointSettings checkpoint;
     TileSettings tiles;
     double grain_radius; /* the scene's own length: the mean radius of the particles, or else of the bodies */
+    double least_density;  /* likewise */
     bool solves_on_device; /* which not every method can */
     Controls initial;
     const char *resolved_text; /* YAML that gives the same run, once all its defaults are known */
@@ -110,8 +112,9 @@ bool scene_feeds_by_mass(const Scene *scene);
  * none. */
 EntryRange scene_particles_called(const Scene *scene, const char *name);
 
-/* Of the particles or, without any, of the named bodies. */
-double scene_least_density(const Scene *scene);
+/* The number of the named body, or of the joint, with that name; or -1. */
+int32_t scene_body_called(const Scene *scene, const char *name);
+int32_t scene_joint_called(const Scene *scene, const char *name);
 
 /* The body of an entry of `bodies`, at time 0. */
 Body scene_named_body(const Scene *scene, size_t entry);

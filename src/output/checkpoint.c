@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "formats/durable.h"
 #include "parallel/id_order.h"
+#include "parallel/joint_states.h"
+#include "parallel/named_share.h"
 #include "scene/journal.h"
 #include "talus/version.h"
 
@@ -146,16 +148,30 @@ static void write_tables(Writer *writer, Domain *domain, ColumnSet used, Arena *
     }
 }
 
-static void write_joints(Writer *writer, const JointState *joints, size_t count) {
+static void write_joints(Writer *writer, SavedParts parts) {
+    size_t count = parts.scene->joints.count;
+    JointState *all = joint_states_gather(parts.joints, parts.domain, parts.scene);
     writer->header.joints = (int64_t)count;
-    writer->header.joint_sum = joint_states_hash(joints, count);
+    writer->header.joint_sum = gathered_joints_hash(all, parts.domain->comm, parts.scene);
     for (size_t i = 0; i < COUNT_OF(joint_columns); i++)
-        store_write_whole(&writer->store, joint_columns[i],
-                          (Rows){(void *)joints, sizeof(JointState), count, 0});
+        store_write_whole(&writer->store, joint_columns[i], (Rows){all, sizeof(JointState), count, 0});
+    free(all);
 }
 
-static void write_ledger(Writer *writer, const Ledger *ledger) {
-    writer->header.ledger_sum = ledger_hash(ledger->words, ledger->count);
+/* Into rank 0's ledger, which is the one that is written. */
+static void gather_wrench_sums(Ledger *ledger, const NamedShare *share) {
+    size_t count = range_length(share->bodies);
+    WrenchSum *all =
+        comm_gather(share->comm, ledger->wrench_sums + share->bodies.first, &count, sizeof(WrenchSum));
+    memcpy(ledger->wrench_sums, all, count * sizeof *all);
+    free(all);
+}
+
+static void write_ledger(Writer *writer, Ledger *ledger, NamedShare share) {
+    if (share.is_split)
+        gather_wrench_sums(ledger, &share);
+    writer->header.ledger_sum = share.comm->rank == 0 ? ledger_hash(ledger->words, ledger->count) : 0;
+    comm_share(share.comm, &writer->header.ledger_sum, sizeof writer->header.ledger_sum);
     store_write_whole(&writer->store, ledger_column, (Rows){ledger->words, sizeof(double), ledger->count, 0});
     if (ledger->shape.kept == 0)
         return;
@@ -199,8 +215,8 @@ bool checkpoint_write(const char *folder, const char *path, SavedParts parts, Er
     if (store_check_room(comm, folder, path, bytes + (double)strlen(scene->resolved_text), error)) {
         writer.store = store_open(draft, STORE_CREATE_CHECKED, comm);
         write_tables(&writer, domain, body_columns_used(parts.scene), &arena);
-        write_joints(&writer, parts.joints, scene->joints.count);
-        write_ledger(&writer, parts.ledger);
+        write_joints(&writer, parts);
+        write_ledger(&writer, parts.ledger, named_share(scene, comm));
         write_header(&writer, scene,
                      text_format(&arena, "%s%s", scene->resolved_text, journal_text(&arena, scene->journal)));
         store_flush(&writer.store);

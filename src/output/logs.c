@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "measure/measure.h"
+#include "parallel/joint_states.h"
 
 #define BREAKS_HEADER "time,a,b,x,y,z,mode\n"
 
@@ -49,44 +50,69 @@ static void write_step_row(CsvLog *log, const LogSource *source) {
     csv_log_finish_row(log, row + COUNTS, columns - COUNTS);
 }
 
+/* Replaces a rank's records by those of all on rank 0, and by none elsewhere. */
+static void *gathered(Communicator *comm, void *records, size_t *count, size_t size) {
+    void *all = comm_gather(comm, records, count, size);
+    free(records);
+    return all;
+}
+
 /* On rank 0, by id. It has the global ones already. */
-static Bodies gather_logged(const Domain *domain, const Step *next) {
-    const Scene *scene = next->scene;
+static Bodies gather_logged_bodies(const Domain *domain, const Step *next) {
     Bodies logged = {0};
-    for (size_t t = 0; t < domain->tiles.count; t++)
-        for (int32_t i = domain->tiles.at[t].first;
-             i < domain->tiles.at[t].end && scene_entry_is_named(scene, domain->bodies.at[i].entry); i++)
-            if (next->controls->bodies[domain->bodies.at[i].entry].log)
-                *array_push(&logged) = domain->bodies.at[i];
-    bool are_spread = false;
-    for (size_t i = 0; i < scene->bodies.count; i++)
-        are_spread |= next->controls->bodies[i].log && !scene_entry_is_global(scene, i);
-    if (are_spread) {
-        Body *all = comm_gather(domain->comm, logged.at, &logged.count, sizeof(Body));
-        free(logged.at);
-        logged.at = all;
-    }
+    FOR_NAMED_BODIES (i, domain, next->scene->bodies.count)
+        if (next->controls->bodies[domain->bodies.at[i].entry].log)
+            *array_push(&logged) = domain->bodies.at[i];
+    if (next->controls->roster.logs_tiled_bodies)
+        logged.at = gathered(domain->comm, logged.at, &logged.count, sizeof(Body));
     array_sort(&logged, compare_body_ids);
     return logged;
 }
 
-static void write_step(Logs *logs, const LogSource *source) {
-    const Step *next = &source->next;
-    const Scene *scene = next->scene;
+/* In the same order. */
+static LoggedLoad *gather_logged_loads(const LogSource *source) {
+    NamedShare share = named_share(source->next.scene, source->domain->comm);
+    ARRAY(LoggedLoad) own = {0};
+    for (int32_t entry = share.bodies.first; entry < share.bodies.end; entry++)
+        if (source->next.controls->bodies[entry].log)
+            *array_push(&own) = logged_load(source, entry);
+    return share.is_split ? gathered(share.comm, own.at, &own.count, sizeof(LoggedLoad)) : own.at;
+}
+
+static void write_body_rows(CsvLog *log, const LogSource *source) {
+    Bodies logged = gather_logged_bodies(source->domain, &source->next);
+    LoggedLoad *loads = gather_logged_loads(source);
     double row[MOST_LOG_COLUMNS];
-    Bodies logged = gather_logged(source->domain, next);
-    if (source->domain->comm->rank == 0) {
+    for (size_t i = 0; i < logged.count && source->domain->comm->rank == 0; i++)
+        csv_log_write_row(log, source->next.time, source->next.scene->bodies.at[logged.at[i].entry].name.text,
+                          row, log_row_of_body(source, &logged.at[i], &loads[i], row));
+    free_all(logged.at, loads);
+}
+
+static void write_joint_log(CsvLog *log, const LogSource *source) {
+    const Scene *scene = source->next.scene;
+    Indices own = own_joints(source->domain, scene);
+    NumberedJoints logged = {0};
+    for (size_t i = 0; i < own.count; i++)
+        if (scene->joints.at[own.at[i]].log && !source->next.controls->joints[own.at[i]].removed)
+            *array_push(&logged) = (NumberedJoint){own.at[i], source->joints[own.at[i]]};
+    logged.at = gathered(source->domain->comm, logged.at, &logged.count, sizeof(NumberedJoint));
+    array_sort(&logged, compare_ids);
+    double row[MOST_LOG_COLUMNS];
+    for (const NumberedJoint *joint = logged.at; joint < logged.at + logged.count; joint++)
+        csv_log_write_row(log, source->next.time, scene->joints.at[joint->number].name.text, row,
+                          log_row_of_joint(&joint->state, row));
+    free_all(own.at, logged.at);
+}
+
+static void write_step(Logs *logs, const LogSource *source) {
+    const Roster *roster = &source->next.controls->roster;
+    if (source->domain->comm->rank == 0)
         write_step_row(&logs->of[FILE_STEPS], source);
-        for (size_t i = 0; i < logged.count; i++)
-            csv_log_write_row(&logs->of[FILE_BODIES], next->time,
-                              scene->bodies.at[logged.at[i].entry].name.text, row,
-                              log_row_of_body(source, &logged.at[i], row));
-        for (size_t i = 0; i < scene->joints.count; i++)
-            if (scene->joints.at[i].log && !next->controls->joints[i].removed)
-                csv_log_write_row(&logs->of[FILE_JOINTS], next->time, scene->joints.at[i].name.text, row,
-                                  log_row(source, LOG_JOINTS, i, row));
-    }
-    array_free(&logged);
+    if (roster->logs_bodies)
+        write_body_rows(&logs->of[FILE_BODIES], source);
+    if (roster->logs_joints)
+        write_joint_log(&logs->of[FILE_JOINTS], source);
 }
 
 static void write_fired_events(CsvLog *log, const Step *next, const EventState *states) {

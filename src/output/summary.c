@@ -35,8 +35,9 @@ static void put_traffic(FILE *out, Communicator *comm, const char *key, Traffic 
     int64_t sums[] = {traffic.messages, traffic.bytes};
     comm_sum_each(comm, sums, COUNT_OF(sums));
     fprintf(out,
-            " \"%s\": {\"messages\": %" PRId64 ", \"bytes\": %" PRId64 ", \"reductions\": %" PRId64 "},\n",
-            key, sums[0], sums[1], traffic.reductions);
+            " \"%s\": {\"messages\": %" PRId64 ", \"bytes\": %" PRId64 ", \"reductions\": %" PRId64
+            ", \"reduced_bytes\": %" PRId64 "},\n",
+            key, sums[0], sums[1], traffic.reductions, traffic.reduced_bytes);
 }
 
 /* Rank 0's, with the traffic of all. */

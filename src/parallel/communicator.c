@@ -37,14 +37,27 @@ MPI_Datatype comm_record_type(const Communicator *comm, size_t bytes) {
     return comm->record_types[bytes / sizeof(double)];
 }
 
+static void count_reduction(Communicator *comm, size_t count, MPI_Datatype type) {
+    int size = 0;
+    MPI_Type_size(type, &size);
+    comm->traffic.reductions++;
+    comm->traffic.reduced_bytes += (int64_t)count * size;
+}
+
 static void reduce(Communicator *comm, void *values, size_t count, MPI_Datatype type, MPI_Op op) {
     assert(count <= INT32_MAX);
     MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, op, comm->mpi);
-    comm->traffic.reductions++;
+    count_reduction(comm, count, type);
 }
 
 void comm_sum_each(Communicator *comm, int64_t *values, size_t count) {
     reduce(comm, values, count, MPI_UINT64_T, MPI_SUM);
+}
+
+/* A sum of integers carries their bits. */
+void comm_merge(Communicator *comm, void *words, size_t bytes) {
+    assert(bytes % sizeof(int64_t) == 0);
+    reduce(comm, words, bytes / sizeof(int64_t), MPI_UINT64_T, MPI_SUM);
 }
 
 int64_t comm_sum(Communicator *comm, int64_t value) {
@@ -111,7 +124,7 @@ MPI_Request comm_tally_begin(Communicator *comm, Tally *tallies, size_t count) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Iallreduce(MPI_IN_PLACE, tallies, (int)count, comm_record_type(comm, sizeof(Tally)), comm->tally_op,
                    comm->mpi, &request);
-    comm->traffic.reductions++;
+    count_reduction(comm, count, comm_record_type(comm, sizeof(Tally)));
     return request;
 }
 

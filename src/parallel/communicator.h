@@ -13,6 +13,7 @@
 /* What this rank has sent. */
 typedef struct Traffic {
     int64_t messages, bytes, reductions;
+    int64_t reduced_bytes; /* that it has put into those all-reduces */
 } Traffic;
 
 enum { LONGEST_RECORD_WORDS = 32 };
@@ -50,7 +51,10 @@ Bounds comm_bounds(Communicator *comm, Bounds own);
 bool comm_any(Communicator *comm, bool condition);
 void comm_tally(Communicator *comm, Tally *tallies, size_t count);
 
-/* The same, as part of the next comm_tally, which spares an all-reduce. They must last until then. */
+/* For whole words of which one rank has each, while the others have zeros: gives every rank them all. */
+void comm_merge(Communicator *comm, void *words, size_t bytes);
+
+/* As comm_tally, but as part of the next one, which spares an all-reduce. They must last until then. */
 void comm_tally_later(Communicator *comm, Tally *tallies, size_t count);
 
 /* The same, while other work goes on. The tallies must be left alone until the wait is over. */
@@ -66,6 +70,7 @@ static inline void comm_count_message(Communicator *comm, int to, size_t bytes) 
 static inline void traffic_add_since(Traffic *total, Traffic before, const Communicator *comm) {
     total->messages += comm->traffic.messages - before.messages;
     total->bytes += comm->traffic.bytes - before.bytes;
+    total->reduced_bytes += comm->traffic.reduced_bytes - before.reduced_bytes;
     total->reductions += comm->traffic.reductions - before.reductions;
 }
 

@@ -63,6 +63,10 @@ Tile *tiles_find(const Tiles *tiles, TileKey key) {
     return tiles->count ? bsearch(&key, tiles->at, tiles->count, sizeof(Tile), compare_by_tile) : NULL;
 }
 
+Body *bodies_find(Body *bodies, size_t count, int64_t id) {
+    return bsearch(&(Body){.id = id}, bodies, count, sizeof(Body), compare_body_ids);
+}
+
 uint64_t domain_hash(Domain *domain) {
     uint64_t hash = 0;
     for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
@@ -74,16 +78,11 @@ uint64_t domain_hash(Domain *domain) {
 
 void bodies_gather_first(Communicator *comm, const Body *bodies, size_t body_count, Body *gathered,
                          size_t count) {
-    static_assert(sizeof(Body) % sizeof(int64_t) == 0, "a body is summed as whole words");
-    /* One rank has each, so a sum of integers carries its bits. */
-    size_t words = count * sizeof(Body) / sizeof(int64_t);
-    int64_t *bits = memory_zeroed(words, sizeof(int64_t));
+    memset(gathered, 0, count * sizeof(Body));
     for (size_t i = 0; i < body_count; i++)
         if ((size_t)bodies[i].id < count)
-            memcpy((char *)bits + (size_t)bodies[i].id * sizeof(Body), &bodies[i], sizeof(Body));
-    comm_sum_each(comm, bits, words);
-    memcpy(gathered, bits, count * sizeof(Body));
-    free(bits);
+            memcpy(&gathered[bodies[i].id], &bodies[i], sizeof(Body));
+    comm_merge(comm, gathered, count * sizeof(Body));
 }
 
 void domain_gather_first(const Domain *domain, Body *gathered, size_t count) {
@@ -100,12 +99,10 @@ double domain_mass(const Domain *domain, size_t first) {
 }
 
 Body domain_share_body(const Domain *domain, int64_t id) {
-    int64_t bits[sizeof(Body) / sizeof(int64_t)] = {0};
+    Body body = {0};
     for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++)
         if (domain->bodies.at[i].id == id)
-            memcpy(bits, &domain->bodies.at[i], sizeof bits);
-    comm_sum_each(domain->comm, bits, COUNT_OF(bits));
-    Body body;
-    memcpy(&body, bits, sizeof body);
+            body = domain->bodies.at[i];
+    comm_merge(domain->comm, &body, sizeof body);
     return body;
 }

@@ -60,6 +60,13 @@ int64_t domain_idle_sleepers(const Domain *domain);
     for (const Tile *run_ = (domain)->busy.at; run_ < (domain)->busy.at + (domain)->busy.count; run_++) \
         for (size_t i = (size_t)run_->first; (i) < (size_t)run_->end; (i)++)
 
+/* Those that this rank answers for, of the `named` that the scene has. They lie first in their tiles. */
+#define FOR_NAMED_BODIES(i, domain, named)                                                                 \
+    for (const Tile *tile_ = (domain)->tiles.at; tile_ < (domain)->tiles.at + (domain)->tiles.count;       \
+         tile_++)                                                                                          \
+        for (int32_t i = tile_->first; (i) < tile_->end && (size_t)(domain)->bodies.at[i].entry < (named); \
+             (i)++)
+
 /* Where the bodies begin that this rank answers for in sums and files: rank 0 speaks for the global ones. */
 static inline size_t domain_first_counted(const Domain *domain) {
     return domain->comm->rank == 0 ? 0 : domain->global_end;
@@ -76,6 +83,9 @@ void tiles_append_runs(Tiles *tiles, const Body *bodies, size_t first, size_t en
 
 /* Null if the sorted list lacks the key. */
 Tile *tiles_find(const Tiles *tiles, TileKey key);
+
+/* Among bodies that are sorted by id, as those of a tile are. Null if it is not there. */
+Body *bodies_find(Body *bodies, size_t count, int64_t id);
 
 /* Collective. Gives every rank the bodies with ids in [0, count), from `bodies` that are spread over them. */
 void bodies_gather_first(Communicator *comm, const Body *bodies, size_t body_count, Body *gathered,

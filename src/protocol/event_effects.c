@@ -2,6 +2,7 @@
 
 #include "dynamics/impulses.h"
 #include "model/removal.h"
+#include "model/roster.h"
 #include "scene/journal.h"
 #include "solver/method_change.h"
 
@@ -107,6 +108,7 @@ static void adopt_controls(EventEffects *effects, Controls *controls, const Scen
     effects->earlier = effects->arena;
     effects->arena = arena;
     remove_like(scene, &renewed, controls);
+    renewed.roster = roster_of(scene, &renewed);
     renewed.bonding = controls->bonding;
     renewed.stopped = controls->stopped;
     *controls = renewed;
@@ -170,6 +172,7 @@ bool apply_events(EventEffects *effects, Controls *controls, Solver *solver, con
         controls->stopped |= event->stop;
         controls->bonding |= event->bond && states[event - scene->events.at].fired == effects->applied;
     }
+    controls->roster = roster_of(scene, controls);
     array_free(&fired);
     return valid && configure_solver(solver, scene, controls, error);
 }

@@ -11,15 +11,16 @@
 
 enum { REST_STEPS = 20 };
 
-/* The greatest that gravity, a force or a stress gives. */
-static double acceleration(const Step *step) {
+/* Collective. The greatest that gravity, a force or a stress gives. */
+static double acceleration(const Step *step, Communicator *comm) {
     const Scene *scene = step->scene;
+    NamedShare share = named_share(scene, comm);
     double most = vec3_length(step->controls->gravity), stress = 0;
     for (int k = 0; k < CELL_FREEDOMS; k++)
         if (step->controls->cell.stress[k])
             stress =
                 greater(fabs(signal_mean(step->controls->cell.stress[k], step->time, step->length)), stress);
-    for (size_t i = 0; i < scene->bodies.count; i++) {
+    for (int32_t i = share.bodies.first; i < share.bodies.end; i++) {
         const BodyControls *body = &step->controls->bodies[i];
         if (body->stress)
             stress = greater(fabs(signal_mean(body->stress, step->time, step->length)), stress);
@@ -28,11 +29,11 @@ static double acceleration(const Step *step) {
                                scene->bodies.at[i].mass,
                            most);
     }
-    return greater(stress / (scene_least_density(scene) * scene->grain_radius), most);
+    return named_share_max(&share, greater(stress / (scene->least_density * scene->grain_radius), most));
 }
 
-static double judged_step(const Step *step) {
-    double pace = acceleration(step);
+/* `pace` is that acceleration, here and below. */
+static double judged_step(const Step *step, double pace) {
     return greater(pace > 0 ? SHORTEST_STEP * sqrt(step->scene->grain_radius / pace) : 0, step->length);
 }
 
@@ -45,9 +46,9 @@ static double rest_motion(const Step *step, const CellState *cell, double speed)
     return sqrt(squares);
 }
 
-static double rest_threshold(const Step *step, double top_speed) {
-    double per_step = step->scene->grain_radius / judged_step(step);
-    if (acceleration(step) > 0)
+static double rest_threshold(const Step *step, double pace, double top_speed) {
+    double per_step = step->scene->grain_radius / judged_step(step, pace);
+    if (pace > 0)
         return REST_DRIFT * per_step;
     /* An automatic step grows as the bodies slow down, so their drift in it says nothing. */
     return scene_has_auto_step(step->scene)
@@ -56,11 +57,10 @@ static double rest_threshold(const Step *step, double top_speed) {
 }
 
 /* Long enough for a body that is thrown up to pass through the threshold, and out again. */
-static bool has_rested(const Step *step, double threshold, const EventState *state, const EventTimes *times) {
-    double pace = acceleration(step),
-           time = pace > 0
-                      ? greater(SHORTEST_REST * sqrt(step->scene->grain_radius / pace), 3 * threshold / pace)
-                      : 0;
+static bool has_rested(const Step *step, double pace, double threshold, const EventState *state,
+                       const EventTimes *times) {
+    double time =
+        pace > 0 ? greater(SHORTEST_REST * sqrt(step->scene->grain_radius / pace), 3 * threshold / pace) : 0;
     double steps = (double)step->number + 1 - state->true_since;
     return steps >= REST_STEPS && (scene_has_auto_step(step->scene) ? step->time - times->true_since >= time
                                                                     : steps >= ceil(time / step->length));
@@ -91,12 +91,12 @@ static bool condition_has_held(Ledger *ledger, const Readings *readings, const S
            now = (double)next->number + 1;
     if (isnan(value))
         return false;
-    double below = when->below;
+    double below = when->below, pace = when->rest ? acceleration(next, readings->logged.domain->comm) : 0;
     if (when->rest) {
         double *top_speed = &ledger->monitor->top_speed;
         value = rest_motion(next, ledger->cell, value);
         *top_speed = greater(value, *top_speed);
-        below = isnan(below) ? rest_threshold(next, *top_speed) : below;
+        below = isnan(below) ? rest_threshold(next, pace, *top_speed) : below;
     }
     bool holds = value > when->above || value < below;
     state->true_since = !holds ? 0 : state->true_since > 0 ? state->true_since : now;
@@ -108,7 +108,7 @@ static bool condition_has_held(Ledger *ledger, const Readings *readings, const S
         return false;
     return !isnan(when->duration)
                ? step_has_waited(next, state->true_since, times->true_since, when->duration)
-               : !when->rest || has_rested(next, below, state, times);
+               : !when->rest || has_rested(next, pace, below, state, times);
 }
 
 /* The firing that its `at` counts from, or NO_ENTRY for the start. */

@@ -112,8 +112,5 @@ bool exchange_particles(Domain *domain, const Ledger *ledger, int64_t *next_id, 
         if (scene->sinks.at[i].reinsert && !next->controls->sink_removed[i])
             ledger->removals->reinserted += (double)reinsert(domain, &waiting, &scene->sinks.at[i], next);
     array_free(&waiting);
-    if (!pour_all(domain, ledger, next_id, next, error))
-        return false;
-    domain_migrate(domain);
-    return true;
+    return pour_all(domain, ledger, next_id, next, error);
 }

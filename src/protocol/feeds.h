@@ -5,6 +5,6 @@
 #include "model/step.h"
 #include "parallel/domain.h"
 
-/* Collective, before the step `next`. It ends with the migration. Poured particles use up ids. */
+/* Collective, before the step `next`. A migration must follow. Poured particles use up ids. */
 bool exchange_particles(Domain *domain, const Ledger *ledger, int64_t *next_id, const Step *next,
                         Error *error);

@@ -58,7 +58,7 @@ typedef struct Survey {
 
 static double room_beside(Survey *survey, const Body *body, Vec3 spot) {
     const Scene *scene = survey->obstacles.scene;
-    if (survey->obstacles.ignored[body->entry])
+    if (obstacles_ignore(&survey->obstacles, body->entry))
         return INFINITY;
     spot =
         vec3_add(body->position, cell_nearest_offset(&survey->domain->cell, vec3_sub(spot, body->position)));

@@ -1,5 +1,6 @@
 #include "protocol/obstacles.h"
 
+#include "model/roster.h"
 #include "contact/wall_images.h"
 #include "geometry/pieces.h"
 
@@ -105,24 +106,13 @@ typedef struct Listing {
     size_t first;
 } Listing;
 
-static bool is_closed_mesh(const Shape *shape) {
-    return shape->type == SHAPE_MESH && shape->pieces->shells;
-}
-
 static void list_enclosure(void *context, const Shape *shape, Pose pose) {
     const Listing *listing = context;
-    if (!is_closed_mesh(shape))
+    if (!shape_is_closed_mesh(shape))
         return;
     Enclosure enclosure = {shape, pose, listing->first, listing->obstacles->solids.count, 0};
     enclosure.depth = chosen_depth(listing->obstacles, &enclosure, listing->body);
     *array_push(&listing->obstacles->enclosures) = enclosure;
-}
-
-static bool has_closed_mesh(const Shape *shape) {
-    for (size_t i = 0; i < shape->parts.count; i++)
-        if (has_closed_mesh(&shape->parts.at[i].shape))
-            return true;
-    return is_closed_mesh(shape);
 }
 
 /* A global body is never wrapped, so it may have gone further than one shift reaches. */
@@ -174,27 +164,38 @@ static void narrow_to_containers(Obstacles *obstacles) {
         obstacles->space = common_bounds(obstacles->space, around);
 }
 
-/* Null if the global bodies are all that matter, which spares the ranks a message. */
-static Body *gather_named(const Scene *scene, const Domain *domain) {
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        if (has_closed_mesh(&scene->bodies.at[i].shape) && !scene_entry_is_global(scene, i)) {
-            Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
-            domain_gather_first(domain, named, scene->bodies.count);
-            return named;
-        }
-    }
-    return NULL;
+/* By id. Most scenes have none, which spares the ranks a message. */
+static Bodies gather_tiled_enclosures(const Scene *scene, const Controls *controls, const Domain *domain) {
+    Bodies own = {0};
+    if (!controls->roster.has_tiled_enclosures)
+        return own;
+    FOR_NAMED_BODIES (i, domain, scene->bodies.count)
+        if ((size_t)i >= domain->global_end &&
+            shape_has_closed_mesh(scene_shape(scene, domain->bodies.at[i].entry)))
+            *array_push(&own) = domain->bodies.at[i];
+    Bodies all = {.count = own.count};
+    all.at = comm_gather_all(domain->comm, own.at, &all.count, sizeof(Body));
+    array_free(&own);
+    array_sort(&all, compare_body_ids);
+    return all;
 }
 
-static bool *ignored_by_all(const Scene *scene, const Controls *controls, const Body *particles,
-                            size_t count) {
-    size_t entries = scene->bodies.count + scene->particles.count;
-    bool *ignored = memory_zeroed(entries, sizeof(bool));
-    for (int32_t entry = 0; (size_t)entry < entries && controls->has_filters; entry++) {
-        ignored[entry] = true;
-        for (size_t i = 0; i < count && ignored[entry]; i++)
-            ignored[entry] = controls_ignore(controls, entry, particles[i].entry);
+static Indices entries_among(const Body *particles, size_t count) {
+    Indices entries = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t known = 0;
+        while (known < entries.count && entries.at[known] != particles[i].entry)
+            known++;
+        if (known == entries.count)
+            *array_push(&entries) = particles[i].entry;
     }
+    return entries;
+}
+
+bool obstacles_ignore(const Obstacles *obstacles, int32_t entry) {
+    bool ignored = obstacles->controls->has_filters;
+    for (size_t i = 0; i < obstacles->newcomers.count && ignored; i++)
+        ignored = controls_ignore(obstacles->controls, entry, obstacles->newcomers.at[i]);
     return ignored;
 }
 
@@ -210,28 +211,27 @@ static void index_solids(Obstacles *obstacles) {
 
 void obstacles_open(Obstacles *obstacles, const Scene *scene, const Controls *controls, const Domain *domain,
                     const Region *region, const Body *particles, size_t count) {
-    bool *ignored = ignored_by_all(scene, controls, particles, count);
     *obstacles = (Obstacles){.scene = scene,
                              .controls = controls,
                              .region = region,
-                             .ignored = ignored,
+                             .newcomers = entries_among(particles, count),
                              .space = region_bounds(region)};
     Shifts shifts = {0};
     for (size_t i = 0; i < domain->global_end; i++)
-        if (!ignored[domain->bodies.at[i].entry])
+        if (!obstacles_ignore(obstacles, domain->bodies.at[i].entry))
             list_body(obstacles, &domain->cell, &domain->bodies.at[i], &shifts);
-    Body *named = gather_named(scene, domain);
-    for (size_t i = 0; named && i < scene->bodies.count; i++)
-        if (!ignored[i] && !tile_is_global(named[i].tile) && has_closed_mesh(&scene->bodies.at[i].shape))
-            list_body(obstacles, &domain->cell, &named[i], &shifts);
+    Bodies tiled = gather_tiled_enclosures(scene, controls, domain);
+    for (size_t i = 0; i < tiled.count; i++)
+        if (!obstacles_ignore(obstacles, tiled.at[i].entry))
+            list_body(obstacles, &domain->cell, &tiled.at[i], &shifts);
     narrow_to_containers(obstacles);
     index_solids(obstacles);
-    free(named);
+    array_free(&tiled);
     array_free(&shifts);
 }
 
 void obstacles_close(Obstacles *obstacles) {
-    free_all(obstacles->ignored, obstacles->solids.at, obstacles->enclosures.at, obstacles->planes.at,
+    free_all(obstacles->newcomers.at, obstacles->solids.at, obstacles->enclosures.at, obstacles->planes.at,
              obstacles->near.at);
     box_tree_free(&obstacles->tree);
     meeting_room_free(&obstacles->room);

@@ -25,8 +25,8 @@ typedef struct Obstacles {
     const Scene *scene;
     const Controls *controls;
     const Region *region;
-    bool *ignored; /* by entry: whether all the particles pass through it */
-    Bounds space;  /* of the region, as far as containers leave it */
+    Indices newcomers; /* the particles' entries */
+    Bounds space;      /* of the region, as far as containers leave it */
     ARRAY(Obstacle) solids;
     ARRAY(Enclosure) enclosures;
     BoxTree tree;         /* of the solids but the planes */
@@ -38,6 +38,9 @@ typedef struct Obstacles {
 void obstacles_open(Obstacles *obstacles, const Scene *scene, const Controls *controls, const Domain *domain,
                     const Region *region, const Body *particles, size_t count);
 void obstacles_close(Obstacles *obstacles);
+
+/* Whether all the particles pass through the bodies of an entry. */
+bool obstacles_ignore(const Obstacles *obstacles, int32_t entry);
 
 /* The radius that is free at a point, if that is below `wanted`. It is negative within a solid, and on the
    wrong side of a mesh. */

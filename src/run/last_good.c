@@ -1,5 +1,7 @@
 #include "run/last_good.h"
 
+#include "parallel/named_share.h"
+
 /* About 100,000 grains of a dense bed. The copy adds a fifth to their memory, which a larger job may lack. */
 #define MOST_BYTES ((size_t)32 << 20)
 
@@ -8,6 +10,22 @@ enum { STEPS_AT_REST = 32 };
 #define array_assign(array, items, length)            \
     ((array)->count = 0, array_resize(array, length), \
      (void)memcpy((array)->at, items, (length) * sizeof *(items)))
+
+typedef struct LedgerRun {
+    double *first, *end;
+} LedgerRun;
+
+enum { LEDGER_RUNS = 3 };
+
+/* The parts that this rank keeps up to date. */
+static void list_ledger_runs(LedgerRun runs[LEDGER_RUNS], SavedParts parts) {
+    const Ledger *ledger = parts.ledger;
+    EntryRange own = named_share(parts.scene, parts.domain->comm).bodies;
+    WrenchSum *sums = ledger->wrench_sums;
+    runs[0] = (LedgerRun){ledger->words, (double *)sums};
+    runs[1] = (LedgerRun){(double *)(sums + own.first), (double *)(sums + own.end)};
+    runs[2] = (LedgerRun){(double *)(sums + ledger->shape.bodies), ledger->kept + ledger->shape.kept};
+}
 
 void last_good_take(LastGood *last, SavedParts parts) {
     const Domain *domain = parts.domain;
@@ -19,9 +37,15 @@ void last_good_take(LastGood *last, SavedParts parts) {
     last->progress = *parts.progress;
     array_assign(&last->bodies, domain->bodies.at, domain->owned_end);
     array_assign(&last->cache, domain->cache.at, domain->cache.count);
-    array_assign(&last->joints, parts.joints, parts.scene->joints.count);
-    array_assign(&last->ledger, parts.ledger->words,
-                 (size_t)(parts.ledger->kept - parts.ledger->words) + parts.ledger->shape.kept);
+    joint_states_copy(&last->joints, parts.joints, domain, parts.scene);
+    LedgerRun runs[LEDGER_RUNS];
+    list_ledger_runs(runs, parts);
+    last->ledger.count = 0;
+    for (const LedgerRun *run = runs; run < runs + LEDGER_RUNS; run++) {
+        size_t used = last->ledger.count;
+        array_resize(&last->ledger, used + (size_t)(run->end - run->first));
+        memcpy(last->ledger.at + used, run->first, (last->ledger.count - used) * sizeof(double));
+    }
 }
 
 bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step) {
@@ -36,8 +60,14 @@ bool last_good_restore(const LastGood *last, SavedParts parts) {
     domain->owned_end = last->bodies.count;
     array_assign(&domain->bodies, last->bodies.at, last->bodies.count);
     array_assign(&domain->cache, last->cache.at, last->cache.count);
-    memcpy(parts.joints, last->joints.at, last->joints.count * sizeof(JointState));
-    memcpy(parts.ledger->words, last->ledger.at, last->ledger.count * sizeof(double));
+    domain->tiles.count = 0;
+    tiles_append_runs(&domain->tiles, domain->bodies.at, domain_first_counted(domain), domain->owned_end);
+    joint_states_put(parts.joints, last->joints.at, last->joints.count);
+    LedgerRun runs[LEDGER_RUNS];
+    list_ledger_runs(runs, parts);
+    const double *next = last->ledger.at;
+    for (const LedgerRun *run = runs; run < runs + LEDGER_RUNS; next += run->end - run->first, run++)
+        memcpy(run->first, next, (size_t)(run->end - run->first) * sizeof(double));
     return true;
 }
 

@@ -4,14 +4,15 @@
 
 #include "model/step.h"
 #include "output/saving.h"
+#include "parallel/joint_states.h"
 
 typedef struct LastGood {
     bool held;
     Progress progress;
     Bodies bodies;
     ContactCache cache;
-    ARRAY(JointState) joints;
-    Doubles ledger;
+    NumberedJoints joints;
+    Doubles ledger; /* without the sums of other ranks' named bodies */
 } LastGood;
 
 /* Between two steps. A rank with a very large share takes no copy, to spare its memory. */

@@ -175,6 +175,15 @@ static bool resolve_carrier(Index *index, int32_t entry) {
                   bodies[entry].name.text, drive->on.text);
 }
 
+/* The numbers below `count`, in the order of their names. */
+static const int32_t *keep_order(Arena *arena, const Names *sorted, size_t count) {
+    int32_t *order = arena_zeroed(arena, count, sizeof(int32_t)), *next = order;
+    for (size_t i = 0; i < sorted->count; i++)
+        if ((size_t)sorted->at[i].number < count)
+            *next++ = sorted->at[i].number;
+    return order;
+}
+
 static bool resolve_all(Index *index) {
     Scene *scene = index->io->scene;
     int32_t entries = (int32_t)(scene->bodies.count + scene->particles.count);
@@ -187,6 +196,8 @@ static bool resolve_all(Index *index) {
         *array_push(&index->joints) = (Name){scene->joints.at[joint].name, joint};
     array_sort(&index->groups, compare_names);
     bool valid = sort_and_check(index->io, &index->entries) && sort_and_check(index->io, &index->joints);
+    scene->bodies_by_name = keep_order(&scene->arena, &index->entries, scene->bodies.count);
+    scene->joints_by_name = keep_order(&scene->arena, &index->joints, scene->joints.count);
     for (int32_t entry = 0; valid && entry < entries; entry++)
         valid = resolve_filter(index, entry) &&
                 (!scene_entry_is_named(scene, entry) || resolve_carrier(index, entry));

@@ -3,6 +3,7 @@
 #include "dynamics/periodic_cell.h"
 #include "output/checkpoint.h"
 #include "parallel/balance.h"
+#include "parallel/joint_states.h"
 #include "protocol/servos.h"
 #include "scene/journal.h"
 #include "scene/scene_file.h"
@@ -88,12 +89,11 @@ bool populate_places_particles(const Scene *scene) {
     return false;
 }
 
-bool populate_load(Simulation *simulation, Scene *scene, const Inputs *inputs, bool draw, Error *error) {
+/* `named` has room for the named bodies. */
+static bool load_bodies(Simulation *simulation, Scene *scene, const Inputs *inputs, bool draw, Body *named,
+                        Error *error) {
     Communicator *comm = simulation->comm;
     Domain *domain = &simulation->domain;
-    if (!check_events_act(scene, error) || !earlier_run_bodies(comm, scene->bodies, error))
-        return false;
-    Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
     for (size_t i = 0; i < scene->bodies.count; i++)
         named[i] = scene_named_body(scene, i);
     simulation->progress.next_id = (int64_t)scene->bodies.count;
@@ -111,9 +111,19 @@ bool populate_load(Simulation *simulation, Scene *scene, const Inputs *inputs, b
         body_follow_signals(&named[i], &scene->initial.bodies[i], &scene->initial.types[i], 0, &(Step){0});
     }
     distribute(simulation, named);
+    return true;
+}
+
+bool populate_load(Simulation *simulation, Scene *scene, const Inputs *inputs, bool draw, Error *error) {
+    if (!check_events_act(scene, error) || !earlier_run_bodies(simulation->comm, scene->bodies, error))
+        return false;
+    Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
+    bool loaded = load_bodies(simulation, scene, inputs, draw, named, error);
+    free(named);
     Step first = simulation_next_step(simulation);
-    return check_cell(domain, &first, error) && simulation_start_events(simulation, scene, error) &&
-           check_servos(&domain->cell, &first, error);
+    return loaded && check_cell(&simulation->domain, &first, error) &&
+           simulation_start_events(simulation, scene, error) &&
+           check_servos(&simulation->domain.cell, &first, error);
 }
 
 /* Particles are placed before they are fixed. One that an earlier run had fixed may have lost its mass. */
@@ -138,6 +148,7 @@ bool populate_finish(Simulation *simulation, bool place, Error *error) {
     wrap_bodies(&simulation->domain, &first);
     if (!simulation_fire_events(simulation, error) || !simulation_exchange_particles(simulation, error))
         return false;
+    joint_states_keep_own(&simulation->machinery.joints, &simulation->domain, simulation->scene);
     energy_charge(&simulation->energy, &simulation->ledger.energy->start, &simulation->domain, &first);
     return simulation_choose_step(simulation, error);
 }
@@ -194,10 +205,12 @@ static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint
         restore_ledger(simulation, scene, checkpoint, error);
     if (!comm_agree(comm, error))
         return false;
-    Body *named = arena_zeroed(&scene->arena, scene->bodies.count, sizeof(Body));
+    Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
     bodies_gather_first(comm, domain->loose_bodies.at, domain->loose_bodies.count, named,
                         scene->bodies.count);
     distribute(simulation, named);
+    free(named);
+    joint_states_keep_own(&simulation->machinery.joints, domain, scene);
     if (!simulation_start_events(simulation, scene, error))
         return false;
     simulation_plan_step(simulation);

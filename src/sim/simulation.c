@@ -1,5 +1,7 @@
 #include "sim/simulation.h"
 
+#include "model/roster.h"
+#include "parallel/joint_states.h"
 #include "protocol/events.h"
 #include "protocol/feeds.h"
 #include "scene/scene_file.h"
@@ -36,7 +38,7 @@ bool simulation_open(Simulation *simulation, Scene *scene, Communicator *comm, d
                                               .slot_of = memory_zeroed(scene->bodies.count, sizeof(int32_t))};
     simulation->domain.followers_end = scene->joints.count > 0 ? (int64_t)scene->bodies.count : 0;
     simulation->loads = memory_zeroed(scene->bodies.count, sizeof(NamedLoad));
-    simulation->matter.heat_flows = memory_zeroed(scene->bodies.count, sizeof(double));
+    simulation->matter.heat_flows = memory_zeroed(scene->measures.count, sizeof(double));
     simulation->narrow.machinery = simulation->dormant.narrow.machinery = &simulation->machinery;
     open_protocol(simulation);
     if (!configure_solver(&simulation->solving.solver, scene, &scene->initial, error))
@@ -47,6 +49,7 @@ bool simulation_open(Simulation *simulation, Scene *scene, Communicator *comm, d
 
 void simulation_set_scale(Simulation *simulation, Scene *scene, double grain_radius) {
     scene_set_grain_radius(scene, grain_radius);
+    scene->initial.roster = roster_of(scene, &scene->initial);
     simulation->controls = scene->initial;
     simulation->domain.tile_size = scene->tiles.size;
     simulation->solving.solver.settings = simulation->controls.solver;
@@ -75,6 +78,7 @@ bool simulation_exchange_particles(Simulation *simulation, Error *error) {
     if (!exchange_particles(&simulation->domain, &simulation->ledger, &simulation->progress.next_id, &next,
                             error))
         return false;
+    migrate_with_joints(&simulation->domain, simulation->scene, simulation->machinery.joints);
     label_fragments(&simulation->matter.labelled, &simulation->domain, &next);
     return true;
 }
@@ -120,8 +124,11 @@ void simulation_close(Simulation *simulation) {
 }
 
 uint64_t simulation_hash(Simulation *simulation) {
+    JointState *joints =
+        joint_states_gather(simulation->machinery.joints, &simulation->domain, simulation->scene);
+    uint64_t of_joints = gathered_joints_hash(joints, simulation->comm, simulation->scene);
+    free(joints);
     return domain_hash(&simulation->domain) +
            ledger_hash(simulation->ledger.words, simulation->ledger.hashed_count) +
-           ledger_hash(simulation->ledger.kept, simulation->ledger.shape.kept) +
-           joint_states_hash(simulation->machinery.joints, simulation->scene->joints.count);
+           ledger_hash(simulation->ledger.kept, simulation->ledger.shape.kept) + of_joints;
 }

@@ -49,7 +49,7 @@ typedef struct Simulation {
     DormantPairs dormant;
     EnergyMeter energy;
     Samples samples;
-    NamedLoad *loads; /* on each named body */
+    NamedLoad *loads; /* by named body, for this rank's NamedShare */
     Chains chains;
     bool shows_contacts; /* whether a sample or the chains need them all */
 

@@ -6,6 +6,7 @@
 #include "contact/laws/registry.h"
 #include "dynamics/drift.h"
 #include "dynamics/joints.h"
+#include "dynamics/named_states.h"
 #include "dynamics/nonconvergence.h"
 #include "dynamics/pinch.h"
 #include "dynamics/pivots.h"
@@ -38,11 +39,11 @@ static bool begin_step(Simulation *sim, Step *step, Error *error) {
     sim->matter.breaks.count = 0;
     rescale_last_impulses(&sim->domain, sim->machinery.joints, step,
                           last_span(sim->scene, sim->ledger.clock));
-    machinery_begin_step(&sim->machinery, step);
+    begin_named_bodies(&sim->machinery, &sim->domain, step);
     energy_charge(&sim->energy, NULL, &sim->domain, step);
     if (fluid_is_given(&sim->scene->fluid))
         immerse_bodies(&sim->matter.baths, &sim->pushes, &sim->domain, step);
-    step->is_left_alone = wake_by_controls(&sim->sleeping, &sim->domain, &sim->machinery, &sim->pushes,
+    step->is_left_alone = wake_by_controls(&sim->sleeping, &sim->domain, &sim->pushes,
                                            ledger_events_fired(&sim->ledger, sim->scene, step->number), step);
     drive_cell(&sim->domain, step);
     if (!push_servos(&sim->domain, sim->machinery.named, step, error))
@@ -112,7 +113,7 @@ static void move_on(Simulation *sim, Audit *audit, const Step *step, Error *erro
     end_drags(&sim->pushes, &sim->domain, step->span);
     audit_motion(audit, &view);
     advance_cell(&sim->domain, cell_rates, step);
-    close_joints(&sim->machinery, &sim->domain, &sim->joints, step);
+    close_joints(&sim->machinery, &sim->domain, &sim->joints);
     body_columns_update(sim->domain.bodies.at, sim->domain.owned_end, step->scene, step);
     samples_accumulate(&sim->ledger, &view);
     energy_book_lift(&sim->energy, &view);
@@ -153,14 +154,19 @@ static void record_progress(Simulation *sim) {
 
 /* One all-reduce serves them all, and tells whether any rank has failed in moving its bodies. */
 static bool measure_step(Simulation *sim, const Audit *audit, const Step *step, Error *error) {
-    enum { FAILED, SQUEEZING, NEWS };
+    enum { FAILED, CONFLICTS, SQUEEZING, NEWS };
     StepView view = view_of(sim, step);
+    Conflicts conflicts = take_new_conflicts(&sim->machinery, &sim->joints);
     Tally news[NEWS] = {[FAILED].largest = error->status != TALUS_OK,
+                        [CONFLICTS].largest = (double)conflicts.count,
                         [SQUEEZING].largest = fastest_squeezing(&sim->contacts, &sim->domain, step)};
     comm_tally_later(sim->comm, news, NEWS);
     WrenchTallies wrenches = tally_wrenches(&view);
     measure_state(&sim->report, sim->ledger.monitor, &sim->narrow.shaped, &view);
     record_wrenches(sim->loads, &sim->ledger, wrenches, step);
+    if (news[CONFLICTS].largest > 0)
+        warn_of_conflicts(&conflicts, sim->comm, step);
+    array_free(&conflicts);
     if (news[FAILED].largest > 0)
         return comm_agree(sim->comm, error);
     monitor_energy(sim->ledger.monitor, audit, &view, sim->report.converged);

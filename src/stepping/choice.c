@@ -45,11 +45,8 @@ static double idle_limit(const Ledger *ledger, const Step *next, double passing)
 
 /* In a crowd of grains, the passing changes little from step to step. */
 static bool may_keep_passing(const Step *next, const StepReport *last, double before, double bound) {
-    bool all_fixed = true;
-    for (size_t i = 0; i < next->scene->bodies.count; i++)
-        all_fixed &= next->scene->bodies.at[i].fixed;
-    return all_fixed && last->contacts >= CROWD && next->number % STEPS_BETWEEN_LOOKS != 0 &&
-           before < UNLOOKED_EXCESS * bound;
+    return !next->controls->roster.has_free_bodies && last->contacts >= CROWD &&
+           next->number % STEPS_BETWEEN_LOOKS != 0 && before < UNLOOKED_EXCESS * bound;
 }
 
 static bool check_length(double length, const Step *next, Error *error) {
@@ -72,9 +69,10 @@ bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double 
         follow_effort(clock, last, &next->controls->solver);
     Step trial = *next;
     trial.length = lesser(next->number > 0 ? MOST_GROWTH * before : INFINITY, most);
-    double fall = limit_by_forces(&trial, comm_max(search->domain->comm, pushed));
-    trial.length = lesser(lesser(fall, limit_by_periods(&trial, fall)), trial.length);
-    trial.length = lesser(limit_by_drives(&trial, ledger), trial.length);
+    NamedShare share = named_share(next->scene, search->domain->comm);
+    double fall = limit_by_forces(&trial, &share, pushed);
+    trial.length = lesser(lesser(fall, limit_by_periods(&trial, &share, fall)), trial.length);
+    trial.length = lesser(limit_by_drives(&trial, &share, ledger), trial.length);
     SpeedLimits speeds = limits_by_speeds(search, &trial);
     if (isinf(fall) && isinf(most))
         trial.length = lesser(

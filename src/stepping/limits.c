@@ -62,6 +62,14 @@ typedef struct Axis {
     bool turns;
 } Axis;
 
+static size_t first_axis(const NamedShare *share) {
+    return 2 * (size_t)share->joints.first;
+}
+
+static size_t end_axis(const NamedShare *share) {
+    return 2 * (size_t)share->joints.end;
+}
+
 static Axis axis_at(const Step *step, size_t index) {
     const JointEntry *joint = &step->scene->joints.at[index / 2];
     const JointControls *controls = &step->controls->joints[index / 2];
@@ -94,11 +102,11 @@ static double pace_of_grains(const Step *step, double gravity) {
 }
 
 /* The greatest acceleration, in radii or radians. */
-static double greatest_pace(const Step *step) {
+static double greatest_pace(const Step *step, const NamedShare *share) {
     const Scene *scene = step->scene;
     double gravity = vec3_length(step->controls->gravity),
            pace = scene->particles.count > 0 ? pace_of_grains(step, gravity) : 0;
-    for (int32_t i = 0; (size_t)i < scene->bodies.count; i++) {
+    for (int32_t i = share->bodies.first; i < share->bodies.end; i++) {
         const BodyControls *body = &step->controls->bodies[i];
         if (!moves_freely(step, i))
             continue;
@@ -107,7 +115,7 @@ static double greatest_pace(const Step *step) {
                        pace);
         pace = greater(peak(body->torque, 3, step) * mobility_of(step, i, true), pace);
     }
-    for (size_t i = 0; i < 2 * scene->joints.count; i++) {
+    for (size_t i = first_axis(share); i < end_axis(share); i++) {
         Axis axis = axis_at(step, i);
         if (axis.freedom)
             pace = greater(peak(axis.freedom->motor.force, 1, step) * axis_mobility(step, axis) /
@@ -117,11 +125,11 @@ static double greatest_pace(const Step *step) {
     return pace;
 }
 
-static double greatest_stress(const Step *step) {
+static double greatest_stress(const Step *step, const NamedShare *share) {
     double stress = 0;
     for (int k = 0; k < CELL_FREEDOMS; k++)
         stress = greater(peak(step->controls->cell.stress[k], 1, step), stress);
-    for (size_t i = 0; i < step->scene->bodies.count; i++)
+    for (int32_t i = share->bodies.first; i < share->bodies.end; i++)
         if (!step->controls->types[i].removed)
             stress = greater(peak(step->controls->bodies[i].stress, 1, step), stress);
     return stress;
@@ -140,11 +148,14 @@ double limit_by_bridges(const Scene *scene, const Controls *controls) {
     return FALL_SHARE / sqrt(pace);
 }
 
-double limit_by_forces(const Step *step, double pushed) {
+double limit_by_forces(const Step *step, const NamedShare *share, double pushed) {
+    enum { PACE, PUSHED, STRESS, EXTREMES };
     const Scene *scene = step->scene;
+    double most[EXTREMES] = {greatest_pace(step, share), pushed, greatest_stress(step, share)};
+    comm_max_each(share->comm, most, EXTREMES);
     return lesser(
-        lesser(FALL_SHARE / sqrt(greatest_pace(step) + pushed), limit_by_bridges(scene, step->controls)),
-        PRESS_SHARE * scene->grain_radius * sqrt(scene_least_density(scene) / greatest_stress(step)));
+        lesser(FALL_SHARE / sqrt(most[PACE] + most[PUSHED]), limit_by_bridges(scene, step->controls)),
+        PRESS_SHARE * scene->grain_radius * sqrt(scene->least_density / most[STRESS]));
 }
 
 static double faster(double frequency, const Signal *signals, size_t count) {
@@ -153,12 +164,12 @@ static double faster(double frequency, const Signal *signals, size_t count) {
     return frequency;
 }
 
-double limit_by_periods(const Step *step, double fall) {
+double limit_by_periods(const Step *step, const NamedShare *share, double fall) {
     const Controls *controls = step->controls;
     double frequency = faster(0, step->scene->fluid.velocity, 3);
     for (int k = 0; k < CELL_FREEDOMS; k++)
         frequency = faster(faster(frequency, controls->cell.stress[k], 1), controls->cell.strain_rate[k], 1);
-    for (size_t i = 0; i < step->scene->bodies.count; i++) {
+    for (int32_t i = share->bodies.first; i < share->bodies.end; i++) {
         const BodyControls *body = &controls->bodies[i];
         const Signal *vectors[] = {body->force,         body->torque,         body->drive.linear,
                                    body->drive.angular, body->surface.linear, body->surface.angular};
@@ -166,7 +177,7 @@ double limit_by_periods(const Step *step, double fall) {
             frequency = faster(faster(frequency, vectors[k], 3), body->stress, 1);
         frequency = faster(frequency, body->surface.speed, 1);
     }
-    for (size_t i = 0; i < 2 * step->scene->joints.count; i++) {
+    for (size_t i = first_axis(share); i < end_axis(share); i++) {
         Axis axis = axis_at(step, i);
         if (!axis.freedom)
             continue;
@@ -176,7 +187,7 @@ double limit_by_periods(const Step *step, double fall) {
         if (isinf(fall) || own * STEPS_IN_PERIOD * fall < STIFFEST_SPRING)
             frequency = greater(own, frequency);
     }
-    return 1 / (STEPS_IN_PERIOD * frequency);
+    return 1 / (STEPS_IN_PERIOD * named_share_max(share, frequency));
 }
 
 /* A motor's speed is not in the bodies' velocities until it has acted. */
@@ -203,7 +214,7 @@ static double limit_by_pour(const Step *step, const Ledger *ledger, size_t index
     return runs ? greater(POUR_SHARE * particle_capacity(entry), 1) / entry->rate : INFINITY;
 }
 
-double limit_by_drives(const Step *step, const Ledger *ledger) {
+double limit_by_drives(const Step *step, const NamedShare *share, const Ledger *ledger) {
     const Scene *scene = step->scene;
     /* A flow's speed is not in the grains' velocities until it has acted. */
     const Fluid *fluid = &scene->fluid;
@@ -212,17 +223,17 @@ double limit_by_drives(const Step *step, const Ledger *ledger) {
                                       : swing(fluid->velocity, 3, step));
     for (int k = 0; k < CELL_FREEDOMS; k++)
         limit = lesser(LONGEST_STRAIN / peak(step->controls->cell.strain_rate[k], 1, step), limit);
-    for (size_t i = 0; i < scene->bodies.count; i++) {
+    for (int32_t i = share->bodies.first; i < share->bodies.end; i++) {
         Drive drive = step->controls->bodies[i].drive;
         if (!step->controls->types[i].removed)
             limit = lesser(lesser(LONGEST_SWERVE * scene->grain_radius / swing(drive.linear, 3, step),
                                   LONGEST_TURN / peak(drive.angular, 3, step)),
                            limit);
     }
-    for (size_t i = 0; i < 2 * scene->joints.count; i++)
+    for (size_t i = first_axis(share); i < end_axis(share); i++)
         if (axis_at(step, i).freedom)
             limit = lesser(limit_by_motor(step, axis_at(step, i)), limit);
     for (size_t i = 0; i < scene->particles.count; i++)
         limit = lesser(limit_by_pour(step, ledger, i), limit);
-    return limit;
+    return -named_share_max(share, -limit);
 }

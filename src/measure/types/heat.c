@@ -17,10 +17,12 @@ static bool check(const SceneIo *io, const Node *node, const void *settings) {
 
 enum { TEMPERATURE, HEAT, FLOW, SUPPLIED };
 
+static double flow_of(const void *given, const StepView *view) {
+    return view->step->controls->uses.heat ? view->heat_flows[measure_index(view->step->scene, given)] : 0;
+}
+
 static void accumulate(const void *given, const StepView *view, double totals[MEASURE_TOTALS]) {
-    int64_t body = measure_body(view->step->scene, ((const HeatSettings *)given)->body);
-    if (body >= 0 && view->step->controls->uses.heat)
-        totals[0] += view->heat_flows[body] * view->step->length;
+    totals[0] += flow_of(given, view) * view->step->length;
 }
 
 static void sample(const void *given, const StepView *view, double *values) {
@@ -42,7 +44,7 @@ static void sample(const void *given, const StepView *view, double *values) {
     values[TEMPERATURE] = named >= 0          ? tally_sum(&sums[OWN])
                           : values[HEAT] != 0 ? values[HEAT] / tally_sum(&sums[CAPACITY])
                                               : 0;
-    values[FLOW] = named >= 0 && controls->uses.heat ? view->heat_flows[named] : 0;
+    values[FLOW] = flow_of(given, view);
     values[SUPPLIED] = measure_totals(given, view)[0];
 }
 
@@ -56,3 +58,9 @@ const MeasureType heat_measure = {
     .accumulate = accumulate,
     .sample = sample,
 };
+
+int64_t measure_heated_body(const Scene *scene, const MeasureEntry *measure) {
+    return measure_type_of(measure) == &heat_measure
+               ? measure_body(scene, ((const HeatSettings *)measure->settings)->body)
+               : -1;
+}
