@@ -7,7 +7,7 @@ static inline bool scene_read(Scene *scene, Communicator *comm, const char *path
                               Error *error) {
     *scene = scene_default(path);
     Arena arena = {0};
-    Node *root = scene_document_read(&arena, comm, path, error);
+    Node *root = scene_document_read(&arena, &arena, comm, path, error);
     bool read = root;
     for (size_t i = 0; read && i < overrides.count; i++)
         read = document_set(&arena, root, overrides.at[i], error);

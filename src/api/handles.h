@@ -13,7 +13,11 @@ struct TalusScene {
     const GivenParticles *given;
     int users; /* the program, and each simulation, whose scene points into the arena */
     Arena arena;
+    Arena parsed; /* the nodes of a text, which only the program needs */
 };
+
+/* Collective. For one of its users. */
+void scene_handle_release(TalusScene *scene);
 
 /* Collective. Interprets the document, once the ranks are known to have the same. Free `scene` whether or not
    this succeeds. */

@@ -42,7 +42,8 @@ TalusStatus talus_scene_load(const TalusRuntime *runtime, MPI_Comm comm, const c
     Call call = call_begin(__func__);
     TalusScene *loaded = open_handle(&call, runtime, comm, path);
     if (loaded && call_check_same_path(&call, &loaded->comm, path, "the scene's path"))
-        loaded->root = scene_document_read(&loaded->arena, &loaded->comm, loaded->path, &call.error);
+        loaded->root =
+            scene_document_read(&loaded->parsed, &loaded->arena, &loaded->comm, loaded->path, &call.error);
     *scene = loaded && loaded->root ? loaded : NULL;
     if (!*scene)
         talus_scene_free(loaded);
@@ -54,8 +55,8 @@ TalusStatus talus_scene_parse(const TalusRuntime *runtime, MPI_Comm comm, const 
     Call call = call_begin(__func__);
     TalusScene *parsed = open_handle(&call, runtime, comm, "the program's scene");
     if (parsed) {
-        parsed->root =
-            document_parse(&parsed->arena, text, strlen(text), (Place){parsed->path, 1}, &call.error);
+        parsed->root = document_parse_apart(&parsed->parsed, &parsed->arena, text, strlen(text),
+                                            (Place){parsed->path, 1}, &call.error);
         comm_agree(&parsed->comm, &call.error);
     }
     *scene = call.error.status == TALUS_OK ? parsed : NULL;
@@ -77,12 +78,20 @@ TalusStatus talus_scene_give_particles(TalusScene *scene, const char *entry, con
     return call_end(&call, error);
 }
 
-void talus_scene_free(TalusScene *scene) {
-    if (!scene || --scene->users > 0)
+void scene_handle_release(TalusScene *scene) {
+    if (--scene->users > 0)
         return;
     comm_close(&scene->comm);
     arena_free(&scene->arena);
     free(scene);
+}
+
+void talus_scene_free(TalusScene *scene) {
+    if (!scene)
+        return;
+    arena_free(&scene->parsed);
+    memory_give_back();
+    scene_handle_release(scene);
 }
 
 TalusStatus talus_scene_set(TalusScene *scene, const char *assignment, TalusError *error) {

@@ -36,7 +36,7 @@ static void free_handle(TalusSimulation *handle) {
     scene_free(&handle->scene);
     input_copies_free(&handle->copies);
     comm_close(&handle->comm);
-    talus_scene_free(handle->source);
+    scene_handle_release(handle->source);
     arena_free(&handle->arena);
     free_all(handle->motor_orders.at, handle->bodies.at, handle->contacts.at, handle);
 }
@@ -63,7 +63,7 @@ TalusStatus talus_simulation_create(TalusScene *scene, const TalusSimulationDef 
     scene->users++;
     comm_open(&handle->comm, scene->comm.mpi);
     *simulation = open_run(&call, handle, def) ? handle : NULL;
-
+    handle->scene.root = NULL;
     if (*simulation)
         timers_close(&handle->run.simulation.timers);
     else

@@ -11,12 +11,14 @@ static double seconds_since(struct timespec then) {
     return (double)(now.tv_sec - then.tv_sec) + 1e-9 * (double)(now.tv_nsec - then.tv_nsec);
 }
 
+/* It frees the scene as soon as it can, since that may be large. */
 static void run(TalusScene *scene, TalusSimulationDef def, struct timespec start, TalusError *error) {
     def.prints_progress = true;
     def.stop_flag = &stop_requested;
     def.wall_seconds_spent = seconds_since(start);
     TalusSimulation *simulation = NULL;
     TalusStatus status = talus_simulation_create(scene, &def, &simulation, error);
+    talus_scene_free(scene);
     while (status == TALUS_OK && talus_simulation_progress(simulation).state == TALUS_RUN_RUNNING)
         status = talus_simulation_step(simulation, error);
     talus_simulation_close(simulation, status == TALUS_OK ? error : NULL);
@@ -28,9 +30,11 @@ static void work_on_scene(const TalusRuntime *runtime, const Arguments *argument
     TalusStatus status = talus_scene_load(runtime, MPI_COMM_WORLD, arguments->operand, &scene, error);
     for (size_t i = 0; status == TALUS_OK && i < arguments->settings.count; i++)
         status = talus_scene_set(scene, arguments->settings.at[i], error);
-    if (status == TALUS_OK && arguments->command == COMMAND_RUN)
+    if (status == TALUS_OK && arguments->command == COMMAND_RUN) {
         run(scene, arguments->run, start, error);
-    else if (status == TALUS_OK)
+        return;
+    }
+    if (status == TALUS_OK)
         talus_scene_check(scene, error);
     talus_scene_free(scene);
 }

@@ -21,12 +21,16 @@ Node *node_of_name(Arena *arena, const char *name) {
 }
 
 Node *node_of_number(Arena *arena, double number) {
+    /* Most numbers of a resolved scene are these defaults. */
+    if (number == 1 || (number == 0 && !signbit(number)))
+        return node_of_word(arena, number == 1 ? "1" : "0");
     NumberText shortest = text_of_number(number);
     /* YAML 1.1 takes 1e-05 for a word, and 1.0e-05 for a number. */
     int mantissa = (int)strcspn(shortest.text, "e");
     bool needs_point = shortest.text[mantissa] && !strchr(shortest.text, '.');
-    return node_of_word(arena, text_format(arena, "%.*s%s%s", mantissa, shortest.text,
-                                           needs_point ? ".0" : "", shortest.text + mantissa));
+    return node_of_word(
+        arena, needs_point ? text_format(arena, "%.*s.0%s", mantissa, shortest.text, shortest.text + mantissa)
+                           : arena_copy(arena, shortest.text, strlen(shortest.text) + 1, 1));
 }
 
 Node *node_of_numbers(Arena *arena, const double *numbers, size_t count) {
@@ -59,12 +63,24 @@ void node_unsettle(Node *node) {
         node_unsettle(child);
 }
 
-Node *node_copy(Arena *arena, const Node *node) {
-    Node *copy = node_new(arena, node->kind);
+static size_t count_nodes(const Node *node) {
+    size_t count = 1;
+    for (const Node *child = node->first; child; child = child->next)
+        count += count_nodes(child);
+    return count;
+}
+
+static Node *copy_into(Node **room, const Node *node) {
+    Node *copy = (*room)++;
     *copy = (Node){node->kind, node->place, node->text, node->key, node->key_place, .quoted = node->quoted};
     for (const Node *child = node->first; child; child = child->next)
-        node_append(copy, child->key, node_copy(arena, child));
+        node_append(copy, child->key, copy_into(room, child));
     return copy;
+}
+
+Node *node_copy(Arena *arena, const Node *node) {
+    Node *room = arena_zeroed(arena, count_nodes(node), sizeof(Node));
+    return copy_into(&room, node);
 }
 
 void node_remove(Node *parent, const Node *child) {

@@ -66,6 +66,10 @@ const char *node_label(const Node *parent, const Node *child);
 /* Null on error. A `source` with line 0 has no lines to cite. */
 Node *document_parse(Arena *arena, const char *text, size_t length, Place source, Error *error);
 
+/* The same, with the words in an arena of their own, so that they can outlast the tree. */
+Node *document_parse_apart(Arena *nodes, Arena *words, const char *text, size_t length, Place source,
+                           Error *error);
+
 /* Applies one KEY=VALUE of the command line. */
 bool document_set(Arena *arena, Node *root, const char *assignment, Error *error);
 

@@ -155,8 +155,27 @@ static bool check_limits(const char *text, size_t length, Place source, Error *e
     return found.status == TALUS_OK;
 }
 
-typedef struct Loader {
+/* Hands out small pieces of larger blocks, as a scene may have millions of values. */
+typedef struct Slabs {
     Arena *arena;
+    char *next;
+    size_t left, total;
+} Slabs;
+
+static void *slabs_take(Slabs *slabs, size_t bytes) {
+    enum { LARGEST_SLAB = 1 << 20 };
+    if (bytes > slabs->left) {
+        slabs->left = bytes + (slabs->total < LARGEST_SLAB ? slabs->total : LARGEST_SLAB);
+        slabs->total += slabs->left;
+        slabs->next = arena_zeroed(slabs->arena, slabs->left, 1);
+    }
+    slabs->left -= bytes;
+    slabs->next += bytes;
+    return slabs->next - bytes;
+}
+
+typedef struct Loader {
+    Slabs nodes, words;
     Place source;
     Error *error;
     yaml_document_t document;
@@ -189,20 +208,24 @@ static bool merge_into(Loader *loader, Node *map, Node *others) {
     return true;
 }
 
+static const char *word_of(Loader *loader, const yaml_node_t *scalar) {
+    size_t bytes = scalar->data.scalar.length + 1;
+    return memcpy(slabs_take(&loader->words, bytes), scalar->data.scalar.value, bytes);
+}
+
 static bool convert_pair(Loader *loader, Node *map, const yaml_node_pair_t *pair) {
-    const Node *key = convert(loader, pair->key, NULL);
-    if (!key)
-        return false;
-    if (key->kind != NODE_SCALAR)
-        return refuse(loader->error, key->place, "a key must be a word, not a list or a map");
-    const Node *earlier = node_child(map, key->text);
-    if (earlier)
-        return refuse(loader->error, key->place, "the key '%s' is repeated; give it once", key->text);
-    Node *value = convert(loader, pair->value, key->text);
+    const yaml_node_t *from = yaml_document_get_node(&loader->document, pair->key);
+    Place place = document_place(loader->source, from->start_mark.line);
+    if (from->type != YAML_SCALAR_NODE)
+        return refuse(loader->error, place, "a key must be a word, not a list or a map");
+    const char *key = word_of(loader, from);
+    if (node_child(map, key))
+        return refuse(loader->error, place, "the key '%s' is repeated; give it once", key);
+    Node *value = convert(loader, pair->value, key);
     if (!value)
         return false;
-    value->key_place = key->place;
-    node_append(map, key->text, value);
+    value->key_place = place;
+    node_append(map, key, value);
     return true;
 }
 
@@ -233,14 +256,15 @@ static bool convert_list(Loader *loader, const yaml_node_t *from, Node *list) {
 
 static Node *convert(Loader *loader, int index, const char *key) {
     const yaml_node_t *from = yaml_document_get_node(&loader->document, index);
-    Node *node = node_new(loader->arena, from->type == YAML_SCALAR_NODE     ? NODE_SCALAR
-                                         : from->type == YAML_SEQUENCE_NODE ? NODE_LIST
-                                                                            : NODE_MAP);
+    Node *node = slabs_take(&loader->nodes, sizeof(Node));
+    node->kind = from->type == YAML_SCALAR_NODE     ? NODE_SCALAR
+                 : from->type == YAML_SEQUENCE_NODE ? NODE_LIST
+                                                    : NODE_MAP;
     node->key = key;
     node->place = node->key_place = document_place(loader->source, from->start_mark.line);
     if (node->kind != NODE_SCALAR)
         return (node->kind == NODE_MAP ? convert_map : convert_list)(loader, from, node) ? node : NULL;
-    node->text = arena_copy(loader->arena, from->data.scalar.value, from->data.scalar.length + 1, 1);
+    node->text = word_of(loader, from);
     return node;
 }
 
@@ -270,10 +294,11 @@ static bool check_no_second_document(Loader *loader, yaml_parser_t *parser, cons
     return alone;
 }
 
-Node *document_parse(Arena *arena, const char *text, size_t length, Place source, Error *error) {
+Node *document_parse_apart(Arena *nodes, Arena *words, const char *text, size_t length, Place source,
+                           Error *error) {
     if (!check_limits(text, length, source, error))
         return NULL;
-    Loader loader = {.arena = arena, .source = source, .error = error};
+    Loader loader = {.nodes.arena = nodes, .words.arena = words, .source = source, .error = error};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
@@ -291,48 +316,65 @@ Node *document_parse(Arena *arena, const char *text, size_t length, Place source
     return root;
 }
 
-static int add_scalar(yaml_document_t *document, const char *text, bool quoted) {
-    int id = yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1,
-                                      quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
-    /* YAML cannot hold a path that is not UTF-8. A run can still resume, as it knows files by their hash. */
-    return id ? id : add_scalar(document, "(not UTF-8)", true);
+Node *document_parse(Arena *arena, const char *text, size_t length, Place source, Error *error) {
+    return document_parse_apart(arena, arena, text, length, source, error);
 }
 
-static int add_node(yaml_document_t *document, const Node *node) {
-    if (node->kind == NODE_SCALAR)
-        return add_scalar(document, node->text, node->quoted);
-    bool flat = true;
+static void emit_scalar(yaml_emitter_t *emitter, const char *text, bool quoted) {
+    yaml_event_t event;
+    /* YAML cannot hold a path that is not UTF-8. A run can still resume, as it knows files by their hash. */
+    if (yaml_scalar_event_initialize(&event, NULL, NULL, (const yaml_char_t *)text, -1, 1, 1,
+                                     quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE))
+        yaml_emitter_emit(emitter, &event);
+    else
+        emit_scalar(emitter, "(not UTF-8)", true);
+}
+
+static void emit_node(yaml_emitter_t *emitter, const Node *node) {
+    if (node->kind == NODE_SCALAR) {
+        emit_scalar(emitter, node->text, node->quoted);
+        return;
+    }
+    bool flat = true, is_list = node->kind == NODE_LIST;
     for (const Node *child = node->first; child; child = child->next)
         flat &= child->kind == NODE_SCALAR;
-    int id = node->kind == NODE_LIST
-                 ? yaml_document_add_sequence(document, NULL,
-                                              flat ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE)
-                 : yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    yaml_event_t event;
+    if (is_list)
+        yaml_sequence_start_event_initialize(&event, NULL, NULL, 1,
+                                             flat ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE);
+    else
+        yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, YAML_BLOCK_MAPPING_STYLE);
+    yaml_emitter_emit(emitter, &event);
     for (const Node *child = node->first; child; child = child->next) {
-        int value = add_node(document, child);
-        if (node->kind == NODE_LIST)
-            yaml_document_append_sequence_item(document, id, value);
-        else
-            yaml_document_append_mapping_pair(
-                document, id, add_scalar(document, child->key, !isalpha((unsigned char)*child->key)), value);
+        if (!is_list)
+            emit_scalar(emitter, child->key, !isalpha((unsigned char)*child->key));
+        emit_node(emitter, child);
     }
-    return id;
+    (is_list ? yaml_sequence_end_event_initialize : yaml_mapping_end_event_initialize)(&event);
+    yaml_emitter_emit(emitter, &event);
+}
+
+static void emit_document(yaml_emitter_t *emitter, const Node *root) {
+    yaml_event_t event;
+    yaml_emitter_open(emitter);
+    yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 1);
+    yaml_emitter_emit(emitter, &event);
+    emit_node(emitter, root);
+    yaml_document_end_event_initialize(&event, 1);
+    yaml_emitter_emit(emitter, &event);
+    yaml_emitter_close(emitter);
 }
 
 const char *document_text(Arena *arena, const Node *root) {
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
-    yaml_document_t document;
-    yaml_document_initialize(&document, NULL, NULL, NULL, 1, 1);
-    add_node(&document, root);
     yaml_emitter_t emitter;
     yaml_emitter_initialize(&emitter);
     yaml_emitter_set_output_file(&emitter, stream);
     yaml_emitter_set_unicode(&emitter, 1);
     yaml_emitter_set_width(&emitter, -1);
-    yaml_emitter_dump(&emitter, &document);
-    yaml_emitter_close(&emitter);
+    emit_document(&emitter, root);
     yaml_emitter_delete(&emitter);
     fclose(stream);
     *array_push(arena) = text;

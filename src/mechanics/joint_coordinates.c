@@ -5,6 +5,11 @@
 JointFrames joint_frames(const JointEntry *joint, const Pose poses[2]) {
     JointFrames frames;
     for (int side = 0; side < 2; side++) {
+        if (joint->body[side] == WORLD) {
+            frames.arm[side] = joint->anchor[side];
+            frames.axes[side] = joint->frame[side];
+            continue;
+        }
         Mat3 rotation = mat3_of_quat(poses[side].orientation);
         frames.arm[side] = mat3_times(&rotation, joint->anchor[side]);
         frames.axes[side] = mat3_product(rotation, joint->frame[side]);

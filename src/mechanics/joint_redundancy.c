@@ -15,13 +15,15 @@ static void write_plain_matrix(Machinery *machinery, const Mechanism *mechanism,
         machinery->weights[mechanism->bodies.at[i]] = 1;
     for (size_t i = 0; i < mechanism->shape.rows; i++) {
         JointRow *row = &machinery->trial_rows.at[i];
-        *row = rows[i];
+        row->compliance = rows[i].compliance;
         for (int side = 0; side < 2; side++) {
+            row->entry[side] = rows[i].entry[side];
             if (row->entry[side] == WORLD)
                 continue;
             Vec3 turns = vec3_scale(1 / scene->bodies.at[row->entry[side]].span,
                                     free_axes(machinery->controls->types[row->entry[side]].locked >> 3));
-            row->lever[side].angular = vec3_times(turns, row->side[side].angular);
+            row->lever[side] =
+                (Twist){rows[i].lever[side].linear, vec3_times(turns, rows[i].side[side].angular)};
         }
     }
     mechanism_matrix(mechanism, machinery->trial_rows.at, machinery->weights, machinery->matrix.at);

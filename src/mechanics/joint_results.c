@@ -31,16 +31,18 @@ static void record_joint(Machinery *machinery, const JointRow *rows, const Motio
     machinery_poses(machinery, joint, poses);
     JointFrames now = joint_frames(joint, poses);
     for (int side = 0; side < 2; side++) {
-        velocities[side] =
-            joint->body[side] == WORLD ? (Twist){0} : motions[machinery->named[joint->body[side]].index].next;
+        velocities[side] = (Twist){0};
+        if (joint->body[side] == WORLD)
+            continue;
+        velocities[side] = motions[machinery->named[joint->body[side]].index].next;
         poses[side] = pose_advanced(poses[side], velocities[side], step);
     }
     JointFrames ahead = joint_frames(joint, poses);
     record_reaction(state, rows, controls->row_count, now.arm[0], machinery->step.span);
 
     Coordinate coordinate = joint_main_coordinate(joint->type);
-    double value = joint_measure(&now, coordinate, state->angle).value;
     Measure turn = joint_measure(&now, TURN, state->angle);
+    double value = coordinate == TURN ? turn.value : joint_measure(&now, coordinate, state->angle).value;
     state->angle = turn.value + step * measure_rate(&turn, velocities);
     state->speed = (joint_measure(&ahead, coordinate, state->angle).value - value) / step;
     state->error = 0;
@@ -82,10 +84,23 @@ static double measure_openings(Machinery *machinery, const JointRow *solved, siz
                             : row_is_rigid(&solved[i]);
         machinery->included.at[i] = included;
         machinery->vector.at[i] = included ? -room : 0;
-        machinery->trial_rows.at[i] = machinery_row(machinery, solved[i].joint, plan, &measure);
+        row_set_directions(&machinery->trial_rows.at[i], row_scale(joint, plan), &measure);
         widest = greater(widest, fabs(machinery->vector.at[i]) / joint->size);
     }
     return widest;
+}
+
+/* Only a pass that moves the bodies needs these. */
+static void set_trial_levers(Machinery *machinery, const Mechanism *mechanism) {
+    JointRow *row = machinery->trial_rows.at;
+    for (size_t i = 0; i < mechanism->joints.count; i++) {
+        const JointEntry *joint = &machinery->scene->joints.at[mechanism->joints.at[i]];
+        JointSides sides = machinery_sides(machinery, joint);
+        for (int k = 0; k < joint_controls(machinery, joint)->row_count; k++, row++) {
+            row_set_levers(row, &sides);
+            row->compliance = 0;
+        }
+    }
 }
 
 /* Each body's move is gathered in its `before`, which this step no longer needs. */
@@ -122,6 +137,7 @@ void mechanism_close_joints(Machinery *machinery, const Mechanism *mechanism, co
             widest = greater(widest, measure_openings(machinery, rows, i));
         if (widest <= CLOSED || pass == MOST_PASSES)
             return;
+        set_trial_levers(machinery, mechanism);
         machinery_factor(machinery, mechanism, machinery->trial_rows.at);
         skyline_solve(mechanism->shape, machinery->factor.at, machinery->vector.at);
         move_bodies(machinery, mechanism);

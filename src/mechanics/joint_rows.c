@@ -127,6 +127,7 @@ static void aim_sway(JointRow *row, const Machinery *machinery, double length) {
 
 typedef struct Ends {
     Twist before[2], now[2], driven[2];
+    JointSides sides;
     JointFrames frames, ahead; /* now, and after another step like the last */
     double turning;            /* the square of the faster body's turn in that step */
 } Ends;
@@ -137,15 +138,19 @@ static Twist driven_part(Twist velocity, unsigned locked) {
 }
 
 static Ends ends_of(const Machinery *machinery, const JointEntry *joint) {
-    Ends ends = {0};
+    Ends ends;
     Pose poses[2];
     double step = machinery->step.length;
     machinery_poses(machinery, joint, poses);
+    ends.sides = machinery_sides(machinery, joint);
     ends.frames = joint_frames(joint, poses);
+    ends.turning = 0;
     for (int side = 0; side < 2; side++) {
         int32_t entry = joint->body[side];
-        if (entry == WORLD)
+        if (entry == WORLD) {
+            ends.before[side] = ends.now[side] = ends.driven[side] = (Twist){0};
             continue;
+        }
         ends.before[side] = machinery->named[entry].before;
         ends.now[side] = machinery_body(machinery, entry)->velocity;
         ends.driven[side] = driven_part(ends.now[side], machinery->controls->types[entry].locked);
@@ -169,36 +174,39 @@ static Course course_of(const Machinery *machinery, const JointEntry *joint, Row
                     rate,  plan.coordinate == SWING ? 0 : bend / fade};
 }
 
-static JointRow write_row(const Machinery *machinery, int32_t number, int index, const Ends *ends,
-                          double braking) {
+static void write_row(JointRow *row, const Machinery *machinery, int32_t number, int index, const Ends *ends,
+                      double braking) {
     const JointEntry *joint = &machinery->scene->joints.at[number];
     RowPlan plan = joint_controls(machinery, joint)->rows[index];
     Measure measure = joint_measure(&ends->frames, plan.coordinate, machinery->joints[number].angle);
     Course course = course_of(machinery, joint, plan, ends, &measure);
-    JointRow row = machinery_row(machinery, number, plan, &measure);
     double scale = row_scale(joint, plan);
-    row.free_rate = scale * measure_rate(&measure, ends->now);
-    row.demand = -scale * measure_rate(&measure, ends->driven);
-    row.impulse = machinery->joints[number].impulses[index];
+    row->joint = number;
+    row->role = plan.role;
+    row_set_directions(row, scale, &measure);
+    row_set_levers(row, &ends->sides);
+    row->wanted = row->low = row->high = row->compliance = 0;
+    row->free_rate = scale * measure_rate(&measure, ends->now);
+    row->demand = -scale * measure_rate(&measure, ends->driven);
+    row->impulse = machinery->joints[number].impulses[index];
     if (joint_controls(machinery, joint)->removed)
-        return row;
+        return;
     if (plan.role == ROW_LOCK && joint->compliance[coordinate_is_angle(plan.coordinate)] > 0) {
-        aim_soft_lock(&row, machinery, &course);
+        aim_soft_lock(row, machinery, &course);
     } else if (plan.role == ROW_MOTOR) {
-        aim_motor(&row, &course, braking);
+        aim_motor(row, &course, braking);
     } else if (plan.role == ROW_SPRING) {
-        aim_spring(&row, machinery, &course);
+        aim_spring(row, machinery, &course);
     } else if (plan.role == ROW_SWAY) {
-        aim_sway(&row, machinery, vec3_length(ends->frames.apart));
+        aim_sway(row, machinery, vec3_length(ends->frames.apart));
     } else {
-        row.low = plan.role == ROW_LOCK ? -INFINITY : 0;
-        row.high = INFINITY;
-        row.wanted =
+        row->low = plan.role == ROW_LOCK ? -INFINITY : 0;
+        row->high = INFINITY;
+        row->wanted =
             -(scale * course.bend +
               (plan.role == ROW_LOCK ? 0 : greater(row_room(machinery, joint, plan, measure.value), 0))) /
             course.step->length;
     }
-    return row;
 }
 
 /* The rate that a unit impulse on a row gives it, with the rigid rows holding. Needs their factor. */
@@ -236,7 +244,7 @@ static void plan_braking(Machinery *machinery, const Mechanism *mechanism, Joint
         Ends ends = ends_of(machinery, joint);
         double scale = row_scale(joint, plan),
                braking = motor->max_force / 2 * held_mobility(machinery, mechanism, i) / (scale * scale);
-        rows[i] = write_row(machinery, rows[i].joint, (int)(i - first), &ends, braking);
+        write_row(&rows[i], machinery, rows[i].joint, (int)(i - first), &ends, braking);
     }
 }
 
@@ -254,7 +262,7 @@ void mechanism_write_rows(Machinery *machinery, const Mechanism *mechanism, Join
         assert(row_count <= MOST_JOINT_ROWS);
         Ends ends = ends_of(machinery, joint);
         for (int index = 0; index < row_count; index++)
-            *next++ = write_row(machinery, mechanism->joints.at[i], index, &ends, INFINITY);
+            write_row(next++, machinery, mechanism->joints.at[i], index, &ends, INFINITY);
     }
     assert(next == rows + shape.rows);
     mechanism_drop_redundant(machinery, mechanism, rows);

@@ -92,19 +92,15 @@ Response machinery_response(const Machinery *machinery, int32_t entry) {
                          machinery->named[entry].least_moment);
 }
 
-JointRow machinery_row(const Machinery *machinery, int32_t joint, RowPlan plan, const Measure *measure) {
-    const JointEntry *entry = &machinery->scene->joints.at[joint];
-    JointRow row = {.joint = joint, .entry = {WORLD, WORLD}, .role = plan.role};
+JointSides machinery_sides(const Machinery *machinery, const JointEntry *joint) {
+    JointSides sides;
     for (int side = 0; side < 2; side++) {
-        int32_t body = entry->body[side];
-        row.side[side] = twist_scale(row_scale(entry, plan), measure->side[side]);
-        if (body != WORLD && !body_is_fixed(machinery_body(machinery, body))) {
-            Response response = machinery_response(machinery, body);
-            row.entry[side] = body;
-            row.lever[side] = response_lever(&response, row.side[side]);
-        }
+        int32_t body = joint->body[side];
+        bool moves = body != WORLD && !body_is_fixed(machinery_body(machinery, body));
+        sides.entry[side] = moves ? body : WORLD;
+        sides.response[side] = moves ? machinery_response(machinery, body) : (Response){0};
     }
-    return row;
+    return sides;
 }
 
 static double coupling(const JointRow *a, const JointRow *b, const double *weights) {

@@ -49,7 +49,7 @@ typedef struct Machinery {
     double *weights; /* by named entry */
     Doubles matrix, factor, vector;
     ARRAY(bool) included;
-    ARRAY(JointRow) trial_rows;
+    ARRAY(JointRow) trial_rows; /* with only what their matrix needs */
 } Machinery;
 
 void machinery_open(Machinery *machinery, const Scene *scene, const Controls *controls, Bodies *bodies);
@@ -92,8 +92,28 @@ static inline Body *machinery_body(const Machinery *machinery, int32_t entry) {
 void machinery_poses(const Machinery *machinery, const JointEntry *joint, Pose poses[2]);
 Response machinery_response(const Machinery *machinery, int32_t entry);
 
-/* A row with the measure's directions, scaled, and with no room for an impulse. */
-JointRow machinery_row(const Machinery *machinery, int32_t joint, RowPlan plan, const Measure *measure);
+/* How a joint's bodies answer its impulses. An entry is WORLD where they move nothing. */
+typedef struct JointSides {
+    int32_t entry[2];
+    Response response[2];
+} JointSides;
+
+JointSides machinery_sides(const Machinery *machinery, const JointEntry *joint);
+
+static inline void row_set_directions(JointRow *row, double scale, const Measure *measure) {
+    for (int side = 0; side < 2; side++)
+        row->side[side] = twist_scale(scale, measure->side[side]);
+}
+
+/* Once it has its directions. */
+static inline void row_set_levers(JointRow *row, const JointSides *sides) {
+    for (int side = 0; side < 2; side++) {
+        row->entry[side] = sides->entry[side];
+        row->lever[side] = sides->entry[side] == WORLD
+                               ? (Twist){0}
+                               : response_lever(&sides->response[side], row->side[side]);
+    }
+}
 
 /* The factor of `included` rows, for the bodies' true masses. */
 void machinery_factor(Machinery *machinery, const Mechanism *mechanism, const JointRow *rows);

@@ -51,6 +51,13 @@ static void plan_rows(JointControls *joint, JointType type) {
     plan_row(joint, type == JOINT_DISTANCE, ACROSS_2, ROW_SWAY);
 }
 
+/* The world's side is turned once and for all. That changes only the signs of zeros, which hashes see. */
+static void place_in_world(JointEntry *joint, int side) {
+    Mat3 rotation = mat3_of_quat(QUAT_IDENTITY);
+    joint->anchor[side] = mat3_times(&rotation, joint->anchor[side]);
+    joint->frame[side] = mat3_product(rotation, joint->frame[side]);
+}
+
 void joint_prepare(JointEntry *joint, const Pose poses[2], const Vec3 points[2]) {
     Vec3 axes[2];
     for (int side = 0; side < 2; side++) {
@@ -59,6 +66,8 @@ void joint_prepare(JointEntry *joint, const Pose poses[2], const Vec3 points[2])
         vec3_tangents(axes[side], &frame.column[0], &frame.column[1]);
         joint->anchor[side] = pose_localise(poses[side], points[side]);
         joint->frame[side] = mat3_product(mat3_transposed(mat3_of_quat(poses[side].orientation)), frame);
+        if (joint->body[side] == WORLD)
+            place_in_world(joint, side);
     }
     joint->start = joint->type == JOINT_DISTANCE    ? vec3_length(vec3_sub(points[0], points[1]))
                    : joint->type == JOINT_UNIVERSAL ? vec3_dot(axes[0], axes[1])

@@ -38,7 +38,7 @@ typedef struct TileSettings {
 typedef struct Scene {
     const char *path;        /* as the user gave it, for messages */
     const char *folder;      /* absolute, with its last slash */
-    const struct Node *root; /* the document as written, for messages */
+    const struct Node *root; /* the document as written, for messages while a run is opened */
     InputFile from;          /* the run whose state it starts with */
     Arena inherited;         /* has the words that came from its scene */
     struct Node *journal;    /* what a program has set; null for nothing */

@@ -27,8 +27,8 @@ static void match_file(const Node *node, const char *path, Match *best) {
 static const char *earlier_hash(const SceneIo *io, const char *folder, const char *path) {
     Arena arena = {0};
     Match best = {0};
-    const Node *earlier =
-        scene_document_read(&arena, io->comm, text_format(&arena, "%s/" RESOLVED_SCENE, folder), &(Error){0});
+    const Node *earlier = scene_document_read(&arena, &arena, io->comm,
+                                              text_format(&arena, "%s/" RESOLVED_SCENE, folder), &(Error){0});
     if (earlier)
         match_file(earlier, path, &best);
     const char *hash = best.hash ? text_format(io->arena, "%s", best.hash) : NULL;

@@ -24,3 +24,12 @@ const char *journal_text(Arena *arena, const Node *journal) {
     node_append(root, JOURNAL_KEY, node_copy(arena, journal));
     return document_text(arena, root);
 }
+
+Node *journal_read(Arena *arena, const char *scene_text) {
+    /* Most have none, and their tree need not be kept. */
+    if (!strstr(scene_text, JOURNAL_KEY))
+        return NULL;
+    return node_child(document_parse(arena, scene_text, strlen(scene_text),
+                                     (Place){"the checkpoint's scene", 1}, &(Error){0}),
+                      JOURNAL_KEY);
+}

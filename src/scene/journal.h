@@ -22,5 +22,8 @@ static inline const Node *journal_value(const Node *entry) {
 /* It replaces an earlier setting of the same key, so a controller does not make the list grow. */
 void journal_add(Node **journal, Arena *arena, double moment, const char *key, const Node *value);
 
+/* From the scene of a checkpoint. Null if it has none. */
+Node *journal_read(Arena *arena, const char *scene_text);
+
 /* As lines for the end of a scene; empty without a journal. */
 const char *journal_text(Arena *arena, const Node *journal);

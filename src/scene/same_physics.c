@@ -90,39 +90,44 @@ static bool compare(const SceneIo *io, Site site) {
         site.path, describe(io, site.before), describe(io, site.now));
 }
 
-static void inherit_hash(InputFile *file, const Node *earlier_entry) {
+static void inherit_hash(Scene *scene, InputFile *file, const Node *earlier_entry) {
     const Node *hash = node_child(earlier_entry, "hash");
     if (file->path.text && !file->hash && hash)
-        file->hash = hash->text;
+        file->hash = hash->text ? text_format(&scene->arena, "%s", hash->text) : NULL;
 }
 
 static void inherit_hashes(Scene *scene, const Node *earlier) {
     const Node *entry = node_item(node_child(earlier, "bodies"), 0);
     for (size_t i = 0; entry && i < scene->bodies.count; i++, entry = entry->next)
-        inherit_hash(&scene->bodies.at[i].from, entry);
+        inherit_hash(scene, &scene->bodies.at[i].from, entry);
     entry = node_item(node_child(earlier, "particles"), 0);
     for (size_t i = 0; entry && i < scene->particles.count; i++, entry = entry->next)
-        inherit_hash(&scene->particles.at[i].file, entry);
+        inherit_hash(scene, &scene->particles.at[i].file, entry);
 }
 
 void scene_keep_stopping_rule(Scene *scene, const char *earlier) {
-    const Node *before = document_parse(&scene->arena, earlier, strlen(earlier), (Place){0}, &(Error){0});
+    Arena scratch = {0};
+    const Node *before = document_parse(&scratch, earlier, strlen(earlier), (Place){0}, &(Error){0});
     if (!node_child(node_child(before, "solver"), "load_tolerance") &&
         !node_child(node_child(scene->root, "solver"), "load_tolerance"))
         scene->initial.solver.load_tolerance = 0;
     if (!node_child(node_child(before, "solver"), "sleep") &&
         !node_child(node_child(scene->root, "solver"), "sleep"))
         scene->initial.solver.sleep = false;
+    arena_free(&scratch);
 }
 
 bool scene_check_same_physics(Scene *scene, const char *earlier, Error *error) {
     Place source = {"the checkpoint's scene", 1};
-    const Node *before = document_parse(&scene->arena, earlier, strlen(earlier), source, error);
-    if (!before)
-        return false;
-    inherit_hashes(scene, before);
-    const char *text = scene_resolved_text(scene);
-    const Node *now = document_parse(&scene->arena, text, strlen(text), source, error);
-    return now &&
-           compare(&(SceneIo){.arena = &scene->arena, .error = error}, (Site){"", before, now, scene->root});
+    Arena scratch = {0};
+    const Node *before = document_parse(&scratch, earlier, strlen(earlier), source, error), *now = NULL;
+    if (before) {
+        inherit_hashes(scene, before);
+        const char *text = document_text(&scratch, scene_resolved_document(scene, &scratch));
+        now = document_parse(&scratch, text, strlen(text), source, error);
+    }
+    bool same =
+        now && compare(&(SceneIo){.arena = &scratch, .error = error}, (Site){"", before, now, scene->root});
+    arena_free(&scratch);
+    return same;
 }

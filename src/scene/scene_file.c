@@ -112,14 +112,14 @@ const Field scene_fields[] = {
     {"$schema", &ignored_type, 0, OPTIONAL, "Tells an editor where the schema is. Talus passes over it."},
     END_OF_FIELDS};
 
-Node *scene_document_read(Arena *arena, Communicator *comm, const char *path, Error *error) {
+Node *scene_document_read(Arena *nodes, Arena *words, Communicator *comm, const char *path, Error *error) {
     WholeFile file = whole_file_read(comm, path);
     Node *root = NULL;
     if (file.problem)
         (void)refuse(error, ((Place){path, 0}), "cannot read the scene: %s; give the path of a YAML file",
                      whole_file_problem(&file));
     else
-        root = document_parse(arena, file.bytes, file.length, (Place){path, 1}, error);
+        root = document_parse_apart(nodes, words, file.bytes, file.length, (Place){path, 1}, error);
     free(file.bytes);
     return root;
 }
@@ -157,14 +157,45 @@ static bool check_time(const SceneIo *io, const Node *node) {
                   time->end / step, automatic ? "max_step" : "step");
 }
 
+/* These can be very long, and nothing points to their nodes once they are read. */
+static bool is_read_in_passing(const Node *section) {
+    return section->kind == NODE_LIST && text_find(KEYS("bodies", "joints"), section->key) >= 0;
+}
+
+/* Reading changes the document. */
+static Node *copy_to_read(Arena *lasting, Arena *passing, const Node *document) {
+    if (document->kind != NODE_MAP)
+        return node_copy(lasting, document);
+    Node *root = node_copy(lasting, &(Node){NODE_MAP, document->place, .key_place = document->key_place});
+    for (const Node *section = document->first; section; section = section->next)
+        node_append(root, section->key, node_copy(is_read_in_passing(section) ? passing : lasting, section));
+    return root;
+}
+
+/* Puts the sections as they were written in the place of the copies that are about to be freed. */
+static void restore_written(Arena *arena, Node *root, const Node *document) {
+    for (const Node *section = document->first; section; section = section->next) {
+        if (!is_read_in_passing(section))
+            continue;
+        Node *written = arena_copy(arena, section, 1, sizeof *section);
+        written->next = NULL;
+        node_put(root, section->key, written);
+    }
+}
+
 bool scene_from_document(Scene *scene, Communicator *comm, const char *path, const Node *document,
                          InputCopies *copies, Error *error) {
     *scene = scene_default(path);
     scene->folder = scene_folder_of(&scene->arena, path);
     const SceneIo *io = &(SceneIo){scene, &scene->arena, error, comm, copies, NULL};
-    Node *root = node_copy(io->arena, document);
-    if (!write_out_shorthands(io, root) || !fields_read(io, root, scene_fields, scene) ||
-        !check_time(io, node_child(root, "time")))
+    Arena passing = {0};
+    Node *root = copy_to_read(io->arena, &passing, document);
+    bool is_read = write_out_shorthands(io, root) && fields_read(io, root, scene_fields, scene) &&
+                   check_time(io, node_child(root, "time"));
+    if (is_read)
+        restore_written(io->arena, root, document);
+    arena_free(&passing);
+    if (!is_read)
         return false;
     scene->root = root;
     scene->domain.place = scene->domain.given ? scene->domain.place : root->place;
@@ -179,5 +210,8 @@ Node *scene_resolved_document(const Scene *scene, Arena *arena) {
 }
 
 const char *scene_resolved_text(Scene *scene) {
-    return document_text(&scene->arena, scene_resolved_document(scene, &scene->arena));
+    Arena scratch = {0};
+    const char *text = document_text(&scene->arena, scene_resolved_document(scene, &scratch));
+    arena_free(&scratch);
+    return text;
 }

@@ -189,10 +189,7 @@ static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint
     Communicator *comm = simulation->comm;
     Domain *domain = &simulation->domain;
     scene_keep_stopping_rule(scene, checkpoint->scene_text);
-    scene->journal =
-        node_child(document_parse(&scene->arena, checkpoint->scene_text, strlen(checkpoint->scene_text),
-                                  (Place){"the checkpoint's scene", 1}, &(Error){0}),
-                   JOURNAL_KEY);
+    scene->journal = journal_read(&scene->arena, checkpoint->scene_text);
     simulation_set_scale(simulation, scene, checkpoint->header.grain_radius);
     simulation->progress = checkpoint->header.progress;
     if (!inputs_survey(&(Inputs){0}, scene, comm, true, error) ||

@@ -1,31 +1,5 @@
 #include "tiled/joint_blocks.h"
 
-static double dot_of_three(GLOBAL const double *a, GLOBAL const double *b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-double joint_row_pull(GLOBAL const BlockRow *row, GLOBAL const Slot *slots) {
-    double rate = 0;
-    for (int side = 0; side < 2; side++)
-        if (row->slot[side])
-            rate += dot_of_three(row->linear[side], slots[row->slot[side]].linear) +
-                    dot_of_three(row->angular[side], slots[row->slot[side]].rim);
-    return rate;
-}
-
-void joint_row_push(GLOBAL const BlockRow *row, double impulse, GLOBAL Slot *slots) {
-    for (int side = 0; side < 2; side++) {
-        if (!row->slot[side])
-            continue;
-        GLOBAL Slot *slot = &slots[row->slot[side]];
-        double change = slot->inverse_mass * impulse;
-        for (int axis = 0; axis < 3; axis++) {
-            slot->linear[axis] += change * row->linear[side][axis];
-            slot->rim[axis] += SPHERE_RESPONSE * change * row->angular[side][axis];
-        }
-    }
-}
-
 static double entry_or_zero(const Vector *vector, size_t at) {
     return vector ? ((GLOBAL const double *)vector)[at] : 0;
 }

@@ -19,10 +19,10 @@ typedef struct BlockSolve {
     GLOBAL Slot *slots;
 } BlockSolve;
 
-static void find_velocities(const BlockSolve *solve, GLOBAL double *velocity) {
+static void find_velocities(const BlockSolve *solve) {
     for (size_t i = 0; i < solve->shape.rows; i++)
-        velocity[i] = solve->offset[i] + joint_row_pull(&solve->rows[i], solve->slots) +
-                      solve->rows[i].compliance * solve->impulse[i];
+        solve->velocity[i] = solve->offset[i] + joint_row_pull(&solve->rows[i], solve->slots) +
+                             solve->rows[i].compliance * solve->impulse[i];
 }
 
 static void set_impulse(const BlockSolve *solve, size_t row, double impulse) {
@@ -34,7 +34,6 @@ static void set_impulse(const BlockSolve *solve, size_t row, double impulse) {
 
 static void find_step(const BlockSolve *solve) {
     bool is_factored = solve->block->factored;
-    find_velocities(solve, solve->velocity);
     for (size_t i = 0; i < solve->shape.rows; i++) {
         bool pressed = (solve->impulse[i] <= solve->low[i] && solve->velocity[i] >= 0) ||
                        (solve->impulse[i] >= solve->high[i] && solve->velocity[i] <= 0);
@@ -55,18 +54,26 @@ static double bound_ahead(const BlockSolve *solve, size_t row) {
 
 /* The share of the step that takes a row to its bound. */
 static double room_of(const BlockSolve *solve, size_t row) {
-    return solve->step[row] == 0 ? INFINITY
-                                 : (bound_ahead(solve, row) - solve->impulse[row]) / solve->step[row];
+    double bound = bound_ahead(solve, row);
+    return solve->step[row] == 0 || isinf(bound) ? INFINITY
+                                                 : (bound - solve->impulse[row]) / solve->step[row];
+}
+
+static double largest_free_error(const BlockSolve *solve) {
+    double error = 0;
+    for (size_t i = 0; i < solve->shape.rows; i++)
+        error = greater(error, solve->free[i] ? fabs(solve->velocity[i]) : 0);
+    return error;
 }
 
 /* A limit that a rigid motor or a drive forces through another joint has no answer. It gives way. */
 static bool give_up_limit(const BlockSolve *solve) {
-    double error = 0;
-    for (size_t i = 0; i < solve->shape.rows; i++)
-        error = greater(error, solve->free[i] ? fabs(solve->velocity[i]) : 0);
+    double error = -1;
     for (size_t i = 0; i < solve->shape.rows; i++) {
-        if (!solve->rows[i].is_limit ||
-            !(solve->step[i] * solve->matrix[skyline_at(solve->shape, i, i)] > ABSURD * error))
+        if (!solve->rows[i].is_limit)
+            continue;
+        error = error < 0 ? largest_free_error(solve) : error;
+        if (!(solve->step[i] * solve->matrix[skyline_at(solve->shape, i, i)] > ABSURD * error))
             continue;
         for (size_t k = 0; k < solve->shape.rows; k++)
             if (fabs(solve->step[k]) > 1e-3 * solve->step[i])
@@ -94,15 +101,27 @@ static bool take_step(const BlockSolve *solve) {
     return share == 1;
 }
 
-static void solve_block(const BlockSolve *solve) {
+/* Returns whether any impulse has changed, if only in the sign of a zero. */
+static bool keep_within_bounds(const BlockSolve *solve) {
+    bool changed = false;
     for (size_t i = 0; i < solve->shape.rows; i++) {
-        set_impulse(solve, i, solve->impulse[i]);
+        double before = solve->impulse[i];
+        set_impulse(solve, i, before);
+        changed |= solve->impulse[i] != before || copysign(1.0, solve->impulse[i]) != copysign(1.0, before);
         solve->stopped[i] = false;
     }
-    for (int steps = 0; steps < MOST_STEPS; steps++) {
+    return changed;
+}
+
+/* The velocities are those of the impulses, before and after. */
+static void solve_block(const BlockSolve *solve) {
+    if (keep_within_bounds(solve))
+        find_velocities(solve);
+    bool has_arrived = false;
+    for (int steps = 0; steps < MOST_STEPS && !has_arrived; steps++) {
         find_step(solve);
-        if (take_step(solve))
-            return;
+        has_arrived = take_step(solve);
+        find_velocities(solve);
     }
 }
 
@@ -142,9 +161,10 @@ void joints_sweep(JointArrays arrays, GLOBAL JointBlock *block, const Cones *con
         work_of(arrays, block, WORK_OFFSET)[i] = ((GLOBAL const double *)offset)[at];
         start[i] = solve.impulse[i] = last[at] + sweep.momentum * (last[at] - earlier[at]);
     }
-    find_velocities(&solve, start_velocity);
+    find_velocities(&solve);
+    for (size_t i = 0; i < block->rows; i++)
+        start_velocity[i] = solve.velocity[i];
     solve_block(&solve);
-    find_velocities(&solve, solve.velocity);
     for (size_t i = 0; i < block->rows; i++) {
         size_t at = vector_index(block->first_lane + i, law_rows(cones->law));
         double correction = solve.velocity[i] - start_velocity[i], step = solve.impulse[i] - start[i];
