@@ -28,10 +28,24 @@ static void list_own_mechanisms(JointTable *joints, const Domain *domain, const 
     array_sort(&joints->mechanisms, compare_mechanisms);
 }
 
+/* In stages, since each fetch needs the one before. */
+static void look_ahead(const Machinery *machinery, const JointTable *joints, size_t block) {
+    enum { ENTRIES = 1, LISTS = 3, RECORD = 6 };
+    if (block + RECORD >= joints->mechanisms.count)
+        return;
+    const MechanismRows *coming = joints->mechanisms.at + block;
+    prefetch_record(coming[RECORD].mechanism, sizeof(Mechanism));
+    prefetch_line(coming[LISTS].mechanism->joints.at);
+    prefetch_line(coming[LISTS].mechanism->bodies.at);
+    prefetch_line(coming[LISTS].mechanism->shape.start);
+    mechanism_prefetch(machinery, coming[ENTRIES].mechanism);
+}
+
 void write_joint_rows(JointTable *joints, Machinery *machinery, const Domain *domain, const Step *step) {
     list_own_mechanisms(joints, domain, step);
     joints->rows.count = 0;
     for (size_t b = 0; b < joints->mechanisms.count; b++) {
+        look_ahead(machinery, joints, b);
         MechanismRows *block = &joints->mechanisms.at[b];
         block->first_row = joints->rows.count;
         array_resize(&joints->rows, block->first_row + block->mechanism->shape.rows);
@@ -42,9 +56,11 @@ void write_joint_rows(JointTable *joints, Machinery *machinery, const Domain *do
 }
 
 void record_joints(Machinery *machinery, const JointTable *joints, const Motion *motions) {
-    for (size_t b = 0; b < joints->mechanisms.count; b++)
+    for (size_t b = 0; b < joints->mechanisms.count; b++) {
+        look_ahead(machinery, joints, b);
         mechanism_record(machinery, joints->mechanisms.at[b].mechanism,
                          joints->rows.at + joints->mechanisms.at[b].first_row, motions);
+    }
 }
 
 /* Every rank has moved them, but only one has closed their joints. */
@@ -73,6 +89,7 @@ static void share_global_poses(const Machinery *machinery, Domain *domain, const
 void close_joints(Machinery *machinery, Domain *domain, const JointTable *joints) {
     for (size_t b = 0; b < joints->mechanisms.count; b++) {
         const Mechanism *mechanism = joints->mechanisms.at[b].mechanism;
+        look_ahead(machinery, joints, b);
         mechanism_close_joints(machinery, mechanism, joints->rows.at + joints->mechanisms.at[b].first_row);
         Body *lead = machinery_body(machinery, mechanism->lead);
         TileKey tile = tile_at(lead->position, domain->tile_size);

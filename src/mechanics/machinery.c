@@ -37,6 +37,23 @@ void mechanism_steady_links(Machinery *machinery, const Mechanism *mechanism) {
     }
 }
 
+void mechanism_prefetch(const Machinery *machinery, const Mechanism *mechanism) {
+    for (size_t i = 0; i < mechanism->joints.count && i < LOOK_AHEAD; i++) {
+        int32_t number = mechanism->joints.at[i];
+        const JointEntry *joint = &machinery->scene->joints.at[number];
+        prefetch_line(&joint->type);
+        prefetch_record(joint->compliance, sizeof *joint - offsetof(JointEntry, compliance));
+        prefetch_line(&machinery->controls->joints[number].row_count);
+        prefetch_record(&machinery->joints[number], sizeof(JointState));
+    }
+    for (size_t i = 0; i < mechanism->bodies.count && i < LOOK_AHEAD; i++) {
+        int32_t entry = mechanism->bodies.at[i];
+        prefetch_record(&machinery->named[entry], sizeof(NamedState));
+        prefetch_record(&machinery->controls->types[entry], sizeof(BodyType));
+        prefetch_line(&machinery->scene->bodies.at[entry].span);
+    }
+}
+
 void machinery_set_surface(Machinery *machinery, int32_t entry) {
     if (!machinery->controls->has_moving_surfaces)
         return;

@@ -62,6 +62,9 @@ void machinery_set_surface(Machinery *machinery, int32_t entry);
    no effect. */
 void mechanism_steady_links(Machinery *machinery, const Mechanism *mechanism);
 
+/* What the scene and the last step say of its joints and bodies lies by number, and not by tile. */
+void mechanism_prefetch(const Machinery *machinery, const Mechanism *mechanism);
+
 /* The bodies have their free velocities. Rows that others make needless get no room for an impulse, and
    joints that contradict each other are marked. */
 void mechanism_write_rows(Machinery *machinery, const Mechanism *mechanism, JointRow *rows);

@@ -1,5 +1,7 @@
 #include "tiled/joint_sweep.h"
 
+#include "base/prefetch.h"
+
 #define LOST_PIVOT 1e-14
 /* A step this many times larger than the error that it answers has met a contradiction. */
 #define ABSURD 1e8
@@ -150,8 +152,28 @@ static BlockSolve block_solve_of(JointArrays arrays, GLOBAL JointBlock *block, c
                         slots};
 }
 
+#ifndef __OPENCL_C_VERSION__
+/* A small mechanism uses one line in several, which the processor does not foresee. */
+static void prefetch_lanes(const JointBlock *block, const Cones *cones, const Vector *offset, Sweep sweep) {
+    enum { BLOCKS_AHEAD = 4 };
+    size_t lane = block->first_lane + (size_t)BLOCKS_AHEAD * LANES,
+           at = vector_index(lane, law_rows(cones->law));
+    if (lane >= cones->bounded.blocks.end * LANES)
+        return;
+    prefetch_line((const double *)offset + at);
+    prefetch_line((const double *)sweep.impulse + at);
+    prefetch_line((const double *)sweep.earlier + at);
+    prefetch_line((const double *)cones->mobility + lane);
+    prefetch_line(cones->bounded.low + bounded_index(cones, lane));
+    prefetch_line(cones->bounded.high + bounded_index(cones, lane));
+}
+#else
+#define prefetch_lanes(block, cones, offset, sweep)
+#endif
+
 void joints_sweep(JointArrays arrays, GLOBAL JointBlock *block, const Cones *cones, const Vector *offset,
                   Sweep sweep, GLOBAL Slot *slots) {
+    prefetch_lanes(block, cones, offset, sweep);
     BlockSolve solve = block_solve_of(arrays, block, cones, slots);
     GLOBAL const double *last = (GLOBAL const double *)sweep.impulse;
     GLOBAL double *earlier = (GLOBAL double *)sweep.earlier, *start = work_of(arrays, block, WORK_START),
