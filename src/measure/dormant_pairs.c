@@ -73,19 +73,30 @@ static int64_t take_impulses(ContactTable *table, const NewContact *chosen, size
     return bearing;
 }
 
+static int compare_touches(const void *a, const void *b) {
+    const NamedTouch *first = a, *second = b;
+    return first->entry != second->entry       ? COMPARE(first->entry, second->entry)
+           : first->contact != second->contact ? COMPARE(first->contact, second->contact)
+                                               : COMPARE(second->sign, first->sign);
+}
+
+/* Each body's terms are added in the order of the contacts. */
 static void sum_loads(DormantTotals *totals, DormantTile *tile, const ContactTable *table, double span) {
+    size_t count = table->named_touches.count;
+    Arena arena = {0};
+    NamedTouch *touches = arena_copy(&arena, table->named_touches.at, count, sizeof(NamedTouch));
+    qsort(touches, count, sizeof *touches, compare_touches);
     tile->first_load = totals->loads.count;
-    for (size_t i = 0; i < table->named_touches.count; i++) {
-        const NamedTouch *touch = &table->named_touches.at[i];
-        size_t at = tile->first_load;
-        while (at < totals->loads.count && totals->loads.at[at].entry != touch->entry)
-            at++;
-        if (at == totals->loads.count)
+    for (const NamedTouch *touch = touches; touch < touches + count; touch++) {
+        if (touch == touches || touch->entry != touch[-1].entry)
             *array_push(&totals->loads) = (DormantLoad){.entry = touch->entry};
-        Wrench *sum = &totals->loads.at[at].wrench, term = wrench_of_touch(table, touch, span);
-        *sum = (Wrench){vec3_add(sum->force, term.force), vec3_add(sum->torque, term.torque)};
-        totals->loads.at[at].normal_force += normal_force_of_touch(table, touch, span);
+        DormantLoad *load = &totals->loads.at[totals->loads.count - 1];
+        Wrench term = wrench_of_touch(table, touch, span);
+        load->wrench =
+            (Wrench){vec3_add(load->wrench.force, term.force), vec3_add(load->wrench.torque, term.torque)};
+        load->normal_force += normal_force_of_touch(table, touch, span);
     }
+    arena_free(&arena);
     tile->end_load = totals->loads.count;
 }
 

@@ -11,28 +11,37 @@ static bool is_scenery(const Scene *scene, const Controls *controls, int32_t ent
            body->shape.pieces->surface.triangles.count > MOST_POLYGONS_OF_FIXED_BODY;
 }
 
+static void make_figure(const Figures *figures, int32_t entry) {
+    Figure *figure = &figures->by_entry[entry];
+    const Shape *shape = scene_shape(figures->scene, entry);
+    bool named = scene_entry_is_named(figures->scene, entry);
+    figure->is_made = true;
+    if (is_scenery(figures->scene, figures->controls, entry) != (figures->set == FIGURES_OF_SCENERY) ||
+        shape->type == SHAPE_PLANE)
+        return;
+    figure->centred = !named || shape->type == SHAPE_SPHERE;
+    if (shape->type != SHAPE_SPHERE)
+        figure->outline = outline_of_shape(shape, named ? OUTLINE_FOR_TOOL : OUTLINE_FOR_GRAIN);
+    for (size_t i = 0; i < figure->outline.points.count; i++)
+        figure->balls += figure->outline.points.at[i].radius > 0;
+}
+
+/* Whether a fixed body is scenery is settled now, since events may drive it later. The other figures are made
+   by the ranks that come to draw them. */
 Figures figures_open(const Scene *scene, const Controls *controls, FigureSet set) {
-    size_t entries = scene->bodies.count + scene->particles.count;
-    Figures figures = {scene, controls, memory_zeroed(entries, sizeof(Figure))};
-    for (int32_t entry = 0; (size_t)entry < entries; entry++) {
-        Figure *figure = &figures.by_entry[entry];
-        const Shape *shape = scene_shape(scene, entry);
-        bool named = scene_entry_is_named(scene, entry);
-        if (is_scenery(scene, controls, entry) != (set == FIGURES_OF_SCENERY) || shape->type == SHAPE_PLANE)
-            continue;
-        figure->centred = !named || shape->type == SHAPE_SPHERE;
-        if (shape->type != SHAPE_SPHERE)
-            figure->outline = outline_of_shape(shape, named ? OUTLINE_FOR_TOOL : OUTLINE_FOR_GRAIN);
-        for (size_t i = 0; i < figure->outline.points.count; i++)
-            figure->balls += figure->outline.points.at[i].radius > 0;
-    }
+    Figures figures = {scene, controls, set,
+                       memory_zeroed(scene->bodies.count + scene->particles.count, sizeof(Figure))};
+    for (int32_t entry = 0; (size_t)entry < scene->bodies.count; entry++)
+        if (scene->bodies.at[entry].fixed)
+            make_figure(&figures, entry);
     return figures;
 }
 
 void figures_close(Figures *figures) {
     for (size_t i = 0;
          figures->by_entry && i < figures->scene->bodies.count + figures->scene->particles.count; i++)
-        outline_free(&figures->by_entry[i].outline);
+        if (figures->by_entry[i].is_made)
+            outline_free(&figures->by_entry[i].outline);
     free(figures->by_entry);
     figures->by_entry = NULL;
 }
@@ -77,6 +86,7 @@ void figures_cut_planes(Figures *figures, const Domain *domain) {
     for (const Body *body = domain->bodies.at; body < end; body++) {
         if (scene_shape(scene, body->entry)->type != SHAPE_PLANE)
             continue;
+        figures->by_entry[body->entry].is_made = true;
         Outline *outline = &figures->by_entry[body->entry].outline;
         outline_free(outline);
         *outline =
@@ -87,6 +97,8 @@ void figures_cut_planes(Figures *figures, const Domain *domain) {
 
 static const Figure *figure_of(const Figures *figures, const Body *body) {
     static const Figure nothing;
+    if (!figures->by_entry[body->entry].is_made)
+        make_figure(figures, body->entry);
     return figures->controls->types[body->entry].removed ? &nothing : &figures->by_entry[body->entry];
 }
 

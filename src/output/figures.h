@@ -22,12 +22,14 @@ typedef struct FramePoint {
 typedef struct Figure {
     Outline outline; /* in the shape's frame, or for a plane in the world's */
     bool centred;    /* whether the body's centre comes first, as one more point */
+    bool is_made;
     size_t balls;
 } Figure;
 
 typedef struct Figures {
     const Scene *scene;
     const Controls *controls;
+    FigureSet set;
     Figure *by_entry;
 } Figures;
 
