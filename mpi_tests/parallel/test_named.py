@@ -5,6 +5,7 @@ import pytest
 
 from program import vectors
 from scenes import DENSITY, block, cuboid, grains, joint, plane, sphere, world
+from scripts import script
 
 WHEEL, SPIN, PITCH = 0.1, 20, 1.5
 
@@ -85,6 +86,19 @@ def test_each_brick_of_a_wall_logs_its_load(lab):
     bricks, weight = last_rows(run, "bodies.csv", ".it"), 9.81 * DENSITY * 0.004
     assert vectors(bricks, "f") == pytest.approx(np.tile((0, 0, weight), (300, 1)), abs=0.02 * weight)
     assert run.body("floor")["fz"][-1] == pytest.approx(-300 * weight, rel=0.01)
+
+
+def test_a_script_reads_and_pushes_vehicles_on_any_rank(lab):
+    text = """
+        with talus.Simulation(scene) as sim:
+            while sim.running:
+                sim.apply(np.arange(1, 161, 5), force=(0, 0, -100))
+                sim.step()
+            answer = sim.bodies(), sim.joints(), sim.state_hash"""
+    bodies, joints, _ = alone = script(lab, text, fleet(8, 4, steps=30))
+    assert script(lab, text, fleet(8, 4, steps=30), ranks=3) == alone
+    weight = 9.81 * DENSITY * (0.004 + 4 / 3 * np.pi * (3 * WHEEL ** 3 + 0.05 ** 3))
+    assert bodies["fz"][0] == pytest.approx(-32 * (weight + 100), rel=0.02) and min(joints["position"]) > 0.29
 
 
 def reduced_bytes_a_step(lab, scene):

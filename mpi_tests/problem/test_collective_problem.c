@@ -2,6 +2,7 @@
 #include "bed.h"
 #include "contact/envelope.h"
 #include "draw.h"
+#include "dynamics/named_states.h"
 #include "mechanics/rigid_motion.h"
 #include "problem/shell.h"
 #include "sim/simulation.h"
@@ -142,7 +143,7 @@ static void all_kernels_give_the_same_bits(Fixture *fixture) {
 
 static void assemble_at_rest(Simulation *sim) {
     Step step = simulation_next_step(sim);
-    machinery_begin_step(&sim->machinery, &step);
+    begin_named_bodies(&sim->machinery, &sim->domain, &step);
     array_reset_zeroed(&sim->search.motions, sim->domain.owned_end);
     CHECK(search_pairs(&sim->search, &step, &(Error){0}));
     narrow_begin_round(&sim->narrow, &sim->contacts, true, &step);

@@ -37,7 +37,7 @@ void pushes_expect_drag(Pushes *pushes, size_t bodies);
 void pushes_add_drag(Pushes *pushes, size_t body, double coefficient, Vec3 flow);
 
 /* The first follows move_freely. The second follows a search, and is collective: it gives the ghosts all that
- acts on them besides their contacts. */
+   acts on them besides their contacts. */
 void apply_pushes(Pushes *pushes, Domain *domain, Motions *motions, Machinery *machinery);
 void share_pushes(Pushes *pushes, Machinery *machinery, Halo *halo, const Domain *domain);
 

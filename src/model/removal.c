@@ -10,6 +10,10 @@ static void remove_entry(const Scene *scene, Controls *controls, int32_t entry) 
     *body = (BodyControls){.surface = body->surface, .signal_frame = body->signal_frame};
     controls->types[entry].locked = ALL_AXES;
     controls->types[entry].round = scene->bodies.at[entry].fixed;
+}
+
+static void remove_with_joints(const Scene *scene, Controls *controls, int32_t entry) {
+    remove_entry(scene, controls, entry);
     for (size_t i = 0; i < scene->joints.count; i++)
         controls->joints[i].removed |=
             scene->joints.at[i].body[0] == entry || scene->joints.at[i].body[1] == entry;
@@ -27,7 +31,7 @@ bool remove_by_name(const Scene *scene, Controls *controls, const char *name) {
     for (int32_t entry = 0; (size_t)entry < scene->bodies.count + scene->particles.count; entry++)
         if ((is_called(scene_entry_name(scene, entry), name, &found) || range_has(library, entry)) &&
             controls)
-            remove_entry(scene, controls, entry);
+            remove_with_joints(scene, controls, entry);
     for (size_t i = 0; i < scene->joints.count; i++)
         if (is_called(scene->joints.at[i].name, name, &found) && controls)
             controls->joints[i].removed = true;

@@ -12,9 +12,9 @@ typedef struct Overrides {
     size_t count;
 } Overrides;
 
-/* Collective. The document is null on error, and its words must outlive the scene. Its nodes must
- last as long as the scene's `root` is used. The second reads the files
-   of shapes too, but not those of particles. `copies` may be null. */
+/* Collective. The document is null on error. Its words must outlive the scene, and its nodes any use of the
+   scene's `root`. The second reads the files of shapes too, but not those of particles. `copies` may be
+   null. */
 Node *scene_document_read(Arena *nodes, Arena *words, Communicator *comm, const char *path, Error *error);
 bool scene_from_document(Scene *scene, Communicator *comm, const char *path, const Node *document,
                          InputCopies *copies, Error *error);

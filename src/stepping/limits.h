@@ -1,6 +1,6 @@
 /* How long a step may be, by what the scene does to its bodies. Each limit is infinite where nothing sets it.
    They look ahead for the step's `length`, which may be infinite too. Those that take a share are
- collective. */
+   collective. */
 #pragma once
 
 #include "model/step.h"
