@@ -62,8 +62,7 @@ typedef struct NamedPush {
 
 typedef ARRAY(NamedPush) NamedPushes;
 
-/* Collective. Has those on this rank's named bodies, by id. Only the ones that were given elsewhere travel.
- */
+/* Collective. By id, with all on this rank's named bodies. Only those that were given elsewhere travel. */
 static NamedPushes collect_named_pushes(Simulation *simulation, const TalusForce *forces, size_t count) {
     const Domain *domain = &simulation->domain;
     ARRAY(int64_t) tiled = {0};

@@ -23,7 +23,7 @@ typedef struct Uses {
     double stretch;       /* the most of any Laws */
 } Uses;
 
-/* What a step must know of the named bodies and joints as a whole. A tiled body is a named one that is not global. */
+/* What a step must know of the named bodies and joints as a whole. Tiled bodies are those not global. */
 typedef struct Roster {
     int64_t blocks; /* that forces move, and that are neither round nor joined */
     bool has_free_bodies, has_distance_joints, has_tiled_enclosures;

@@ -1,4 +1,4 @@
-/* Takes stock of the named bodies and joints when the controls change, so that no step goes through them all. */
+/* Takes stock of the named bodies and joints when the controls change, so that no step has to. */
 #pragma once
 
 #include "model/scene.h"

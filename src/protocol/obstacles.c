@@ -1,8 +1,8 @@
 #include "protocol/obstacles.h"
 
-#include "model/roster.h"
 #include "contact/wall_images.h"
 #include "geometry/pieces.h"
+#include "model/roster.h"
 
 /* Volumes are compared by counting points. A first few settle a clear case. */
 enum { FIRST_POINTS = 128, ALL_POINTS = 4096 };

@@ -14,7 +14,7 @@
 #define LONGEST_TUMBLE 0.5
 
 /* From gravity, forces, torques and stresses. `pushed` is an acceleration in radii, by a program's forces on
- * this rank. */
+   this rank. */
 double limit_by_forces(const Step *step, const NamedShare *share, double pushed);
 
 /* From the periods of sines and of joints' springs. `fall` is the limit by forces. */
