@@ -13,7 +13,11 @@ struct TalusScene {
     const GivenParticles *given;
     int users; /* the program, and each simulation, whose scene points into the arena */
     Arena arena;
+    Arena parsed; /* the nodes of a text, which only the program needs */
 };
+
+/* Collective. For one of its users. */
+void scene_handle_release(TalusScene *scene);
 
 /* Collective. Interprets the document, once the ranks are known to have the same. Free `scene` whether or not
    this succeeds. */
@@ -50,6 +54,9 @@ bool find_entry(Call *call, Communicator *comm, const char *kind, const char *na
 #define FIND_ENTRY(call, handle, kind, name, list, index)                                              \
     find_entry(call, &(handle)->comm, kind, name, (handle)->scene.list.at, (handle)->scene.list.count, \
                sizeof *(handle)->scene.list.at, index)
+
+/* The same for a joint, without going through them all. */
+bool find_joint(Call *call, TalusSimulation *handle, const char *name, size_t *index);
 
 bool check_particles(Call *call, const TalusParticle *particles, size_t count, bool needs_radius);
 

@@ -22,35 +22,46 @@ void machinery_close(Machinery *machinery) {
 
 /* A link under tension swings like a spring whose stiffness is the sum of force times lever. A step is stable
    only if the link's moment of inertia is above a quarter of that times the step squared. */
-static void steady_links(Machinery *machinery) {
-    const Scene *scene = machinery->scene;
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        const JointEntry *joint = &scene->joints.at[i];
-        double pull =
-            vec3_length(machinery->joints[i].force) * machinery->step.length * machinery->step.length / 2;
+void mechanism_steady_links(Machinery *machinery, const Mechanism *mechanism) {
+    for (size_t i = 0; i < mechanism->joints.count; i++) {
+        const JointEntry *joint = &machinery->scene->joints.at[mechanism->rising[i]];
+        const JointState *last = &machinery->joints[mechanism->rising[i]];
+        double pull = vec3_length(last->force) * machinery->step.length * machinery->step.length / 2;
         for (int side = 0; side < 2; side++) {
             if (joint->body[side] == WORLD)
                 continue;
             NamedState *state = &machinery->named[joint->body[side]];
             state->least_moment += pull * vec3_length(joint->anchor[side]);
-            state->joint_torque = vec3_add(state->joint_torque, machinery->joints[i].moments[side]);
+            state->joint_torque = vec3_add(state->joint_torque, last->moments[side]);
         }
     }
 }
 
-void machinery_begin_step(Machinery *machinery, const Step *step) {
-    const Scene *scene = machinery->scene;
-    machinery->step = *step;
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        const BodyControls *body = &machinery->controls->bodies[i];
-        machinery->named[i] = (NamedState){0};
-        if (!machinery->controls->has_moving_surfaces)
-            continue;
-        machinery->named[i].surface = drive_velocity(body, body->surface, step->time, step->length);
-        if (body->surface.speed)
-            machinery->named[i].belt_speed = signal_mean(body->surface.speed, step->time, step->length);
+void mechanism_prefetch(const Machinery *machinery, const Mechanism *mechanism) {
+    for (size_t i = 0; i < mechanism->joints.count && i < LOOK_AHEAD; i++) {
+        int32_t number = mechanism->joints.at[i];
+        const JointEntry *joint = &machinery->scene->joints.at[number];
+        prefetch_line(&joint->type);
+        prefetch_record(joint->compliance, sizeof *joint - offsetof(JointEntry, compliance));
+        prefetch_line(&machinery->controls->joints[number].row_count);
+        prefetch_record(&machinery->joints[number], sizeof(JointState));
     }
-    steady_links(machinery);
+    for (size_t i = 0; i < mechanism->bodies.count && i < LOOK_AHEAD; i++) {
+        int32_t entry = mechanism->bodies.at[i];
+        prefetch_record(&machinery->named[entry], sizeof(NamedState));
+        prefetch_record(&machinery->controls->types[entry], sizeof(BodyType));
+        prefetch_line(&machinery->scene->bodies.at[entry].span);
+    }
+}
+
+void machinery_set_surface(Machinery *machinery, int32_t entry) {
+    if (!machinery->controls->has_moving_surfaces)
+        return;
+    const Step *step = &machinery->step;
+    const BodyControls *body = &machinery->controls->bodies[entry];
+    NamedState *state = &machinery->named[entry];
+    state->surface = drive_velocity(body, body->surface, step->time, step->length);
+    state->belt_speed = body->surface.speed ? signal_mean(body->surface.speed, step->time, step->length) : 0;
 }
 
 Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
@@ -98,19 +109,15 @@ Response machinery_response(const Machinery *machinery, int32_t entry) {
                          machinery->named[entry].least_moment);
 }
 
-JointRow machinery_row(const Machinery *machinery, int32_t joint, RowPlan plan, const Measure *measure) {
-    const JointEntry *entry = &machinery->scene->joints.at[joint];
-    JointRow row = {.joint = joint, .entry = {WORLD, WORLD}, .role = plan.role};
+JointSides machinery_sides(const Machinery *machinery, const JointEntry *joint) {
+    JointSides sides;
     for (int side = 0; side < 2; side++) {
-        int32_t body = entry->body[side];
-        row.side[side] = twist_scale(row_scale(entry, plan), measure->side[side]);
-        if (body != WORLD && !body_is_fixed(machinery_body(machinery, body))) {
-            Response response = machinery_response(machinery, body);
-            row.entry[side] = body;
-            row.lever[side] = response_lever(&response, row.side[side]);
-        }
+        int32_t body = joint->body[side];
+        bool moves = body != WORLD && !body_is_fixed(machinery_body(machinery, body));
+        sides.entry[side] = moves ? body : WORLD;
+        sides.response[side] = moves ? machinery_response(machinery, body) : (Response){0};
     }
-    return row;
+    return sides;
 }
 
 static double coupling(const JointRow *a, const JointRow *b, const double *weights) {

@@ -1,5 +1,7 @@
 #include "tiled/joint_sweep.h"
 
+#include "base/prefetch.h"
+
 #define LOST_PIVOT 1e-14
 /* A step this many times larger than the error that it answers has met a contradiction. */
 #define ABSURD 1e8
@@ -19,10 +21,10 @@ typedef struct BlockSolve {
     GLOBAL Slot *slots;
 } BlockSolve;
 
-static void find_velocities(const BlockSolve *solve, GLOBAL double *velocity) {
+static void find_velocities(const BlockSolve *solve) {
     for (size_t i = 0; i < solve->shape.rows; i++)
-        velocity[i] = solve->offset[i] + joint_row_pull(&solve->rows[i], solve->slots) +
-                      solve->rows[i].compliance * solve->impulse[i];
+        solve->velocity[i] = solve->offset[i] + joint_row_pull(&solve->rows[i], solve->slots) +
+                             solve->rows[i].compliance * solve->impulse[i];
 }
 
 static void set_impulse(const BlockSolve *solve, size_t row, double impulse) {
@@ -34,7 +36,6 @@ static void set_impulse(const BlockSolve *solve, size_t row, double impulse) {
 
 static void find_step(const BlockSolve *solve) {
     bool is_factored = solve->block->factored;
-    find_velocities(solve, solve->velocity);
     for (size_t i = 0; i < solve->shape.rows; i++) {
         bool pressed = (solve->impulse[i] <= solve->low[i] && solve->velocity[i] >= 0) ||
                        (solve->impulse[i] >= solve->high[i] && solve->velocity[i] <= 0);
@@ -55,18 +56,26 @@ static double bound_ahead(const BlockSolve *solve, size_t row) {
 
 /* The share of the step that takes a row to its bound. */
 static double room_of(const BlockSolve *solve, size_t row) {
-    return solve->step[row] == 0 ? INFINITY
-                                 : (bound_ahead(solve, row) - solve->impulse[row]) / solve->step[row];
+    double bound = bound_ahead(solve, row);
+    return solve->step[row] == 0 || isinf(bound) ? INFINITY
+                                                 : (bound - solve->impulse[row]) / solve->step[row];
+}
+
+static double largest_free_error(const BlockSolve *solve) {
+    double error = 0;
+    for (size_t i = 0; i < solve->shape.rows; i++)
+        error = greater(error, solve->free[i] ? fabs(solve->velocity[i]) : 0);
+    return error;
 }
 
 /* A limit that a rigid motor or a drive forces through another joint has no answer. It gives way. */
 static bool give_up_limit(const BlockSolve *solve) {
-    double error = 0;
-    for (size_t i = 0; i < solve->shape.rows; i++)
-        error = greater(error, solve->free[i] ? fabs(solve->velocity[i]) : 0);
+    double error = -1;
     for (size_t i = 0; i < solve->shape.rows; i++) {
-        if (!solve->rows[i].is_limit ||
-            !(solve->step[i] * solve->matrix[skyline_at(solve->shape, i, i)] > ABSURD * error))
+        if (!solve->rows[i].is_limit)
+            continue;
+        error = error < 0 ? largest_free_error(solve) : error;
+        if (!(solve->step[i] * solve->matrix[skyline_at(solve->shape, i, i)] > ABSURD * error))
             continue;
         for (size_t k = 0; k < solve->shape.rows; k++)
             if (fabs(solve->step[k]) > 1e-3 * solve->step[i])
@@ -94,15 +103,27 @@ static bool take_step(const BlockSolve *solve) {
     return share == 1;
 }
 
-static void solve_block(const BlockSolve *solve) {
+/* Returns whether any impulse has changed, if only in the sign of a zero. */
+static bool keep_within_bounds(const BlockSolve *solve) {
+    bool changed = false;
     for (size_t i = 0; i < solve->shape.rows; i++) {
-        set_impulse(solve, i, solve->impulse[i]);
+        double before = solve->impulse[i];
+        set_impulse(solve, i, before);
+        changed |= solve->impulse[i] != before || copysign(1.0, solve->impulse[i]) != copysign(1.0, before);
         solve->stopped[i] = false;
     }
-    for (int steps = 0; steps < MOST_STEPS; steps++) {
+    return changed;
+}
+
+/* The velocities are those of the impulses, before and after. */
+static void solve_block(const BlockSolve *solve) {
+    if (keep_within_bounds(solve))
+        find_velocities(solve);
+    bool has_arrived = false;
+    for (int steps = 0; steps < MOST_STEPS && !has_arrived; steps++) {
         find_step(solve);
-        if (take_step(solve))
-            return;
+        has_arrived = take_step(solve);
+        find_velocities(solve);
     }
 }
 
@@ -131,8 +152,28 @@ static BlockSolve block_solve_of(JointArrays arrays, GLOBAL JointBlock *block, c
                         slots};
 }
 
+#ifndef __OPENCL_C_VERSION__
+/* A small mechanism uses one line in several, which the processor does not foresee. */
+static void prefetch_lanes(const JointBlock *block, const Cones *cones, const Vector *offset, Sweep sweep) {
+    enum { BLOCKS_AHEAD = 4 };
+    size_t lane = block->first_lane + (size_t)BLOCKS_AHEAD * LANES,
+           at = vector_index(lane, law_rows(cones->law));
+    if (lane >= cones->bounded.blocks.end * LANES)
+        return;
+    prefetch_line((const double *)offset + at);
+    prefetch_line((const double *)sweep.impulse + at);
+    prefetch_line((const double *)sweep.earlier + at);
+    prefetch_line((const double *)cones->mobility + lane);
+    prefetch_line(cones->bounded.low + bounded_index(cones, lane));
+    prefetch_line(cones->bounded.high + bounded_index(cones, lane));
+}
+#else
+#define prefetch_lanes(block, cones, offset, sweep)
+#endif
+
 void joints_sweep(JointArrays arrays, GLOBAL JointBlock *block, const Cones *cones, const Vector *offset,
                   Sweep sweep, GLOBAL Slot *slots) {
+    prefetch_lanes(block, cones, offset, sweep);
     BlockSolve solve = block_solve_of(arrays, block, cones, slots);
     GLOBAL const double *last = (GLOBAL const double *)sweep.impulse;
     GLOBAL double *earlier = (GLOBAL double *)sweep.earlier, *start = work_of(arrays, block, WORK_START),
@@ -142,9 +183,10 @@ void joints_sweep(JointArrays arrays, GLOBAL JointBlock *block, const Cones *con
         work_of(arrays, block, WORK_OFFSET)[i] = ((GLOBAL const double *)offset)[at];
         start[i] = solve.impulse[i] = last[at] + sweep.momentum * (last[at] - earlier[at]);
     }
-    find_velocities(&solve, start_velocity);
+    find_velocities(&solve);
+    for (size_t i = 0; i < block->rows; i++)
+        start_velocity[i] = solve.velocity[i];
     solve_block(&solve);
-    find_velocities(&solve, solve.velocity);
     for (size_t i = 0; i < block->rows; i++) {
         size_t at = vector_index(block->first_lane + i, law_rows(cones->law));
         double correction = solve.velocity[i] - start_velocity[i], step = solve.impulse[i] - start[i];
