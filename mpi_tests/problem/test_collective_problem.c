@@ -150,7 +150,7 @@ static void assemble_at_rest(Simulation *sim) {
     contact_system_begin(&sim->system, &sim->joints, false);
     for (size_t t = 0; t < sim->domain.tiles.count; t++) {
         narrow_add_tile(&sim->narrow, &sim->contacts, &sim->search, t, &step);
-        contact_system_add_tile(&sim->system, sim->narrow.chosen.at, sim->narrow.chosen.count);
+        contact_system_add_tile(&sim->system, t, sim->narrow.chosen.at, sim->narrow.chosen.count);
     }
     contact_system_end(&sim->system, &sim->search.halo);
 }

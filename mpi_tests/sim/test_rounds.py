@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from program import vectors
-from scenes import DENSITY, GRAVITY, block, cuboid, grains, pen, plane, pressed_bed, sphere, spheres_at, world
+from scenes import DENSITY, GRAVITY, block, cuboid, grains, joint, pen, plane, pressed_bed, sphere, spheres_at, world
 
 RADIUS, SPEED, STEP = 1e-3, 0.3, 1e-3
 
@@ -30,6 +30,17 @@ def test_a_blow_runs_down_a_row_while_the_other_tiles_keep_their_loads(lab, laws
     volume = (41 * 4 / 3 * np.pi + 2) * RADIUS ** 3
     assert run.body("floor")["fz"] == approx(-DENSITY * volume * GRAVITY, rel=within)
     assert vectors(run.body("block36"), "v") == approx(0, abs=within * GRAVITY * STEP)
+
+
+def test_joints_keep_their_loads_in_the_tiles_before_and_after_a_blow(lab):
+    scene = blow_among_columns(lab, {}, {"tolerance": 1e-10})
+    places = {f"bob{y}": RADIUS * np.array([18, y, 5]) for y in (6, 16, 30)}
+    scene["bodies"] += [sphere(name, RADIUS, at) for name, at in places.items()]
+    scene["joints"] = [joint(f"to-{name}", "ball", name, "world", point=at + (0, 0, 2 * RADIUS)) for name, at in places.items()]
+    run = lab.run_and_restart(scene, STEP)
+    assert run.steps["rounds"][0] > 2 and run.body("ball4")["vx"][-1] == approx(SPEED / 5, rel=1e-7)
+    for name in places:
+        assert abs(run.joint(f"to-{name}")["fz"]) == approx(DENSITY * 4 / 3 * np.pi * RADIUS ** 3 * GRAVITY, rel=1e-7)
 
 
 def test_an_elastic_bed_in_small_tiles_has_the_same_bits_on_any_ranks(lab):

@@ -84,6 +84,11 @@ typedef ARRAY(int32_t) Indices;
 
 typedef int RecordOrder(const void *, const void *);
 
+/* For int32_t. */
+static inline int compare_numbers(const void *a, const void *b) {
+    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
 /* How many of the sorted records come before `key`. */
 static inline size_t count_before(const void *key, const void *sorted, size_t count, size_t size,
                                   RecordOrder *compare) {

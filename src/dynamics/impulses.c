@@ -79,12 +79,7 @@ static bool is_elastic_in_given_volume(const Cell *cell, const Step *step) {
 }
 
 static int64_t structure_effort(const Problem *problem, const Step *step) {
-    int64_t blocks = 0;
-    for (size_t i = 0; i < step->scene->bodies.count; i++) {
-        const BodyType *type = &step->controls->types[i];
-        blocks += !step->scene->bodies.at[i].fixed && !type->round && !type->removed &&
-                  type->mechanism == NO_MECHANISM;
-    }
+    int64_t blocks = step->controls->roster.blocks;
     return blocks * MOST_CONTACTS_OF_BLOCK < problem->contacts
                ? 1
                : (int64_t)clamp((double)blocks / BLOCKS_FOR_EFFORT, 1, MOST_STRUCTURE_EFFORT);

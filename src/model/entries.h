@@ -140,11 +140,6 @@ typedef struct EntryRange {
     int32_t first, end;
 } EntryRange;
 
-/* For qsort, on the numbers of entries or any other int32_t. */
-static inline int compare_numbers(const void *a, const void *b) {
-    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 static inline bool range_has(EntryRange range, int32_t entry) {
     return entry >= range.first && entry < range.end;
 }

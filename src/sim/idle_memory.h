@@ -2,10 +2,10 @@
    those that are idle, which changes no result. */
 #pragma once
 
-#include "sim/simulation.h"
+#include "sim/round_parts.h"
 
-void release_before_assembly(Simulation *sim);
-void release_before_solve(Simulation *sim);
+void release_before_assembly(const RoundParts *parts);
+void release_before_solve(const RoundParts *parts);
 
 /* Once the bodies have moved. */
-void release_solver(Simulation *sim);
+void release_solver(const RoundParts *parts);

@@ -10,106 +10,107 @@
 enum { MOST_ROUNDS = 24 };
 
 /* A tile's contacts are still in the processor's cache when they are assembled. */
-static void assemble_tile(Simulation *sim, size_t tile, const Step *step) {
-    timers_enter(&sim->timers, STAGE_NARROW);
-    narrow_add_tile(&sim->narrow, &sim->contacts, &sim->search, tile, step);
-    timers_enter(&sim->timers, STAGE_ASSEMBLE);
-    note_borders(&sim->sleeping, &sim->domain, &sim->contacts, sim->narrow.chosen.at,
-                 sim->narrow.chosen.count);
-    contact_system_add_tile(&sim->system, sim->narrow.chosen.at, sim->narrow.chosen.count);
-    sim->domain.tiles.at[tile].contacts =
-        (int64_t)(sim->narrow.chosen.count + joint_rows_in_tile(&sim->joints, tile));
+static void assemble_tile(const RoundParts *parts, size_t tile, const Step *step) {
+    timers_enter(parts->timers, STAGE_NARROW);
+    narrow_add_tile(parts->narrow, parts->contacts, parts->search, tile, step);
+    timers_enter(parts->timers, STAGE_ASSEMBLE);
+    note_borders(parts->sleeping, parts->domain, parts->contacts, parts->narrow->chosen.at,
+                 parts->narrow->chosen.count);
+    contact_system_add_tile(parts->system, tile, parts->narrow->chosen.at, parts->narrow->chosen.count);
+    parts->domain->tiles.at[tile].contacts =
+        (int64_t)(parts->narrow->chosen.count + joint_rows_in_tile(parts->joints, tile));
 }
 
-static void assemble_tiles(Simulation *sim, bool search_is_new, bool is_lean, const Step *step) {
-    narrow_begin_round(&sim->narrow, &sim->contacts, search_is_new, step);
-    contact_system_begin(&sim->system, &sim->joints, is_lean);
-    sim->sleeping.borders.count = 0;
-    for (size_t t = 0; t < sim->domain.tiles.count; t++)
-        assemble_tile(sim, t, step);
-    contact_system_end(&sim->system, &sim->search.halo);
+static void assemble_tiles(const RoundParts *parts, bool search_is_new, bool is_lean, const Step *step) {
+    narrow_begin_round(parts->narrow, parts->contacts, search_is_new, step);
+    contact_system_begin(parts->system, parts->joints, is_lean);
+    parts->sleeping->borders.count = 0;
+    for (size_t t = 0; t < parts->domain->tiles.count; t++)
+        assemble_tile(parts, t, step);
+    contact_system_end(parts->system, &parts->search->halo);
 }
 
-/* Joints, welds and the borders of sleep have lists that run through all tiles. */
-static bool may_keep_other_tiles(const Simulation *sim) {
-    return sim->narrow.misses.are_few && sim->system.total_joint_rows == 0 && !sim->controls.uses.welds &&
-           sleeper_count(&sim->sleeping) == 0;
+/* Welds and the borders of sleep have lists that run through all tiles. */
+static bool may_keep_other_tiles(const RoundParts *parts, const Step *step) {
+    return parts->narrow->misses.are_few && !step->controls->uses.welds &&
+           sleeper_count(parts->sleeping) == 0;
 }
 
-static void assemble_tiles_with_misses(Simulation *sim, const Step *step) {
-    size_t tiles = sim->domain.tiles.count, *source = memory_zeroed(tiles, sizeof *source);
+static void assemble_tiles_with_misses(const RoundParts *parts, const Step *step) {
+    size_t tiles = parts->domain->tiles.count, *source = memory_zeroed(tiles, sizeof *source);
     Splicing plan = {tiles, 0, source};
-    narrow_continue_round(&sim->narrow);
-    contact_system_reopen(&sim->system);
+    narrow_continue_round(parts->narrow);
+    contact_system_reopen(parts->system);
     for (size_t t = 0; t < tiles; t++) {
-        source[t] = sim->narrow.misses.in_tile.at[t] ? tiles + plan.appended++ : t;
+        source[t] = parts->narrow->misses.in_tile.at[t] ? tiles + plan.appended++ : t;
         if (source[t] != t)
-            assemble_tile(sim, t, step);
+            assemble_tile(parts, t, step);
     }
-    timers_enter(&sim->timers, STAGE_ASSEMBLE);
-    contact_table_splice(&sim->contacts, plan);
-    contact_system_splice(&sim->system, plan);
-    contact_system_end(&sim->system, &sim->search.halo);
+    timers_enter(parts->timers, STAGE_ASSEMBLE);
+    contact_table_splice(parts->contacts, plan);
+    contact_system_splice(parts->system, plan);
+    contact_system_end(parts->system, &parts->search->halo);
     free(source);
 }
 
 /* Whether a system may be lean shows only once it is assembled. The last one's verdict is the better guess,
    and has no other effect. */
-static void assemble_contacts(Simulation *sim, bool search_is_new, const Step *step) {
-    ContactSystem *system = &sim->system;
-    bool allowed =
-        solver_takes_single(&sim->solving.solver) && lean_is_allowed(step, simulation_particles(sim));
-    assemble_tiles(sim, search_is_new, allowed && !system->is_outgrown, step);
+static void assemble_contacts(const RoundParts *parts, bool search_is_new, const Step *step) {
+    ContactSystem *system = parts->system;
+    bool allowed = solver_takes_single(&parts->solving->solver) && lean_is_allowed(step, parts->particles);
+    assemble_tiles(parts, search_is_new, allowed && !system->is_outgrown, step);
     if (system->is_lean != (allowed && !system->is_outgrown))
-        assemble_tiles(sim, search_is_new, !system->is_lean, step);
+        assemble_tiles(parts, search_is_new, !system->is_lean, step);
 }
 
-static bool check_contacts(Simulation *sim, const Step *step, Error *error) {
-    cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search, NULL, step);
-    return invariants_of_halo(&sim->search.halo, &sim->domain, error) &&
-           invariants_of_contacts(sim->comm, sim->domain.cache.at, sim->domain.cache.count, error);
+static bool check_contacts(const RoundParts *parts, const Step *step, Error *error) {
+    cache_all_contacts(parts->domain, parts->past, parts->contacts, parts->search, NULL, step);
+    return invariants_of_halo(&parts->search->halo, parts->domain, error) &&
+           invariants_of_contacts(parts->domain->comm, parts->domain->cache.at, parts->domain->cache.count,
+                                  error);
 }
 
-bool run_rounds(Simulation *sim, Step *step, Error *error) {
+bool run_rounds(const RoundParts *parts, Step *step, Error *error) {
     bool is_local = false;
     for (EnvelopeCheck check = SEARCH_OUTRUN;;) {
-        timers_enter(&sim->timers, STAGE_SEARCH);
-        if (check == SEARCH_OUTRUN && !search_pairs(&sim->search, step, error))
+        timers_enter(parts->timers, STAGE_SEARCH);
+        if (check == SEARCH_OUTRUN && !search_pairs(parts->search, step, error))
             return false;
-        share_pushes(&sim->pushes, &sim->machinery, &sim->search.halo, &sim->domain);
-        release_before_assembly(sim);
+        share_pushes(parts->pushes, parts->machinery, &parts->search->halo, parts->domain);
+        release_before_assembly(parts);
         if (is_local)
-            assemble_tiles_with_misses(sim, step);
+            assemble_tiles_with_misses(parts, step);
         else
-            assemble_contacts(sim, check == SEARCH_OUTRUN, step);
-        release_before_solve(sim);
-        timers_enter(&sim->timers, STAGE_ITERATE);
-        if (!solving_follow_assembly(&sim->solving, error))
+            assemble_contacts(parts, check == SEARCH_OUTRUN, step);
+        release_before_solve(parts);
+        timers_enter(parts->timers, STAGE_ITERATE);
+        if (!solving_follow_assembly(parts->solving, error))
             return false;
-        sim->report.converged = solve_impulses(&sim->solving, &sim->system, AIM_TRAVEL, &sim->report, step);
-        sim->report.rounds = ++step->rounds;
-        timers_enter(&sim->timers, STAGE_NARROW);
-        if (wake_by_impulses(&sim->sleeping, &sim->search, &sim->machinery, &sim->contacts, step)) {
-            sim->report.void_iterations = sim->report.iterations;
+        parts->report->converged =
+            solve_impulses(parts->solving, parts->system, AIM_TRAVEL, parts->report, step);
+        parts->report->rounds = ++step->rounds;
+        timers_enter(parts->timers, STAGE_NARROW);
+        if (wake_by_impulses(parts->sleeping, parts->search, parts->machinery, parts->contacts, step)) {
+            parts->report->void_iterations = parts->report->iterations;
             check = SEARCH_OUTRUN;
             continue;
         }
-        take_solved_velocities(&sim->search, &sim->system);
-        timers_enter(&sim->timers, STAGE_SEPARATE);
-        plan_separation(&sim->shift, &sim->system, &sim->joints, step);
-        timers_enter(&sim->timers, STAGE_NARROW);
-        check = check_envelope(&sim->search, &sim->narrow.shaped, &sim->narrow.cuts, &sim->narrow.misses,
-                               &sim->contacts, sim->report.largest_error, step);
-        if (sim->check_invariants && !check_contacts(sim, step, error))
+        take_solved_velocities(parts->search, parts->system);
+        timers_enter(parts->timers, STAGE_SEPARATE);
+        plan_separation(parts->shift, parts->system, parts->joints, step);
+        timers_enter(parts->timers, STAGE_NARROW);
+        check = check_envelope(parts->search, &parts->narrow->shaped, &parts->narrow->cuts,
+                               &parts->narrow->misses, parts->contacts, parts->report->largest_error, step);
+        if (parts->check_invariants && !check_contacts(parts, step, error))
             return false;
-        sim->report.outrun = check != ENVELOPE_HELD;
+        parts->report->outrun = check != ENVELOPE_HELD;
         if (check == ENVELOPE_HELD || check == TURNED_TOO_FAR || step->rounds >= MOST_ROUNDS) {
-            if (!break_worst_welds(&sim->matter.breaks, &sim->contacts, &sim->domain, step))
+            if (!break_worst_welds(parts->breaks, parts->contacts, parts->domain, step))
                 return true;
             check = SEARCH_OUTRUN;
         }
-        is_local = check == CONTACT_MISSED && may_keep_other_tiles(sim);
-        cache_all_contacts(&sim->domain, &sim->past, &sim->contacts, &sim->search,
-                           is_local ? sim->narrow.misses.in_tile.at : NULL, step);
+        is_local = check == CONTACT_MISSED && may_keep_other_tiles(parts, step);
+        cache_all_contacts(parts->domain, parts->past, parts->contacts, parts->search,
+                           is_local ? parts->narrow->misses.in_tile.at : NULL, step);
     }
 }

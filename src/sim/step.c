@@ -20,6 +20,7 @@
 #include "protocol/servos.h"
 #include "sim/idle_memory.h"
 #include "sim/rounds.h"
+#include "sim/simulation.h"
 #include "stepping/rescaling.h"
 #include "stepping/squeezing.h"
 #include "stored/fclib_export.h"
@@ -28,6 +29,14 @@ static StepView view_of(const Simulation *sim, const Step *step) {
     return (StepView){
         step,           &sim->domain, &sim->search,  &sim->contacts,         &sim->joints, &sim->machinery,
         &sim->movement, &sim->ledger, &sim->dormant, sim->matter.heat_flows, NULL};
+}
+
+static RoundParts round_parts_of(Simulation *sim) {
+    return (RoundParts){&sim->timers,         &sim->domain,        &sim->machinery, &sim->sleeping,
+                        &sim->pushes,         &sim->joints,        &sim->search,    &sim->narrow,
+                        &sim->contacts,       &sim->past,          &sim->system,    &sim->solving,
+                        &sim->shift,          &sim->matter.breaks, &sim->report,    simulation_particles(sim),
+                        sim->check_invariants};
 }
 
 static bool begin_step(Simulation *sim, Step *step, Error *error) {
@@ -217,7 +226,8 @@ static bool redistribute(Simulation *sim, const Step *step, Error *error) {
 bool simulation_step(Simulation *sim, Error *error) {
     Step step = simulation_next_step(sim);
     step.unconverged = sim->progress.unconverged_steps;
-    if (!begin_step(sim, &step, error) || !run_rounds(sim, &step, error) || !export_problem(sim, error))
+    RoundParts parts = round_parts_of(sim);
+    if (!begin_step(sim, &step, error) || !run_rounds(&parts, &step, error) || !export_problem(sim, error))
         return false;
     explain_solve(sim, &step);
     look_at_sleep(sim, &step);
@@ -227,7 +237,7 @@ bool simulation_step(Simulation *sim, Error *error) {
     if (!measure_step(sim, &audit, &step, error))
         return false;
     sample_step(sim, &step);
-    release_solver(sim);
+    release_solver(&parts);
     if (!redistribute(sim, &step, error))
         return false;
     timers_enter(&sim->timers, STAGE_SEARCH);

@@ -1,12 +1,13 @@
 #include "stepping/rescaling.h"
 
 #include "contact/table.h"
+#include "parallel/joint_states.h"
 
 void rescale_last_impulses(Domain *domain, JointState *joints, const Step *step, double last_span) {
     if (step->span == last_span || last_span == 0)
         return;
-    rescale_impulses(domain->bodies.at, domain->owned_end, &domain->cache, joints, step->scene->joints.count,
-                     step->span / last_span);
+    rescale_impulses(domain->bodies.at, domain->owned_end, &domain->cache, NULL, 0, step->span / last_span);
+    joint_states_rescale(joints, domain, step->scene, step->span / last_span);
 }
 
 void rescale_impulses(Body *bodies, size_t count, ContactCache *cache, JointState *joints, size_t joint_count,

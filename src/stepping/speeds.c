@@ -4,6 +4,7 @@
 #include "mechanics/rigid_motion.h"
 #include "stepping/limits.h"
 #include "stepping/squeezing.h"
+#include "stepping/swinging.h"
 
 /* A longer path makes the search slow. */
 #define MOST_TILES_CROSSED 2
@@ -42,35 +43,6 @@ static double turning_rate(Collider self, const Step *step) {
                      (scene_entry_is_named(step->scene, self.body->entry) ? LONGEST_TURN : LONGEST_TUMBLE);
 }
 
-static bool has_distance_joints(const Scene *scene) {
-    bool has = false;
-    for (size_t i = 0; i < scene->joints.count; i++)
-        has |= joint_main_coordinate(scene->joints.at[i].type) == LENGTH;
-    return has;
-}
-
-/* The line of a distance joint turns even if its bodies do not. */
-static double swinging_rate(const Domain *domain, const Step *step) {
-    const Scene *scene = step->scene;
-    if (!has_distance_joints(scene))
-        return 0;
-    Body *named = memory_zeroed(scene->bodies.count, sizeof(Body));
-    domain_gather_first(domain, named, scene->bodies.count);
-    double fastest = 0;
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        const JointEntry *joint = &scene->joints.at[i];
-        if (joint_main_coordinate(joint->type) != LENGTH || step->controls->joints[i].removed)
-            continue;
-        Vec3 velocities[2] = {0};
-        for (int side = 0; side < 2; side++)
-            if (joint->body[side] != WORLD)
-                velocities[side] = named[joint->body[side]].velocity.linear;
-        fastest = greater(vec3_length(vec3_sub(velocities[0], velocities[1])) / joint->start, fastest);
-    }
-    free(named);
-    return fastest / LONGEST_TURN;
-}
-
 /* A bound on how much faster than its body a neighbouring image moves. */
 static double image_speed(const Cell *cell) {
     double speed = 0;
@@ -82,7 +54,7 @@ static double image_speed(const Cell *cell) {
 SpeedLimits limits_by_speeds(Search *search, const Step *step) {
     enum { RATE, RIM, CURVATURE, HIGHEST, LOWEST = HIGHEST + 3, EXTREMES = LOWEST + 3 };
     const Domain *domain = search->domain;
-    double extremes[EXTREMES] = {swinging_rate(domain, step)};
+    double extremes[EXTREMES] = {fastest_swinging(domain, step) / LONGEST_TURN};
     Bounds velocities = {vec3_all(INFINITY), vec3_all(-INFINITY)};
     array_resize(&search->motions, domain->owned_end);
     for (size_t i = 0; i < domain->owned_end; i++) {

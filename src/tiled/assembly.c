@@ -100,7 +100,9 @@ static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GRO
                        .first_slides = system->slides.count,
                        .first_colour = system->colours.count};
     size_t end = system->blocks;
-    for (size_t colour = 0; colour < ALL_COLOURS; colour++) {
+    /* A tile without contacts needs only the first block of each kind. */
+    size_t stride = system->placings.count > 0 ? 1 : COLOURS;
+    for (size_t colour = 0; colour < ALL_COLOURS; colour += stride) {
         if (colour % COLOURS == 0)
             tile.first_block[colour / COLOURS] = end;
         size_t lanes = 0, warm_blocks = (sizes[WARMTHS * colour + WARM] + LANES - 1) / LANES;
@@ -136,11 +138,10 @@ static bool add_contact(ContactSystem *system, const TileBlocks *tile, const New
                                             : &system->slides.at[tile->first_slides + block - restrained]);
 }
 
-TileBlocks *assemble_tile_layout(ContactSystem *system) {
+TileBlocks *assemble_tile_layout(ContactSystem *system, size_t number) {
     size_t first_slot = system->origins.count, sizes[ALL_GROUPS] = {0}, next_lane[ALL_GROUPS];
     colour_tile(system, sizes);
-    if (system->joints.blocks.count > 0)
-        assemble_joint_slots(system);
+    assemble_joint_slots(system, number);
     TileBlocks tile = lay_out_tile(system, sizes, next_lane);
     tile.first_slot = first_slot;
     tile.end_slot = system->origins.count;
@@ -178,7 +179,7 @@ static void couple_to_cell(ContactSystem *system, const NewContact *contacts, si
     }
 }
 
-void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count) {
+void contact_system_add_tile(ContactSystem *system, size_t number, const NewContact *contacts, size_t count) {
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
         system->placings.at[i] = (Placing){.slot = {contacts[i].host, contacts[i].guest},
@@ -186,7 +187,7 @@ void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, 
                                            .least_kind = contacts[i].is_welded ? BATCH_GENERAL : BATCH_ROUND};
     for (size_t i = 0; i < count && system->domain->cell.periodic; i++)
         system->placings.at[i].slot[1] = body_behind(system, contacts[i].guest);
-    TileBlocks *tile = assemble_tile_layout(system);
+    TileBlocks *tile = assemble_tile_layout(system, number);
     if (system->uses.restitution || system->uses.compliance)
         array_resize(&system->table->closings, tile->end_contact);
     if (system->uses.spring_history)

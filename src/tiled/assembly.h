@@ -9,8 +9,8 @@ void assemble_empty(ContactSystem *system);
 void assemble_traits(ContactSystem *system);
 
 /* Adds a tile for the system's placings, which come with the bodies of its contacts, and are left with their
-   slots and lanes. The lanes are still spare. */
-TileBlocks *assemble_tile_layout(ContactSystem *system);
+   slots and lanes. The lanes are still spare. `number` is the tile's in the domain. */
+TileBlocks *assemble_tile_layout(ContactSystem *system, size_t number);
 
 /* Completes the contacts, once the slots have their masses. */
 void assemble_weights(ContactSystem *system);
@@ -40,5 +40,6 @@ void assemble_resistance_weights(ContactSystem *system);
 void assemble_resistance_restart(ContactSystem *system);
 
 void assemble_joint_blocks(ContactSystem *system, JointTable *table);
-void assemble_joint_slots(ContactSystem *system);
+void assemble_joint_slots(ContactSystem *system, size_t tile);
+void assemble_joint_shift(ContactSystem *system, size_t tile, size_t slots); /* as its slots move */
 void assemble_joint_lanes(ContactSystem *system);

@@ -88,12 +88,12 @@ typedef struct ContactSystem {
 /* Assembly: begin, add each of the domain's tiles in order, and end, which is collective. The bodies have
  * their free velocities. A tile's contacts are the latest in the table. */
 void contact_system_begin(ContactSystem *system, JointTable *joints, bool is_lean);
-void contact_system_add_tile(ContactSystem *system, const NewContact *contacts, size_t count);
+void contact_system_add_tile(ContactSystem *system, size_t number, const NewContact *contacts, size_t count);
 void contact_system_end(ContactSystem *system, const Halo *halo);
 void contact_system_free(ContactSystem *system);
 
-/* To assemble some tiles again after a solve: reopen, add those, splice them in, and end. It takes no joints
-   and no welds. */
+/* To assemble some tiles again after a solve: reopen, add those, splice them in, and end. It takes no welds.
+ */
 void contact_system_reopen(ContactSystem *system);
 void contact_system_splice(ContactSystem *system, Splicing plan);
 

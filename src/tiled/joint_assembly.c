@@ -15,9 +15,8 @@ void assemble_joint_blocks(ContactSystem *system, JointTable *table) {
     }
 }
 
-void assemble_joint_slots(ContactSystem *system) {
+void assemble_joint_slots(ContactSystem *system, size_t tile) {
     JointSystem *joints = &system->joints;
-    size_t tile = system->tiles.count;
     FOR_MECHANISMS (block, joints, tile) {
         const Mechanism *mechanism = joints->mechanisms[block - joints->blocks.at].mechanism;
         block->first_slot = system->origins.count;
@@ -29,6 +28,17 @@ void assemble_joint_slots(ContactSystem *system) {
                                                          .tile = (int32_t)tile,
                                                          .role = COPY_OF_JOINTS};
         }
+    }
+}
+
+void assemble_joint_shift(ContactSystem *system, size_t tile, size_t slots) {
+    JointSystem *joints = &system->joints;
+    FOR_MECHANISMS (block, joints, tile) {
+        const Mechanism *mechanism = joints->mechanisms[block - joints->blocks.at].mechanism;
+        *block = (JointBlock){block->rows, .first_row = block->first_row,
+                              .first_slot = block->first_slot + slots, .end_slot = block->end_slot + slots};
+        for (size_t i = 0; i < mechanism->bodies.count; i++)
+            joints->slot_of[mechanism->bodies.at[i]] = (int32_t)(block->first_slot + i);
     }
 }
 

@@ -14,7 +14,7 @@ static void cut_to_contacts(const ContactSystem *system, LaneArray *array) {
     array->count = array->count / system->blocks * system->alike.count;
 }
 
-static void drop_twins(ContactSystem *system) {
+static void drop_twins_and_joints(ContactSystem *system) {
     assemble_resistance_restart(system);
     LaneArray *arrays[] = LANE_ARRAYS(system);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -25,9 +25,9 @@ static void drop_twins(ContactSystem *system) {
 }
 
 void contact_system_reopen(ContactSystem *system) {
-    assert(system->total_joint_rows == 0 && !system->uses.welds);
+    assert(!system->uses.welds);
     if (system->blocks > system->alike.count)
-        drop_twins(system);
+        drop_twins_and_joints(system);
     /* The copies' masses may change. */
     for (size_t i = 0; i < system->levers.count; i++)
         memset(system->levers.at[i].block, 0, sizeof system->levers.at->block);
@@ -78,6 +78,7 @@ static void renumber(ContactSystem *system, TileBlocks *tile, size_t number, con
         *colour = (Span){colour->first + shift[BLOCKS], colour->end + shift[BLOCKS]};
     for (size_t slot = tile->first_slot; slot < tile->end_slot && tile != &system->tiles.at[number]; slot++)
         system->origins.at[slot].tile = (int32_t)number;
+    assemble_joint_shift(system, number, shift[SLOTS]);
     for (int kind = 0; kind <= BATCH_KINDS; kind++)
         tile->first_block[kind] += shift[BLOCKS];
     tile->first_levers += shift[LEVERS];

@@ -98,7 +98,7 @@ static void add_tile(RigidTiles *self, const Found *found) {
     for (size_t i = 0; i < found->contacts.count; i++)
         system->placings.at[i] =
             (Placing){.slot = {found->contacts.at[i].body[0], found->contacts.at[i].body[1]}};
-    const TileBlocks *tile = assemble_tile_layout(system);
+    const TileBlocks *tile = assemble_tile_layout(system, system->tiles.count);
     for (size_t i = 0; i < found->contacts.count; i++) {
         put_contact(system, tile, found, &found->contacts.at[i], system->placings.at[i]);
         self->places[found->lanes.at[i]].lane = system->placings.at[i].lane;

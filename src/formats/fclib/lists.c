@@ -51,7 +51,3 @@ Lists lists_by_label(const int32_t *labels, int32_t count, int32_t label_count) 
     lists_free(&labelled);
     return members;
 }
-
-int compare_numbers(const void *a, const void *b) {
-    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}

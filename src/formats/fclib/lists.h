@@ -30,6 +30,3 @@ Lister lister_open(int32_t item_count);
 void lister_add(Lister *lister, int32_t item);
 void lister_end_row(Lister *lister);
 Lists lister_close(Lister *lister);
-
-/* For int32_t. */
-int compare_numbers(const void *a, const void *b);
