@@ -1,6 +1,7 @@
 #include "sim/rounds.h"
 
 #include "contact/envelope.h"
+#include "dynamics/movement.h"
 #include "dynamics/separation.h"
 #include "parallel/invariants.h"
 #include "sim/idle_memory.h"
