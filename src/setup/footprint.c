@@ -4,11 +4,25 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "tiled/lean.h"
+
 /* Fitted to measured runs; docs/speed.md has them. */
 #define RANK_BYTES 48e6
-#define LOOSE_BODY_BYTES 650.0
-#define BEDDED_BODY_BYTES 1450.0
+#define LOOSE_BODY_BYTES 450.0
+#define LEAN_BODY_BYTES 800.0 /* in a bed */
+#define BEDDED_BODY_BYTES 1250.0
 #define SHAPED_BODY_BYTES 5000.0 /* more, for a particle that is no sphere */
+
+/* More for a body in a bed: under restitution or compliance; for springs with a history; and so on. */
+#define CLOSING_BYTES 500.0
+#define SPRING_BYTES 250.0
+#define RESISTANCE_BYTES 700.0
+#define PULL_BYTES 250.0
+#define MEASURE_BYTES 250.0
+
+/* A small share keeps its idle arrays and a copy of the last step, up to so much on a rank. */
+#define SMALL_SHARE_GROWTH 1.0
+#define MOST_SMALL_SHARE_BYTES 75e6
 
 /* Balance needs about this many tiles on each rank. */
 #define TILES_FOR_RANK 10
@@ -47,6 +61,15 @@ bool footprint_pours_stay(const Scene *scene) {
     return scene->events.count == 0 && (!scene->domain.given || scene->domain.periodic == SLIDING_AXES);
 }
 
+static double bedded_bytes(const Scene *scene, double bodies) {
+    const Uses *uses = &scene->initial.uses;
+    return (lean_suits(scene, &scene->initial, (int64_t)lesser(bodies, MOST_POURED)) ? LEAN_BODY_BYTES
+                                                                                     : BEDDED_BODY_BYTES) +
+           CLOSING_BYTES * (uses->restitution || uses->compliance) + SPRING_BYTES * uses->spring_history +
+           RESISTANCE_BYTES * uses->resistance + PULL_BYTES * uses->pull +
+           MEASURE_BYTES * (scene->measures.count > 0);
+}
+
 double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int ranks) {
     double loose = 0, shaped = 0, all = (double)bodies;
     for (size_t i = 0; i < scene->particles.count; i++) {
@@ -56,8 +79,9 @@ double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int 
         loose += entry->count > 0 ? (double)entry->count * loose_share(scene, entry) : 0;
         shaped += entry->shape.type == SHAPE_SPHERE ? 0 : (double)entry->count + poured;
     }
-    return RANK_BYTES * ranks + shaped * SHAPED_BODY_BYTES + loose * LOOSE_BODY_BYTES +
-           (all - loose) * BEDDED_BODY_BYTES;
+    double own = loose * LOOSE_BODY_BYTES + (all - loose) * bedded_bytes(scene, all);
+    return RANK_BYTES * ranks + shaped * SHAPED_BODY_BYTES + own +
+           lesser(SMALL_SHARE_GROWTH * own, MOST_SMALL_SHARE_BYTES * ranks);
 }
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies) {

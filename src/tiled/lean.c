@@ -26,11 +26,14 @@ static bool is_rough(SolverSettings settings, const Step *step) {
 }
 
 /* Joints and welds need all digits, and a pull is the difference of two large impulses. */
-bool lean_is_allowed(const Step *step, int64_t particles) {
-    const Controls *controls = step->controls;
+bool lean_suits(const Scene *scene, const Controls *controls, int64_t particles) {
     return particles >= controls->solver.lean_from && !controls->solver.double_only &&
-           step->scene->joints.count == 0 && !controls->uses.welds && !controls->uses.pull &&
-           !law_has_fixed_bounds(controls->solver.law) && is_rough(controls->solver, step);
+           scene->joints.count == 0 && !controls->uses.welds && !controls->uses.pull &&
+           !law_has_fixed_bounds(controls->solver.law);
+}
+
+bool lean_is_allowed(const Step *step, int64_t particles) {
+    return lean_suits(step->scene, step->controls, particles) && is_rough(step->controls->solver, step);
 }
 
 Units lean_units(const Step *step) {

@@ -5,7 +5,8 @@
 
 #include "tiled/contact_system.h"
 
-/* Whether the scene's laws and the solver's settings allow it, with so many particles. */
+/* Whether the scene's size and laws allow it; and whether the tolerances in a step do too. */
+bool lean_suits(const Scene *scene, const Controls *controls, int64_t particles);
 bool lean_is_allowed(const Step *step, int64_t particles);
 
 /* They are known before the assembly, and the same on every rank. */
