@@ -60,8 +60,9 @@ def test_memory_is_as_predicted_and_is_shared_out(lab):
     path = stack(lab, 100, 30)
     one, four = (lab.run(path, ranks=ranks).summary["peak_memory_bytes"] for ranks in (1, 4))
     assert predicted_bytes(path) == pytest.approx(one[0], rel=0.3)
-    assert one[0] < 130e6 + 950 * 300000  # huge pages move it by 25 MB from run to run
-    assert max(four) < 0.45 * one[0]
+    # A rank's own, and what a small share keeps. Huge pages move it by 25 MB from run to run.
+    fixed = 140e6
+    assert one[0] < fixed + 900 * 300000 and max(four) < fixed + 1200 * 300000 / 4
 
 
 @TRUE_MEMORY

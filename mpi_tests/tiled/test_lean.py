@@ -76,3 +76,27 @@ def test_a_load_that_a_float_would_blur_is_borne_in_double_precision(lab, weight
     lab.run(path, "--resume", into=part, change={"solver.lean_from": 0})
     assert (part.summary["state_hash"] != full.summary["state_hash"]) == is_lean
     assert part.body("slab")["fz"][-1] == approx(slab["mass"] * GRAVITY, rel=0.02)
+
+
+def test_a_heavy_load_is_borne_without_a_warm_start_to_tell_of_it(lab):
+    layer = spheres_at(lab, np.array([(x, y, 0.1) for x, y in np.ndindex(3, 3)]), 0.1)
+    slab = block("slab", (2.4, 2.4, 0.2), (1, 1, 0.3), mass=9e5 * DENSITY * 4.2e-3)
+    scene = world(plane(), slab, step=0.01, steps=8, particles=[layer], solver=LEAN | {"warm_start": False})
+    run, full = lab.run_and_restart(scene, 0.04), lab.run(scene, change=IN_FULL)
+    assert run.steps["rounds"].min() >= 2 and run.body("slab")["z"] == approx(full.body("slab")["z"], abs=1e-4)
+
+
+def test_a_pinch_is_not_lost_in_the_rounding_of_its_own_forces(lab):
+    ram = block("ram", (0.02, 0.02, 0.01), (0, 0, 0.011), drive={"velocity": (0, 0, -0.1)})
+    scene = world(plane("anvil"), ram, particles=[spheres_at(lab, np.array([(0, 0, 0.003)]), 0.003)], step=0.002, steps=3,
+                  solver=LEAN)
+    run = lab.run(scene)
+    assert run.summary["unconverged_steps"] == 3 and "pinched" in run.said.stderr
+
+
+@pytest.mark.parametrize("tilt", [-1e-60, 0, 1e-60])
+def test_friction_holds_on_a_normal_whose_tilt_is_below_any_float(lab, tilt):
+    """A sphere thrown along a wall comes to roll at 5/7 of its speed."""
+    ball = spheres_at(lab, np.array([(0.1, 0, 0)]), 0.1, np.array([(-3, 0.3, 0.4)]))
+    scene = world(plane("wall", (1, 0, tilt)), step=0.01, steps=1, particles=[ball], solver=LEAN, **WEIGHTLESS)
+    assert vectors(lab.run(scene).particles(), "v")[0] == approx(np.array([0, 0.3, 0.4]) * 5 / 7, abs=1e-4)

@@ -54,11 +54,10 @@ static void assemble_tiles_with_misses(const RoundParts *parts, const Step *step
     free(source);
 }
 
-/* Whether a system may be lean shows only once it is assembled. The last one's verdict is the better guess,
-   and has no other effect. */
-static void assemble_contacts(const RoundParts *parts, bool search_is_new, const Step *step) {
+/* Whether a system that is `allowed` to be lean can be so shows only once it is assembled. The last one's
+   verdict is the better guess, and has no other effect. */
+static void assemble_contacts(const RoundParts *parts, bool search_is_new, bool allowed, const Step *step) {
     ContactSystem *system = parts->system;
-    bool allowed = solver_takes_single(&parts->solving->solver) && lean_is_allowed(step, parts->particles);
     assemble_tiles(parts, search_is_new, allowed && !system->is_outgrown, step);
     if (system->is_lean != (allowed && !system->is_outgrown))
         assemble_tiles(parts, search_is_new, !system->is_lean, step);
@@ -71,8 +70,21 @@ static bool check_contacts(const RoundParts *parts, const Step *step, Error *err
                                   error);
 }
 
+/* Says too whether any rank's answer needs double precision, which rides on the same all-reduce. */
+static EnvelopeCheck check_answer(const RoundParts *parts, bool *is_blurred, const Step *step) {
+    Tally blurred = {.largest = lean_answer_is_blurred(parts->system)};
+    comm_tally_later(parts->domain->comm, &blurred, 1);
+    EnvelopeCheck check =
+        check_envelope(parts->search, &parts->narrow->shaped, &parts->narrow->cuts, &parts->narrow->misses,
+                       parts->contacts, parts->report->largest_error, step);
+    *is_blurred = blurred.largest > 0;
+    return check;
+}
+
 bool run_rounds(const RoundParts *parts, Step *step, Error *error) {
-    bool is_local = false;
+    bool is_local = false, is_blurred = false,
+         may_be_lean =
+             solver_takes_single(&parts->solving->solver) && lean_is_allowed(step, parts->particles);
     for (EnvelopeCheck check = SEARCH_OUTRUN;;) {
         timers_enter(parts->timers, STAGE_SEARCH);
         if (check == SEARCH_OUTRUN && !search_pairs(parts->search, step, error))
@@ -82,7 +94,7 @@ bool run_rounds(const RoundParts *parts, Step *step, Error *error) {
         if (is_local)
             assemble_tiles_with_misses(parts, step);
         else
-            assemble_contacts(parts, check == SEARCH_OUTRUN, step);
+            assemble_contacts(parts, check == SEARCH_OUTRUN, may_be_lean, step);
         release_before_solve(parts);
         timers_enter(parts->timers, STAGE_ITERATE);
         if (!solving_follow_assembly(parts->solving, error))
@@ -100,12 +112,15 @@ bool run_rounds(const RoundParts *parts, Step *step, Error *error) {
         timers_enter(parts->timers, STAGE_SEPARATE);
         plan_separation(parts->shift, parts->system, parts->joints, step);
         timers_enter(parts->timers, STAGE_NARROW);
-        check = check_envelope(parts->search, &parts->narrow->shaped, &parts->narrow->cuts,
-                               &parts->narrow->misses, parts->contacts, parts->report->largest_error, step);
+        check = check_answer(parts, &is_blurred, step);
         if (parts->check_invariants && !check_contacts(parts, step, error))
             return false;
         parts->report->outrun = check != ENVELOPE_HELD;
-        if (check == ENVELOPE_HELD || check == TURNED_TOO_FAR || step->rounds >= MOST_ROUNDS) {
+        if (is_blurred) {
+            may_be_lean = false;
+            parts->report->void_iterations = parts->report->iterations;
+            check = SEARCH_OUTRUN;
+        } else if (check == ENVELOPE_HELD || check == TURNED_TOO_FAR || step->rounds >= MOST_ROUNDS) {
             if (!break_worst_welds(parts->breaks, parts->contacts, parts->domain, step))
                 return true;
             check = SEARCH_OUTRUN;

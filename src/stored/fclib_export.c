@@ -5,6 +5,7 @@
 #include "formats/store.h"
 #include "parallel/id_order.h"
 #include "tiled/jacobian_rows.h"
+#include "tiled/system_entries.h"
 
 /* Every column has the same number of entries, so each rank knows where its own go. Some are stored zeros. */
 enum { BODY_ROWS = 6, MASS_ENTRIES = 3 + 3 * 3, CONTACT_ENTRIES = 3 * 2 * BODY_ROWS };

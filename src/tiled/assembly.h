@@ -1,7 +1,7 @@
 /* Shared by the files that assemble a ContactSystem. */
 #pragma once
 
-#include "tiled/contact_system.h"
+#include "tiled/system_entries.h"
 
 void assemble_empty(ContactSystem *system);
 

@@ -1,5 +1,6 @@
 /* What one contact puts in its lane. */
 #include <assert.h>
+#include <float.h>
 
 #include "contact/elasticity.h"
 #include "contact/leeway.h"
@@ -29,6 +30,9 @@ static inline void store_in_batch(ContactSystem *system, const Lane *lane, const
             batch->slot[side][place] = SINGLE_SLOT_STRIDE * slots[side];
         for (int axis = 0; axis < 3; axis++)
             batch->normal[axis][place] = (float)vec3_component(lane->axis[0], axis);
+        /* The tangents turn over with its sign, which a zero does not have. */
+        if (batch->normal[2][place] == 0 && lane->axis[0].z < 0)
+            batch->normal[2][place] = -FLT_MIN;
     } else {
         for (int side = 0; side < 2; side++)
             system->batches.at[block].slot[side][place] = slots[side];

@@ -1,5 +1,7 @@
 #include "tiled/jacobian_rows.h"
 
+#include "tiled/system_entries.h"
+
 enum { BODY_ROWS = 6, ROW_ENTRIES = 2 * BODY_ROWS + 1 };
 
 static BatchRun run_of(const ContactSystem *system, size_t block) {

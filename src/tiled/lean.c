@@ -52,3 +52,21 @@ bool lean_is_outgrown(const ContactSystem *system) {
              seen->most_mobility * units.mass <= WIDEST_MOBILITY_RATIO &&
              seen->least_mobility * units.mass >= 1 / WIDEST_MOBILITY_RATIO);
 }
+
+bool lean_answer_is_blurred(const ContactSystem *system) {
+    if (!system->is_lean)
+        return false;
+    static const float rigid[LANES];
+    float heaviest = (float)(HEAVIEST_LOAD * system->scene->grain_radius / system->step->length /
+                             system->single.units.speed);
+    int too_heavy = 0;
+    for (size_t first = 0; first < system->alike.count * LANES; first += LANES) {
+        const float *impulse = (const float *)system->impulse.at + vector_index(first, law_rows(system->law)),
+                    *mobility = (const float *)system->mobility.at + first,
+                    *compliance =
+                        system->uses.compliance ? (const float *)system->compliance.at + first : rigid;
+        for (int lane = 0; lane < LANES; lane++)
+            too_heavy |= !(impulse[lane] * (mobility[lane] - compliance[lane]) <= heaviest);
+    }
+    return too_heavy;
+}

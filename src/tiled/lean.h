@@ -14,3 +14,6 @@ Units lean_units(const Step *step);
 
 /* Whether the contacts that this rank has assembled, in either precision, are too much for a lean system. */
 bool lean_is_outgrown(const ContactSystem *system);
+
+/* Whether this rank's part of a lean answer is too heavy. Its errors may then be lost in its rounding. */
+bool lean_answer_is_blurred(const ContactSystem *system);

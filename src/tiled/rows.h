@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/prefetch.h"
-#include "tiled/contact_system.h"
+#include "tiled/system_entries.h"
 
 static inline Vec3 rows_of(const ContactSystem *system, Entries vector, size_t contact) {
     return entries_get_rows(vector, contact_system_index(system, contact), law_rows(system->law));

@@ -1,7 +1,7 @@
 /* A frictionless problem on the same contacts and joints, whose answer is a shift of the bodies. */
 #pragma once
 
-#include "tiled/contact_system.h"
+#include "tiled/system_entries.h"
 
 typedef struct ShiftProblem {
     LaneArray offset, impulse;
