@@ -108,7 +108,7 @@ def test_a_signal_still_stops_a_run_with_a_checkpoint(lab):
 
 def test_a_device_that_is_too_small_is_one_error(lab):
     rows = np.array(list(np.ndindex(70, 70, 40))) + 0.5
-    scene = world(plane(), step=0.01, steps=1, particles=[spheres_at(lab, rows, 0.5)])
+    scene = world(plane(), step=0.01, steps=1, particles=[spheres_at(lab, rows, 0.5)], solver={"lean_from": 10 ** 9})
     said = lab.run(scene, *DEVICE, status=1, env=os.environ | {"POCL_MEMORY_LIMIT": "1"}).said.stderr
     assert said.count("\n") == 1 and "is too small" in said and "--device cpu" in said
 
