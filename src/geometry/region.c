@@ -22,6 +22,11 @@ Bounds region_bounds(const Region *region) {
                                : own;
 }
 
+Bounds region_loose_bounds(const Region *region) {
+    Bounds bounds = region_bounds(region);
+    return bounds_around(bounds_centre(bounds), vec3_scale(0.501, bounds_size(bounds)));
+}
+
 static Vec3 turned_about_centre(const Region *region, Quat turn, Vec3 point) {
     Vec3 centre = bounds_centre(region_own_bounds(region));
     return pose_place((Pose){centre, turn}, vec3_sub(point, centre));

@@ -28,6 +28,10 @@ Vec3 region_localise(const Region *region, Vec3 point);
 double region_area(const Region *region);
 
 Bounds region_bounds(const Region *region);
+
+/* A little wider, so that they hold all that the region does, however a turned one is rounded. */
+Bounds region_loose_bounds(const Region *region);
+
 double region_volume(const Region *region);
 bool region_equals(const Region *a, const Region *b);
 

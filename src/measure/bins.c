@@ -79,6 +79,10 @@ Region bins_region(const Bins *bins, const Cell *cell) {
     return bins->region ? *bins->region : (Region){.type = REGION_BOX, .min = box.low, .max = box.high};
 }
 
+Bounds bins_bounds(const Bins *bins) {
+    return bins->region ? region_loose_bounds(bins->region) : EVERYWHERE;
+}
+
 int64_t bins_find(const Bins *bins, const Region *region, const Scene *scene, const Body *body) {
     if (scene_entry_is_named(scene, body->entry) ||
         (bins->region && !region_holds(bins->region, body->position)))
@@ -147,29 +151,37 @@ static Tally *sums_of_end(const Sampler *sampler, const Contact *contact, size_t
     return sums_of(sampler, &sampler->view->domain->bodies.at[side ? contact->guest : contact->host]);
 }
 
+static void add_contact_end(const Sampler *sampler, size_t index, size_t side) {
+    const ContactTable *table = sampler->view->contacts;
+    const Contact *contact = &table->contacts.at[index];
+    Tally *sums = contact->bears ? sums_of_end(sampler, contact, side) : NULL;
+    if (!sums)
+        return;
+    const ContactGeometry *geometry = &table->geometry.at[index];
+    add_tensor(sums + MOMENT, geometry->arm[side],
+               vec3_scale((side ? 1 : -1) / sampler->view->step->span, table->impulses.at[index]));
+    if (!contact->presses)
+        return;
+    add_tensor(sums + FABRIC, geometry->normal, geometry->normal);
+    tally_add(&sums[POINTS], 1);
+    tally_add(&sums[SLIDING], contact->slides);
+}
+
+static void add_bond_end(const Sampler *sampler, size_t index, size_t side) {
+    const ContactTable *table = sampler->view->contacts;
+    const PairHistory *bond = &table->histories.at[index];
+    Tally *sums = sums_of_end(sampler, &table->contacts.at[bond->contact], side);
+    if (sums && feature_is_bond(bond->feature) && bond->lifetime != HISTORY_ENDED)
+        tally_add(&sums[BONDS], 0.5);
+}
+
 static void add_contacts(const Sampler *sampler) {
-    const StepView *view = sampler->view;
-    const ContactTable *table = view->contacts;
-    for (size_t end = 0; end < 2 * table->contacts.count; end++) {
-        const Contact *contact = &table->contacts.at[end / 2];
-        Tally *sums = contact->bears ? sums_of_end(sampler, contact, end % 2) : NULL;
-        if (!sums)
-            continue;
-        Vec3 normal = table->geometry.at[end / 2].normal;
-        add_tensor(sums + MOMENT, table->geometry.at[end / 2].arm[end % 2],
-                   vec3_scale((end % 2 ? 1 : -1) / view->step->span, table->impulses.at[end / 2]));
-        if (!contact->presses)
-            continue;
-        add_tensor(sums + FABRIC, normal, normal);
-        tally_add(&sums[POINTS], 1);
-        tally_add(&sums[SLIDING], contact->slides);
-    }
-    for (size_t end = 0; end < 2 * table->histories.count; end++) {
-        const PairHistory *bond = &table->histories.at[end / 2];
-        Tally *sums = sums_of_end(sampler, &table->contacts.at[bond->contact], end % 2);
-        if (sums && feature_is_bond(bond->feature) && bond->lifetime != HISTORY_ENDED)
-            tally_add(&sums[BONDS], 0.5);
-    }
+    FOR_LOCATED (i, sampler->view, CONTACTS_AT, bins_bounds(sampler->bins))
+        for (size_t side = 0; side < 2; side++)
+            add_contact_end(sampler, i, side);
+    FOR_LOCATED (i, sampler->view, HISTORIES_AT, bins_bounds(sampler->bins))
+        for (size_t side = 0; side < 2; side++)
+            add_bond_end(sampler, i, side);
 }
 
 static double bin_volume(const Sampler *sampler, size_t bin) {
@@ -217,7 +229,7 @@ void bins_sample(const void *settings, const StepView *view, double *values) {
     size_t count = bins_count(settings);
     Sampler sampler = {view, settings, bins_region(settings, &domain->cell),
                        memory_zeroed(count * SUMS, sizeof(Tally))};
-    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+    FOR_LOCATED (i, view, PARTICLES_AT, bins_bounds(settings)) {
         Tally *sums = sums_of(&sampler, &domain->bodies.at[i]);
         if (sums)
             add_particle(view, i, sums);

@@ -1,6 +1,7 @@
 /* The particles' packing, motion, stress and fabric, in the bins of a region. */
 #pragma once
 
+#include "measure/locator.h"
 #include "measure/measure.h"
 
 /* Tensors run xx, yy, zz, xy, xz, yz. */
@@ -46,6 +47,9 @@ extern const ValueType cells_type;
     { "cells", &cells_type, offsetof(Bins, counts), REQUIRED, meaning }
 
 Region bins_region(const Bins *bins, const Cell *cell);
+
+/* Around all that the bins may hold. */
+Bounds bins_bounds(const Bins *bins);
 
 /* The bin that holds a particle, for that region; -1 for any other body. */
 int64_t bins_find(const Bins *bins, const Region *region, const Scene *scene, const Body *body);

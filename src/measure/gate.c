@@ -1,5 +1,7 @@
 #include "measure/gate.h"
 
+#include "measure/locator.h"
+
 const Field gate_keys[] = {
     MEASURE_FIELDS,
     FIELD(Gate, point, vector_type, REQUIRED, "A point of the plane that particles cross."),
@@ -31,11 +33,19 @@ static double way_of(const Gate *gate, Vec3 normal, const Cell *cell, Vec3 origi
     return after > 0 ? 1 : -1;
 }
 
+/* A plane is thin only along an axis that is its normal. In a periodic cell it has images. */
+static Bounds bounds_of(const Gate *gate, Vec3 normal, const Cell *cell) {
+    double wide = gate->radius > 0 ? 1.001 * gate->radius : INFINITY;
+    Vec3 reach = {normal.y == 0 && normal.z == 0 ? 0 : wide, normal.x == 0 && normal.z == 0 ? 0 : wide,
+                  normal.x == 0 && normal.y == 0 ? 0 : wide};
+    return cell->periodic ? EVERYWHERE : bounds_around(gate->point, reach);
+}
+
 void gate_visit_crossings(const Gate *gate, const StepView *view, CrossingVisitor *visit, void *context) {
     const Domain *domain = view->domain;
     Vec3 normal = vec3_direction(gate->normal, vec3_axis(2));
     EntryRange counted = scene_particles_called(view->step->scene, gate->only.text);
-    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+    FOR_LOCATED (i, view, PARTICLE_PATHS, bounds_of(gate, normal, &domain->cell)) {
         const Body *body = &domain->bodies.at[i];
         double way = way_of(gate, normal, &domain->cell, view->movement->origins.at[i], body->position);
         if (way != 0 && range_has(counted, body->entry) && body->radius >= gate->min_radius &&

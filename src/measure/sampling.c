@@ -1,6 +1,7 @@
 #include "measure/sampling.h"
 
 #include "measure/coordination.h"
+#include "measure/locator.h"
 #include "measure/measure.h"
 
 Samples samples_open(const Scene *scene, const Ledger *ledger) {
@@ -64,16 +65,19 @@ static void take_mean(Sample *sample, const MeasureEntry *measure, const StepVie
         memset(sums, 0, measure->mean_words * sizeof(double));
 }
 
-void samples_accumulate(Ledger *ledger, const StepView *view) {
-    for (size_t i = 0; i < view->step->scene->measures.count; i++) {
-        const MeasureEntry *measure = &view->step->scene->measures.at[i];
+void samples_accumulate(Ledger *ledger, StepView view) {
+    view.locator = &(Locator){0};
+    for (size_t i = 0; i < view.step->scene->measures.count; i++) {
+        const MeasureEntry *measure = &view.step->scene->measures.at[i];
         if (measure_type_of(measure)->accumulate)
-            measure_type_of(measure)->accumulate(measure->settings, view, ledger->totals[i]);
+            measure_type_of(measure)->accumulate(measure->settings, &view, ledger->totals[i]);
     }
+    locator_free(view.locator);
 }
 
 void samples_take(Samples *samples, StepView view, Halo *halo, bool after_exchange) {
     Coordination *coordination = NULL;
+    view.locator = &(Locator){0};
     for (size_t i = 0; i < view.step->scene->measures.count; i++) {
         const MeasureEntry *measure = &view.step->scene->measures.at[i];
         const MeasureType *type = measure_type_of(measure);
@@ -86,6 +90,7 @@ void samples_take(Samples *samples, StepView view, Halo *halo, bool after_exchan
             take_mean(&samples->at[i], measure, &view);
     }
     free(coordination);
+    locator_free(view.locator);
 }
 
 /* Totals are never out of date. */

@@ -21,7 +21,7 @@ bool samples_schedule(Samples *samples, const EventState *events, const Step *st
 
 /* Collective, and in the order of a step. The last is called before the exchange of particles, and after. */
 void samples_observe(const StepView *view);
-void samples_accumulate(Ledger *ledger, const StepView *view);
+void samples_accumulate(Ledger *ledger, StepView view);
 void samples_take(Samples *samples, StepView view, Halo *halo, bool after_exchange);
 
 /* What a condition reads of a measure. It is not a number if the last step did not sample it. */

@@ -13,6 +13,8 @@ typedef struct Coordination {
     double all, held;
 } Coordination;
 
+typedef struct Locator Locator;
+
 typedef struct StepView {
     const Step *step;
     const Domain *domain;
@@ -25,4 +27,5 @@ typedef struct StepView {
     const DormantPairs *dormant;
     const double *heat_flows;         /* by measure */
     const Coordination *coordination; /* by body, for a sample that needs the contacts */
+    Locator *locator;                 /* for a sample, or for totals; see locator.h */
 } StepView;

@@ -36,9 +36,7 @@ static bool may_lose_any(const Step *step, const Body *bodies, size_t count) {
         may |= step->controls->types[bodies[i].entry].removed;
     }
     for (size_t i = 0; i < scene->sinks.count && !may; i++) {
-        Bounds sink = region_bounds(&scene->sinks.at[i].region);
-        /* Wider, as those of a turned region are rounded. */
-        sink = bounds_around(bounds_centre(sink), vec3_scale(0.501, bounds_size(sink)));
+        Bounds sink = region_loose_bounds(&scene->sinks.at[i].region);
         may = bounds_overlap(&centres, &sink);
     }
     return may || is_outside(&scene->domain, centres.low) || is_outside(&scene->domain, centres.high);

@@ -26,9 +26,9 @@
 #include "stored/fclib_export.h"
 
 static StepView view_of(const Simulation *sim, const Step *step) {
-    return (StepView){
-        step,           &sim->domain, &sim->search,  &sim->contacts,         &sim->joints, &sim->machinery,
-        &sim->movement, &sim->ledger, &sim->dormant, sim->matter.heat_flows, NULL};
+    return (StepView){step,          &sim->domain,           &sim->search,   &sim->contacts,
+                      &sim->joints,  &sim->machinery,        &sim->movement, &sim->ledger,
+                      &sim->dormant, sim->matter.heat_flows, NULL,           NULL};
 }
 
 static RoundParts round_parts_of(Simulation *sim) {
@@ -125,7 +125,7 @@ static void move_on(Simulation *sim, Audit *audit, const Step *step, Error *erro
     advance_cell(&sim->domain, cell_rates, step);
     close_joints(&sim->machinery, &sim->domain, &sim->joints);
     body_columns_update(sim->domain.bodies.at, sim->domain.owned_end, step->scene, step);
-    samples_accumulate(&sim->ledger, &view);
+    samples_accumulate(&sim->ledger, view);
     energy_book_lift(&sim->energy, &view);
     /* The velocities are now this step's. */
     Step after = *step;

@@ -36,7 +36,7 @@ static void find_heights(const Bins *grid, const StepView *view, double *heights
     Region region = bins_region(grid, &domain->cell);
     for (size_t i = 0; i < bins_count(grid); i++)
         heights[i] = -INFINITY;
-    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+    FOR_LOCATED (i, view, PARTICLES_AT, bins_bounds(grid)) {
         const Body *body = &domain->bodies.at[i];
         int64_t column = bins_find(grid, &region, view->step->scene, body);
         if (column >= 0 && view->coordination[i].all > 0)

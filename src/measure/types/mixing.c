@@ -24,8 +24,8 @@ static Tally *sum_cells(const Mixing *mixing, const StepView *view) {
     Region region = bins_region(&mixing->bins, &domain->cell);
     EntryRange own = scene_particles_called(scene, mixing->of.text);
     Tally *sums = memory_zeroed(bins_count(mixing) * SUMS, sizeof(Tally));
-    for (const Body *body = domain->bodies.at + domain->global_end;
-         body < domain->bodies.at + domain->owned_end; body++) {
+    FOR_LOCATED (i, view, PARTICLES_AT, bins_bounds(&mixing->bins)) {
+        const Body *body = &domain->bodies.at[i];
         int64_t cell = bins_find(&mixing->bins, &region, scene, body);
         if (cell < 0 || body_is_fixed(body))
             continue;

@@ -107,7 +107,7 @@ static void sum_forces(const Bins *bins, const StepView *view, double sums[SUMS]
     const Domain *domain = view->domain;
     const ContactTable *table = view->contacts;
     Tally tallies[SUMS] = {0};
-    for (size_t i = domain->global_end; i < domain->owned_end; i++) {
+    FOR_LOCATED (i, view, PARTICLES_AT, bins_bounds(bins)) {
         const Body *body = &domain->bodies.at[i];
         if (!counts(bins, step->scene, body))
             continue;
@@ -116,11 +116,12 @@ static void sum_forces(const Bins *bins, const StepView *view, double sums[SUMS]
         tally_add(&tallies[MASS], body->mass);
         tally_add(&tallies[NET_FORCE], body_is_sleeper(body) ? 0 : body->mass * vec3_length(acceleration));
     }
-    for (size_t end = 0; end < 2 * table->contacts.count; end++) {
-        const Contact *contact = &table->contacts.at[end / 2];
-        if (contact->bears &&
-            counts(bins, step->scene, &domain->bodies.at[end % 2 ? contact->guest : contact->host])) {
-            tally_add(&tallies[CONTACT_FORCE], vec3_length(table->impulses.at[end / 2]) / step->span);
+    FOR_LOCATED (i, view, CONTACTS_AT, bins_bounds(bins)) {
+        const Contact *contact = &table->contacts.at[i];
+        for (int side = 0; side < 2 && contact->bears; side++) {
+            if (!counts(bins, step->scene, &domain->bodies.at[side ? contact->guest : contact->host]))
+                continue;
+            tally_add(&tallies[CONTACT_FORCE], vec3_length(table->impulses.at[i]) / step->span);
             tally_add(&tallies[CONTACT_ENDS], 1);
         }
     }

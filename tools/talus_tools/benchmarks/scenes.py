@@ -9,6 +9,7 @@ from talus_tools.program import Settings
 from talus_tools.studies import plant_meshes
 
 FIXED_WORK = {"tolerance": 0, "max_iterations": 100}
+FLOOR = {"name": "floor", "material": "rock", "shape": {"type": "plane", "normal": [0, 0, 1]}}
 
 
 def stack(folder: Path, across: int, layers: int) -> Case:
@@ -39,8 +40,7 @@ def many_named(count: int, body: Settings, joint: Settings | None = None, more: 
     across = round(count ** 0.5)
     assembly = {"name": "one", "bodies": [{"name": "it", "material": "rock", "log": False} | body]}
     return Case("wide_bed.yaml", {
-        "bodies": [{"name": "floor", "material": "rock", "shape": {"type": "plane", "normal": [0, 0, 1]}}],
-        "particles": [], "time.step": 0.005, "time.end": 0.2,
+        "bodies": [FLOOR], "particles": [], "time.step": 0.005, "time.end": 0.2,
         "assemblies": [assembly | ({"joints": [{"name": "pivot", "log": False} | joint]} if joint else {})],
         "copies": [{"name": "all", "of": "one", "count": [across, across, 1], "spacing": [0.3, 0.3, 0]}]} | (more or {}))
 
@@ -87,6 +87,18 @@ def fountains(count: int) -> Case:
                        "region": box(k, 0, 0.3)} for k in range(count)]})
 
 
+def gauges(count: int) -> Case:
+    """Beds side by side, each with a region and a gate of its own, which are read in every step."""
+    boxes = [{"type": "box", "min": [k, 0, 0], "max": [k + 0.9, 0.9, 0.6]} for k in range(count)]
+    regions = [{"name": f"region{k}", "type": "region", "region": box, "every": 0.01} for k, box in enumerate(boxes)]
+    gates = [{"name": f"gate{k}", "type": "flow", "point": [k + 0.45, 0.45, 0.3], "normal": [0, 0, -1], "radius": 0.4}
+             for k in range(count)]
+    return Case("wide_bed.yaml", {
+        "bodies": [FLOOR], "time.end": 0.2, "measures": regions + gates,
+        "particles": [{"name": f"bed{k}", "material": "rock", "shape": {"type": "sphere", "radius": 0.04}, "count": 500,
+                       "region": box} for k, box in enumerate(boxes)]})
+
+
 def blocks(count: int) -> Case:
     return many_named(count, {"shape": {"type": "box", "size": [0.2] * 3}, "position": [0, 0, 0.1]})
 
@@ -111,4 +123,5 @@ SCENES: dict[str, Callable[[Path], Case]] = {
     "pegs": lambda _: pegs(10000),
     "pendulums": lambda _: pendulums(10000),
     "fountains": lambda _: fountains(20),
+    "gauges": lambda _: gauges(40),
 }
