@@ -115,6 +115,10 @@ static inline Bounds bounds_empty(void) {
     return (Bounds){vec3_all(INFINITY), vec3_all(-INFINITY)};
 }
 
+static inline Bounds bounds_everywhere(void) {
+    return (Bounds){vec3_all(-INFINITY), vec3_all(INFINITY)};
+}
+
 static inline Bounds bounds_around(Vec3 centre, Vec3 half_size) {
     return (Bounds){vec3_sub(centre, half_size), vec3_add(centre, half_size)};
 }

@@ -353,23 +353,33 @@ static int compare_pairs(const void *a, const void *b) {
                                        : COMPARE(first->guest, second->guest);
 }
 
-/* Global bodies lie in order of id, and their tile comes first. */
-static void pair_globals(const TileSearch *job) {
+static void pair_two_globals(const TileSearch *job, int32_t mover, int32_t other) {
     Search *search = job->search;
     const Body *bodies = search->domain->bodies.at;
-    const Bounds *swept = search->swept.at;
+    if (other >= job->tile->end || (other <= mover && !body_is_fixed(&bodies[other])) ||
+        !search_wants(search, body_sleeps(&bodies[mover]), body_sleeps(&bodies[other])) ||
+        !(isinf(bodies[mover].radius + bodies[other].radius) ||
+          bounds_overlap(&search->swept.at[mover], &search->swept.at[other])))
+        return;
+    Pair pair = body_hosts(&bodies[mover], &bodies[other]) ? (Pair){mover, other, -INFINITY}
+                                                           : (Pair){other, mover, -INFINITY};
+    if (pair_is_near(search, pair.host, pair.guest, job->step))
+        *array_push(&search->pairs) = pair;
+}
+
+/* Global bodies lie in order of id, and their tile comes first. Their images lie beyond it. */
+static void pair_globals(const TileSearch *job) {
+    Search *search = job->search;
     for (int32_t mover = 0; mover < job->tile->end; mover++) {
-        for (int32_t other = 0; other < job->tile->end && !body_is_fixed(&bodies[mover]); other++) {
-            if ((other <= mover && !body_is_fixed(&bodies[other])) ||
-                !search_wants(search, body_sleeps(&bodies[mover]), body_sleeps(&bodies[other])) ||
-                !(isinf(bodies[mover].radius + bodies[other].radius) ||
-                  bounds_overlap(&swept[mover], &swept[other])))
-                continue;
-            Pair pair = body_hosts(&bodies[mover], &bodies[other]) ? (Pair){mover, other, -INFINITY}
-                                                                   : (Pair){other, mover, -INFINITY};
-            if (pair_is_near(search, pair.host, pair.guest, job->step))
-                *array_push(&search->pairs) = pair;
-        }
+        const Body *body = &search->domain->bodies.at[mover];
+        if (body_is_fixed(body))
+            continue;
+        Bounds reach = isinf(body->radius) ? bounds_everywhere() : search->swept.at[mover];
+        box_tree_find(&search->solid_globals, &reach, &search->near_globals);
+        for (size_t i = 0; i < search->near_globals.count; i++)
+            pair_two_globals(job, mover, search->near_globals.at[i]);
+        for (size_t i = 0; i < search->open_globals.count; i++)
+            pair_two_globals(job, mover, search->open_globals.at[i]);
     }
     array_sort(&search->pairs, compare_pairs);
 }

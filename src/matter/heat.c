@@ -101,13 +101,15 @@ static double temperature_of(const Body *body, const Step *step) {
     return given ? signal_at(given, step->end) : body->temperature;
 }
 
-static void share_flows(double *flows, const Domain *domain, const double *outflows, const Scene *scene) {
+static void share_flows(double *flows, const double *outflows, const StepView *view) {
+    const Scene *scene = view->step->scene;
+    const Domain *domain = view->domain;
     Tally *sums = memory_zeroed(scene->measures.count, sizeof(Tally));
     for (size_t m = 0; m < scene->measures.count; m++) {
         int64_t followed = measure_heated_body(scene, &scene->measures.at[m]);
-        FOR_NAMED_BODIES (i, domain, scene->bodies.count)
-            if (domain->bodies.at[i].entry == followed)
-                tally_add(&sums[m], outflows[i]);
+        int32_t index = view_counted_index(view, followed);
+        if (index >= 0)
+            tally_add(&sums[m], outflows[index]);
     }
     comm_tally(domain->comm, sums, scene->measures.count);
     for (size_t m = 0; m < scene->measures.count; m++)
@@ -142,7 +144,7 @@ void conduct_heat(double *flows, Domain *domain, Halo *halo, const StepView *vie
         domain->bodies.at[i].temperature = temperatures[i];
         residual[i] -= friction[i] / step->length;
     }
-    share_flows(flows, domain, residual, step->scene);
+    share_flows(flows, residual, view);
     array_free(&self.paths);
     arena_free(&self.arena);
 }

@@ -80,7 +80,7 @@ Region bins_region(const Bins *bins, const Cell *cell) {
 }
 
 Bounds bins_bounds(const Bins *bins) {
-    return bins->region ? region_loose_bounds(bins->region) : EVERYWHERE;
+    return bins->region ? region_loose_bounds(bins->region) : bounds_everywhere();
 }
 
 int64_t bins_find(const Bins *bins, const Region *region, const Scene *scene, const Body *body) {

@@ -38,7 +38,7 @@ static Bounds bounds_of(const Gate *gate, Vec3 normal, const Cell *cell) {
     double wide = gate->radius > 0 ? 1.001 * gate->radius : INFINITY;
     Vec3 reach = {normal.y == 0 && normal.z == 0 ? 0 : wide, normal.x == 0 && normal.z == 0 ? 0 : wide,
                   normal.x == 0 && normal.y == 0 ? 0 : wide};
-    return cell->periodic ? EVERYWHERE : bounds_around(gate->point, reach);
+    return cell->periodic ? bounds_everywhere() : bounds_around(gate->point, reach);
 }
 
 void gate_visit_crossings(const Gate *gate, const StepView *view, CrossingVisitor *visit, void *context) {

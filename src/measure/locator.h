@@ -20,8 +20,6 @@ struct Locator {
     Indices runs, found;
 };
 
-#define EVERYWHERE ((Bounds){vec3_all(-INFINITY), vec3_all(INFINITY)})
-
 /* The indices of all that may lie within the bounds, which can be infinite, and of some more. Their order
    depends on the ranks. They last until the next call. */
 const Indices *locate(const StepView *view, Located kind, Bounds bounds);

@@ -29,3 +29,14 @@ typedef struct StepView {
     const Coordination *coordination; /* by body, for a sample that needs the contacts */
     Locator *locator;                 /* for a sample, or for totals; see locator.h */
 } StepView;
+
+/* A named body's index before the migration, on the one rank that answers for it in sums. Elsewhere, and for
+   an entry of -1, it is -1. */
+static inline int32_t view_counted_index(const StepView *view, int64_t entry) {
+    if (entry < 0)
+        return -1;
+    const Domain *domain = view->domain;
+    size_t index = (size_t)view->machinery->named[entry].index;
+    bool is_counted = index >= domain_first_counted(domain) && index < domain->owned_end;
+    return is_counted && domain->bodies.at[index].entry == entry ? (int32_t)index : -1;
+}

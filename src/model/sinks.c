@@ -8,26 +8,35 @@ static bool is_outside(const DomainSettings *domain, Vec3 point) {
     return domain->given && vec3_dot(beyond, beyond) > 0;
 }
 
+static bool sink_takes(const Step *step, size_t sink, const Body *body) {
+    const SinkEntry *entry = &step->scene->sinks.at[sink];
+    return !step->controls->sink_removed[sink] && range_has(entry->taken, body->entry) &&
+           region_holds(&entry->region, body->position);
+}
+
 const SinkEntry *sink_at(const Step *step, const Body *body) {
-    const Scene *scene = step->scene;
-    for (size_t i = 0; i < scene->sinks.count; i++)
-        if (!step->controls->sink_removed[i] && range_has(scene->sinks.at[i].taken, body->entry) &&
-            region_holds(&scene->sinks.at[i].region, body->position))
-            return &scene->sinks.at[i];
+    for (size_t i = 0; i < step->scene->sinks.count; i++)
+        if (sink_takes(step, i, body))
+            return &step->scene->sinks.at[i];
     return NULL;
 }
 
-bool body_leaves(const Step *step, const Body *body) {
+static bool leaves_if_sunk(const Step *step, const Body *body, bool is_sunk) {
     const Scene *scene = step->scene;
     return !scene_entry_is_named(scene, body->entry) &&
            (step->controls->types[body->entry].removed ||
-            (!body_is_held(body) && (sink_at(step, body) || is_outside(&scene->domain, body->position))));
+            (!body_is_held(body) && (is_sunk || is_outside(&scene->domain, body->position))));
+}
+
+bool body_leaves(const Step *step, const Body *body) {
+    return leaves_if_sunk(step, body, sink_at(step, body));
 }
 
 /* Bodies lie by tile, so a run of them is close together. */
 enum { BODIES_AT_ONCE = 128 };
 
-static bool may_lose_any(const Step *step, const Body *bodies, size_t count) {
+static void mark_leavers(const Step *step, const Bounds *sinks, const Body *bodies, size_t count,
+                         bool *leaves) {
     const Scene *scene = step->scene;
     Bounds centres = bounds_empty();
     bool may = false;
@@ -35,21 +44,27 @@ static bool may_lose_any(const Step *step, const Body *bodies, size_t count) {
         centres = bounds_with(centres, bodies[i].position);
         may |= step->controls->types[bodies[i].entry].removed;
     }
-    for (size_t i = 0; i < scene->sinks.count && !may; i++) {
-        Bounds sink = region_loose_bounds(&scene->sinks.at[i].region);
-        may = bounds_overlap(&centres, &sink);
+    for (size_t sink = 0; sink < scene->sinks.count; sink++) {
+        if (!bounds_overlap(&centres, &sinks[sink]))
+            continue;
+        may = true;
+        for (size_t i = 0; i < count; i++)
+            leaves[i] |= sink_takes(step, sink, &bodies[i]);
     }
-    return may || is_outside(&scene->domain, centres.low) || is_outside(&scene->domain, centres.high);
+    if (may || is_outside(&scene->domain, centres.low) || is_outside(&scene->domain, centres.high))
+        for (size_t i = 0; i < count; i++)
+            leaves[i] = leaves_if_sunk(step, &bodies[i], leaves[i]);
 }
 
 bool *list_leavers(const Step *step, const Body *bodies, size_t count) {
     bool *leaves = memory_zeroed(count, sizeof(bool));
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        end = first + BODIES_AT_ONCE < count ? first + BODIES_AT_ONCE : count;
-        if (may_lose_any(step, bodies + first, end - first))
-            for (size_t i = first; i < end; i++)
-                leaves[i] = body_leaves(step, &bodies[i]);
-    }
+    Bounds *sinks = memory_zeroed(step->scene->sinks.count, sizeof(Bounds));
+    for (size_t i = 0; i < step->scene->sinks.count; i++)
+        sinks[i] = region_loose_bounds(&step->scene->sinks.at[i].region);
+    for (size_t first = 0; first < count; first += BODIES_AT_ONCE)
+        mark_leavers(step, sinks, bodies + first,
+                     count - first < BODIES_AT_ONCE ? count - first : BODIES_AT_ONCE, leaves + first);
+    free(sinks);
     return leaves;
 }
 

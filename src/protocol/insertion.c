@@ -121,11 +121,19 @@ static bool reaches_into(const Cell *cell, Bounds bounds, Bounds region, Shifts 
     return reaches;
 }
 
+/* What lies outside these has no image in the bounds either. That is far quicker to see. */
+static Bounds with_all_images(const Cell *cell, Bounds bounds) {
+    Vec3 wider = {cell->periodic & 1 ? INFINITY : 0, cell->periodic & 2 ? INFINITY : 0,
+                  cell->periodic & 4 ? INFINITY : 0};
+    return (Bounds){vec3_sub(bounds.low, wider), vec3_add(bounds.high, wider)};
+}
+
 static void add_bodies(Survey *survey, Bounds near) {
     const Domain *domain = survey->domain;
+    Bounds band = with_all_images(&domain->cell, near);
     for (size_t t = 0; t < domain->tiles.count; t++) {
         const Tile *tile = &domain->tiles.at[t];
-        if (tile_is_global(tile->key) ||
+        if (!bounds_overlap(&domain->extents.at[t], &band) || tile_is_global(tile->key) ||
             !reaches_into(&domain->cell, domain->extents.at[t], near, &survey->shifts))
             continue;
         for (size_t i = (size_t)tile->first; i < (size_t)tile->end; i++)
@@ -133,9 +141,11 @@ static void add_bodies(Survey *survey, Bounds near) {
                 add_images(survey, ball_bounds(&domain->bodies.at[i]), near, survey->count + i,
                            &survey->shifts);
     }
-    for (size_t i = 0; i < domain->loose_bodies.count; i++)
-        add_images(survey, ball_bounds(&domain->loose_bodies.at[i]), near,
-                   survey->count + domain->owned_end + i, &survey->shifts);
+    for (size_t i = 0; i < domain->loose_bodies.count; i++) {
+        Bounds ball = ball_bounds(&domain->loose_bodies.at[i]);
+        if (bounds_overlap(&ball, &band))
+            add_images(survey, ball, near, survey->count + domain->owned_end + i, &survey->shifts);
+    }
 }
 
 static void survey_spots(Survey *survey, const Region *region) {

@@ -145,7 +145,7 @@ static void list_body(Obstacles *obstacles, const Cell *cell, const Body *body, 
     const Shape *shape = scene_shape(obstacles->scene, body->entry);
     Listing listing = {obstacles, body, obstacles->solids.count};
     if (shape->type == SHAPE_PLANE)
-        *array_push(&obstacles->solids) = (Obstacle){*body, bounds_around(vec3_all(0), vec3_all(INFINITY))};
+        *array_push(&obstacles->solids) = (Obstacle){*body, bounds_everywhere()};
     else
         list_images(obstacles, *cell, body, shifts);
     if (obstacles->solids.count > listing.first)

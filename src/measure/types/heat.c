@@ -25,20 +25,24 @@ static void accumulate(const void *given, const StepView *view, double totals[ME
     totals[0] += flow_of(given, view) * view->step->length;
 }
 
+enum { CAPACITY, CONTENT, OWN, SUMS };
+
+static void add_body(Tally sums[SUMS], const Body *body, const Controls *controls) {
+    double capacity = body->mass * controls_material(controls, body->entry)->heat_capacity;
+    tally_add_each(sums, (double[]){capacity, capacity * body->temperature, body->temperature}, SUMS);
+}
+
 static void sample(const void *given, const StepView *view, double *values) {
     const Scene *scene = view->step->scene;
-    const Controls *controls = view->step->controls;
     const Domain *domain = view->domain;
     int64_t named = measure_body(scene, ((const HeatSettings *)given)->body);
-    enum { CAPACITY, CONTENT, OWN, SUMS };
+    int32_t index = view_counted_index(view, named);
     Tally sums[SUMS] = {0};
-    for (size_t i = domain_first_counted(domain); i < domain->owned_end; i++) {
-        const Body *body = &domain->bodies.at[i];
-        if (named >= 0 ? body->id != named : scene_entry_is_named(scene, body->entry))
-            continue;
-        double capacity = body->mass * controls_material(controls, body->entry)->heat_capacity;
-        tally_add_each(sums, (double[]){capacity, capacity * body->temperature, body->temperature}, SUMS);
-    }
+    if (index >= 0)
+        add_body(sums, &domain->bodies.at[index], view->step->controls);
+    for (size_t i = domain->global_end; i < domain->owned_end && named < 0; i++)
+        if (!scene_entry_is_named(scene, domain->bodies.at[i].entry))
+            add_body(sums, &domain->bodies.at[i], view->step->controls);
     comm_tally(domain->comm, sums, SUMS);
     values[HEAT] = tally_sum(&sums[CONTENT]);
     values[TEMPERATURE] = named >= 0          ? tally_sum(&sums[OWN])
