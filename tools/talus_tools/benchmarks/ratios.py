@@ -81,7 +81,8 @@ def shapes(bench: Bench, repeats: int) -> None:
 
 
 def growth(bench: Bench, repeats: int) -> None:
-    sized = [(scenes.blocks, 1000), (scenes.pegs, 1000), (scenes.pendulums, 1000), (scenes.fountains, 4), (scenes.gauges, 10)]
+    sized = [(scenes.blocks, 1000), (scenes.pegs, 1000), (scenes.boulders, 1000), (scenes.pendulums, 1000), (scenes.fountains, 4),
+             (scenes.gauges, 10)]
     pairs = ((make.__name__, bench.fastest([make(count), make(10 * count)], repeats)) for make, count in sized)
     table(["ten times the", "times as long"],
           ([name, f"{large.stepping / small.stepping:.1f}"] for name, (small, large) in pairs))

@@ -53,6 +53,15 @@ def pegs(count: int) -> Case:
                       more={"particles": [hail]})
 
 
+def boulders(count: int) -> Case:
+    """They are free, and too wide for the tiles of the sand among them."""
+    side = 0.3 * count ** 0.5
+    sand = {"name": "sand", "material": "rock", "count": count, "shape": {"type": "sphere", "radius": 0.01},
+            "region": {"type": "box", "min": [0, 0, 0], "max": [side, side, 0.1]}}
+    return many_named(count, {"shape": {"type": "sphere", "radius": 0.14}, "position": [0, 0, 0.14]},
+                      more={"particles": [sand], "tiles.size": 0.12, "time.end": 0.1})
+
+
 def pen_of(shape: Settings | None) -> Case:
     """2,000 grains of about one volume, which fall into a deep bed. They are stones unless the shape is given."""
     walls = {"east": [1.1, 0, 0], "west": [-1.1, 0, 0], "north": [0, 1.1, 0], "south": [0, -1.1, 0]}
