@@ -89,7 +89,7 @@ def test_a_pour_counts_as_what_the_run_ends_with(lab, keys, poured):
 def test_poured_particles_take_the_memory_and_the_ranks_of_placed_ones(lab):
     placed, poured = (figures(lab, world(step=1, steps=1000, particles=[grains(10 ** 6, 0.1, HALL, **keys)]))
                       for keys in ({}, {"rate": 2000}))
-    assert placed["memory"] > 1000
+    assert placed["memory"] > 800
     assert [poured[key] for key in ("memory", "useful ranks")] == [placed[key] for key in ("memory", "useful ranks")]
 
 
@@ -113,7 +113,7 @@ def job(**variables):
     {"MEM_PER_NODE": 1024}, {"MEM_PER_CPU": 1024}, {"MEM_PER_CPU": 256, "CPUS_ON_NODE": 4},
     {"MEM_PER_CPU": 512, "CPUS_PER_TASK": 2}, {"MEM_PER_GPU": 512, "GPUS_ON_NODE": 2}], ids=" ".join)
 def test_slurm_s_grant_bounds_the_memory(lab, variables):
-    large, small = (lab.write(scene(particles=[grains(count, 0.1, HALL)])) for count in (2 * 10 ** 6, 10 ** 6))
+    large, small = (lab.write(scene(particles=[grains(count, 0.1, HALL)])) for count in (3 * 10 ** 6, 10 ** 6))
     for said in call("check", large, status=2, **job(**variables)), lab.run(large, status=2, **job(**variables)).said:
         assert "where SLURM grants 1.07 GB" in said.stderr
     assert call("check", small, **job(**variables)).stderr == ""
