@@ -36,9 +36,9 @@ def test_gates_count_what_passes_them_between_two_steps(lab):
     middle = np.array([0.02, 0.03, 0.015])
     gates = {"plane": {"normal": (0, 0, 1)}, "tilted": {"normal": (0.1, 0, 1)}, "beside": {"normal": (1, 0, 0)},
              "disc": {"normal": (0, 0, -1), "radius": 0.01}}
+    flows = [{"name": name, "type": "flow", "point": middle, "every": 1e-2} | gate for name, gate in gates.items()]
     scene = world(step=1e-2, steps=3, particles=[spheres_at(lab, places, RADIUS, np.tile((0, 0, 1.0), (len(places), 1)))],
-                  measures=[{"name": name, "type": "flow", "point": middle, "every": 1e-2} | gate for name, gate in gates.items()],
-                  tiles={"size": 0.008}, **WEIGHTLESS)
+                  measures=flows, tiles={"size": 0.008}, **WEIGHTLESS)
     run = lab.run_and_restart(scene, 1e-2)
     assert vectors(run.particles())[:, 2] == approx(0.03)
     on_disc = np.sum(np.linalg.norm((places - middle)[:, :2], axis=1) < 0.01)

@@ -45,7 +45,8 @@ def test_joints_keep_their_loads_in_the_tiles_before_and_after_a_blow(lab):
 
 def test_an_elastic_bed_in_small_tiles_has_the_same_bits_on_any_ranks(lab):
     laws = {"youngs_modulus": 1e8, "restitution": 0.5, "rolling_friction": 0.01}
-    scene = pressed_bed(tile=0.45, laws=laws, measures=[{"name": "all", "type": "region", "region": cuboid((-1, -1, 0), (1, 1, 1)), "every": 0.01}])
+    region = {"name": "all", "type": "region", "region": cuboid((-1, -1, 0), (1, 1, 1)), "every": 0.01}
+    scene = pressed_bed(tile=0.45, laws=laws, measures=[region])
     run = lab.run_and_restart(scene, 0.3)
     assert np.sum(run.steps["rounds"] > 1) > 2 and run.summary["energy_gain_steps"] == 0
 

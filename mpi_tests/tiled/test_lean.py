@@ -46,7 +46,8 @@ def test_every_kind_of_batch_has_the_same_bits_in_every_kernel_and_on_any_ranks(
     laws = {"rolling_friction": 0.01, "youngs_modulus": 1e8, "restitution": 0.3}
     scene = pressed_bed(count=150, steps=60, tile=0.5, laws=laws, solver=LEAN)
     scene["bodies"][-1]["free"] = ["z"]
-    scene["particles"].insert(0, grains(20, {"type": "capsule", "radius": 0.04, "height": 0.1}, scene["particles"][0]["region"], "rods"))
+    rod = {"type": "capsule", "radius": 0.04, "height": 0.1}
+    scene["particles"].insert(0, grains(20, rod, scene["particles"][0]["region"], "rods"))
     run, full = lab.run_and_restart(scene, 0.3), lab.run(scene, change=IN_FULL)
     assert run.record == lab.run(scene, "--kernel", "plain").record != full.record
     assert run.body("lid")["z"][:30] == approx(full.body("lid")["z"][:30], abs=1e-3)

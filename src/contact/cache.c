@@ -99,7 +99,8 @@ static void keep_contacts(Keeper keeper) {
     for (size_t t = 0; t + 1 < table->tile_start.count; t++) {
         if (keeper.wanted && !keeper.wanted[t])
             continue;
-        while (keeper.next_history < table->histories.count && table->histories.at[keeper.next_history].contact < table->tile_start.at[t])
+        while (keeper.next_history < table->histories.count &&
+               table->histories.at[keeper.next_history].contact < table->tile_start.at[t])
             keeper.next_history++;
         for (size_t i = table->tile_start.at[t], end = 0; i < table->tile_start.at[t + 1]; i = end) {
             if (i + LOOK_AHEAD < table->contacts.count) {
