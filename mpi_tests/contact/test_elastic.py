@@ -148,6 +148,25 @@ def test_a_heavy_ball_springs_back_from_a_light_grain(lab):
         assert 0.3 < run.body("ball")["vz"][-1] < short and not run.summary["energy_gain_steps"]
 
 
+def ball_behind_grain(gap, *walls):
+    """The grain flies ahead of the ball, which catches up with it about when it has gone as far as the gap."""
+    return world(*walls, sphere("grain", R, (0, 0, R + gap), velocity=(0, 0, -0.5), free=["z"]),
+                 sphere("ball", 10 * R, (0, 0, 12 * R + 2 * gap), velocity=(0, 0, -1), mass=0.03),
+                 step=3e-5, steps=80, laws={"youngs_modulus": 1e9, "restitution": 0.5}, **WEIGHTLESS)
+
+
+@pytest.mark.parametrize("gap", [0.032 * R, 0.037 * R, 0.043 * R])
+def test_a_grain_that_is_trapped_within_one_step_is_a_spring_all_the_same(lab, gap):
+    scene = ball_behind_grain(gap, plane())
+    short = lab.run(scene, change={"time.step": 1e-6}).body("ball")["vz"][-1]
+    assert short > 0.9 and lab.run_and_restart(scene, 6e-5).body("ball")["vz"][-1] == approx(short, rel=0.05)
+
+
+def test_a_grain_that_is_not_trapped_leaves_a_heavy_ball_by_its_restitution(lab):
+    run = lab.run(ball_behind_grain(0.037 * R))
+    assert run.body("grain")["vz"][-1] - run.body("ball")["vz"][-1] == approx(-0.25, rel=1e-3)
+
+
 def test_a_heavy_slab_comes_to_rest_on_light_grains(lab):
     """It has 10^6 times a grain's mass, and the step is thousands of the grains' periods."""
     half, slab = 6 * R, 1e6 * MASS

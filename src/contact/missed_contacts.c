@@ -1,5 +1,7 @@
 #include "contact/missed_contacts.h"
 
+#include "contact/trapping.h"
+
 /* In radii of the smaller body. */
 #define MISSED_OVERLAP 1e-3 /* at which a pair outside the envelope counts as missed */
 #define BEND_OVERLAP 0.02   /* the same, for a contact whose plane did not hold a body inside a curved wall */
@@ -186,6 +188,28 @@ static bool tile_has_misses(Checker *self, const ContactTable *table, const bool
     return missed;
 }
 
+/* A grain's spring can turn rigid again in a round that something else has asked for, so this must end. */
+enum { LAST_ROUND_FOR_TRAPS = 8 };
+
+/* Whether a contact has bounced as a rigid one that the next round will leave to its spring. */
+static bool tile_has_trap(const Search *search, const ContactTable *table, size_t tile, const Step *step) {
+    if (!step->controls->uses.compliance || !step->controls->uses.restitution ||
+        step->rounds > LAST_ROUND_FOR_TRAPS)
+        return false;
+    for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
+        const Contact *contact = &table->contacts.at[i];
+        if (!contact->presses || closing_impact_speed(&table->closings.at[i], step->length) == 0)
+            continue;
+        Collider host = search_collider(search, contact->host),
+                 guest = search_collider(search, contact->guest);
+        if (is_trapped(host, guest, table->impulses.at[i],
+                       controls_laws(step->controls, host.body->entry, guest.body->entry)->modulus,
+                       step->length))
+            return true;
+    }
+    return false;
+}
+
 EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, Misses *misses,
                              const ContactTable *table, double error, const Step *step) {
     Checker self = {search,       shaped, cuts,  {step->rounds, SHARE_OF_ERROR * error * step->length},
@@ -198,7 +222,8 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
             !body_sleeps(&search->domain->bodies.at[i]) && has_strayed(search, i, step->length);
     array_resize(&misses->in_tile, search->domain->tiles.count);
     for (size_t t = 0; t < misses->in_tile.count; t++) {
-        counts[MISSED] += misses->in_tile.at[t] = tile_has_misses(&self, table, misses->is_held.at, t);
+        counts[MISSED] += misses->in_tile.at[t] =
+            tile_has_misses(&self, table, misses->is_held.at, t) || tile_has_trap(search, table, t, step);
         counts[SEARCHED] += search->tile_start.at[t] < search->tile_start.at[t + 1];
     }
     counts[TURNED] = self.turned;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contact/table.h"
+#include "contact/trapping.h"
 #include "model/step.h"
 #include "parallel/domain.h"
 
@@ -12,12 +13,6 @@ double fastest_squeezing(const ContactTable *table, const Domain *domain, const 
 
 /* `otherwise` is the length that the speeds allow. */
 double limit_by_squeezing(double fastest, double otherwise);
-
-#define HEAVY_RATIO 100
-
-static inline bool outweighs(const Body *heavy, const Body *light) {
-    return !body_is_fixed(light) && heavy->mass >= HEAVY_RATIO * light->mass;
-}
 
 /* The step that meets such a blow must be short already. This is how many times as fast as they approach each
    other the two count, or 0 if the blow is slight. The heavy one outweighs the other. */

@@ -5,6 +5,7 @@
 #include "collision/curvature.h"
 #include "contact/elasticity.h"
 #include "contact/laws/law.h"
+#include "contact/trapping.h"
 
 enum { MODULUS, POISSON_RATIO };
 
@@ -132,7 +133,10 @@ static double first_touch(const PairPoints *pair, const Point *self, NewContact 
                                               step * vec3_length(pair->step->controls->gravity);
     double root = sqrt(greater(greater(self->overlap, step * speed), LEAST_OVERLAP * self->radius));
     add_spring(pair, contact, 1 / (self->stiffness * root), 0);
-    contact->resolves_impact = self->swing * root < BRIEF_IMPACT;
+    contact->resolves_impact =
+        self->swing * root < BRIEF_IMPACT ||
+        (pair->step->rounds > 0 &&
+         is_trapped(pair->host, pair->guest, contact->impulse, pair->laws->modulus, step));
     contact->is_brief = !contact->resolves_impact && self->swing * root > 1 && contact->pull == 0;
     return root;
 }
