@@ -20,7 +20,7 @@ class Solver:
     number_bytes: int = 4
 
 
-SOLVERS = [Solver("accelerated-gs", 5.9e-9, 0.52), Solver("jacobi", 6.0e-9, 1), Solver("apgd", 11.8e-9, 1.2),
+SOLVERS = [Solver("accelerated-gs", 5.9e-9, 0.56), Solver("jacobi", 6.0e-9, 1), Solver("apgd", 11.8e-9, 1.2),
            Solver("gpminres", 14.4e-9, 3, 8)]
 
 
