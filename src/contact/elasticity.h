@@ -10,6 +10,12 @@ static inline double contact_pressure(const ContactTable *table, size_t contact,
                    0);
 }
 
+/* Hertz's force is this times the overlap to the power 3/2. `width` is the root of a length, such as the
+   effective radius. */
+static inline double hertz_stiffness(double modulus, double width) {
+    return 4 * modulus * width / 3;
+}
+
 /* The root of the load under which Hertz's contact would be as wide as one that adheres. */
 static inline double hertz_load_root(double pressure, double pull_off) {
     return sqrt(pressure) + sqrt(pull_off);

@@ -188,28 +188,6 @@ static bool tile_has_misses(Checker *self, const ContactTable *table, const bool
     return missed;
 }
 
-/* A grain's spring can turn rigid again in a round that something else has asked for, so this must end. */
-enum { LAST_ROUND_FOR_TRAPS = 8 };
-
-/* Whether a contact has bounced as a rigid one that the next round will leave to its spring. */
-static bool tile_has_trap(const Search *search, const ContactTable *table, size_t tile, const Step *step) {
-    if (!step->controls->uses.compliance || !step->controls->uses.restitution ||
-        step->rounds > LAST_ROUND_FOR_TRAPS)
-        return false;
-    for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
-        const Contact *contact = &table->contacts.at[i];
-        if (!contact->presses || closing_impact_speed(&table->closings.at[i], step->length) == 0)
-            continue;
-        Collider host = search_collider(search, contact->host),
-                 guest = search_collider(search, contact->guest);
-        if (is_trapped(host, guest, table->impulses.at[i],
-                       controls_laws(step->controls, host.body->entry, guest.body->entry)->modulus,
-                       step->length))
-            return true;
-    }
-    return false;
-}
-
 EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, Misses *misses,
                              const ContactTable *table, double error, const Step *step) {
     Checker self = {search,       shaped, cuts,  {step->rounds, SHARE_OF_ERROR * error * step->length},

@@ -3,14 +3,13 @@
    round. */
 #pragma once
 
-#include "collision/collider.h"
-
-#define HEAVY_RATIO 100
-
-static inline bool outweighs(const Body *heavy, const Body *light) {
-    return !body_is_fixed(light) && heavy->mass >= HEAVY_RATIO * light->mass;
-}
+#include "contact/search.h"
+#include "contact/table.h"
+#include "model/step.h"
 
 /* Whether the last round's impulse tells of a trapped grain, whose spring the step can follow. `modulus` is
    the pair's, and 0 if that is rigid. */
 bool is_trapped(Collider host, Collider guest, Vec3 impulse, double modulus, double step);
+
+/* Whether a contact has bounced as a rigid one that the next round will leave to its spring. */
+bool tile_has_trap(const Search *search, const ContactTable *table, size_t tile, const Step *step);

@@ -95,6 +95,12 @@ static inline double bodies_mobility(const Body *a, const Body *b) {
     return (body_is_fixed(a) ? 0 : 1 / a->mass) + (body_is_fixed(b) ? 0 : 1 / b->mass);
 }
 
+#define HEAVY_RATIO 100
+
+static inline bool outweighs(const Body *heavy, const Body *light) {
+    return !body_is_fixed(light) && heavy->mass >= HEAVY_RATIO * light->mass;
+}
+
 static inline bool body_sleeps(const Body *body) {
     return body->sleep.stillness == ASLEEP;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "contact/table.h"
-#include "contact/trapping.h"
 #include "model/step.h"
 #include "parallel/domain.h"
 

@@ -233,7 +233,7 @@ static double radius_of(const PairPoints *pair, const NewContact *contact) {
 static inline Point measure_point(const PairPoints *pair, const NewContact *contact, double ceiling) {
     double sharers = sharers_of(pair, contact), radius = radius_of(pair, contact), step = pair->step->length,
            width = pair->count == 1 ? sqrt(radius) : sqrt(radius) / sharers,
-           stiffness = 4 * pair->laws->modulus * width / 3;
+           stiffness = hertz_stiffness(pair->laws->modulus, width);
     Point self = {radius,
                   stiffness,
                   0,
