@@ -1,4 +1,4 @@
-"""Blows that run through many grains of a millimetre, at the automatic step and on default settings."""
+"""Blows that run through many grains of a millimetre, at long steps and on default settings."""
 import numpy as np
 import pytest
 from pytest import approx

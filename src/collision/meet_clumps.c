@@ -4,6 +4,8 @@
 
 enum { MOST_CLUMPED = 32 };
 
+#define LEAST_LOOK 0.01 /* in sizes */
+
 typedef struct Bead {
     Vec3 centre;
     double radius;
@@ -69,4 +71,22 @@ void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take) {
             take(meeting->room, &(Candidate){separation.gap, {~*a, ~*b}, true, separation});
         }
     }
+}
+
+Separation clumps_nearest(const Meeting *meeting) {
+    Beads of_a, of_b;
+    uint8_t near_a[MOST_CLUMPED] = {0}, near_b[MOST_CLUMPED] = {0};
+    place_beads(&of_b, &meeting->b);
+    place_beads(&of_a, &meeting->a);
+    double reach = greater(meeting->reach, LEAST_LOOK * meeting->size);
+    Separation least = {meeting->guess, reach, meeting->centre};
+    size_t count = list_within(near_b, &of_b, &(Bead){meeting->centre, meeting->radius}, reach);
+    for (const uint8_t *b = near_b; b < near_b + count; b++) {
+        const uint8_t *end = near_a + list_within(near_a, &of_a, &of_b.at[*b], reach);
+        for (const uint8_t *a = near_a; a < end; a++) {
+            Separation separation = beads_separation(&of_a.at[*a], &of_b.at[*b], meeting->guess);
+            least = separation.gap < least.gap ? separation : least;
+        }
+    }
+    return least;
 }

@@ -313,11 +313,14 @@ static bool offer_nearby(const Meeting *meeting) {
 }
 
 Separation meet_pieces(const Meeting *meeting) {
+    bool are_clumps = shape_is_small_clump(meeting->a.shape) && shape_is_small_clump(meeting->b.shape);
+    if (are_clumps && !meeting->wants_touches)
+        return clumps_nearest(meeting);
     MeetingRoom *room = meeting->room;
     Separation least = {meeting->guess, meeting->reach, meeting->centre};
     room->queue.count = room->covers.count = room->bypasses.count = 0;
     Candidate candidate = {.part = {meeting->a.shape->pieces ? 0 : ~0, meeting->b.shape->pieces ? 0 : ~0}};
-    if (shape_is_small_clump(meeting->a.shape) && shape_is_small_clump(meeting->b.shape))
+    if (are_clumps)
         clumps_offer_pairs(meeting, queue_push);
     else if (!meeting->b.shape->pieces || !offer_nearby(meeting))
         examine(meeting, &candidate);

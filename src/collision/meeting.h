@@ -64,6 +64,10 @@ typedef void CandidateTaker(MeetingRoom *room, const Candidate *candidate);
 bool shape_is_small_clump(const Shape *shape);
 void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take);
 
+/* What `meeting_measure` returns for them. It looks a little beyond the reach, which costs next to nothing.
+ */
+Separation clumps_nearest(const Meeting *meeting);
+
 static inline Harvest meeting_harvest(const Meeting *meeting) {
     return (Harvest){&meeting->room->touches, meeting->reach, meeting->size};
 }

@@ -204,11 +204,17 @@ static Separation look_ahead(const Encounter *self, double time, double least_ga
     return meet_at(self, time, least_gap + (1 - time) * self->travel, false);
 }
 
-/* A time just after the gap has first fallen below `least_gap`, or 0. The strides are too short for the
+typedef struct Strike {
+    double time;    /* just after the gap has first fallen below the least one, or 0 */
+    double end_gap; /* a lower bound */
+} Strike;
+
+/* The strides are too short for the
    bodies to pass through each other. One that ends clear may have skipped a graze, where the nearest points
    close. */
-static double strike_time(const Encounter *self, Separation found, double least_gap) {
-    for (double time = 0; found.gap - least_gap < (1 - time) * self->travel && time < 1;) {
+static Strike first_strike(const Encounter *self, Separation found, double least_gap) {
+    double time = 0;
+    while (found.gap - least_gap < (1 - time) * self->travel && time < 1) {
         double safe = greater((found.gap - least_gap) / self->travel, SHORTEST_STRIDE);
         double later = lesser(time + greater(safe, thickness_of(self) / 2 / self->travel), 1);
         Separation ahead = look_ahead(self, later, least_gap);
@@ -220,11 +226,11 @@ static double strike_time(const Encounter *self, Separation found, double least_
             ahead = look_ahead(self, later, least_gap);
         }
         if (ahead.gap < least_gap)
-            return shallow_time(self, time, later, ahead, least_gap);
+            return (Strike){shallow_time(self, time, later, ahead, least_gap), -INFINITY};
         time = later;
         found = ahead;
     }
-    return 0;
+    return (Strike){0, found.gap - (1 - time) * self->travel};
 }
 
 static int32_t feature_at(Vec3 place) {
@@ -316,7 +322,7 @@ Separation shaped_contacts(const ShapedPair *pair, double sinkage, double envelo
         carry_back(&self, 0, start.gap, points);
     /* A corner's tangent may cross a plane that its arc clears. */
     if (is_fast || (end_gap < 0 && end_gap > -sag_of(&self))) {
-        double time = strike_time(&self, start, 0);
+        double time = first_strike(&self, start, 0).time;
         if (!is_fast && time > 0)
             return start;
         time = time > 0 ? time : 1;
@@ -331,8 +337,11 @@ static void take_guess(Encounter *self, Vec3 guess) {
     self->guess = vec3_dot(guess, guess) > 0 ? guess : self->guess;
 }
 
-static bool add_strike(const Encounter *self, Separation start, double least_gap, ContactPoints *points) {
-    double time = strike_time(self, start, least_gap);
+static bool add_strike(const Encounter *self, Separation start, double least_gap, ContactPoints *points,
+                       double *end_gap) {
+    Strike strike = first_strike(self, start, least_gap);
+    double time = strike.time;
+    *end_gap = greater(strike.end_gap, *end_gap);
     if (time == 0)
         return false;
     meet_at(self, time, lesser((1 - time) * self->travel, FORESIGHT * self->size) + CUT_REACH * self->size,
@@ -349,19 +358,19 @@ static bool any_point_closes(const ShapedPair *pair, const ContactPoints *points
 }
 
 bool shaped_strikes(const ShapedPair *pair, double sinkage, Separation start, double least_gap,
-                    ContactPoints *points) {
+                    ContactPoints *points, double *end_gap) {
     Encounter self;
     encounter_begin(&self, pair, true);
     self.flush += sinkage;
     take_guess(&self, start.normal);
     size_t first = points->count;
-    if (!add_strike(&self, start, least_gap, points))
+    if (!add_strike(&self, start, least_gap, points, end_gap))
         return false;
     if (any_point_closes(pair, points, first))
         return true;
     /* That overlap was with a level face, which may hide a true strike later on. */
     points->count = first;
-    return add_strike(&self, start, lesser(least_gap, -self.flush), points);
+    return add_strike(&self, start, lesser(least_gap, -self.flush), points, end_gap);
 }
 
 Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach) {

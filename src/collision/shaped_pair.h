@@ -20,9 +20,10 @@ typedef struct ShapedPair {
 Separation shaped_contacts(const ShapedPair *pair, double sinkage, double envelope, ContactPoints *points);
 
 /* Whether the gap falls below `least_gap` during the step, at the latest velocities. If so, this appends the
-   points at which that happens. The normal of `start` may be zero. */
+   points at which that happens. If not, it may raise `end_gap`, a lower bound on the gap at the end of the
+   step. The normal of `start` may be zero. */
 bool shaped_strikes(const ShapedPair *pair, double sinkage, Separation start, double least_gap,
-                    ContactPoints *points);
+                    ContactPoints *points, double *end_gap);
 
 /* The gap as the bodies are now, if that is below `reach`. */
 Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach);

@@ -109,7 +109,7 @@ static bool sphere_pair_was_missed(Cuts *cuts, const ShapedPair *pair, const Con
 }
 
 static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, const ShapedPair *pair,
-                                   const ShapedRecord *record, Round round) {
+                                   ShapedRecord *record, Round round) {
     if (record->count == 0 && spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;
     double size = pair_size(pair->host, pair->guest), foreseen = lesser(record->start.gap, 0);
@@ -124,10 +124,12 @@ static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, const Sha
         else if (gap < -missed)
             return true;
     }
-    foreseen = foreseen_by_cuts(cuts, pair, foreseen);
+    foreseen = record->has_cuts ? foreseen_by_cuts(cuts, pair, foreseen) : foreseen;
     shaped->found.count = 0;
-    if (!shaped_strikes(pair, record->sinkage, record->start, foreseen - allowed, &shaped->found))
+    if (!shaped_strikes(pair, record->sinkage, record->start, foreseen - allowed, &shaped->found,
+                        &record->end_gap))
         return false;
+    record->has_cuts = true;
     for (size_t i = 0, number = cuts_of(cuts, pair->host, pair->guest).count; i < shaped->found.count; i++)
         if (end_gap(pair, &shaped->found.at[i]) < MISSED_OVERLAP * size)
             add_cut(cuts, pair, shaped->found.at[i], number++);
@@ -159,10 +161,15 @@ static const Contact *find_held(Checker *self, Pair pair, const Contact **end) {
 
 static bool pair_was_missed(Checker *self, size_t index) {
     Pair pair = self->search->pairs.at[index];
+    ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
+    if (record) {
+        record->end_gap = record->clearance - excursions_detour(&self->shaped->excursions, pair);
+        if (record->count == 0 && record->end_gap > 0)
+            return false;
+    }
     const Contact *held_end = NULL, *held = find_held(self, pair, &held_end);
     ShapedPair met = {search_collider(self->search, pair.host), search_collider(self->search, pair.guest),
                       self->step, &self->shaped->room};
-    const ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
     if (held < held_end && held->welded)
         return false;
     bool missed = record ? shaped_pair_was_missed(self->cuts, self->shaped, &met, record, self->round)
@@ -194,6 +201,8 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
                     step->length, 0,      false, NULL,
                     NULL};
     search_measure_detours(search, step->length);
+    if (shaped->records.count > 0)
+        excursions_measure(&shaped->excursions, search, step->length);
     int64_t counts[FINDINGS] = {0};
     FOR_BUSY_BODIES (i, search->domain)
         counts[STRAYED] +=

@@ -146,7 +146,8 @@ static void select_sphere_pair(const Selection *selection, const Offer *offer) {
 
 static void select_shaped_pair(const Selection *selection, const Offer *offer, const ShapedRecord *record) {
     ShapedContacts *shaped = &selection->narrow->shaped;
-    PairCuts cuts = cuts_of(&selection->narrow->cuts, offer->host, offer->guest);
+    PairCuts cuts =
+        record->has_cuts ? cuts_of(&selection->narrow->cuts, offer->host, offer->guest) : (PairCuts){0};
     shaped->chosen.count = 0;
     // NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers.
     for (size_t i = record->first; i < record->first + record->count; i++)
@@ -278,7 +279,27 @@ static void apply_laws_to_grains(Selection *selection) {
     selection->waiting = 0;
 }
 
+static void record_pair(const Selection *selection, const Offer *offer, size_t index, double envelope) {
+    NarrowPhase *narrow = selection->narrow;
+    ShapedPair pair = {offer->host, offer->guest, selection->step->length, &narrow->shaped.room};
+    shaped_record_add(&narrow->shaped, selection->search, index, &pair, envelope)->has_cuts =
+        cuts_of(&narrow->cuts, offer->host, offer->guest).count > 0;
+}
+
+/* A pair that an earlier round has found no points for has none now. Only a weld does without. */
+static bool skip_pointless_pair(const Selection *selection, size_t index) {
+    NarrowPhase *narrow = selection->narrow;
+    size_t next = narrow->next_record;
+    const ShapedRecord *record = shaped_record_of(&narrow->shaped, &next, index);
+    if (!record || record->count > 0 || record->has_cuts || selection->step->controls->uses.welds)
+        return false;
+    narrow->next_record = next;
+    return true;
+}
+
 static void select_pair(Selection *selection, size_t index) {
+    if (skip_pointless_pair(selection, index))
+        return;
     apply_laws_to_grains(selection);
     const Controls *controls = selection->step->controls;
     ShapedContacts *shaped = &selection->narrow->shaped;
@@ -289,9 +310,7 @@ static void select_pair(Selection *selection, size_t index) {
     bool welded = controls->uses.welds && select_weld(selection, &offer, first);
     if (shaped->fresh && !both_spheres(offer.host, offer.guest) &&
         !is_sphere_pair(offer.host, offer.guest, step))
-        shaped_record_add(shaped, selection->step->controls, index,
-                          &(ShapedPair){offer.host, offer.guest, step, &shaped->room},
-                          welded ? -INFINITY : offer.reach);
+        record_pair(selection, &offer, index, welded ? -INFINITY : offer.reach);
     const ShapedRecord *record = shaped_record_of(shaped, &selection->narrow->next_record, index);
     if (welded)
         return;

@@ -25,18 +25,24 @@ static double sinkage_of(const Controls *controls, const ShapedPair *pair) {
     return lesser(sinkage, LARGEST_SINKAGE * size);
 }
 
-void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, const ShapedPair *pair,
-                       double envelope) {
+ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, size_t index,
+                                const ShapedPair *pair, double envelope) {
     shaped->room.memo.pairs_expected = shaped->records.count;
     ShapedRecord *record = array_push(&shaped->records);
     record->pair = index;
-    record->sinkage = sinkage_of(controls, pair);
+    record->sinkage = sinkage_of(search->controls, pair);
     record->first = (uint32_t)shaped->points.count;
     if (spheres_clearance(pair->host, pair->guest, pair->step) < envelope)
         record->start = shaped_contacts(pair, record->sinkage, envelope, &shaped->points);
     else
         record->start = (Separation){.gap = spheres_clearance(pair->host, pair->guest, 0)};
     record->count = (uint32_t)shaped->points.count - record->first;
+    Pair searched = search->pairs.at[index];
+    record->clearance =
+        record->start.gap - vec3_length(vec3_sub(search_travel(search, (size_t)searched.host),
+                                                 search_travel(search, (size_t)searched.guest)));
+    record->end_gap = -INFINITY;
+    return record;
 }
 
 static void order_by_feature(ContactPoint **points, size_t count) {
@@ -86,6 +92,6 @@ void shaped_inherit(ShapedContacts *shaped, CachedPair pair, bool same_step) {
 
 void shaped_contacts_free(ShapedContacts *shaped) {
     meeting_room_free(&shaped->room);
-    free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at,
-             shaped->heritages.at);
+    free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at, shaped->heritages.at,
+             shaped->excursions.at);
 }

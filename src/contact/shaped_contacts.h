@@ -2,20 +2,24 @@
  */
 #pragma once
 
-#include "contact/search.h"
+#include "contact/excursions.h"
 #include "contact/spring_history.h"
 
 typedef struct ShapedRecord {
     size_t pair; /* in the search */
     Separation start;
     double sinkage;
+    double clearance;      /* at most the least gap along the searched paths, if neither body turns */
+    double end_gap;        /* at most the gap at the excursions' ends; minus infinity until they are known */
     uint32_t first, count; /* of its points */
+    bool has_cuts;
 } ShapedRecord;
 
 typedef struct ShapedContacts {
     ARRAY(ShapedRecord) records; /* in the order of the pairs */
     ContactPoints points;
-    bool fresh; /* whether the search is new, so that the records are still to be made */
+    Excursions excursions; /* by the latest check, if there are any records */
+    bool fresh;            /* whether the search is new, so that the records are still to be made */
 
     /* Scratch space. */
     MeetingRoom room;
@@ -31,8 +35,8 @@ static inline ShapedRecord *shaped_record_of(const ShapedContacts *shaped, size_
                : NULL;
 }
 
-void shaped_record_add(ShapedContacts *shaped, const Controls *controls, size_t index, const ShapedPair *pair,
-                       double envelope);
+ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, size_t index,
+                                const ShapedPair *pair, double envelope);
 
 /* Orders the `chosen` points by feature, and makes their features differ. Then it gives each of the pair's
    cached impulses to the point that continues it, in `impulses`. */

@@ -31,6 +31,6 @@ bool collapses_inelastically(const ContactSystem *system, const Motion *motions,
         return false;
     Vec3 impulse = rows_impulse(system, contact);
     double restitution = controls_laws(system->controls, host->entry, guest->entry)->restitution,
-           lost = (1 - restitution) * impulse.x + vec3_length((Vec3){impulse.y, impulse.z, 0});
+           lost = (1 - restitution) * impulse.x + rows_tangential_length(impulse);
     return lost > COLLAPSING_LOSS * greater(host->mass * by_host, guest->mass * by_guest);
 }

@@ -47,6 +47,10 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
         double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -
                      (host.body->radius + guest.body->radius);
         double size = pair_size(host, guest), noticed = lesser(deepest, DEEP_OVERLAP * size);
+        if (record && record->end_gap > -noticed)
+            gap = greater(record->end_gap -
+                              excursions_mismatch(&shaped->excursions, search->pairs.at[i], host, guest),
+                          gap);
         if (gap < -noticed && !both_spheres(host, guest))
             gap = record ? shaped_nearness((ShapedPair){host, guest, 0, &shaped->room}, record->start.normal,
                                            -noticed)

@@ -136,10 +136,10 @@ static SumsWanted sums_wanted(const Iteration *self, const Solve *solve, bool sk
    slowly, for the error that is stubborn instead, as of a light grain between heavy ones. */
 #define DAMPING_EXCESS 2
 #define DAMPING_RECOVERY 0.125
-enum { DAMPING_LEAD = 9, DAMPED_SWEEPS = 12, FEWEST_CONTACTS_DAMPED = 200 };
+enum { DAMPING_LEAD = 9, DAMPED_SWEEPS = 12 };
 
 static void damp_near_end(Iteration *self, const Solve *solve, ErrorSums error) {
-    if (law_is_convex(solve->problem->law) || solve->problem->contacts < FEWEST_CONTACTS_DAMPED ||
+    if (law_is_convex(solve->problem->law) || solve->problem->contacts < FEWEST_CONTACTS_STOOD_IN ||
         solve->solver->settings.contact_tolerance == 0 ||
         !(solve_overall_excess_at(solve, error, solve->report.iterations + DAMPING_LEAD) <= DAMPING_EXCESS))
         self->damped_from = 0;

@@ -179,6 +179,16 @@ static void couple_to_cell(ContactSystem *system, const NewContact *contacts, si
     }
 }
 
+/* A body has about eight contacts, and each needs these. */
+static void list_responses(ContactSystem *system, const TileBlocks *tile) {
+    if (tile->first_block[BATCH_GENERAL] == tile->first_block[BATCH_KINDS])
+        return;
+    array_resize(&system->responses, tile->end_slot - tile->first_slot);
+    for (size_t i = 0; i < system->responses.count; i++)
+        system->responses.at[i] = contact_system_body_response(
+            system, &system->domain->bodies.at[system->origins.at[tile->first_slot + i].body]);
+}
+
 void contact_system_add_tile(ContactSystem *system, size_t number, const NewContact *contacts, size_t count) {
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
@@ -188,6 +198,7 @@ void contact_system_add_tile(ContactSystem *system, size_t number, const NewCont
     for (size_t i = 0; i < count && system->domain->cell.periodic; i++)
         system->placings.at[i].slot[1] = body_behind(system, contacts[i].guest);
     TileBlocks *tile = assemble_tile_layout(system, number);
+    list_responses(system, tile);
     const Tile *own = &system->domain->tiles.at[number];
     closings_enter_tile(&system->closings, (size_t)(own->end - own->first), count);
     if (system->uses.restitution || system->uses.compliance)
@@ -264,7 +275,8 @@ void contact_system_free(ContactSystem *system) {
              system->offset.at, system->impulse.at, system->origins.at, system->slots.at, system->placings.at,
              system->earlier_slots.at, system->traits.at, system->colours_used.at, system->tallies.at,
              system->alike.at, system->asleep.at, system->slides.at, system->pull.at, system->compliance.at,
-             system->tangent_compliance.at, system->pulled.at, system->coupling.images.at);
+             system->tangent_compliance.at, system->pulled.at, system->coupling.images.at,
+             system->responses.at);
     resistance_system_free(&system->resistances);
     copies_free(&system->copies);
     single_free(&system->single);

@@ -66,30 +66,32 @@ static inline Vec3 rows_along(const Lane *lane, Vec3 vector) {
 }
 
 /* Returns the body's part of the three diagonal entries of N, at unit mass. */
-static Vec3 put_levers(const Lane *lane, int side, Response response, Vec3 arm) {
+static Vec3 put_levers(const Lane *lane, int side, const Response *response, Vec3 arm) {
     double diagonal[3];
     for (int row = 0; row < 3; row++) {
-        Twist lever = response_lever(&response, (Twist){lane->axis[row], vec3_cross(arm, lane->axis[row])});
+        Twist lever = response_lever(response, (Twist){lane->axis[row], vec3_cross(arm, lane->axis[row])});
         put_lane_vector(lane->levers->arm[side][row], lane->number, lever.angular);
         diagonal[row] = lever_coupling(lever, lever);
     }
     if (lane->slides)
-        put_lane_vector(lane->slides->free[side], lane->number, response.slides);
+        put_lane_vector(lane->slides->free[side], lane->number, response->slides);
     return (Vec3){diagonal[0], diagonal[1], diagonal[2]};
 }
 
-static bool find_mobility(const ContactSystem *system, const NewContact *contact, Lane *lane) {
+static bool find_mobility(const ContactSystem *system, const NewContact *contact, const int32_t slots[2],
+                          Lane *lane) {
     Vec3 diagonal = {0};
     double unrestrained = 0;
     for (int side = 0; side < 2; side++) {
-        const Body *body = &system->domain->bodies.at[side == 0 ? contact->host : contact->guest];
-        if (body_is_held(body))
+        if (slots[side] == 0)
             continue;
-        Vec3 own = lane->levers ? put_levers(lane, side, contact_system_body_response(system, body),
-                                             side == 0 ? contact->point.arm_a : contact->point.arm_b)
-                                : (Vec3){1, 1 + SPHERE_RESPONSE, 1 + SPHERE_RESPONSE};
-        diagonal = vec3_add_scaled(diagonal, 1 / body->mass, own);
-        unrestrained += 1 / body->mass;
+        double inverse_mass = system->traits.at[side == 0 ? contact->host : contact->guest].inverse_mass;
+        Vec3 own = lane->levers
+                       ? put_levers(lane, side, contact_system_slot_response(system, (size_t)slots[side]),
+                                    side == 0 ? contact->point.arm_a : contact->point.arm_b)
+                       : (Vec3){1, 1 + SPHERE_RESPONSE, 1 + SPHERE_RESPONSE};
+        diagonal = vec3_add_scaled(diagonal, inverse_mass, own);
+        unrestrained += inverse_mass;
     }
     if (diagonal.x <= IMMOBILE * unrestrained) {
         /* A weld still holds across its normal. That row yields, since its bodies cannot. */
@@ -192,7 +194,7 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
     lane.is_common = false;
     lane.compliance = lane.tangent_compliance = 0;
     vec3_tangents(lane.axis[0], &lane.axis[1], &lane.axis[2]);
-    if (!find_mobility(system, contact, &lane)) {
+    if (!find_mobility(system, contact, placing->slot, &lane)) {
         store_in_batch(system, &lane, (int32_t[2]){0, 0});
         return false;
     }

@@ -80,6 +80,7 @@ typedef struct ContactSystem {
     ARRAY(BodyTraits) traits;
     ARRAY(uint64_t) colours_used;
     ARRAY(Placing) placings;
+    ARRAY(Response) responses; /* by slot, of the tile in hand, unless all its batches are round */
     ARRAY(Tally) tallies;
     Tally late_sums[SWEEP_TERMS];
     MPI_Request late_request;
@@ -129,6 +130,11 @@ static inline BatchRun contact_system_run(const ContactSystem *system, size_t ti
     }
     const TileBlocks *blocks = &system->tiles.at[tile];
     return run_within(all, blocks, kind, tile_blocks(blocks, kind), single);
+}
+
+/* For a slot of the tile that is being added, which must have a batch that is not round. */
+static inline const Response *contact_system_slot_response(const ContactSystem *system, size_t slot) {
+    return &system->responses.at[slot - system->tiles.at[system->tiles.count - 1].first_slot];
 }
 
 static inline Response contact_system_body_response(const ContactSystem *system, const Body *body) {

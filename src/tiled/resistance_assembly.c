@@ -8,12 +8,11 @@
 #define LEAST_MOBILITY 1e-6
 
 /* Returns the most that a unit torque about one axis turns the body, at unit mass. */
-static double put_levers(const ContactSystem *system, const Body *body, const Mat3 *frame, double arm,
-                         double rows[3][3][LANES], size_t lane) {
-    Response response = contact_system_body_response(system, body);
+static double put_levers(const Response *response, const Mat3 *frame, double arm, double rows[3][3][LANES],
+                         size_t lane) {
     double most = 0;
     for (int row = 0; row < 3; row++) {
-        Vec3 lever = vec3_scale(arm, mat3_transposed_times(&response.turn, frame->column[row]));
+        Vec3 lever = vec3_scale(arm, mat3_transposed_times(&response->turn, frame->column[row]));
         put_lane_vector(rows[row], lane, lever);
         most = greater(most, vec3_dot(lever, lever));
     }
@@ -49,12 +48,14 @@ static void add_resistance(ContactSystem *system, const NewContact *contact, siz
     Mat3 frame = {{contact->point.normal}};
     vec3_tangents(frame.column[0], &frame.column[1], &frame.column[2]);
     for (int side = 0; side < 2; side++) {
-        if (contact_system_slot(system, lane, side) == 0)
+        size_t slot = contact_system_slot(system, lane, side);
+        if (slot == 0)
             continue;
         double arm = side ? -size : size, lever = own->lever[side][lane % LANES] = arm / bodies[side]->radius;
-        mobility +=
-            SPHERE_RESPONSE * system->traits.at[indices[side]].inverse_mass *
-            (levers ? put_levers(system, bodies[side], &frame, arm, levers->arm[side], lane) : lever * lever);
+        mobility += SPHERE_RESPONSE * system->traits.at[indices[side]].inverse_mass *
+                    (levers ? put_levers(contact_system_slot_response(system, slot), &frame, arm,
+                                         levers->arm[side], lane)
+                            : lever * lever);
     }
     if (mobility == 0)
         return;

@@ -87,14 +87,10 @@ static Vec3 torque_of(const ContactSystem *system, size_t contact) {
     return vec3_scale(system->table->contacts.at[contact].size, mat3_times(&frame, rows));
 }
 
-static double tangential_length(Vec3 rows) {
-    return vec3_length((Vec3){rows.y, rows.z, 0});
-}
-
 static bool slides(const ContactSystem *system, size_t contact) {
     Vec3 rows = rows_impulse(system, contact);
     return system->law == LAW_NONE ||
-           tangential_length(rows) >=
+           rows_tangential_length(rows) >=
                NEARLY_SLIDING *
                    entries_get(contact_system_frictions(system), (size_t)system->lanes.at[contact]) * rows.x;
 }
@@ -105,7 +101,7 @@ static ContactOutcome outcome_of(const ContactSystem *system, size_t contact) {
     double velocity = entries_get(contact_system_velocities(system), at), step = system->step->length;
     ContactOutcome outcome = {velocity, step * velocity, .pull = pull_at(system, at)};
     if (outcome.pull > 0 && system->law != LAW_NONE && slides(system, contact))
-        outcome.slip = step * tangential_length(rows_velocity(system, contact));
+        outcome.slip = step * rows_tangential_length(rows_velocity(system, contact));
     if (system->table->closings.count == 0)
         return outcome;
     const Closing *closing = &system->table->closings.at[contact];

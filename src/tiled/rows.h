@@ -10,6 +10,10 @@ static inline Vec3 rows_of(const ContactSystem *system, Entries vector, size_t c
     return entries_get_rows(vector, contact_system_index(system, contact), law_rows(system->law));
 }
 
+static inline double rows_tangential_length(Vec3 rows) {
+    return vec3_length((Vec3){rows.y, rows.z, 0});
+}
+
 /* The contacts of a tile lie all over its lanes, so a pass over them does well to fetch those first. */
 static inline void rows_fetch(const ContactSystem *system, Entries vector, size_t tile) {
     Span span = system->spans.at[tile];
