@@ -20,9 +20,11 @@ enum { LEAST_POOL = 5000, LAST_RESORT = 90 };
 #define NEARLY_AT_REST 5e-3
 #define RESTING_ERROR 1e-4
 
-/* Of the tolerances. A step that is short beside its springs' vibration converges fast, and they take up
-   what it leaves, so nothing creeps for lack of the least iterations. */
-#define AMPLE_AMONG_SPRINGS 0.2
+/* Of a solve's first error: what it must have fallen to, to end before its least iterations. A step that is
+   short beside its springs' vibration converges fast, and they take up what it leaves. Rigid grains converge
+   that fast only in small clusters, which have no loads to pass on. */
+#define FALL_AMONG_SPRINGS 0.02
+#define FALL_AMONG_CLUSTERS 1e-3
 
 /* On the bound for a single contact, in a solve that moves nothing. Its errors cause no overlap, and the next
    step mends them. */
@@ -97,10 +99,13 @@ static bool ends_in_rounding(const ContactSystem *system, const SolverSettings *
            isfinite(solved.residual);
 }
 
-/* Least iterations that a user or an effort has changed are all taken. */
-static bool may_end_when_ample(const SolverSettings *settings, const Problem *problem, const Step *step) {
-    return step->controls->uses.compliance && !problem->has_welds && !problem->has_joints &&
-           settings->min_iterations == solver_settings_default().min_iterations;
+/* Least iterations that a user or an effort has changed are all taken. So are those of rigid bodies that
+   bounce, since a gas would add up the errors in its energy. */
+static double ample_fall(const SolverSettings *settings, const Problem *problem, const Uses *uses) {
+    if (problem->has_welds || problem->has_joints ||
+        settings->min_iterations != solver_settings_default().min_iterations)
+        return 0;
+    return uses->compliance ? FALL_AMONG_SPRINGS : uses->restitution ? 0 : FALL_AMONG_CLUSTERS;
 }
 
 static void fit_load_rule(SolverSettings *settings, const Problem *problem, const Cell *cell, SolveAim aim,
@@ -112,8 +117,8 @@ static void fit_load_rule(SolverSettings *settings, const Problem *problem, cons
     double radius_a_step = step->scene->grain_radius / step->length;
     if (step->is_left_alone && problem->agitation < NEARLY_AT_REST * radius_a_step)
         settings->resting_tolerance = RESTING_ERROR * radius_a_step;
-    else if (is_large && may_end_when_ample(settings, problem, step))
-        settings->ample_share = AMPLE_AMONG_SPRINGS;
+    else if (is_large)
+        settings->ample_fall = ample_fall(settings, problem, &step->controls->uses);
     if (is_large && report->residual > EASY_RESIDUAL)
         settings->min_iterations -= report->iterations - report->void_iterations;
 }

@@ -47,7 +47,7 @@ typedef struct SolverSettings {
     int64_t min_iterations;    /* before which only absolute_tolerance can end a solve */
     double resting_tolerance;  /* a speed; while an error exceeds it, those are several times as many. 0 for
                                   none */
-    double ample_share;        /* of the tolerances, within which a solve need not wait for those; or 0 */
+    double ample_fall; /* a solve need not wait for those once its error has fallen by this factor; or 0 */
     int64_t max_iterations;
     double outer_tolerance;   /* the share of its error that a fixed point's inner solve leaves, */
     int64_t outer_iterations; /* and the most iterations that it takes */

@@ -56,17 +56,17 @@ static double worst_excess(const Solve *solve, ErrorSums error) {
     return allowed > 0 ? sqrt(error.largest) / allowed : 0;
 }
 
-/* Only a solve that is seen to converge fast may do without its least iterations: its error has fallen to
-   this share of the first sweep's. It still takes so many, in which lone impacts become exact. */
-#define FAST_FALL 0.02
+/* A solve that is seen to converge fast may do without its least iterations, once it is within this share of
+   its tolerances. It still takes so many, in which lone impacts become exact. */
+#define AMPLE_SHARE 0.2
 enum { FEWEST_IF_AMPLE = 10 };
 
 static double ample_excess(const Solve *solve, ErrorSums error, int64_t iterations) {
     const SolverSettings *settings = &solve->solver->settings;
-    if (settings->ample_share == 0 || iterations < FEWEST_IF_AMPLE)
+    if (settings->ample_fall == 0 || iterations < FEWEST_IF_AMPLE)
         return INFINITY;
-    return greater(greater(load_excess(solve, error), worst_excess(solve, error)) / settings->ample_share,
-                   sqrt(error.squares / solve->opening_squares) / FAST_FALL);
+    return greater(greater(load_excess(solve, error), worst_excess(solve, error)) / AMPLE_SHARE,
+                   sqrt(error.squares / solve->opening_squares) / settings->ample_fall);
 }
 
 double solve_overall_excess_at(const Solve *solve, ErrorSums error, int64_t iterations) {
