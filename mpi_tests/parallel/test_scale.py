@@ -32,22 +32,23 @@ def test_many_ranks_agree_share_the_work_and_talk_only_to_neighbours(lab, ranks)
     assert traffic["reductions"] <= many.steps["iterations"].sum() + 4 * summary["steps"]
 
 
-def test_a_step_takes_eight_all_reduces_and_a_solve_one_in_every_few_sweeps(lab):
-    """The difference between two runs leaves out their start and their end."""
-    path = stack(lab, 20, 8, tiles={"size": 0.8})
-    short, long = (lab.run(path, ranks=4, change={"time.end": end, "solver.max_iterations": 80}).summary for end in (0.04, 0.24))
-    whole, solve, shift = (long[kind]["reductions"] - short[kind]["reductions"]
+def all_reduces_a_step(lab, path, **changes):
+    """Outside the solves, and in the one for impulses. The difference between two runs leaves out their start and their end."""
+    short, long = (lab.run(path, ranks=4, change={"time.end": end} | changes).summary for end in (0.04, 0.24))
+    whole, solve, shift = ((long[kind]["reductions"] - short[kind]["reductions"]) / (long["steps"] - short["steps"])
                            for kind in ("traffic", "iteration_traffic", "separation_traffic"))
-    assert whole - solve - shift <= 8 * 20
-    assert solve < 0.6 * 80 * 20
+    return whole - solve - shift, solve
+
+
+def test_a_step_takes_eight_all_reduces_and_a_solve_one_in_every_few_sweeps(lab):
+    outside, solve = all_reduces_a_step(lab, stack(lab, 20, 8, tiles={"size": 0.8}), **{"solver.max_iterations": 80})
+    assert outside <= 8 and solve < 0.6 * 80
 
 
 def test_a_cloud_that_keeps_entering_new_tiles_takes_one_all_reduce_more(lab):
     cloud = grains(2000, 0.05, cuboid((0, 0, 0), (4, 4, 4)), velocity=(0, 0, -80))
     path = lab.write(world(step=0.01, steps=1, particles=[cloud], tiles={"size": 0.8, "rebalance_every": 0}))
-    short, long = (lab.run(path, ranks=4, change={"time.end": end}).summary for end in (0.04, 0.24))
-    whole, solve = (long[kind]["reductions"] - short[kind]["reductions"] for kind in ("traffic", "iteration_traffic"))
-    assert whole - solve <= 9 * 20
+    assert all_reduces_a_step(lab, path)[0] <= 9
 
 
 @pytest.mark.parametrize("ranks", [64, 16])

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import yaml
 from pytest import approx
+from program import vectors
 from scenes import DENSITY, GRAVITY, WEIGHTLESS, block, cell, cuboid, grains, plane, sphere, spheres_at, world
 
 R, STEP = 1e-3, 1e-3
@@ -60,3 +61,14 @@ def test_a_given_tolerance_is_on_the_residual_and_a_resumed_run_keeps_its_rule(l
     assert loose.steps["iterations"][0] < default.steps["iterations"][0]
     lab.run(scene, "--resume", into=loose, change={"time.end": 2 * STEP})
     assert not yaml.safe_load(loose.text("scene.yaml"))["solver"].get("load_tolerance")
+
+
+def test_small_clusters_end_their_solves_early_and_move_alike(lab):
+    """Stacks of three, a little out of line, land far from each other."""
+    feet = 8 * R * np.indices((12, 12, 1)).reshape(3, -1).T
+    spots = (feet[:, None] + np.outer((1.1, 3.15, 5.2), (0, 0, R))).reshape(-1, 3)
+    spots[:, :2] += np.random.default_rng(0).uniform(-0.3 * R, 0.3 * R, (len(spots), 2))
+    scene = world(plane(), step=STEP, steps=20, particles=[spheres_at(lab, spots, R)])
+    early, whole = lab.run_and_restart(scene, 10 * STEP), lab.run(scene, change={"solver.min_iterations": 51})
+    assert early.steps["iterations"].sum() < 0.75 * whole.steps["iterations"].sum()
+    assert vectors(early.particles()) == approx(vectors(whole.particles()), abs=0.01 * R)

@@ -45,29 +45,6 @@ static int64_t iterations_left(const SolverSettings *settings, const StepReport 
                                                     : (int64_t)lesser(greater(left, LAST_RESORT), most);
 }
 
-/* Collective. The rms speed with which the bodies that contacts acted on have come into the step. */
-static double agitation_of(const ContactSystem *system) {
-    const Domain *domain = system->domain;
-    Tally tallies[2] = {0};
-    for (const Tile *tile = domain->tiles.at; tile < domain->tiles.at + domain->tiles.count; tile++) {
-        if (tile->idle)
-            continue;
-        double squares = 0, count = 0;
-        for (const Body *body = domain->bodies.at + tile->first; body < domain->bodies.at + tile->end;
-             body++) {
-            if (body->jolt == 0 || body_sleeps(body))
-                continue;
-            Vec3 before = vec3_sub(body->velocity.linear, machinery_kick(system->joints.machinery, body));
-            squares += vec3_dot(before, before);
-            count++;
-        }
-        tally_add(&tallies[0], squares);
-        tally_add(&tallies[1], count);
-    }
-    comm_tally(system->comm, tallies, COUNT_OF(tallies));
-    return sqrt(tally_sum(&tallies[0]) / greater(tally_sum(&tallies[1]), 1));
-}
-
 static void count_work(Solving *solving, StepReport *report, SolveReport solved) {
     solving->iterations += solved.iterations;
     solving->corrections += solved.corrections;
@@ -131,7 +108,7 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
     solver_settings_fit_step(&solver.settings, step->scene->grain_radius, greater(step->length, step->span));
     solver.settings.max_iterations = iterations_left(&solver.settings, report);
     if (solver.settings.load_tolerance > 0) {
-        problem.agitation = agitation_of(system);
+        problem.agitation = agitation_speed(&solving->agitation);
         fit_load_rule(&solver.settings, &problem, &system->domain->cell, aim, report, step);
     }
     SolveReport solved = solving_run(solving, &solver, &problem, system->impulse.at);

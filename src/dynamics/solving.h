@@ -1,13 +1,15 @@
 /* Runs the solvers of a step, on the processor or on a device. All is collective. */
 #pragma once
 
+#include "dynamics/agitation.h"
 #include "solver/solver.h"
 #include "tiled/device/backend.h"
 
 typedef struct Solving {
     Solver solver;
     Workspace workspace;
-    Backend *backend; /* null for the processor */
+    Backend *backend;    /* null for the processor */
+    Agitation agitation; /* of the step in hand, under the load rule */
 
     /* Totals for this job. */
     Traffic traffic, separation_traffic;

@@ -81,13 +81,19 @@ static EnvelopeCheck check_answer(const RoundParts *parts, bool *is_blurred, con
     return check;
 }
 
+static bool search_anew(const RoundParts *parts, const Step *step, Error *error) {
+    if (parts->solving->solver.settings.load_tolerance > 0)
+        agitation_measure(&parts->solving->agitation, parts->domain, parts->machinery);
+    return search_pairs(parts->search, step, error);
+}
+
 bool run_rounds(const RoundParts *parts, Step *step, Error *error) {
     bool is_local = false, is_blurred = false,
          may_be_lean =
              solver_takes_single(&parts->solving->solver) && lean_is_allowed(step, parts->particles);
     for (EnvelopeCheck check = SEARCH_OUTRUN;;) {
         timers_enter(parts->timers, STAGE_SEARCH);
-        if (check == SEARCH_OUTRUN && !search_pairs(parts->search, step, error))
+        if (check == SEARCH_OUTRUN && !search_anew(parts, step, error))
             return false;
         share_pushes(parts->pushes, parts->machinery, &parts->search->halo, parts->domain);
         release_before_assembly(parts);
