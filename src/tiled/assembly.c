@@ -93,27 +93,32 @@ static void mark_alike(ContactSystem *system, size_t blocks, unsigned flags) {
         *array_push(&system->alike) = (uint8_t)((left < BLOCKS_AT_ONCE ? left : BLOCKS_AT_ONCE) | flags);
 }
 
-/* Gives each colour its blocks, and each group the lane where it begins. */
-static TileBlocks lay_out_tile(ContactSystem *system, const size_t sizes[ALL_GROUPS],
+/* Gives one kind of a colour its blocks from `first` on, and each of its groups the lane where it begins.
+   Returns their end. */
+static size_t lay_out_colour(ContactSystem *system, size_t first, const size_t sizes[WARMTHS],
+                             size_t next_lane[WARMTHS]) {
+    size_t lanes = 0, warm_blocks = (sizes[WARM] + LANES - 1) / LANES;
+    for (Warmth warmth = WARM; warmth < WARMTHS; lanes += sizes[warmth++])
+        next_lane[warmth] = first * LANES + lanes;
+    size_t blocks = (lanes + LANES - 1) / LANES;
+    mark_alike(system, warm_blocks, 0);
+    mark_alike(system, blocks - warm_blocks, COLD_BLOCK);
+    if (blocks > 0)
+        *array_push(&system->colours) = (Span){first, first + blocks};
+    return first + blocks;
+}
+
+static TileBlocks lay_out_tile(ContactSystem *system, size_t colours, const size_t sizes[ALL_GROUPS],
                                size_t next_lane[ALL_GROUPS]) {
     TileBlocks tile = {.first_levers = system->levers.count,
                        .first_slides = system->slides.count,
                        .first_colour = system->colours.count};
     size_t end = system->blocks;
-    /* A tile without contacts needs only the first block of each kind. */
-    size_t stride = system->placings.count > 0 ? 1 : COLOURS;
-    for (size_t colour = 0; colour < ALL_COLOURS; colour += stride) {
-        if (colour % COLOURS == 0)
-            tile.first_block[colour / COLOURS] = end;
-        size_t lanes = 0, warm_blocks = (sizes[WARMTHS * colour + WARM] + LANES - 1) / LANES;
-        for (size_t group = WARMTHS * colour; group < WARMTHS * (colour + 1); lanes += sizes[group++])
-            next_lane[group] = end * LANES + lanes;
-        size_t blocks = (lanes + LANES - 1) / LANES;
-        mark_alike(system, warm_blocks, 0);
-        mark_alike(system, blocks - warm_blocks, COLD_BLOCK);
-        if (blocks > 0)
-            *array_push(&system->colours) = (Span){end, end + blocks};
-        end += blocks;
+    for (size_t kind = 0; kind < BATCH_KINDS; kind++) {
+        tile.first_block[kind] = end;
+        for (size_t colour = 0; colour < colours; colour++)
+            end = lay_out_colour(system, end, sizes + first_group(colour, kind),
+                                 next_lane + first_group(colour, kind));
     }
     tile.end_colour = system->colours.count;
     tile.first_block[BATCH_KINDS] = end;
@@ -139,10 +144,10 @@ static bool add_contact(ContactSystem *system, const TileBlocks *tile, const New
 }
 
 TileBlocks *assemble_tile_layout(ContactSystem *system, size_t number) {
-    size_t first_slot = system->origins.count, sizes[ALL_GROUPS] = {0}, next_lane[ALL_GROUPS];
-    colour_tile(system, sizes);
+    size_t first_slot = system->origins.count, sizes[ALL_GROUPS], next_lane[ALL_GROUPS];
+    size_t colours = colour_tile(system, sizes);
     assemble_joint_slots(system, number);
-    TileBlocks tile = lay_out_tile(system, sizes, next_lane);
+    TileBlocks tile = lay_out_tile(system, colours, sizes, next_lane);
     tile.first_slot = first_slot;
     tile.end_slot = system->origins.count;
     tile.first_contact = system->lanes.count;

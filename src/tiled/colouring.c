@@ -23,8 +23,8 @@ static inline int32_t slot_for(ContactSystem *system, int32_t body, size_t first
     return traits->latest_slot;
 }
 
-void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]) {
-    size_t first_slot = system->origins.count, count = system->placings.count;
+size_t colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]) {
+    size_t first_slot = system->origins.count, count = system->placings.count, colours = 0;
     assert(first_slot + 2 * count <= INT32_MAX);
     array_reserve(&system->origins, first_slot + 2 * count);
     array_reserve(&system->colours_used, 2 * count);
@@ -38,12 +38,16 @@ void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]) {
             int32_t slot = placing->slot[side] = slot_for(system, placing->slot[side], first_slot);
             used[side] = slot ? &system->colours_used.at[(size_t)slot - first_slot] : &of_fixed_body;
         }
-        int colour = __builtin_ctzll(~(*used[0] | *used[1]));
-        assert(colour < 2 * CONTACTS_ON_SLOT);
+        size_t colour = (size_t)__builtin_ctzll(~(*used[0] | *used[1]));
+        assert(colour <= colours && colour < 2 * (size_t)CONTACTS_ON_SLOT);
+        if (colour == colours)
+            memset(sizes + first_group(colours++, 0), 0, GROUPS_IN_COLOUR * sizeof *sizes);
         *used[0] |= UINT64_C(1) << colour;
         *used[1] |= UINT64_C(1) << colour;
-        placing->lane = WARMTHS * (COLOURS * (host_kind > guest_kind ? host_kind : guest_kind) + colour) +
-                        (int)placing->warmth;
+        placing->lane =
+            (int32_t)(first_group(colour, (size_t)(host_kind > guest_kind ? host_kind : guest_kind)) +
+                      placing->warmth);
         sizes[placing->lane]++;
     }
+    return colours;
 }

@@ -3,11 +3,14 @@
 
 #include "tiled/contact_system.h"
 
-/* Each kind of batch has a range of its own. */
-enum { COLOURS = 64, ALL_COLOURS = BATCH_KINDS * COLOURS };
+/* A group is the contacts of one colour, kind of batch and warmth. */
+enum { COLOURS = 64, GROUPS_IN_COLOUR = BATCH_KINDS * WARMTHS, ALL_GROUPS = COLOURS * GROUPS_IN_COLOUR };
 
-/* A group is the contacts of one colour and warmth. */
-enum { ALL_GROUPS = WARMTHS * ALL_COLOURS };
+/* Of the warm ones. The others follow. */
+static inline size_t first_group(size_t colour, size_t kind) {
+    return GROUPS_IN_COLOUR * colour + WARMTHS * kind;
+}
 
-/* Takes the system's placings with bodies in them, and leaves them with slots, and with groups for lanes. */
-void colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]);
+/* Takes the system's placings with bodies in them, and leaves them with slots, and with groups for lanes.
+   Returns how many colours that took. Only their groups get a size, since a sparse tile has few. */
+size_t colour_tile(ContactSystem *system, size_t sizes[ALL_GROUPS]);
