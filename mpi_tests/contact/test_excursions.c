@@ -61,7 +61,7 @@ static void measure_excursions(Trial *trial) {
     Scene scene = {.initial.types = trial->types};
     Domain domain = {.bodies = {trial->bodies, 2, 2}};
     Search search = {&scene, NULL, &domain, {trial->motions, 2, 2}, .detours = {detours, 2, 2}};
-    excursions_measure(&trial->excursions, &search, 1);
+    excursions_measure(&trial->excursions, &search, true, 1);
 }
 
 static void check_step(Trial *trial, Random *random) {

@@ -7,33 +7,39 @@ static double arc_of(const Body *body, double angle) {
     return angle > 0 ? angle * body->radius : 0;
 }
 
-static Excursion excursion_of(Collider self, double detour, double step) {
-    const Body *body = self.body;
-    if (self.shape->type == SHAPE_SPHERE)
-        return (Excursion){{vec3_add_scaled(body->position, step, self.next->linear), QUAT_IDENTITY}, detour};
-    return (Excursion){pose_advanced(body_pose(body), *self.next, step),
-                       detour + arc_of(body, step * vec3_length(visible_spin(self, self.next->angular)))};
-}
-
-void excursions_measure(Excursions *excursions, const Search *search, double step) {
-    array_resize(excursions, search->detours.count);
-    for (size_t i = 0; i < excursions->count; i++)
-        excursions->at[i] = excursion_of(search_collider(search, (int32_t)i), search->detours.at[i], step);
-}
-
 /* A turn moves no point of the unit sphere by more than twice the distance between the quaternions. */
-static double turned_from(Quat end, Collider self) {
+static double turned_between(Collider self, Quat one, Quat other) {
     if (self.shape->type == SHAPE_SPHERE)
         return 0;
-    Quat now = self.body->orientation;
-    return arc_of(self.body,
-                  2 * quat_length((Quat){now.w - end.w, now.x - end.x, now.y - end.y, now.z - end.z}));
+    return arc_of(self.body, 2 * quat_length((Quat){one.w - other.w, one.x - other.x, one.y - other.y,
+                                                    one.z - other.z}));
+}
+
+static Pose end_of(Collider self, double step) {
+    if (self.shape->type == SHAPE_SPHERE)
+        return (Pose){vec3_add_scaled(self.body->position, step, self.next->linear), QUAT_IDENTITY};
+    return pose_advanced(body_pose(self.body), *self.next, step);
+}
+
+void excursions_measure(Excursions *excursions, const Search *search, bool search_is_new, double step) {
+    array_resize(excursions, search->detours.count);
+    for (size_t i = 0; i < excursions->count; i++) {
+        Collider self = search_collider(search, (int32_t)i);
+        Excursion *own = &excursions->at[i];
+        Pose end = end_of(self, step);
+        own->swerve = search_is_new ? INFINITY
+                                    : vec3_length(vec3_sub(end.position, own->end.position)) +
+                                          turned_between(self, end.orientation, own->end.orientation);
+        own->end = end;
+        own->detour = search->detours.at[i] +
+                      arc_of(self.body, step * vec3_length(visible_spin(self, self.next->angular)));
+    }
 }
 
 double excursions_mismatch(const Excursions *excursions, Pair pair, Collider host, Collider guest) {
     const Pose *of_host = &excursions->at[pair.host].end, *of_guest = &excursions->at[pair.guest].end;
     Vec3 shift = vec3_sub(vec3_sub(host.body->position, of_host->position),
                           vec3_sub(guest.body->position, of_guest->position));
-    return vec3_length(shift) + turned_from(of_host->orientation, host) +
-           turned_from(of_guest->orientation, guest);
+    return vec3_length(shift) + turned_between(host, host.body->orientation, of_host->orientation) +
+           turned_between(guest, guest.body->orientation, of_guest->orientation);
 }

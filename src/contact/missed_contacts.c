@@ -27,8 +27,20 @@ static bool has_strayed(const Search *search, size_t index, double step) {
 /* What a round knows of all its pairs. */
 typedef struct Round {
     int64_t number;
-    double excused; /* an overlap, by SHARE_OF_ERROR */
+    double excused;    /* an overlap, by SHARE_OF_ERROR */
+    double unforeseen; /* in radii, by UNFORESEEN_OVERLAP */
+    double leniency;   /* in radii: by how much more than in the last round any shaped pair may overlap */
 } Round;
+
+static double unforeseen_in(int64_t round, double most) {
+    return lesser(ldexp(UNFORESEEN_OVERLAP, (int)round - 1), most);
+}
+
+static Round round_of(const Step *step, double error) {
+    return (Round){
+        step->rounds, SHARE_OF_ERROR * error * step->length, unforeseen_in(step->rounds, BEND_OVERLAP),
+        unforeseen_in(step->rounds, MISSED_OVERLAP) - unforeseen_in(step->rounds - 1, MISSED_OVERLAP)};
+}
 
 static double allowed_overlap(const ShapedPair *pair, Round round, double least) {
     double size = pair_size(pair->host, pair->guest);
@@ -112,10 +124,8 @@ static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, const Sha
                                    ShapedRecord *record, Round round) {
     if (record->count == 0 && spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;
-    double size = pair_size(pair->host, pair->guest), foreseen = lesser(record->start.gap, 0);
-    double unforeseen = lesser(ldexp(UNFORESEEN_OVERLAP, (int)round.number - 1), BEND_OVERLAP),
-           allowed = allowed_overlap(pair, round, unforeseen),
-           missed = allowed_overlap(pair, round, lesser(unforeseen, MISSED_OVERLAP));
+    double foreseen = lesser(record->start.gap, 0), allowed = allowed_overlap(pair, round, round.unforeseen),
+           missed = allowed_overlap(pair, round, lesser(round.unforeseen, MISSED_OVERLAP));
     for (size_t i = record->first; i < record->first + record->count; i++) {
         const ContactPoint *point = &shaped->points.at[i];
         double gap = end_gap(pair, point);
@@ -131,7 +141,7 @@ static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, const Sha
         return false;
     record->has_cuts = true;
     for (size_t i = 0, number = cuts_of(cuts, pair->host, pair->guest).count; i < shaped->found.count; i++)
-        if (end_gap(pair, &shaped->found.at[i]) < MISSED_OVERLAP * size)
+        if (end_gap(pair, &shaped->found.at[i]) < MISSED_OVERLAP * record->size)
             add_cut(cuts, pair, shaped->found.at[i], number++);
     return true;
 }
@@ -159,22 +169,34 @@ static const Contact *find_held(Checker *self, Pair pair, const Contact **end) {
     return held;
 }
 
+/* If it stays out of touch, or moves much as it did when an earlier round found nothing amiss. */
+static bool holds_unseen(const Checker *self, Pair pair, ShapedRecord *record) {
+    const Excursions *excursions = &self->shaped->excursions;
+    double swerve = excursions_swerve(excursions, pair),
+           least_gap = record->clearance - excursions_detour(excursions, pair);
+    record->end_gap = greater(record->end_gap - swerve, least_gap);
+    return (record->count == 0 && least_gap > 0) ||
+           (record->has_held && swerve < self->round.leniency * record->size);
+}
+
 static bool pair_was_missed(Checker *self, size_t index) {
     Pair pair = self->search->pairs.at[index];
     ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
-    if (record) {
-        record->end_gap = record->clearance - excursions_detour(&self->shaped->excursions, pair);
-        if (record->count == 0 && record->end_gap > 0)
-            return false;
-    }
+    if (record && holds_unseen(self, pair, record))
+        return false;
     const Contact *held_end = NULL, *held = find_held(self, pair, &held_end);
     ShapedPair met = {search_collider(self->search, pair.host), search_collider(self->search, pair.guest),
                       self->step, &self->shaped->room};
     if (held < held_end && held->welded)
         return false;
-    bool missed = record ? shaped_pair_was_missed(self->cuts, self->shaped, &met, record, self->round)
-                         : sphere_pair_was_missed(self->cuts, &met, held, held_end, self->round);
-    self->turned |= record ? shaped_is_too_fast(&met) : turns_too_far(met.host, met.guest, met.step);
+    if (!record) {
+        self->turned |= turns_too_far(met.host, met.guest, met.step);
+        return sphere_pair_was_missed(self->cuts, &met, held, held_end, self->round);
+    }
+    bool missed = shaped_pair_was_missed(self->cuts, self->shaped, &met, record, self->round),
+         is_too_fast = shaped_is_too_fast(&met);
+    self->turned |= is_too_fast;
+    record->has_held = !missed && !is_too_fast;
     return missed;
 }
 
@@ -197,12 +219,10 @@ static bool tile_has_misses(Checker *self, const ContactTable *table, const bool
 
 EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts, Misses *misses,
                              const ContactTable *table, double error, const Step *step) {
-    Checker self = {search,       shaped, cuts,  {step->rounds, SHARE_OF_ERROR * error * step->length},
-                    step->length, 0,      false, NULL,
-                    NULL};
+    Checker self = {search, shaped, cuts, round_of(step, error), .step = step->length};
     search_measure_detours(search, step->length);
     if (shaped->records.count > 0)
-        excursions_measure(&shaped->excursions, search, step->length);
+        excursions_measure(&shaped->excursions, search, shaped->fresh, step->length);
     int64_t counts[FINDINGS] = {0};
     FOR_BUSY_BODIES (i, search->domain)
         counts[STRAYED] +=

@@ -30,6 +30,7 @@ ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, si
     shaped->room.memo.pairs_expected = shaped->records.count;
     ShapedRecord *record = array_push(&shaped->records);
     record->pair = index;
+    record->size = pair_size(pair->host, pair->guest);
     record->sinkage = sinkage_of(search->controls, pair);
     record->first = (uint32_t)shaped->points.count;
     if (spheres_clearance(pair->host, pair->guest, pair->step) < envelope)
@@ -42,6 +43,7 @@ ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, si
         record->start.gap - vec3_length(vec3_sub(search_travel(search, (size_t)searched.host),
                                                  search_travel(search, (size_t)searched.guest)));
     record->end_gap = -INFINITY;
+    record->has_held = false;
     return record;
 }
 

@@ -8,11 +8,12 @@
 typedef struct ShapedRecord {
     size_t pair; /* in the search */
     Separation start;
-    double sinkage;
+    double size, sinkage;
     double clearance;      /* at most the least gap along the searched paths, if neither body turns */
     double end_gap;        /* at most the gap at the excursions' ends; minus infinity until they are known */
     uint32_t first, count; /* of its points */
     bool has_cuts;
+    bool has_held; /* whether the last check found no contact missing */
 } ShapedRecord;
 
 typedef struct ShapedContacts {
