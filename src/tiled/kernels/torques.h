@@ -166,7 +166,7 @@ TEMPLATE void torque_solve(Update *update, Torques torques, bool round, const Co
     rows_store(sweep.earlier, torques.block, torques.lane, 3, result);
     update->moved = triple_sub(result, last);
     update->step = triple_sub(update->moved, drift);
-    update->pressure = real_of(0);
+    update->load = real_of(0);
 }
 
 TEMPLATE Triple torque_stepped(const Cones *cones, size_t block, size_t lane, Real step, Real pressure,

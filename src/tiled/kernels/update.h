@@ -10,7 +10,7 @@
 typedef struct Update {
     Triple velocity;
     Triple step, moved;   /* from the extrapolated impulse, and from the last */
-    Real pressure;        /* the new load */
+    Real load;            /* the new one, as a speed */
     Real normal, tangent; /* a diagonal bound on the block, whose inverse is a safe step */
     Real block[3][3];     /* not filled for round contacts, whose block is that diagonal */
 } Update;
@@ -150,12 +150,13 @@ TEMPLATE void update_solve(Update *update, FrictionLaw law, bool round, const Ve
     /* The slots stand at last + drift exactly, and not at `start`, which is rounded. */
     update->moved = triple_sub(result, last);
     update->step = triple_sub(update->moved, drift);
-    update->pressure =
-        !round && compliant ? load_of(result, lanes_load(friction, block, lane)) : result.at[0];
+    /* Not by the bound, which differs between the two updates, so that loads would seem to jump with them. */
+    update->load = (round ? update->normal : update->block[0][0]) *
+                   (!round && compliant ? load_of(result, lanes_load(friction, block, lane)) : result.at[0]);
 }
 
 TEMPLATE Figures update_figures(const Update *update, int rows) {
     Triple correction = rows_scale(update->normal, update->tangent, update->step);
-    return (Figures){rows_dot(correction, correction, rows), update->normal * update->pressure,
+    return (Figures){rows_dot(correction, correction, rows), update->load,
                      rows_dot(correction, update->step, rows), rows_dot(correction, update->moved, rows)};
 }
