@@ -124,8 +124,7 @@ def test_rigid_grains_at_constant_volume_are_told_to_yield(lab):
     scene = sample({"stress": {}, "strain_rate": {"z": -100}, "hold": "volume"})
     scene["materials"]["rock"] = {"density": DENSITY, "friction": 0}
     scene["events"][0]["set"]["materials.rock.friction"] = 0.5
-    scene["time"]["end"] = 340 * STEP
-    assert "youngs_modulus" in lab.run(scene, suspect=True).said.stderr
+    assert "youngs_modulus" in lab.run(scene, change={"solver.strict": True}, status=3).said.stderr
 
 
 def test_small_undrained_cycles_leave_a_dense_sample_its_mean_stress(lab):

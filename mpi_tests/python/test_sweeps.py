@@ -57,7 +57,7 @@ def test_the_examples_of_a_page_run_one_after_another(lab, page):
 def test_a_bed_fluidises_at_the_velocity_that_ergun_gives(lab):
     said = python(ROOT / "docs/examples/fluidised_bed.py", cwd=lab.folder).stdout
     found, ergun = map(float, re.search(r"fluidises at ([\d.]+) m/s; Ergun gives ([\d.]+) m/s", said).groups())
-    assert 0.3 < ergun < 0.7 and found == approx(ergun, rel=0.07)
+    assert 0.3 < ergun < 0.7 and found == approx(ergun, rel=0.03)
 
 
 def test_the_calibration_finds_laws_that_give_the_measured_heap(lab):
