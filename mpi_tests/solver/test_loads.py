@@ -68,7 +68,7 @@ def test_small_clusters_end_their_solves_early_and_move_alike(lab):
     feet = 8 * R * np.indices((12, 12, 1)).reshape(3, -1).T
     spots = (feet[:, None] + np.outer((1.1, 3.15, 5.2), (0, 0, R))).reshape(-1, 3)
     spots[:, :2] += np.random.default_rng(0).uniform(-0.3 * R, 0.3 * R, (len(spots), 2))
-    scene = world(plane(), step=STEP, steps=20, particles=[spheres_at(lab, spots, R)])
-    early, whole = lab.run_and_restart(scene, 10 * STEP), lab.run(scene, change={"solver.min_iterations": 51})
-    assert early.steps["iterations"].sum() < 0.75 * whole.steps["iterations"].sum()
-    assert vectors(early.particles()) == approx(vectors(whole.particles()), abs=0.01 * R)
+    scene = world(plane(), step=STEP, steps=10, particles=[spheres_at(lab, spots, R)])
+    early, whole = lab.run_and_restart(scene, 7 * STEP), lab.run(scene, change={"solver.min_iterations": 51})
+    assert early.steps["iterations"].sum() < 0.9 * whole.steps["iterations"].sum()
+    assert vectors(early.particles()) == approx(vectors(whole.particles()), abs=1e-3 * R)

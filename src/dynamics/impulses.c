@@ -20,11 +20,12 @@ enum { LEAST_POOL = 5000, LAST_RESORT = 90 };
 #define NEARLY_AT_REST 5e-3
 #define RESTING_ERROR 1e-4
 
-/* Of a solve's first error: what it must have fallen to, to end before its least iterations. A step that is
-   short beside its springs' vibration converges fast, and they take up what it leaves. Rigid grains converge
-   that fast only in small clusters, which have no loads to pass on. */
+/* Of the error that a step's first round began with: what a solve's must have fallen to, to end before its
+   least iterations. A step that is short beside its springs' vibration converges fast, and they take up what
+   it leaves. Rigid grains converge that fast only in small clusters, which have no loads to pass on. They are
+   solved well beyond an easy residual, so that a further round has its own iterations. */
 #define FALL_AMONG_SPRINGS 0.02
-#define FALL_AMONG_CLUSTERS 1e-3
+#define FALL_AMONG_CLUSTERS (EASY_RESIDUAL / 10)
 
 /* On the bound for a single contact, in a solve that moves nothing. Its errors cause no overlap, and the next
    step mends them. */
@@ -53,6 +54,7 @@ static void count_work(Solving *solving, StepReport *report, SolveReport solved)
     report->sweeps += solved.sweeps;
     report->updates += solved.updates;
     report->residual = solved.residual;
+    report->opening_squares = solved.opening_squares;
     report->largest_error = solved.largest_error;
 }
 
@@ -109,6 +111,7 @@ bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepR
     solver.settings.max_iterations = iterations_left(&solver.settings, report);
     if (solver.settings.load_tolerance > 0) {
         problem.agitation = agitation_speed(&solving->agitation);
+        problem.opening_squares = aim == AIM_TRAVEL ? report->opening_squares : 0;
         fit_load_rule(&solver.settings, &problem, &system->domain->cell, aim, report, step);
     }
     SolveReport solved = solving_run(solving, &solver, &problem, system->impulse.at);

@@ -22,7 +22,7 @@ typedef struct Step {
 typedef struct StepReport {
     int64_t iterations, rounds;
     int64_t void_iterations; /* those up to the last round that woke bodies */
-    double sweeps, updates, overlap_sweeps, residual, largest_error;
+    double sweeps, updates, overlap_sweeps, residual, largest_error, opening_squares;
     double max_overlap, kinetic_energy;
     int64_t deep_overlaps;              /* pairs */
     int64_t contacts, dormant_contacts; /* those that were solved, and the others */

@@ -86,8 +86,9 @@ struct Problem {
     const Vector *bounds;    /* under a law with fixed ones; null for those that the source has */
     const Vector *pressures; /* the impulses that bound resisting torques; null for those in hand */
 
-    double least_load; /* a speed that errors are relative to where there is no load */
-    double agitation;  /* the rms speed with which the bodies in contact came, if it is known */
+    double least_load;      /* a speed that errors are relative to where there is no load */
+    double agitation;       /* the rms speed with which the bodies in contact came, if it is known */
+    double opening_squares; /* of the errors that an earlier round of the same solve began with, or 0 */
 
     size_t length;    /* the entries of a vector on this rank */
     int64_t contacts; /* and rows of joints, on all ranks */

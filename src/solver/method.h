@@ -17,7 +17,6 @@ typedef struct Solve {
     const struct Solve *outer; /* whose problem this one stands in for, if any */
     Vector *observed;          /* room for a vector of that problem, if there is an observer */
     Settling settling;
-    double opening_squares; /* of the errors that the first sweep met */
     size_t vectors_taken;
     SolveReport report;
 } Solve;

@@ -66,7 +66,7 @@ static double ample_excess(const Solve *solve, ErrorSums error, int64_t iteratio
     if (settings->ample_fall == 0 || iterations < FEWEST_IF_AMPLE)
         return INFINITY;
     return greater(greater(load_excess(solve, error), worst_excess(solve, error)) / AMPLE_SHARE,
-                   sqrt(error.squares / solve->opening_squares) / settings->ample_fall);
+                   sqrt(error.squares / solve->report.opening_squares) / settings->ample_fall);
 }
 
 double solve_overall_excess_at(const Solve *solve, ErrorSums error, int64_t iterations) {

@@ -32,8 +32,9 @@ typedef struct Solver {
 typedef struct SolveReport {
     int64_t iterations;
     double sweeps, updates;
-    double residual;      /* of the impulses returned, recomputed from them */
-    double largest_error; /* of any one contact, as a speed */
+    double residual;        /* of the impulses returned, recomputed from them */
+    double largest_error;   /* of any one contact, as a speed */
+    double opening_squares; /* of the errors that the first sweep met, or the problem's if those are larger */
     bool converged;
     int64_t corrections, corrections_accepted; /* multigrid's coarse ones */
     Vector *velocity; /* N x + r; it is the caller's to use until the workspace's next solve */

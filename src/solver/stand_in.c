@@ -50,7 +50,7 @@ static bool run_on_stand_in(Solve *solve, StandIn *stand_in) {
         return false;
     solve->report.iterations = inner.report.iterations;
     solve->settling = inner.settling;
-    solve->opening_squares = inner.opening_squares;
+    solve->report.opening_squares = inner.report.opening_squares;
     solve->problem->operations->take_back(solve->problem, inner.impulse, solve->impulse);
     return true;
 }

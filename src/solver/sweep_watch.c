@@ -19,7 +19,7 @@ bool sweep_watch_is_done(SweepWatch *watch, Solve *solve, const Vector *impulse,
     solve_count(solve, impulse);
     int64_t done = solve->report.iterations;
     if (done == 1)
-        solve->opening_squares = sums.correction.squares;
+        solve->report.opening_squares = greater(sums.correction.squares, solve->problem->opening_squares);
     settling_note(&solve->settling, done, sqrt(sums.correction.loads));
     double expected = solve_excess(solve, sums.correction);
     watch->is_near = solve_excess_at(solve, sums.correction, done + NEAR_SWEEPS) <= NEAR_EXCESS;
