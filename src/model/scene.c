@@ -8,6 +8,8 @@
 #define GRAINS_ACROSS_TILE 10
 #define TILES_ACROSS_GLOBAL_BODY 2
 
+enum { SHAPES_LOOKED_BACK = 16 };
+
 Scene scene_default(const char *path) {
     SolverSettings solver = solver_settings_default();
     solver.load_tolerance = DEFAULT_LOAD_TOLERANCE;
@@ -45,13 +47,32 @@ static void restrain(BodyType *type, const Scene *scene, bool fixed, unsigned lo
     type->round = fixed || (type->round && !type->locked);
 }
 
+/* It may miss a likeness. Each box has a polytope of its own, which follows from its size. */
+static bool shapes_are_alike(const Shape *one, Shape other) {
+    if (one->type == SHAPE_BOX)
+        other.polytope = one->polytope;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked.
+    return memcmp(one, &other, sizeof other) == 0;
+}
+
+/* Like bodies that are listed near each other get one shape, which then stays in the processor's cache. */
+static const Shape *shared_shape(const Scene *scene, size_t entry) {
+    const Shape *own = &scene->bodies.at[entry].shape;
+    for (size_t back = 1; back <= entry && back <= SHAPES_LOOKED_BACK; back++) {
+        const Shape *earlier = scene->initial.types[entry - back].shape;
+        if (earlier->enclosing == own->enclosing && shapes_are_alike(earlier, *own))
+            return earlier;
+    }
+    return own;
+}
+
 static void derive_types(Scene *scene) {
     scene->initial.types =
         arena_zeroed(&scene->arena, scene->bodies.count + scene->particles.count, sizeof(BodyType));
     for (size_t i = 0; i < scene->bodies.count; i++) {
         const BodyEntry *body = &scene->bodies.at[i];
         BodyType *type = &scene->initial.types[i];
-        *type = type_of(&body->shape, body->material, body->unit_inertia, i);
+        *type = type_of(shared_shape(scene, i), body->material, body->unit_inertia, i);
         type->round &= !body->inertia;
         restrain(type, scene, body->fixed, body->locked);
     }
