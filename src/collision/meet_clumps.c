@@ -4,7 +4,8 @@
 
 enum { MOST_CLUMPED = 32 };
 
-#define LEAST_LOOK 0.01 /* in sizes */
+/* In sizes. A gap up to this costs next to nothing more to know, and spares later looks at the pair. */
+#define LEAST_LOOK 0.01
 
 typedef struct Bead {
     Vec3 centre;
@@ -57,36 +58,33 @@ static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
                         vec3_add_scaled(a->centre, -a->radius, normal)};
 }
 
-void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take) {
+static inline void visit_pairs(const Meeting *meeting, double reach, CandidateTaker *take, void *context) {
     Beads of_a, of_b;
     uint8_t near_a[MOST_CLUMPED] = {0}, near_b[MOST_CLUMPED] = {0};
     place_beads(&of_b, &meeting->b);
     place_beads(&of_a, &meeting->a);
-    size_t count =
-        list_within(near_b, &of_b, &(Bead){meeting->centre, meeting->radius}, greater(meeting->reach, 0));
-    for (const uint8_t *b = near_b; b < near_b + count; b++) {
-        const uint8_t *end = near_a + list_within(near_a, &of_a, &of_b.at[*b], meeting->reach);
-        for (const uint8_t *a = near_a; a < end; a++) {
-            Separation separation = beads_separation(&of_a.at[*a], &of_b.at[*b], meeting->guess);
-            take(meeting->room, &(Candidate){separation.gap, {~*a, ~*b}, true, separation});
-        }
-    }
-}
-
-Separation clumps_nearest(const Meeting *meeting) {
-    Beads of_a, of_b;
-    uint8_t near_a[MOST_CLUMPED] = {0}, near_b[MOST_CLUMPED] = {0};
-    place_beads(&of_b, &meeting->b);
-    place_beads(&of_a, &meeting->a);
-    double reach = greater(meeting->reach, LEAST_LOOK * meeting->size);
-    Separation least = {meeting->guess, reach, meeting->centre};
-    size_t count = list_within(near_b, &of_b, &(Bead){meeting->centre, meeting->radius}, reach);
+    size_t count = list_within(near_b, &of_b, &(Bead){meeting->centre, meeting->radius}, greater(reach, 0));
     for (const uint8_t *b = near_b; b < near_b + count; b++) {
         const uint8_t *end = near_a + list_within(near_a, &of_a, &of_b.at[*b], reach);
         for (const uint8_t *a = near_a; a < end; a++) {
             Separation separation = beads_separation(&of_a.at[*a], &of_b.at[*b], meeting->guess);
-            least = separation.gap < least.gap ? separation : least;
+            take(context, &(Candidate){separation.gap, {~*a, ~*b}, true, separation});
         }
     }
+}
+
+void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take) {
+    visit_pairs(meeting, meeting->reach, take, meeting->room);
+}
+
+static void keep_nearer(void *context, const Candidate *candidate) {
+    Separation *least = context;
+    if (candidate->separation.gap < least->gap)
+        *least = candidate->separation;
+}
+
+Separation clumps_nearest(const Meeting *meeting) {
+    Separation least = {meeting->guess, greater(meeting->reach, LEAST_LOOK * meeting->size), meeting->centre};
+    visit_pairs(meeting, least.gap, keep_nearer, &least);
     return least;
 }

@@ -86,7 +86,8 @@ static Candidate measure_pair(const Meeting *meeting, const Chunk both[2], Vec3 
     return (Candidate){.order = separation.gap, .measured = true, .separation = separation};
 }
 
-static void queue_push(MeetingRoom *room, const Candidate *candidate) {
+static void queue_push(void *context, const Candidate *candidate) {
+    MeetingRoom *room = context;
     size_t place = room->queue.count;
     array_resize(&room->queue, place + 1);
     for (; place > 0 && candidate->order < room->queue.at[(place - 1) / 2].order; place = (place - 1) / 2)

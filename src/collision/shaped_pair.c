@@ -209,9 +209,8 @@ typedef struct Strike {
     double end_gap; /* a lower bound */
 } Strike;
 
-/* The strides are too short for the
-   bodies to pass through each other. One that ends clear may have skipped a graze, where the nearest points
-   close. */
+/* The strides are too short for the bodies to pass through each other. One that ends clear may have skipped a
+   graze, where the nearest points close. */
 static Strike first_strike(const Encounter *self, Separation found, double least_gap) {
     double time = 0;
     while (found.gap - least_gap < (1 - time) * self->travel && time < 1) {

@@ -170,19 +170,19 @@ static const Contact *find_held(Checker *self, Pair pair, const Contact **end) {
 }
 
 /* If it stays out of touch, or moves much as it did when an earlier round found nothing amiss. */
-static bool holds_unseen(const Checker *self, Pair pair, ShapedRecord *record) {
+static bool passes_unseen(const Checker *self, Pair pair, ShapedRecord *record) {
     const Excursions *excursions = &self->shaped->excursions;
     double swerve = excursions_swerve(excursions, pair),
            least_gap = record->clearance - excursions_detour(excursions, pair);
     record->end_gap = greater(record->end_gap - swerve, least_gap);
     return (record->count == 0 && least_gap > 0) ||
-           (record->has_held && swerve < self->round.leniency * record->size);
+           (record->has_passed && swerve < self->round.leniency * record->size);
 }
 
 static bool pair_was_missed(Checker *self, size_t index) {
     Pair pair = self->search->pairs.at[index];
     ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
-    if (record && holds_unseen(self, pair, record))
+    if (record && passes_unseen(self, pair, record))
         return false;
     const Contact *held_end = NULL, *held = find_held(self, pair, &held_end);
     ShapedPair met = {search_collider(self->search, pair.host), search_collider(self->search, pair.guest),
@@ -196,7 +196,7 @@ static bool pair_was_missed(Checker *self, size_t index) {
     bool missed = shaped_pair_was_missed(self->cuts, self->shaped, &met, record, self->round),
          is_too_fast = shaped_is_too_fast(&met);
     self->turned |= is_too_fast;
-    record->has_held = !missed && !is_too_fast;
+    record->has_passed = !missed && !is_too_fast;
     return missed;
 }
 

@@ -287,7 +287,7 @@ static void record_pair(const Selection *selection, const Offer *offer, size_t i
 }
 
 /* A pair that an earlier round has found no points for has none now. Only a weld does without. */
-static bool skip_pointless_pair(const Selection *selection, size_t index) {
+static bool skip_pair_without_points(const Selection *selection, size_t index) {
     NarrowPhase *narrow = selection->narrow;
     size_t next = narrow->next_record;
     const ShapedRecord *record = shaped_record_of(&narrow->shaped, &next, index);
@@ -298,7 +298,7 @@ static bool skip_pointless_pair(const Selection *selection, size_t index) {
 }
 
 static void select_pair(Selection *selection, size_t index) {
-    if (skip_pointless_pair(selection, index))
+    if (skip_pair_without_points(selection, index))
         return;
     apply_laws_to_grains(selection);
     const Controls *controls = selection->step->controls;

@@ -43,7 +43,7 @@ ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, si
         record->start.gap - vec3_length(vec3_sub(search_travel(search, (size_t)searched.host),
                                                  search_travel(search, (size_t)searched.guest)));
     record->end_gap = -INFINITY;
-    record->has_held = false;
+    record->has_passed = false;
     return record;
 }
 

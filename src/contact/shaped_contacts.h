@@ -12,8 +12,8 @@ typedef struct ShapedRecord {
     double clearance;      /* at most the least gap along the searched paths, if neither body turns */
     double end_gap;        /* at most the gap at the excursions' ends; minus infinity until they are known */
     uint32_t first, count; /* of its points */
-    bool has_cuts;
-    bool has_held; /* whether the last check found no contact missing */
+    bool has_cuts;         /* whether it may have, so that they are worth looking for */
+    bool has_passed;       /* whether the last check found no contact missing */
 } ShapedRecord;
 
 typedef struct ShapedContacts {
@@ -36,6 +36,7 @@ static inline ShapedRecord *shaped_record_of(const ShapedContacts *shaped, size_
                : NULL;
 }
 
+/* The caller sets `has_cuts`. */
 ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, size_t index,
                                 const ShapedPair *pair, double envelope);
 
