@@ -27,7 +27,7 @@ NumberText text_of_number(double number) {
     NumberText result;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(result.text, sizeof result.text, "%.*g", digits, number);
-        if (strtod(result.text, NULL) == number)
+        if (digits == 17 || strtod(result.text, NULL) == number)
             break;
     }
     return result;

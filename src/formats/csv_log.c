@@ -61,8 +61,10 @@ bool csv_log_open(CsvLog *log, const char *path, const char *header, double time
 }
 
 void csv_log_finish_row(CsvLog *log, const double *numbers, size_t count) {
-    for (size_t i = 0; i + log->columns_left_out < count; i++)
-        fprintf(log->file, ",%s", text_of_number(numbers[i]).text);
+    for (size_t i = 0; i + log->columns_left_out < count; i++) {
+        fputc(',', log->file);
+        fputs(text_of_number(numbers[i]).text, log->file);
+    }
     fputc('\n', log->file);
 }
 

@@ -5,7 +5,8 @@
 /* About 100,000 grains of a dense bed. The copy adds a fifth to their memory, which a larger job may lack. */
 #define MOST_BYTES ((size_t)32 << 20)
 
-enum { STEPS_AT_REST = 32 };
+/* A bed is at rest while it has this many sleeping contacts for each that is solved. */
+enum { STEPS_AT_REST = 32, DORMANT_AT_REST = 16 };
 
 #define array_assign(array, items, length)            \
     ((array)->count = 0, array_resize(array, length), \
@@ -31,9 +32,10 @@ void last_good_take(LastGood *last, SavedParts parts) {
     const Domain *domain = parts.domain;
     if (domain->owned_end * sizeof(Body) + domain->cache.count * sizeof(CachedContact) > MOST_BYTES) {
         last_good_free(last);
+        last->was_due = true;
         return;
     }
-    last->held = true;
+    last->was_due = last->held = true;
     last->progress = *parts.progress;
     array_assign(&last->bodies, domain->bodies.at, domain->owned_end);
     array_assign(&last->cache, domain->cache.at, domain->cache.count);
@@ -49,7 +51,8 @@ void last_good_take(LastGood *last, SavedParts parts) {
 }
 
 bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step) {
-    return last->held && report->sleepers > 0 && report->contacts == 0 && step % STEPS_AT_REST != 0;
+    return last->was_due && report->sleepers > 0 &&
+           DORMANT_AT_REST * report->contacts <= report->dormant_contacts && step % STEPS_AT_REST != 0;
 }
 
 bool last_good_restore(const LastGood *last, SavedParts parts) {

@@ -7,6 +7,7 @@
 #include "parallel/joint_states.h"
 
 typedef struct LastGood {
+    bool was_due; /* at any step so far; unlike `held`, it is the same on all ranks */
     bool held;
     Progress progress;
     Bodies bodies;
@@ -18,8 +19,8 @@ typedef struct LastGood {
 /* Between two steps. A rank with a very large share takes no copy, to spare its memory. */
 void last_good_take(LastGood *last, SavedParts parts);
 
-/* Whether an earlier copy may stand for this step's. While nothing but sleepers touch, a copy would cost as
-   much as the step, which is soon made again. */
+/* Whether an earlier copy may stand for this step's. While nearly all that touch are sleepers, a copy would
+   cost about as much as the step, which is soon made again. */
 bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step);
 
 /* Collective. Puts the copy back if every rank has one. The simulation can then be saved, but cannot step. */
