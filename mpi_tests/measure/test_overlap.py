@@ -23,9 +23,8 @@ def depth_of_clumps(first, second):
     return 2 * BEAD - np.linalg.norm(first[:, None] - second, axis=2).min()
 
 
-KINDS = {"boxes": ({"type": "box", "size": SIZE}, CORNERS, 0, depth_of_boxes),
-         "clumps": ({"type": "compound", "parts": [{"shape": {"type": "sphere", "radius": BEAD}, "position": at} for at in BEADS]},
-                    BEADS, BEAD, depth_of_clumps)}
+CLUMP = {"type": "compound", "parts": [{"shape": {"type": "sphere", "radius": BEAD}, "position": at} for at in BEADS]}
+KINDS = {"boxes": ({"type": "box", "size": SIZE}, CORNERS, 0, depth_of_boxes), "clumps": (CLUMP, BEADS, BEAD, depth_of_clumps)}
 
 
 def deepest_in(frame, core, rounding, depth_of):
