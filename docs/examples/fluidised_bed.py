@@ -68,7 +68,7 @@ def main() -> None:
     print("air (m/s), and the shares of the weight on the air and on the grid")
     print(means[::8].round(3))
     # Where the packed bed's curve meets the weight. A few loose beads stay on the grid well beyond that.
-    packed = means[np.argmax(means[:, 2] < 0.2):np.argmax(means[:, 2] < 0.05)]
+    packed = means[int(np.argmax(means[:, 2] < 0.2)):int(np.argmax(means[:, 2] < 0.05))]
     found = np.polyfit(packed[:, 2], packed[:, 0], 1)[1]
     ergun = brentq(lambda speed: resistance(voidage, speed) * speed - (1 - voidage) * GLASS * GRAVITY, 0, 10)
     print(f"at a voidage of {voidage:.3f}, the bed fluidises at {found:.3f} m/s; Ergun gives {ergun:.3f} m/s")
