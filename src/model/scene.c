@@ -51,7 +51,7 @@ static void restrain(BodyType *type, const Scene *scene, bool fixed, unsigned lo
 static bool shapes_are_alike(const Shape *one, Shape other) {
     if (one->type == SHAPE_BOX)
         other.polytope = one->polytope;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked.
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): equal bits are meant.
     return memcmp(one, &other, sizeof other) == 0;
 }
 
