@@ -1,7 +1,8 @@
 """Fits the friction and the rolling friction of a sand to its angle of repose and its bulk density.
 
 Sand is poured into a box on a ledge, which gives the density. Then one side is taken away, and what stays gives the angle.
-Each run is noisy, so the fit is to a smooth surface through a grid of them. A last run checks it.
+So small a heap varies by over a degree from run to run, so the fit is to a smooth surface through a grid of runs from two seeds.
+Runs from other seeds check it.
 """
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ import talus
 Array = NDArray[np.float64]
 MEASURED, ERRORS = np.array([30.0, 1440.0]), np.array([1.0, 10.0])  # degrees, and kg/m³
 KEYS = "materials.sand.friction", "materials.sand.rolling_coefficient"
-GRID = [0.2, 0.4, 0.7], [0.02, 0.1, 0.3]
+GRID = [0.2, 0.3, 0.45], [0.04, 0.1, 0.25]
 QUARTZ, LENGTH, WIDTH, OPENS = 2650, 0.02, 0.005, 0.15
 
 
@@ -49,17 +50,17 @@ def terms(laws: Array) -> Array:
 
 
 def main() -> None:
-    table = talus.Sweep(SCENE, "calibration", talus.grid(dict(zip(KEYS, GRID)))).run(jobs=2).table(results)
+    cases = talus.grid({**dict(zip(KEYS, GRID)), "seed": [1, 2]})
+    table = talus.Sweep(SCENE, "calibration", cases).run(jobs=2).table(results)
     laws, found = np.array([table[key] for key in KEYS]), np.array([table["angle"], table["density"]])
     print(np.vstack([laws, found]).T.round(2))
     surface = np.linalg.lstsq(terms(laws), found.T, rcond=None)[0]
     fit = least_squares(lambda tried: (terms(tried) @ surface - MEASURED) / ERRORS, np.median(laws, axis=1),
-                        bounds=(laws.min(axis=1), laws.max(axis=1))).x
-    with talus.Simulation(SCENE, "calibration/fit.run", settings=dict(zip(KEYS, fit)), force=True) as sim:
-        sim.run()
-    check = results(talus.open("calibration/fit.run"))
+                        bounds=(laws.min(axis=1), laws.max(axis=1))).x.round(3)
+    cases = talus.grid({**{key: [law] for key, law in zip(KEYS, fit)}, "seed": [3, 4, 5, 6]})
+    check = talus.Sweep(SCENE, "calibration-check", cases).run(jobs=2).table(results)
     print(f"friction {fit[0]:.3f}, rolling_coefficient {fit[1]:.3f}; "
-          f"a run with them gives {check['angle']:.1f} degrees and {check['density']:.0f} kg/m³")
+          f"runs with them give {np.mean(check['angle']):.1f} degrees and {np.mean(check['density']):.0f} kg/m³")
 
 
 if __name__ == "__main__":

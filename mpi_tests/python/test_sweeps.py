@@ -62,5 +62,5 @@ def test_a_bed_fluidises_at_the_velocity_that_ergun_gives(lab):
 
 def test_the_calibration_finds_laws_that_give_the_measured_heap(lab):
     said = python(ROOT / "docs/examples/calibration.py", cwd=lab.folder).stdout
-    angle, density = map(float, re.search(r"a run with them gives ([\d.]+) degrees and ([\d.]+) kg", said).groups())
+    angle, density = map(float, re.search(r"runs with them give ([\d.]+) degrees and ([\d.]+) kg", said).groups())
     assert angle == approx(30, abs=3) and density == approx(1440, rel=0.02)
