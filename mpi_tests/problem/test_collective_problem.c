@@ -80,6 +80,29 @@ static void the_projection_is_the_nearest_point_of_the_cone(Fixture *fixture) {
     }
 }
 
+/* Or else the loads would seem not to have settled whenever a solve changes from one to the other. */
+static void both_updates_report_the_same_loads(Fixture *fixture) {
+    Problem *problem = &fixture->problem;
+    Vector *pressing = random_vector(fixture, 6), *offset = zeros(fixture);
+    for (size_t i = 0; i < problem->length; i++)
+        as_doubles(pressing)[i] = i / LANES % 3 == 0 ? fabs(as_doubles(pressing)[i]) : 0;
+    /* With this offset they are a solution, which neither update changes. */
+    problem_multiply(problem, pressing, NULL, offset);
+    for (size_t i = 0; i < problem->length; i++)
+        as_doubles(offset)[i] *= -1;
+    Problem solved = *problem;
+    solved.offset = offset;
+    solved.least_load = 1e-6;
+    double loads[2];
+    for (int whole_cone = 0; whole_cone < 2; whole_cone++) {
+        problem_start_sweeps(&solved, pressing);
+        loads[whole_cone] =
+            problem_sweep(&solved, sweep_onward(pressing, zeros(fixture), 0, whole_cone)).correction.loads;
+    }
+    CHECK(loads[0] > 0);
+    CHECK_NEAR(loads[1], loads[0], 1e-9 * loads[0]);
+}
+
 /* A hash of all that the kernels compute. */
 static uint64_t exercise(Fixture *fixture, const Kernels *kernels) {
     Problem *problem = &fixture->problem;
@@ -165,6 +188,8 @@ static void all_tests(Simulation *simulation) {
         the_shell_is_symmetric_and_measures_energy(&fixture);
         if (law == LAW_RELAXED)
             the_projection_is_the_nearest_point_of_the_cone(&fixture);
+        if (law == LAW_COULOMB)
+            both_updates_report_the_same_loads(&fixture);
         all_kernels_give_the_same_bits(&fixture);
         arena_free(&fixture.arena);
     }

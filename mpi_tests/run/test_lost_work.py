@@ -11,7 +11,7 @@ import pytest
 from meshes import CUBE, CUBE_CORNERS, binary_stl, terrain
 from odd_node import odd_node
 from program import Output, call, launch_line, wait_for
-from scenes import cuboid, grains, joint, plane, pressed_bed, solid, sphere, world
+from scenes import cuboid, grains, joint, plane, pressed_bed, solid, sphere, spheres_at, world
 
 
 def quarry(lab):
@@ -116,6 +116,18 @@ def test_a_run_that_fails_leaves_its_last_good_step(lab, name):
     assert failed.status == "failed" and steps > 5 and f"The checkpoint is of step {steps}\n" in failed.said.stderr
     assert failed.record == lab.run(scene, change={"time.end": steps * scene["time"]["step"]}).record
     assert lab.run(scene, "--resume", into=failed, status=1).summary["steps"] == steps
+
+
+def test_a_bed_that_fails_in_its_sleep_leaves_a_recent_step(lab):
+    """One ball rolls on, so that not all contacts sleep."""
+    spots = 2e-3 * (np.indices((8, 8, 2)).reshape(3, -1).T + 0.5)
+    scene = world(plane(), sphere("ball", 1e-3, (-0.01, 0, 1e-3), velocity=(-0.1, 0, 0)), step=1e-3, steps=300,
+                  particles=[spheres_at(lab, spots, 1e-3)], tiles={"size": 6e-3},
+                  events=[{"at": 0.15, "set": {"bodies.ball.force": [0, 0, -1e308]}}])
+    failed = lab.run(scene, ranks=3, status=1)
+    assert "The checkpoint is of step 128\n" in failed.said.stderr
+    shorter = lab.run(scene, change={"time.end": 0.128})
+    assert shorter.steps["asleep"][-1] == len(spots) and failed.dump() == shorter.dump()
 
 
 def test_a_run_whose_frames_outgrow_the_limit_on_files_loses_no_step(lab):
