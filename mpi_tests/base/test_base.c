@@ -83,7 +83,7 @@ static void splices_keep_every_part_whole(void) {
             starts[part + 1] = starts[part] + (size_t)random_between(&random, 0, LONGEST);
         for (size_t i = 0; i < COUNT_OF(items); i++)
             items[i] = i;
-        size_t count = splice(items, sizeof *items, starts, plan), place = starts[0];
+        size_t count = splice_parts(items, sizeof *items, starts, plan), place = starts[0];
         for (size_t part = 0; part < PARTS; part++)
             for (size_t i = starts[source[part]]; i < starts[source[part] + 1]; i++)
                 CHECK(items[place++] == i);

@@ -8,7 +8,7 @@ static size_t length_of(const size_t *starts, size_t part) {
 
 /* Parts that move toward the front go first, and the others from the back, so that none is overwritten before
    it has moved. */
-size_t splice(void *items, size_t size, const size_t *starts, Splicing plan) {
+size_t splice_parts(void *items, size_t size, const size_t *starts, Splicing plan) {
     char *bytes = items;
     size_t old_end = starts[plan.parts], added = starts[plan.parts + plan.appended] - old_end,
            place = starts[0];
@@ -34,5 +34,5 @@ size_t splice_elements(void *elements, size_t count, size_t size, const size_t *
         return 0;
     size_t items = starts[plan.parts + plan.appended], each = count / items;
     assert(each * items == count);
-    return each * splice(elements, each * size, starts, plan);
+    return each * splice_parts(elements, each * size, starts, plan);
 }

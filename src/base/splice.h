@@ -9,7 +9,7 @@ typedef struct Splicing {
 } Splicing;
 
 /* Part number `i` is the items from starts[i] to starts[i + 1]. Returns how many items are left. */
-size_t splice(void *items, size_t size, const size_t *starts, Splicing plan);
+size_t splice_parts(void *items, size_t size, const size_t *starts, Splicing plan);
 
 /* For an array that is empty, or has the same number of elements for each item. */
 #define array_splice(array, starts, plan) \

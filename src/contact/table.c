@@ -24,7 +24,7 @@ static size_t splice_records(void *records, size_t count, size_t size, const siz
             *contact_of(records, i, size) += first - tile_start[source];
         first += tile_start[source + 1] - tile_start[source];
     }
-    count = splice(records, size, starts, plan);
+    count = splice_parts(records, size, starts, plan);
     free(starts);
     return count;
 }
