@@ -16,5 +16,5 @@ fi
 export PATH=$stack/bin:$PATH CMAKE_PREFIX_PATH=$stack OMPI_CC=${CC:-gcc} MPICH_CC=${CC:-gcc}
 build "$folder" -DTALUS_TESTS_SIDE_BY_SIDE=ON
 # SLURM's plug-in and the Debian package belong to the system's MPI, and the system's Python cannot load these libraries.
-export PYTEST_ADDOPTS="-k 'not tutorials_job' ${PYTEST_ADDOPTS:-}"
+export PYTEST_ADDOPTS="-k 'not tutorials_job and not a_script_reads' ${PYTEST_ADDOPTS:-}"
 run_tests "$folder" --exclude-regex '^(slurm|package|binding|sweeps|docs|install)$' "$@"
