@@ -33,6 +33,8 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
 # Multiply-adds that the compiler chose to fuse would make the last bits depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+# These two let branches in a loop become vector instructions, and change no result. No threads are used.
+add_compile_options(-fopenmp-simd -fno-trapping-math)
 add_compile_definitions(_XOPEN_SOURCE=700)
 if(TALUS_WERROR)
   add_compile_options(-Werror)

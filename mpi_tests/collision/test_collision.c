@@ -15,23 +15,25 @@ static void count_pairs(void *context, int32_t index, const int32_t *others, siz
 
 /* It may list boxes that only come near, but few of them, where the bins are finer than the boxes. */
 static void the_sieve_lists_all_overlaps_in_order(const BoxedItem *items, bool bins_are_fine) {
-    static int32_t found[SIEVE_CAPACITY];
+    Couples found = {0};
     Sieve sieve = {0};
     sieve_fill(&sieve, items, BOXES, BOXES / 2);
-    size_t listed = 0, overlapping = 0;
-    for (size_t i = 0; i < BOXES / 2; i++) {
-        size_t first = i % 2 * i, count = sieve_find(&sieve, i, first, found), next = 0;
-        for (size_t other = first; other < BOXES; other++) {
-            bool is_listed = next < count && (size_t)found[next] == other,
+    for (size_t i = 0; i < BOXES / 2; i++)
+        sieve_sift(&sieve, i, i % 2 * i);
+    sieve_take(&sieve, &found);
+    size_t next = 0, overlapping = 0;
+    for (int32_t i = 0; i < BOXES / 2; i++) {
+        for (int32_t other = i % 2 * i; other < BOXES; other++) {
+            bool is_listed = next < found.count && found.at[next].item == i && found.at[next].other == other,
                  overlaps = bounds_overlap(&items[i].bounds, &items[other].bounds);
             CHECK(is_listed || !overlaps);
             next += is_listed;
             overlapping += overlaps;
         }
-        CHECK(next == count);
-        listed += count;
     }
-    CHECK(!bins_are_fine || listed < 2 * overlapping);
+    CHECK(next == found.count);
+    CHECK(!bins_are_fine || found.count < 2 * overlapping);
+    array_free(&found);
     sieve_free(&sieve);
 }
 

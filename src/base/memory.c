@@ -137,3 +137,8 @@ void merge_sorted(void *sorted, size_t count, const void *others, size_t other_c
         count = low;
     }
 }
+
+void *memory_aligned(size_t size) {
+    size_t capacity = 0;
+    return memset(memory_grow(NULL, 0, &capacity, size, 1), 0, size);
+}

@@ -12,6 +12,9 @@
 /* Zeroed, never null, and freed with free(). */
 void *memory_zeroed(size_t count, size_t size);
 
+/* The same for one item that begins on a cache line. */
+void *memory_aligned(size_t size);
+
 /* Returns freed pages to the system. Network libraries that MPI loads tell malloc never to do that itself,
    and every outgrown array would then count against the job's memory. */
 void memory_give_back(void);

@@ -2,10 +2,11 @@
 
 #include <assert.h>
 
-enum { WORD_BITS = 64, MOST_WORDS = SIEVE_CAPACITY / WORD_BITS, MOST_BINS = 128, BOXES_FOR_BIN = 6 };
+#include "base/wide.h"
+
+enum { WORD_BITS = 64, MOST_BINS = 128, BOXES_FOR_BIN = 6 };
 
 static_assert(MOST_BINS - 1 <= UINT8_MAX, "a box names each bin in one byte");
-static_assert(SIEVE_CAPACITY % WORD_BITS == 0, "MOST_WORDS is not rounded up");
 
 static size_t set_at(const Sieve *sieve, size_t axis, size_t bin) {
     return (axis * sieve->bins + bin) * sieve->words;
@@ -34,7 +35,7 @@ static void unite(uint64_t *restrict set, const uint64_t *restrict other, size_t
         set[word] |= other[word];
 }
 
-void sieve_fill(Sieve *sieve, const BoxedItem *items, size_t count, size_t sought) {
+WIDE void sieve_fill(Sieve *sieve, const BoxedItem *items, size_t count, size_t sought) {
     assert(sought <= count && count <= SIEVE_CAPACITY);
     sieve->words = (count + WORD_BITS - 1) / WORD_BITS;
     sieve->bins = count / BOXES_FOR_BIN < MOST_BINS ? count / BOXES_FOR_BIN + 1 : MOST_BINS;
@@ -55,33 +56,49 @@ void sieve_fill(Sieve *sieve, const BoxedItem *items, size_t count, size_t sough
     }
 }
 
-/* Which words hold bits cannot be foreseen, so neither loop branches on that. */
-size_t sieve_find(const Sieve *sieve, size_t item, size_t first, int32_t found[SIEVE_CAPACITY]) {
+/* Which words hold bits cannot be foreseen, so the loop does not branch on that. */
+void sieve_sift(Sieve *sieve, size_t item, size_t first) {
     BinnedBox box = sieve->boxes.at[item];
     const uint64_t *begun[3], *unended[3];
     for (size_t axis = 0; axis < 3; axis++) {
         begun[axis] = sieve->begun.at + set_at(sieve, axis, box.high[axis]);
         unended[axis] = sieve->unended.at + set_at(sieve, axis, box.low[axis]);
     }
-    uint64_t bits[MOST_WORDS + 1], wanted = ~UINT64_C(0) << first % WORD_BITS;
-    int32_t first_of[MOST_WORDS + 1];
-    size_t filled = 0, count = 0;
-    for (size_t word = first / WORD_BITS; word < sieve->words; word++, wanted = ~UINT64_C(0)) {
+    size_t words = sieve->words;
+    array_reserve(&sieve->sifted, sieve->sifted.count + words);
+    SiftedWord *next = sieve->sifted.at + sieve->sifted.count;
+    uint64_t wanted = ~UINT64_C(0) << first % WORD_BITS;
+    for (size_t word = first / WORD_BITS; word < words; word++, wanted = ~UINT64_C(0)) {
         uint64_t both = wanted & begun[0][word] & begun[1][word] & begun[2][word] & unended[0][word] &
                         unended[1][word] & unended[2][word];
-        bits[filled] = both;
-        first_of[filled] = (int32_t)(word * WORD_BITS);
-        filled += both != 0;
+        *next = (SiftedWord){both, (int32_t)item, (int32_t)(word * WORD_BITS)};
+        next += both != 0;
     }
-    for (size_t at = 0; at < filled;) {
-        uint64_t word = bits[at], rest = word & (word - 1);
-        found[count++] = first_of[at] + __builtin_ctzll(word);
-        bits[at] = rest;
-        at += rest == 0;
+    sieve->sifted.count = (size_t)(next - sieve->sifted.at);
+}
+
+/* Few words have more bits than this. So many are written whether they are there or not, and the next word's
+   take the place of those that were not. */
+enum { BITS_AT_ONCE = 6 };
+
+WIDE void sieve_take(Sieve *sieve, Couples *found) {
+    found->count = 0;
+    array_reserve(found, WORD_BITS * sieve->sifted.count + BITS_AT_ONCE);
+    Couple *end = found->at;
+    for (size_t i = 0; i < sieve->sifted.count; i++) {
+        SiftedWord word = sieve->sifted.at[i];
+        Couple *next = end;
+        end += __builtin_popcountll(word.bits);
+        do {
+            for (int k = 0; k < BITS_AT_ONCE; k++, word.bits &= word.bits - 1)
+                *next++ = (Couple){word.item, word.first_other +
+                                                   __builtin_ctzll(word.bits | UINT64_C(1) << (WORD_BITS - 1))};
+        } while (word.bits != 0);
     }
-    return count;
+    found->count = (size_t)(end - found->at);
+    sieve->sifted.count = 0;
 }
 
 void sieve_free(Sieve *sieve) {
-    free_all(sieve->boxes.at, sieve->begun.at, sieve->unended.at);
+    free_all(sieve->boxes.at, sieve->begun.at, sieve->unended.at, sieve->sifted.at);
 }

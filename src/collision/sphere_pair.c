@@ -17,6 +17,15 @@ bool is_sphere_pair(Collider a, Collider b, double step) {
                STRAIGHT_ENOUGH * a.body->radius;
 }
 
+static int sphere_sphere(Collider a, Collider b, double step, ContactPoint *point) {
+    SpherePath path = {vec3_sub(a.body->position, b.body->position),
+                       vec3_scale(step, vec3_sub(a.body->velocity.linear, b.body->velocity.linear)), a.body->radius};
+    Approach approach = approach_sphere(b.body->radius, path);
+    approach.clearance = spheres_clearance(a, b, step);
+    spheres_point(point, a.body->radius, b.body->radius, approach);
+    return 1;
+}
+
 /* Most walls are of this kind, and need no path. */
 static int sphere_steady_plane(Collider sphere, Collider plane, double step, ContactPoint *point) {
     Nearest nearest = collider_nearest(plane, sphere.body->position);
@@ -80,10 +89,8 @@ static int sphere_other(Collider sphere, Collider other, double step, ContactPoi
 }
 
 int sphere_pair_contacts(Collider a, Collider b, double step, ContactPoint points[MOST_SPHERE_POINTS]) {
-    if (both_spheres(a, b)) {
-        spheres_contact(a.body, b.body, step, spheres_clearance(a, b, step), points);
-        return 1;
-    }
+    if (both_spheres(a, b))
+        return sphere_sphere(a, b, step, points);
     if (collider_is_steady_plane(b))
         return sphere_steady_plane(a, b, step, points);
     if (a.shape->type == SHAPE_SPHERE)

@@ -36,19 +36,14 @@ static inline double spheres_clearance(Collider a, Collider b, double step) {
            (a.body->radius + b.body->radius);
 }
 
-/* The one point of two spheres, whose clearance the caller knows. */
-static inline void spheres_contact(const Body *a, const Body *b, double step, double clearance,
-                                   ContactPoint *point) {
-    SpherePath path = {vec3_sub(a->position, b->position),
-                       vec3_scale(step, vec3_sub(a->velocity.linear, b->velocity.linear)), a->radius};
-    Approach approach = approach_sphere(b->radius, path);
-    /* Member by member, because a compound literal of this size is first cleared by a slow string
-     * instruction. */
+/* The one point of two spheres. Member by member, because a compound literal of this size is first cleared by
+   a slow string instruction. */
+static inline void spheres_point(ContactPoint *point, double radius_a, double radius_b, Approach approach) {
     point->normal = approach.normal;
-    point->arm_a = vec3_scale(-a->radius, approach.normal);
-    point->arm_b = vec3_scale(b->radius, approach.normal);
+    point->arm_a = vec3_scale(-radius_a, approach.normal);
+    point->arm_b = vec3_scale(radius_b, approach.normal);
     point->gap = approach.gap;
-    point->clearance = clearance;
+    point->clearance = approach.clearance;
     point->feature = 0;
     point->curved_wall = point->held = false;
 }

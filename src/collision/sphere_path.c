@@ -11,10 +11,6 @@
 
 enum { SEARCH_LIMIT = 60, MARCH_LIMIT = 4096 };
 
-static Vec3 centre_at(SpherePath path, double time) {
-    return vec3_add_scaled(path.start, time, path.travel);
-}
-
 /* A shape or, given a direction, only the strip that touches a tube there. */
 typedef struct Surface {
     const Shape *shape;
@@ -98,16 +94,6 @@ Approach approach_when_borne(const Shape *shape, SpherePath path, Approach first
         return first;
     Approach horizon = horizon_of(shape, path, first);
     return horizon.clearance >= -doubt ? horizon : first;
-}
-
-/* The time of the first touch is a root, and that of the closest pass the root of its derivative. */
-Approach approach_sphere_ahead(double radius, SpherePath path) {
-    double reach = radius + path.radius, closing = -vec3_dot(path.start, path.travel),
-           square = vec3_dot(path.travel, path.travel);
-    double outside = vec3_dot(path.start, path.start) - reach * reach,
-           discriminant = closing * closing - square * outside;
-    double time = lesser(discriminant > 0 ? outside / (closing + sqrt(discriminant)) : closing / square, 1);
-    return plane_of(ball_nearest(radius, centre_at(path, time)), path, time);
 }
 
 typedef struct March {

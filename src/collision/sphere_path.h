@@ -22,6 +22,10 @@ enum { TUBE_APPROACHES = 4 };
 #define SHORT_TRAVEL 0.05 /* a path so short that it does */
 #define SMALL_SAG 0.02    /* of a surface from its tangent plane, over how far the path crosses that */
 
+static inline Vec3 centre_at(SpherePath path, double time) {
+    return vec3_add_scaled(path.start, time, path.travel);
+}
+
 /* The tangent plane of `nearest`, which was found from the centre at `time`. */
 static inline Approach plane_of(Nearest nearest, SpherePath path, double time) {
     double opening = vec3_dot(nearest.normal, path.travel);
@@ -50,8 +54,15 @@ Approach approach_convex(const Shape *shape, SpherePath path);
 Approach approach_when_borne(const Shape *shape, SpherePath path, Approach first, double flush, double doubt);
 
 /* The same as approach_convex for a sphere at the origin. The first is for a path that is clear at its start,
- * and closing. */
-Approach approach_sphere_ahead(double radius, SpherePath path);
+ * and closing: the time of its first touch is a root, and that of the closest pass the root of its derivative. */
+static inline Approach approach_sphere_ahead(double radius, SpherePath path) {
+    double reach = radius + path.radius, closing = -vec3_dot(path.start, path.travel),
+           square = vec3_dot(path.travel, path.travel);
+    double outside = vec3_dot(path.start, path.start) - reach * reach,
+           discriminant = closing * closing - square * outside;
+    double time = lesser(discriminant > 0 ? outside / (closing + sqrt(discriminant)) : closing / square, 1);
+    return plane_of(ball_nearest(radius, centre_at(path, time)), path, time);
+}
 
 static inline Approach approach_sphere(double radius, SpherePath path) {
     Approach now = plane_of(ball_nearest(radius, path.start), path, 0);

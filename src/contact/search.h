@@ -78,9 +78,10 @@ typedef struct Search {
     ARRAY(Ball) balls;
     ARRAY(Orb) orbs;
     ARRAY(Wall) walls;
-    Pairs overlaps;
+    Couples overlaps, candidates, meeting;
+    Pairs near_balls;
     ARRAY(size_t) host_start;
-    ARRAY(int32_t) others, meeting;
+    Indices passers;
     ARRAY(int64_t) guest_ids;
 } Search;
 

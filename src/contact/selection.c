@@ -3,26 +3,9 @@
 #include "base/prefetch.h"
 #include "contact/envelope.h"
 #include "contact/laws/registry.h"
-#include "contact/leeway.h"
+#include "contact/tile_selection.h"
 
-/* Gaps at the end of the step, in the travel that the bodies' last jolts would cause. */
-#define COLD_JOLTS 1.5
-#define COOL_JOLTS 0.3
-
-/* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
-typedef struct Selection {
-    NarrowPhase *narrow;
-    ContactTable *table;
-    const Search *search;
-    const Step *step;
-    const CachedContact *next, *end;
-    double jolt;
-    bool warm, gives_leeway;
-    size_t waiting;       /* the last so many of the chosen contacts */
-    CachedPair *memories; /* of those */
-} Selection;
-
-/* One pair's part of that. */
+/* One pair's part of a selection. */
 typedef struct Offer {
     Pair pair;
     Collider host, guest;
@@ -32,15 +15,6 @@ typedef struct Offer {
 
 static bool has_pair_laws(const Controls *controls) {
     return controls->uses.pair_laws || controls->uses.resistance;
-}
-
-static inline const CachedContact *skip_to_pair(const Selection *selection, int64_t host_id,
-                                                int64_t guest_id) {
-    const CachedContact *cached = selection->next;
-    while (cached < selection->end &&
-           (cached->host < host_id || (cached->host == host_id && cached->guest < guest_id)))
-        cached++;
-    return cached;
 }
 
 static bool are_tumblers(const Scene *scene, Collider host, Collider guest) {
@@ -53,7 +27,7 @@ static void make_offer(Selection *selection, Pair pair, Offer *offer) {
     Collider host = search_collider(selection->search, pair.host),
              guest = search_collider(selection->search, pair.guest);
     int64_t host_id = host.body->id, guest_id = guest.body->id;
-    const CachedContact *cached = skip_to_pair(selection, host_id, guest_id);
+    const CachedContact *cached = skip_to_pair(selection->next, selection->end, host_id, guest_id);
     CachedPair memory = {cached, cached, cached};
     for (; cached < selection->end && cached->host == host_id && cached->guest == guest_id; cached++)
         memory.points += cached->feature < 0;
@@ -91,12 +65,6 @@ static void note_touches(const Selection *selection, const NewContact *contact, 
     }
 }
 
-/* A guess: that the solve changes neither body's velocity by much more than the last one did. */
-static inline Warmth warmth_of(const Body *host, const Body *guest, double clearance, double step) {
-    double jolted = step * greater(host->jolt, guest->jolt);
-    return (Warmth)((clearance > COOL_JOLTS * jolted) + (clearance > COLD_JOLTS * jolted));
-}
-
 static void take_point(const Selection *selection, Pair pair, ContactPoint *point, Heritage heritage) {
     Collider host = search_collider(selection->search, pair.host),
              guest = search_collider(selection->search, pair.guest);
@@ -111,11 +79,11 @@ static void take_point(const Selection *selection, Pair pair, ContactPoint *poin
     contact->size = pair_size(host, guest);
     contact->impulse = selection->warm ? heritage.impulse : vec3_all(0);
     if (selection->step->controls->uses.spring_history)
-        spring_recall(contact, heritage, host.body, guest.body, selection->step);
+        spring_recall(contact, heritage, spins_of(host.body, guest.body), selection->step);
     if (vec3_dot(heritage.impulse, heritage.impulse) == 0) {
         double step = selection->step->length;
         contact->warmth =
-            warmth_of(host.body, guest.body, point->gap + contact_opening(host, guest, point, step), step);
+            warmth_of(host.body->jolt, guest.body->jolt, point->gap + contact_opening(host, guest, point, step), step);
     }
     note_touches(selection, contact, selection->table->contacts.count + selection->narrow->chosen.count - 1);
 }
@@ -222,61 +190,15 @@ static bool select_weld(const Selection *selection, const Offer *offer, size_t f
     return true;
 }
 
-static void apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
+void selection_apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
                        size_t first) {
     const Controls *controls = selection->step->controls;
     PairPoints points;
     gather_points(selection, &host, &guest, &memory, first, &points);
     laws_apply(&points);
     for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
-        spring_follow_overlap(&points.at[i], host.body, guest.body, points.mobility, selection->step);
+        spring_follow_overlap(&points.at[i], spins_of(host.body, guest.body), new_contact_rate(&points.at[i], host.body, guest.body), points.mobility, selection->step);
     share_torque(points.at, points.count, cached_history(memory, TORQUE_FEATURE));
-}
-
-static inline Collider grain_collider(const Selection *selection, int32_t index) {
-    const Body *body = &selection->search->domain->bodies.at[index];
-    return (Collider){body, selection->step->controls->types[body->entry].shape,
-                      &selection->search->motions.at[index].next};
-}
-
-static void recall_springs_of_grains(const Selection *selection, NewContact *contacts) {
-    const Body *bodies = selection->search->domain->bodies.at;
-    for (size_t i = 0; i < selection->waiting; i++) {
-        CachedPair memory = selection->memories[i];
-        if (memory.points < memory.end) {
-            spring_recall(&contacts[i], heritage_of(memory, memory.points), &bodies[contacts[i].host],
-                          &bodies[contacts[i].guest], selection->step);
-        } else {
-            contacts[i].load = 0;
-            contacts[i].shear = vec3_all(0);
-        }
-    }
-}
-
-/* As apply_laws, for those that wait. The laws of one contact are a long chain of divisions and roots, and
- * the processor overlaps those of several only in short loops. */
-static void apply_laws_to_grains(Selection *selection) {
-    if (selection->waiting == 0)
-        return;
-    const Step *step = selection->step;
-    const Body *bodies = selection->search->domain->bodies.at;
-    size_t first = selection->narrow->chosen.count - selection->waiting;
-    NewContact *contacts = selection->narrow->chosen.at + first;
-    PairPoints pairs[GRAINS_AT_ONCE];
-    if (step->controls->uses.spring_history)
-        recall_springs_of_grains(selection, contacts);
-    for (size_t i = 0; i < selection->waiting; i++) {
-        Collider host = grain_collider(selection, contacts[i].host),
-                 guest = grain_collider(selection, contacts[i].guest);
-        gather_points(selection, &host, &guest, &selection->memories[i], first + i, &pairs[i]);
-        pairs[i].count = 1;
-    }
-    laws_apply_to_grains(pairs, selection->waiting);
-    for (size_t i = 0; i < selection->waiting && step->controls->uses.spring_history; i++)
-        if (contacts[i].load != 0)
-            spring_follow_overlap(&contacts[i], &bodies[contacts[i].host], &bodies[contacts[i].guest],
-                                  pairs[i].mobility, step);
-    selection->waiting = 0;
 }
 
 static void record_pair(const Selection *selection, const Offer *offer, size_t index, double envelope) {
@@ -300,7 +222,6 @@ static bool skip_pair_without_points(const Selection *selection, size_t index) {
 static void select_pair(Selection *selection, size_t index) {
     if (skip_pair_without_points(selection, index))
         return;
-    apply_laws_to_grains(selection);
     const Controls *controls = selection->step->controls;
     ShapedContacts *shaped = &selection->narrow->shaped;
     Offer offer;
@@ -320,65 +241,7 @@ static void select_pair(Selection *selection, size_t index) {
         select_sphere_pair(selection, &offer);
     if (has_pair_laws(controls) && selection->narrow->chosen.count > first &&
         !(controls->bonding && select_weld(selection, &offer, first)))
-        apply_laws(selection, offer.host, offer.guest, offer.memory, first);
-}
-
-/* The common case of select_pair, without its detours: two spherical particles, under no pull.
- * It rounds differently, so nothing that is only output may decide between the two. */
-static void select_plain_spheres(Selection *selection, Pair pair) {
-    const Search *search = selection->search;
-    double step = selection->step->length;
-    Collider host = {&search->domain->bodies.at[pair.host], NULL, &search->motions.at[pair.host].next},
-             guest = {&search->domain->bodies.at[pair.guest], NULL, &search->motions.at[pair.guest].next};
-    const CachedContact *cached = skip_to_pair(selection, host.body->id, guest.body->id);
-    const CachedContact *histories = cached;
-    while (cached < selection->end && cached->feature < 0 && cached->host == host.body->id &&
-           cached->guest == guest.body->id)
-        cached++;
-    bool loaded = cached < selection->end && cached->host == host.body->id && cached->guest == guest.body->id;
-    selection->next = cached + loaded;
-    double clearance = search_least_clearance(search, pair);
-    if (!loaded) {
-        if (clearance >= (SKIN + WIDEST) * host.body->radius)
-            return;
-        if (search->detours.at[pair.host] + search->detours.at[pair.guest] > 0)
-            clearance = spheres_clearance(host, guest, step);
-        if (clearance >= envelope_at(pair_size(host, guest), step * selection->jolt) &&
-            clearance >= envelope_of(host, guest, selection->jolt, step))
-            return;
-    }
-    NewContact *contact = array_push(&selection->narrow->chosen);
-    contact->host = pair.host;
-    contact->guest = pair.guest;
-    spheres_contact(host.body, guest.body, step, clearance, &contact->point);
-    contact->size = pair_size(host, guest);
-    contact->impulse = loaded && selection->warm ? cached->impulse : vec3_all(0);
-    CachedPair memory = {histories, cached, cached + loaded};
-    const Vec3 *torque = selection->step->controls->uses.resistance && loaded && selection->warm
-                             ? cached_history(memory, TORQUE_FEATURE)
-                             : NULL;
-    contact->torque = torque ? *torque : vec3_all(0);
-    contact->pull = contact->give = contact->sunk = contact->slack = contact->liveliness =
-        contact->shear_give = 0;
-    contact->resolves_impact = contact->is_brief = contact->adheres = contact->is_welded = false;
-    contact->is_between_grains = true;
-    contact->leeway =
-        selection->gives_leeway &&
-                !laws_yield(controls_laws(selection->step->controls, host.body->entry, guest.body->entry))
-            ? leeway_between(host.body, guest.body, selection->step)
-            : 0;
-    contact->warmth = loaded ? WARM : warmth_of(host.body, guest.body, clearance, step);
-    if (!selection->step->controls->uses.pair_laws)
-        return;
-    selection->memories[selection->waiting++] = memory;
-    if (selection->waiting == GRAINS_AT_ONCE)
-        apply_laws_to_grains(selection);
-}
-
-static bool is_plain_pair(const Search *search, Pair pair) {
-    const Body *bodies = search->domain->bodies.at;
-    return isfinite(pair.clearance) && !scene_entry_is_named(search->scene, bodies[pair.host].entry) &&
-           !scene_entry_is_named(search->scene, bodies[pair.guest].entry);
+        selection_apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
 static double greatest_jolt(const Search *search, const Tile *tile) {
@@ -438,7 +301,6 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
     const Tile *own = &search->domain->tiles.at[tile];
     CachedRun cached = cached_in_tile(cache, own->key);
     bool is_idle = search->lists_dormant || search->tile_start.at[tile] == search->tile_start.at[tile + 1];
-    CachedPair memories[GRAINS_AT_ONCE];
     Selection selection = {narrow,
                            table,
                            search,
@@ -446,24 +308,20 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            cache->at + cached.first,
                            cache->at + cached.end,
                            is_idle ? 0 : SPREADING_JOLT * greatest_jolt(search, own),
-                           step->controls->solver.warm_start || step->rounds > 0,
-                           step_gives_leeway(step),
-                           0,
-                           memories};
+                           step->controls->solver.warm_start || step->rounds > 0};
     narrow->chosen.count = 0;
     narrow->next_record = first_record_from(&narrow->shaped, search->tile_start.at[tile]);
     array_resize(&narrow->misses.is_held, search->pairs.count);
-    bool plain = !step->controls->uses.pull;
-    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
-        search_prefetch_guest(search, i, true);
+    choose_grains(&selection, tile);
+    for (const OtherPair *other = narrow->others.at; other < narrow->others.at + narrow->others.count; other++) {
+        add_grains_before(&selection, other->pair);
+        search_prefetch_guest(search, other->pair, true);
         size_t before = narrow->chosen.count;
-        if (plain && is_plain_pair(search, search->pairs.at[i]))
-            select_plain_spheres(&selection, search->pairs.at[i]);
-        else
-            select_pair(&selection, i);
-        narrow->misses.is_held.at[i] = narrow->chosen.count > before;
+        selection.next = other->cached > selection.next ? other->cached : selection.next;
+        select_pair(&selection, other->pair);
+        narrow->misses.is_held.at[other->pair] = narrow->chosen.count > before;
     }
-    apply_laws_to_grains(&selection);
+    add_grains_before(&selection, SIZE_MAX);
     list_chosen(table, narrow->chosen.at, narrow->chosen.count);
     if (table->has_elasticity)
         list_elasticity(table, narrow->chosen.at, narrow->chosen.count, search->domain->bodies.at, step);
@@ -486,5 +344,5 @@ void narrow_continue_round(NarrowPhase *narrow) {
 
 void narrow_free(NarrowPhase *narrow) {
     shaped_contacts_free(&narrow->shaped);
-    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at);
+    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at, narrow->grains.at, narrow->others.at, narrow->batch);
 }

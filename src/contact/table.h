@@ -108,6 +108,13 @@ static inline Vec3 contact_torque(const ContactTable *table, size_t contact) {
     return table->torques.count > 0 ? table->torques.at[contact] : vec3_all(0);
 }
 
+/* The row of a contact that is being listed. */
+static inline Elasticity *contact_table_elasticity(ContactTable *table, size_t contact) {
+    if (table->elasticity.count <= contact)
+        array_extend_zeroed(&table->elasticity, contact + 1);
+    return &table->elasticity.at[contact];
+}
+
 /* Puts tiles that have been listed a second time in the place of their first lists. It takes no welds. */
 void contact_table_splice(ContactTable *table, Splicing plan);
 

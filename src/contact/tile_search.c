@@ -1,279 +1,9 @@
-/* Most pairs are settled by their enclosing balls alone, from a compact copy that stays in the cache. */
+/* Gathers the bodies that may take part in each tile's contacts. */
 #include "contact/tile_search.h"
 
-#include <assert.h>
-
-#include "collision/halving.h"
+#include "contact/ball_pairs.h"
 #include "contact/wakeful_space.h"
 #include "parallel/neighbours.h"
-
-/* The order of a ball that any of the tile's may host, whatever its size; and of those in later and earlier
- * tiles. */
-enum { ALWAYS_GUEST = INT32_MAX, IN_LATER_TILE = INT32_MAX - 1, IN_EARLIER_TILE = -1 };
-
-/* Of the host's radius: a relative travel over which the quick bound on a distance is good enough. */
-#define SHORT_PASS 0.25
-
-/* A mesh with less than this many times a tile's least radius has few particles in its box. */
-#define COVERED_RATIO 4
-
-typedef struct TileSearch {
-    Search *search;
-    const Tile *tile;
-    const Reach *reach;
-    double step;
-    size_t hosts; /* the first of the items, which are the tile's own */
-} TileSearch;
-
-static bool is_plain(const Search *search, const Body *body) {
-    return !search->controls->has_filters && !search->domain->cell.periodic &&
-           (!scene_entry_is_named(search->scene, body->entry) ||
-            scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE);
-}
-
-/* What strays farther than its margin is searched again, so that also bounds what may come into the tile. */
-static int32_t cover_mesh(const TileSearch *job, int32_t index) {
-    Search *search = job->search;
-    Collider mesh = search_collider(search, index);
-    if (!mesh.shape->pieces || !scene_entry_is_named(search->scene, mesh.body->entry))
-        return NO_COVER;
-    Bounds space = job->reach->bounds;
-    double spin = vec3_length(mesh.next->angular),
-           lever = vec3_length(vec3_sub(bounds_centre(space), mesh.body->position)) +
-                   vec3_length(bounds_size(space)) / 2,
-           turning = job->step * spin * lesser(lever * (1 + job->step * spin), mesh.body->radius);
-    Vec3 reach = vec3_all(vec3_length(search_travel(search, (size_t)index)) + turning +
-                          search->motions.at[index].margin);
-    size_t first = search->slabs.count;
-    if (!slabs_cover(&search->slabs, mesh, (Bounds){vec3_sub(space.low, reach), vec3_add(space.high, reach)},
-                     job->reach->least_radius))
-        return NO_COVER;
-    *array_push(&search->covers) = (MeshCover){first, search->slabs.count - first, turning};
-    return (int32_t)search->covers.count - 1;
-}
-
-static bool may_reach_mesh(const Search *search, const Ball *ball, const Ball *mesh) {
-    const MeshCover *cover = &search->covers.at[mesh->cover];
-    Vec3 half_travel = vec3_scale(0.5, vec3_sub(ball->travel, mesh->travel));
-    return slabs_are_near(
-        search->slabs.at + cover->first, cover->count, vec3_add(ball->position, half_travel),
-        ball->radius + ball->margin + mesh->margin + cover->turning + vec3_length(half_travel));
-}
-
-static void copy_balls(const TileSearch *job) {
-    Search *search = job->search;
-    search->covers.count = search->slabs.count = 0;
-    array_resize(&search->balls, search->broad_phase.items.count);
-    for (size_t i = 0; i < search->balls.count; i++) {
-        int32_t index = search->broad_phase.items.at[i].index;
-        const Body *body = &search->domain->bodies.at[index];
-        int side = tile_compare(body->tile, job->tile->key);
-        search->balls.at[i] = (Ball){
-            body->position,
-            search_travel(search, (size_t)index),
-            body->radius,
-            search->motions.at[index].margin,
-            body->id,
-            index,
-            tile_is_global(body->tile) ? ALWAYS_GUEST
-            : side == 0                ? (int32_t)i
-            : side > 0                 ? IN_LATER_TILE
-                                       : IN_EARLIER_TILE,
-            is_plain(search, body),
-            scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE,
-            body_sleeps(body),
-            body_is_fixed(body),
-            body->radius > COVERED_RATIO * job->reach->least_radius ? cover_mesh(job, index) : NO_COVER};
-    }
-}
-
-static void copy_orbs(Search *search) {
-    array_resize(&search->orbs, search->balls.count);
-    for (size_t i = 0; i < search->orbs.count; i++) {
-        const Ball *ball = &search->balls.at[i];
-        Vec3 half_travel = vec3_scale(0.5, vec3_sub(ball->travel, search->balls.at[0].travel));
-        search->orbs.at[i] = (Orb){vec3_add(ball->position, half_travel),
-                                   ball->radius + ball->margin + vec3_length(half_travel)};
-    }
-}
-
-/* As body_hosts. */
-static inline bool ball_hosts(const Ball *host, const Ball *guest) {
-    return (guest->order == ALWAYS_GUEST) | (HOST_SIZE_RATIO * host->radius < guest->radius) |
-           ((HOST_SIZE_RATIO * guest->radius >= host->radius) & (guest->order > host->order));
-}
-
-/* As least_square_distance, without its division and its branches. It is too low only if the closest pass is
-   on the way, and then by at most a quarter of the travel's square. */
-static inline double square_distance_below(Vec3 apart, Vec3 travel) {
-    double at_start = vec3_dot(apart, travel), at_end = at_start + vec3_dot(travel, travel);
-    return vec3_dot(apart, apart) + ((at_start - fabs(at_start)) + (at_end - fabs(at_end))) / 2;
-}
-
-/* Keeps the host's pairs, which begin at `first`, in order of the guests' ids. The room is there. */
-static inline void insert_pair(Search *search, size_t first, Pair pair, int64_t guest_id) {
-    Pair *pairs = search->pairs.at + first;
-    int64_t *ids = search->guest_ids.at;
-    size_t place = search->pairs.count++ - first;
-    for (; place > 0 && ids[place - 1] > guest_id; place--) {
-        pairs[place] = pairs[place - 1];
-        ids[place] = ids[place - 1];
-    }
-    assert(search->pairs.count <= search->pairs.capacity);
-    pairs[place] = pair;
-    ids[place] = guest_id;
-}
-
-static void meet_walls(const TileSearch *job, const Ball *host) {
-    Search *search = job->search;
-    size_t first = search->pairs.count;
-    for (size_t i = 0; i < search->walls.count; i++) {
-        const Wall *wall = &search->walls.at[i];
-        const Body *guest = &search->domain->bodies.at[wall->body];
-        if (!search_wants(search, host->sleeps, body_sleeps(guest)) ||
-            (host->is_fixed && body_is_fixed(guest)))
-            continue;
-        double clearance = -INFINITY;
-        if (wall->is_steady_plane)
-            clearance = vec3_dot(wall->normal, vec3_sub(host->position, wall->point)) - host->radius +
-                        lesser(vec3_dot(wall->normal,
-                                        vec3_sub(host->travel, search_travel(search, (size_t)wall->body))),
-                               0);
-        if (clearance >= host->margin + search->motions.at[wall->body].margin)
-            continue;
-        if ((wall->is_steady_plane && host->is_plain) ||
-            (wall_is_near(search, wall->body, &search->swept.at[host->index], job->step) &&
-             pair_is_near(search, host->index, wall->body, job->step)))
-            insert_pair(search, first,
-                        (Pair){host->index, wall->body,
-                               host->is_sphere ? (float)(clearance / search->domain->tile_size) : -INFINITY},
-                        search->domain->bodies.at[wall->body].id);
-    }
-}
-
-/* Lists those of `others` whose orbs meet the host's, without a branch, as about every third one does. */
-static size_t list_meeting(const Orb *orbs, Orb host, const int32_t *others, size_t count,
-                           int32_t *restrict meeting) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Orb *other = &orbs[meeting[kept] = others[i]];
-        Vec3 apart = vec3_sub(host.centre, other->centre);
-        kept += vec3_dot(apart, apart) < (host.radius + other->radius) * (host.radius + other->radius);
-    }
-    return kept;
-}
-
-/* `others` are positions among the balls. */
-static void pair_host(const TileSearch *job, size_t host, const int32_t *others, size_t count) {
-    Search *search = job->search;
-    size_t first = search->pairs.count,
-           near = list_meeting(search->orbs.at, search->orbs.at[host], others, count, search->meeting.at);
-    array_reserve(&search->pairs, first + near + search->walls.count);
-    double per_tile = 1 / search->domain->tile_size;
-    const Ball self = search->balls.at[host];
-    meet_walls(job, &self);
-    for (size_t i = 0; i < near; i++) {
-        const Ball *guest = &search->balls.at[search->meeting.at[i]];
-        if (!ball_hosts(&self, guest) || (self.is_fixed && guest->is_fixed) ||
-            !search_wants(search, self.sleeps, guest->sleeps))
-            continue;
-        Vec3 apart = vec3_sub(self.position, guest->position), travel = vec3_sub(self.travel, guest->travel);
-        double square = vec3_dot(travel, travel) < SHORT_PASS * SHORT_PASS * self.radius * self.radius
-                            ? greater(square_distance_below(apart, travel), 0)
-                            : least_square_distance(apart, travel);
-        double clearance = sqrt(square) - (self.radius + guest->radius);
-        if (clearance >= self.margin + guest->margin ||
-            (guest->cover != NO_COVER && !may_reach_mesh(search, &self, guest)))
-            continue;
-        if ((self.is_plain && guest->is_plain) || pair_is_near(search, self.index, guest->index, job->step))
-            insert_pair(
-                search, first,
-                (Pair){self.index, guest->index,
-                       self.is_sphere && guest->is_sphere ? (float)(per_tile * clearance) : -INFINITY},
-                guest->id);
-    }
-}
-
-static void pair_by_sieve(const TileSearch *job, size_t hosts) {
-    Search *search = job->search;
-    const Ball *balls = search->balls.at;
-    double largest = 0;
-    for (size_t i = 0; i < hosts; i++)
-        largest = greater(balls[i].radius, largest);
-    sieve_fill(&search->sieve, search->broad_phase.items.at, search->balls.count, hosts);
-    array_reserve(&search->others, SIEVE_CAPACITY);
-    for (size_t i = 0; i < hosts; i++) {
-        size_t first_guest = HOST_SIZE_RATIO * balls[i].radius < largest ? 0 : i + 1;
-        pair_host(job, i, search->others.at, sieve_find(&search->sieve, i, first_guest, search->others.at));
-    }
-}
-
-static void note_overlaps(void *context, int32_t ball, const int32_t *others, size_t count) {
-    const TileSearch *job = context;
-    const Ball *balls = job->search->balls.at;
-    for (size_t i = 0; i < count; i++) {
-        for (int side = 0; side < 2; side++) {
-            Pair pair = side == 0 ? (Pair){ball, others[i], 0} : (Pair){others[i], ball, 0};
-            if ((size_t)pair.host < job->hosts && ball_hosts(&balls[pair.host], &balls[pair.guest]))
-                *array_push(&job->search->overlaps) = pair;
-        }
-    }
-}
-
-static void note_guests(void *context, int32_t host, const int32_t *others, size_t count) {
-    Search *search = context;
-    for (size_t i = 0; i < count; i++)
-        if (ball_hosts(&search->balls.at[host], &search->balls.at[others[i]]))
-            *array_push(&search->overlaps) = (Pair){host, others[i], 0};
-}
-
-/* Only boxes that do overlap are listed. A scattered tile relies on that, because its visitors include some
-   that touch none of its parts, and which those are depends on the ranks. */
-static void list_overlaps(const TileSearch *job, size_t hosts, bool is_scattered) {
-    Search *search = job->search;
-    for (size_t i = 0; i < search->balls.count; i++)
-        search->broad_phase.items.at[i].index = (int32_t)i;
-    search->overlaps.count = 0;
-    if (is_scattered)
-        halving_run(search->broad_phase.items.at, search->balls.count, hosts, note_guests, search);
-    else
-        broad_phase_run(&search->broad_phase, note_overlaps,
-                        &(TileSearch){search, job->tile, job->reach, job->step, hosts});
-}
-
-/* The overlaps come in any order, and a counting sort brings each host's together. */
-static void pair_overlaps(const TileSearch *job, size_t hosts) {
-    Search *search = job->search;
-    array_reset_zeroed(&search->host_start, hosts + 2);
-    size_t *start = search->host_start.at;
-    for (size_t i = 0; i < search->overlaps.count; i++)
-        start[search->overlaps.at[i].host + 2]++;
-    for (size_t host = 0; host < hosts; host++)
-        start[host + 2] += start[host + 1];
-    array_reserve(&search->others, search->overlaps.count);
-    for (size_t i = 0; i < search->overlaps.count; i++)
-        search->others.at[start[search->overlaps.at[i].host + 1]++] = search->overlaps.at[i].guest;
-    for (size_t host = 0; host < hosts; host++)
-        pair_host(job, host, search->others.at + start[host], start[host + 1] - start[host]);
-}
-
-/* The tile's bodies are the first of the broad phase's items, and the rest are the other bodies within reach,
-   apart from the search's `walls`. */
-static void list_tile_pairs(const TileSearch *job) {
-    Search *search = job->search;
-    size_t hosts = job->hosts;
-    copy_balls(job);
-    copy_orbs(search);
-    array_reserve(&search->meeting, search->balls.count);
-    array_reserve(&search->guest_ids, search->balls.count + search->walls.count);
-    bool is_scattered = reach_is_scattered(search->domain, job->tile, job->reach);
-    if (is_scattered || search->balls.count > SIEVE_CAPACITY) {
-        list_overlaps(job, hosts, is_scattered);
-        pair_overlaps(job, hosts);
-    } else {
-        pair_by_sieve(job, hosts);
-    }
-}
 
 static void add_item(Search *search, int32_t body) {
     *array_push(&search->broad_phase.items) = (BoxedItem){search->swept.at[body], body};
@@ -297,16 +27,22 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
                                       ? &domain->tiles
                                       : &search->halo.tiles,
                                   other->tile);
-    /* One axis rules out most of them. */
+    if (!tile)
+        return;
+    /* One axis rules out most of them, and which it does cannot be foreseen. */
     int axis = thinnest_overlap(&job->reach->bounds, &other->bounds);
     double low = vec3_component(job->reach->bounds.low, axis),
            high = vec3_component(job->reach->bounds.high, axis);
-    for (int32_t i = tile ? tile->first : 0; tile && i < tile->end; i++) {
-        const Bounds *swept = &search->swept.at[i];
-        if (vec3_component(swept->low, axis) <= high && vec3_component(swept->high, axis) >= low &&
-            reach_may_host(job->reach, other->tile, &domain->bodies.at[i], swept))
-            add_item(search, i);
+    array_reserve(&search->passers, (size_t)(tile->end - tile->first));
+    int32_t *passers = search->passers.at, *end = passers;
+    const Bounds *swept = search->swept.at;
+    for (int32_t i = tile->first, last = tile->end; i < last; i++) {
+        *end = i;
+        end += (vec3_component(swept[i].low, axis) <= high) & (vec3_component(swept[i].high, axis) >= low);
     }
+    for (const int32_t *body = passers; body < end; body++)
+        if (reach_may_host(job->reach, other->tile, &domain->bodies.at[*body], &swept[*body]))
+            add_item(search, *body);
 }
 
 static Wall wall_of(const Search *search, int32_t body) {

@@ -91,14 +91,23 @@ static inline bool body_is_fixed(const Body *body) {
 }
 
 /* The sum of the two inverse masses. */
+static inline double masses_mobility(double a, double b) {
+    return (a == 0 ? 0 : 1 / a) + (b == 0 ? 0 : 1 / b);
+}
+
 static inline double bodies_mobility(const Body *a, const Body *b) {
-    return (body_is_fixed(a) ? 0 : 1 / a->mass) + (body_is_fixed(b) ? 0 : 1 / b->mass);
+    return masses_mobility(a->mass, b->mass);
 }
 
 #define HEAVY_RATIO 100
 
 static inline bool outweighs(const Body *heavy, const Body *light) {
     return !body_is_fixed(light) && heavy->mass >= HEAVY_RATIO * light->mass;
+}
+
+/* Whether either may outweigh the other. */
+static inline bool masses_are_uneven(double a, double b) {
+    return greater(a, b) >= HEAVY_RATIO * lesser(a, b);
 }
 
 static inline bool body_sleeps(const Body *body) {

@@ -107,84 +107,76 @@ static double sharers_of(const PairPoints *pair, const NewContact *contact) {
 
 /* One point's law is force = stiffness * root^3, where root^2 is the overlap. */
 typedef struct Point {
-    double radius, stiffness;
+    double size, shear_modulus; /* of its pair */
+    double radius, width;       /* the second is the first's root, over the sharers of its patch */
+    double stiffness;
     double swing; /* times the root: the square of the step, in radians of the contact's own vibration */
     double overlap, rate;
+    double fastest;               /* that it may be struck */
     double ceiling;               /* of the elastic overlap */
-    double width;                 /* the root of the radius, over the sharers of its patch */
     double pressure, loaded_root; /* the last load, and the root that explains it */
     double neck, true_root;       /* of a contact that adheres */
-    double unfitted, pull_off;    /* Hertz's own stiffness, and its share of that force */
-    double waiting;
 } Point;
 
 /* In series with any compliance. A pull presses the surfaces together, as in the model of Derjaguin, Muller
    and Toporov (1975), and does not stretch them. */
-static void add_spring(const PairPoints *pair, NewContact *contact, double give, double slack) {
+static void add_spring(NewContact *contact, double give, double slack, const Step *step) {
     contact->give += give;
-    contact->slack = contact->pull > 0 ? slack + give * contact->pull / pair->step->span : slack;
+    contact->slack = contact->pull > 0 ? slack + give * contact->pull / step->span : slack;
 }
 
 /* A step's travel bounds the overlap that it can cause, so this spring errs on the stiff side. A softer one
    would let bodies sink in for free, and then throw them out. Returns the root. */
-static double first_touch(const PairPoints *pair, const Point *self, NewContact *contact) {
-    const Body *host = pair->host.body, *guest = pair->guest.body;
-    double step = pair->step->length, speed = fabs(self->rate) + host->jolt + guest->jolt +
-                                              step * vec3_length(pair->step->controls->gravity);
-    double root = sqrt(greater(greater(self->overlap, step * speed), LEAST_OVERLAP * self->radius));
-    add_spring(pair, contact, 1 / (self->stiffness * root), 0);
-    contact->resolves_impact =
-        self->swing * root < BRIEF_IMPACT ||
-        (pair->step->rounds > 0 &&
-         is_trapped(pair->host, pair->guest, contact->impulse, pair->laws->modulus, step));
-    contact->is_brief = !contact->resolves_impact && self->swing * root > 1 && contact->pull == 0;
+static double first_touch(const Point *self, NewContact *contact, const Step *step) {
+    double root =
+        sqrt(greater(greater(self->overlap, step->length * self->fastest), LEAST_OVERLAP * self->radius));
+    add_spring(contact, 1 / (self->stiffness * root), 0, step);
     return root;
 }
 
-static bool has_sunk(const PairPoints *pair, const NewContact *contact) {
-    return contact->sunk > DEFAULT_CONTACT_DRIFT * pair->size;
+static bool has_sunk(const NewContact *contact, double size) {
+    return contact->sunk > DEFAULT_CONTACT_DRIFT * size;
 }
 
 /* The tangent to the law. Where the step follows the contact, its overlap tells where on the law it is. In a
    stiff one the solver's errors blur that, and its last load tells better. */
-static double bear_load(const PairPoints *pair, const Point *self, NewContact *contact, double loaded_root) {
-    double swing = self->swing * loaded_root,
+static double bear_load(const Point *self, NewContact *contact, const Step *step) {
+    double loaded_root = self->loaded_root, swing = self->swing * loaded_root,
            doubt = lesser(swing / (1 + swing), 1 - 0.9 * contact->liveliness),
            root = sqrt((1 - doubt) * greater(self->overlap, 0) + doubt * loaded_root * loaded_root);
     /* One that has sunk for free was too soft for its load's growth, and errs on the stiff side from now on.
      */
-    double stiff_root = has_sunk(pair, contact) ? sqrt(root * root + contact->sunk) : root;
-    add_spring(pair, contact, 2 / (3 * self->stiffness * stiff_root),
-               root * root * (1 - 2 * root / (3 * stiff_root)));
-    contact->resolves_impact = true;
+    double stiff_root = has_sunk(contact, self->size) ? sqrt(root * root + contact->sunk) : root;
+    add_spring(contact, 2 / (3 * self->stiffness * stiff_root), root * root * (1 - 2 * root / (3 * stiff_root)), step);
     return root;
 }
 
 /* Damping a stiff spring also damps the slow vibration of a heavy body that it bears. It is spared where the
    overlap is so far above the solver's errors that these cannot feed that vibration. */
-static double liveliness_at(const PairPoints *pair, double overlap) {
-    return clamp(overlap / (DEFAULT_CONTACT_DRIFT * pair->size) / 2 - 1, 0, 1);
+static double liveliness_at(const Point *self, double overlap) {
+    return clamp(overlap / (DEFAULT_CONTACT_DRIFT * self->size) / 2 - 1, 0, 1);
 }
 
 /* The last load is a mean over two steps, unless the spring was damped, and so lags behind the overlap. */
-static double paid_overlap(const PairPoints *pair, const Point *self, double explained, double swing) {
-    double travel = -pair->step->previous_length * self->rate,
+static double paid_overlap(const Point *self, double explained, double swing, const Step *step) {
+    double travel = -step->previous_length * self->rate,
            later_share =
-               spring_later_share(swing, liveliness_at(pair, lesser(self->overlap - travel, explained)));
+               spring_later_share(swing, liveliness_at(self, lesser(self->overlap - travel, explained)));
     return greater(explained + 2 * (1 - later_share) * travel, 0);
 }
 
 /* A stiff spring that was squeezed for free would throw its bodies apart, or wedge them. So a deep overlap
    that its load does not explain is left to the shift. An error that is small beside the true overlap is
    taken back slowly, and a larger one hardly at all. Returns what waits. */
-static double set_aside_errors(const PairPoints *pair, Point *self, NewContact *contact, double loaded_root) {
+static double set_aside_errors(Point *self, NewContact *contact, const Step *step) {
+    double loaded_root = self->loaded_root;
     if (loaded_root == 0 && self->overlap <= 0 && self->ceiling >= 0)
         return 0;
     double explained = loaded_root * loaded_root,
            swing = self->swing * greater(loaded_root, sqrt(greater(self->overlap, 0))),
-           paid = paid_overlap(pair, self, explained, swing), harmless = 1 / (self->swing * self->swing),
+           paid = paid_overlap(self, explained, swing, step), harmless = 1 / (self->swing * self->swing),
            doubt = UNSURE_SHARE * explained +
-                   lesser(DEFAULT_CONTACT_DRIFT * pair->size, MOST_WAITING * explained);
+                   lesser(DEFAULT_CONTACT_DRIFT * self->size, MOST_WAITING * explained);
     /* None of the doubt is granted then, or each step would let more of that overlap into the spring. */
     if (self->overlap > greater(paid + doubt, harmless))
         contact->sunk = self->overlap - greater(paid, harmless);
@@ -223,58 +215,49 @@ static void note_elasticity(const PairPoints *pair, const NewContact *contact, d
     own->pressure_before = pressure;
 }
 
+static double grains_radius(double host, double guest) {
+    return host * guest / (host + guest);
+}
+
 static double radius_of(const PairPoints *pair, const NewContact *contact) {
-    double host = pair->host.body->radius, guest = pair->guest.body->radius;
-    return contact->is_between_grains ? host * guest / (host + guest)
+    return contact->is_between_grains ? grains_radius(pair->host.body->radius, pair->guest.body->radius)
                                       : effective_radius(pair->host, pair->guest, &contact->point);
 }
 
-/* The four stages of making a point's springs. */
-static inline Point measure_point(const PairPoints *pair, const NewContact *contact, double ceiling) {
-    double sharers = sharers_of(pair, contact), radius = radius_of(pair, contact), step = pair->step->length,
-           width = pair->count == 1 ? sqrt(radius) : sqrt(radius) / sharers,
-           stiffness = hertz_stiffness(pair->laws->modulus, width);
-    Point self = {radius,
-                  stiffness,
-                  0,
-                  -contact->point.gap - contact->give * contact->load,
-                  new_contact_rate(contact, pair->host.body, pair->guest.body),
-                  ceiling,
-                  width,
-                  pressure_of(pair, contact),
-                  0,
-                  0,
-                  0,
-                  stiffness,
-                  0,
-                  0};
-    if (contact->adheres) {
-        self.pull_off = pull_off_force(pair->laws, radius) / sharers;
-        self.neck = fit_adhesion(&self, self.pressure, self.pull_off, &self.true_root);
-    }
-    self.swing = 1.5 * self.stiffness * pair->mobility * step * step;
-    return self;
+static double fall_in(const Step *step) {
+    return step->length * vec3_length(step->controls->gravity);
 }
 
-static inline void explain_load(const PairPoints *pair, Point *self) {
+/* A run's first overlaps are taken as they are. */
+static void explain_load(Point *self, double mobility, bool has_no_past, const Step *step) {
+    self->swing = 1.5 * self->stiffness * mobility * step->length * step->length;
     self->loaded_root = self->pressure > 0 ? cube_root(self->pressure / self->stiffness) : 0;
-    if (step_has_no_past(pair->step) && self->loaded_root == 0)
+    if (has_no_past && self->loaded_root == 0)
         self->loaded_root = sqrt(greater(self->overlap, 0));
 }
 
-static inline void judge_overlap(const PairPoints *pair, Point *self, NewContact *contact) {
-    double root = self->loaded_root;
-    note_elasticity(pair, contact, self->unfitted, self->pull_off, self->stiffness * root * root * root);
-    contact->liveliness = liveliness_at(pair, root * root);
-    self->waiting = set_aside_errors(pair, self, contact, root);
+static double pressure_before(const Point *self) {
+    return self->stiffness * self->loaded_root * self->loaded_root * self->loaded_root;
 }
 
-static inline void make_springs(const PairPoints *pair, const Point *self, NewContact *contact) {
-    double root = self->loaded_root > 0 && self->overlap > -self->loaded_root * self->loaded_root
-                      ? bear_load(pair, self, contact, self->loaded_root)
-                      : first_touch(pair, self, contact);
-    contact->slack += self->waiting - self->neck;
-    contact->shear_give += 1 / (8 * pair->laws->shear_modulus * self->width * greater(self->true_root, root));
+/* Returns the swing of a new contact, or 0. */
+static double make_springs(Point *self, NewContact *contact, const Step *step) {
+    contact->liveliness = liveliness_at(self, self->loaded_root * self->loaded_root);
+    double waiting = set_aside_errors(self, contact, step), root = 0, swing = 0;
+    if (self->loaded_root > 0 && self->overlap > -self->loaded_root * self->loaded_root) {
+        root = bear_load(self, contact, step);
+    } else {
+        root = first_touch(self, contact, step);
+        swing = self->swing * root;
+    }
+    contact->slack += waiting - self->neck;
+    contact->shear_give += 1 / (8 * self->shear_modulus * self->width * greater(self->true_root, root));
+    return swing;
+}
+
+static void judge_impact(NewContact *contact, double swing, bool is_trapped) {
+    contact->resolves_impact = (swing < BRIEF_IMPACT) | is_trapped;
+    contact->is_brief = !is_trapped & (swing > 1) & (contact->pull == 0);
 }
 
 /* The halves of a crushed grain begin in each other. Only what the last step's travel explains is elastic. */
@@ -296,36 +279,85 @@ static inline void remember_sinking(const PairPoints *pair) {
     bool any_sunk = false;
     for (const NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
         elastic = greater(-contact->point.gap - contact->sunk, elastic);
-        any_sunk |= has_sunk(pair, contact);
+        any_sunk |= has_sunk(contact, pair->size);
     }
     if (any_sunk)
         pair_remember(pair, ELASTIC_OVERLAP_FEATURE, (Vec3){elastic, 0, 0}, HISTORY_WITH_LOAD);
 }
 
+static void apply_to_point(const PairPoints *pair, NewContact *contact) {
+    const Step *step = pair->step;
+    const Body *host = pair->host.body, *guest = pair->guest.body;
+    double sharers = sharers_of(pair, contact), radius = radius_of(pair, contact), width = sqrt(radius) / sharers,
+           stiffness = hertz_stiffness(pair->laws->modulus, width), rate = new_contact_rate(contact, host, guest),
+           pull_off = contact->adheres ? pull_off_force(pair->laws, radius) / sharers : 0;
+    Point self = {pair->size, pair->laws->shear_modulus, radius, width, stiffness,
+                  .overlap = -contact->point.gap - contact->give * contact->load,
+                  .rate = rate,
+                  .fastest = fabs(rate) + host->jolt + guest->jolt + fall_in(step),
+                  .ceiling = ceiling_of(pair, contact),
+                  .pressure = pressure_of(pair, contact)};
+    if (contact->adheres)
+        self.neck = fit_adhesion(&self, self.pressure, pull_off, &self.true_root);
+    explain_load(&self, pair->mobility, step_has_no_past(step), step);
+    note_elasticity(pair, contact, stiffness, pull_off, pressure_before(&self));
+    judge_impact(contact, make_springs(&self, contact, step), step->rounds > 0 && is_trapped(pair->host, pair->guest, contact->impulse, pair->laws->modulus, step->length));
+}
+
 static void apply(const PairPoints *pair) {
-    for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++) {
-        Point self = measure_point(pair, contact, ceiling_of(pair, contact));
-        explain_load(pair, &self);
-        judge_overlap(pair, &self, contact);
-        make_springs(pair, &self, contact);
-    }
+    for (NewContact *contact = pair->at; contact < pair->at + pair->count; contact++)
+        apply_to_point(pair, contact);
     remember_sinking(pair);
 }
 
-/* Each stage is a chain of divisions and roots, and the processor overlaps those of several contacts only in
-   a short loop. */
-static void apply_to_grains(const PairPoints *pairs, size_t count) {
-    Point points[GRAINS_AT_ONCE];
-    for (size_t i = 0; i < count; i++)
-        points[i] = measure_point(&pairs[i], pairs[i].at, ceiling_of(&pairs[i], pairs[i].at));
-    for (size_t i = 0; i < count; i++)
-        explain_load(&pairs[i], &points[i]);
-    for (size_t i = 0; i < count; i++)
-        judge_overlap(&pairs[i], &points[i], pairs[i].at);
-    for (size_t i = 0; i < count; i++)
-        make_springs(&pairs[i], &points[i], pairs[i].at);
-    for (size_t i = 0; i < count; i++)
-        remember_sinking(&pairs[i]);
+enum { NORMAL_MODULUS, SHEAR_MODULUS, IMPACT_SWING };
+
+static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, const Step *step) {
+    double radius = grains_radius(grains->radius[0][i], grains->radius[1][i]), width = sqrt(radius);
+    Point self = {grains->size[i], grains->scratch[SHEAR_MODULUS][i], radius, width,
+                  hertz_stiffness(grains->scratch[NORMAL_MODULUS][i], width),
+                  .overlap = -grains->gap[i],
+                  .rate = grains->rate[i],
+                  .fastest = fabs(grains->rate[i]) + grains->jolt[0][i] + grains->jolt[1][i] + fall,
+                  .ceiling = INFINITY,
+                  .pressure = greater(grains->load[i], 0)};
+    NewContact contact = {0};
+    explain_load(&self, grains->mobility[i], false, step);
+    grains->scratch[IMPACT_SWING][i] = make_springs(&self, &contact, step);
+    grains->stiffness[i] = self.stiffness;
+    grains->pressure_before[i] = pressure_before(&self);
+    grains->give[i] = contact.give;
+    grains->shear_give[i] = contact.shear_give;
+    grains->sunk[i] = contact.sunk;
+    grains->slack[i] = contact.slack;
+    grains->liveliness[i] = contact.liveliness;
+}
+
+/* It declines those that have something to remember, or may be trapped. */
+static inline void judge_in_lane(GrainPairs *grains, size_t i, const Step *step) {
+    NewContact contact = {.sunk = grains->sunk[i]};
+    judge_impact(&contact, grains->scratch[IMPACT_SWING][i], false);
+    grains->resolves_impact[i] = contact.resolves_impact ? 1 : 0;
+    grains->is_brief[i] = contact.is_brief ? 1 : 0;
+    grains->is_declined[i] =
+        has_sunk(&contact, grains->size[i]) | ((step->rounds > 0) & masses_are_uneven(grains->mass[0][i], grains->mass[1][i])) ? 1 : 0;
+}
+
+WIDE static void apply_in_lanes(GrainPairs *grains, double fall, Step step) {
+    FOR_STRIP (i, grains->count)
+        apply_in_lane(grains, i, fall, &step);
+    FOR_STRIP (i, grains->count)
+        judge_in_lane(grains, i, &step);
+}
+
+static void apply_to_grains(GrainPairs *grains, const Step *step) {
+    for (size_t i = 0; i < grains->count; i++) {
+        grains->scratch[NORMAL_MODULUS][i] = grains->laws[i]->modulus;
+        grains->scratch[SHEAR_MODULUS][i] = grains->laws[i]->shear_modulus;
+    }
+    apply_in_lanes(grains, fall_in(step), *step);
+    for (size_t i = 0; i < grains->count && (step->controls->uses.crushing || step_has_no_past(step)); i++)
+        grains->is_declined[i] = 1;
 }
 
 static void age(const SolvedPair *pair, PairHistory *history) {

@@ -54,11 +54,8 @@ const NewContact *nearest_contact(const PairPoints *pair) {
 }
 
 Elasticity *pair_elasticity(const PairPoints *pair, const NewContact *contact) {
-    ContactTable *table = pair->table;
-    if (!table->has_elasticity)
-        return NULL;
-    array_extend_zeroed(&table->elasticity, pair->first + pair->count);
-    return &table->elasticity.at[pair->first + (size_t)(contact - pair->at)];
+    return pair->table->has_elasticity
+               ? contact_table_elasticity(pair->table, pair->first + (size_t)(contact - pair->at)) : NULL;
 }
 
 void pair_stores(const PairPoints *pair, double energy) {

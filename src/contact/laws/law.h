@@ -2,6 +2,7 @@
    solvers know only the kinds of row in `Laws` and `NewContact`, and no law by name. */
 #pragma once
 
+#include "contact/grain_pairs.h"
 #include "contact/table.h"
 #include "model/motion.h"
 #include "model/step.h"
@@ -53,9 +54,6 @@ typedef struct SolvedPair {
     double size, span;
 } SolvedPair;
 
-/* The most that `apply_to_grains` gets. */
-enum { GRAINS_AT_ONCE = 32 };
-
 /* All functions but the first may be null, and are called only where the law is in force. */
 typedef struct ContactLaw {
     const LawKey *keys;
@@ -70,9 +68,9 @@ typedef struct ContactLaw {
        asked before the pair has contacts, and again after that in a step that makes bonds. */
     bool (*join)(const PairPoints *pair, Weld *weld, ContactPoint *point);
     const char *group, *meaning; /* the key of a map that holds its keys; null if they stand alone */
-    /* The same as `apply` for each pair, if that is faster. They are grains with one point each, in order,
-     * and no other law applies to them. */
-    void (*apply_to_grains)(const PairPoints *pairs, size_t count);
+    /* The same as `apply`, for a batch of grains to which no other law applies. It is given no histories, and
+       its answer is not used for a pair that has some. */
+    void (*apply_to_grains)(GrainPairs *grains, const Step *step);
 } ContactLaw;
 
 /* Keeps a history, which then migrates with the pair, is checkpointed, and comes back as cached_history. The

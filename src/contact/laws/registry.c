@@ -83,19 +83,15 @@ void laws_apply(PairPoints *pair) {
     }
 }
 
-void laws_apply_to_grains(PairPoints *pairs, size_t count) {
-    uint32_t applied = pairs->laws->applied;
+bool laws_apply_to_grains(GrainPairs *grains, const Step *step) {
+    uint32_t applied = grains->laws[0]->applied;
     int law = applied != 0 ? __builtin_ctz(applied) : 0;
     bool together = applied == 1U << law && contact_laws[law]->apply_to_grains;
-    for (size_t i = 0; i < count && together; i++) {
-        together = pairs[i].laws->applied == applied;
-        pairs[i].law = law;
-        pairs[i].own = pairs[i].laws->numbers.at + pairs[i].laws->first_key[law];
-    }
+    for (size_t i = 0; i < grains->count; i++)
+        together &= grains->laws[i]->applied == applied;
     if (together)
-        contact_laws[law]->apply_to_grains(pairs, count);
-    for (size_t i = 0; i < count && !together; i++)
-        laws_apply(&pairs[i]);
+        contact_laws[law]->apply_to_grains(grains, step);
+    return together;
 }
 
 void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step) {

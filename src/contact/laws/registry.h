@@ -36,9 +36,11 @@ double laws_reach(const Laws *laws, double size);
 /* If a law welds the pair, this adds that weld to the table, and gives its point. */
 bool laws_join(PairPoints *pair, ContactPoint *point);
 
-/* The first follows the choice of a pair's contacts, and the second a step's last round. */
+/* Follows the choice of a pair's contacts. */
 void laws_apply(PairPoints *pair);
 
-/* The same for at least one pair of grains, and at most GRAINS_AT_ONCE. */
-void laws_apply_to_grains(PairPoints *pairs, size_t count);
+/* Returns false, with nothing done, unless one law with a way for batches applies to them all. */
+bool laws_apply_to_grains(GrainPairs *grains, const Step *step);
+
+/* Follows a step's last round. */
 void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step);

@@ -1,0 +1,29 @@
+/* A batch of contacts between spherical particles, laid out for vector instructions. */
+#pragma once
+
+#include "base/wide.h"
+#include "model/step.h"
+
+typedef struct GrainPairs {
+    size_t count;
+    const Laws *laws[STRIP_LENGTH];
+
+    /* The bodies. The first two are the host's less the guest's, and the spins are added. */
+    VectorStrip apart, velocity, spins;
+    Strip radius[2], mass[2], jolt[2];
+    Strip size, mobility; /* as in PairPoints */
+
+    /* What the cache has, as in a Heritage. */
+    VectorStrip impulse, spring;
+
+    /* As in a NewContact. Flags are 0 or 1. */
+    VectorStrip normal, shear;
+    Strip gap, load, rate;
+
+    /* What a law makes of them, as in a NewContact and an Elasticity. */
+    Strip give, shear_give, sunk, slack, liveliness, resolves_impact, is_brief;
+    Strip stiffness, pressure_before;
+    Strip is_declined;       /* whether the law needs more than these strips, so that its `apply` takes over */
+    Strip scratch[3];   /* for the law's own use */
+    VectorStrip later_shear; /* once it has followed the overlap */
+} GrainPairs;
