@@ -2,6 +2,8 @@
    operations of the plain loop, in their order, so the bits do not depend on the processor. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/vec3.h"
 
 #if defined __x86_64__ && defined __OPTIMIZE__ && __GNUC__ >= 12
@@ -16,8 +18,12 @@
 #endif
 
 /* One number of each item in a batch. Records are copied into strips, worked on, and copied back. */
-enum { STRIP_LENGTH = 64, WIDEST_REGISTER = 8 };
+enum { STRIP_LENGTH = 64, WIDEST_REGISTER = 16 };
 typedef double Strip[STRIP_LENGTH];
+
+/* A register holds twice as many of these. So a loop that has one works on two registers of each number at
+   once, and a long chain of divisions and roots takes hardly longer for both than for one. */
+typedef int32_t FlagStrip[STRIP_LENGTH];
 
 /* Of the batch that begins at `first`. */
 static inline size_t strip_count(size_t first, size_t end) {

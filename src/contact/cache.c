@@ -58,7 +58,7 @@ static size_t keep_histories(const Keeper *keeper, size_t first, int32_t feature
 static void keep_springs(const Keeper *keeper, size_t first, size_t end) {
     const ContactTable *table = keeper->table;
     for (size_t i = end; i-- > first;) {
-        Vec3 force = keeper->moved ? table->springs.at[i].shear : table->springs.at[i].carried;
+        Vec3 force = table->springs.at[i].force;
         if (vec3_dot(force, force) > 0 && (!keeper->moved || table->contacts.at[i].bears))
             keep(keeper, spring_feature(table->contacts.at[i].feature), force);
     }

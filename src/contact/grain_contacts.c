@@ -204,8 +204,8 @@ static inline void take_springs(NewContact *contact, const GrainPairs *batch, si
     contact->sunk = batch->sunk[i];
     contact->slack = batch->slack[i];
     contact->liveliness = batch->liveliness[i];
-    contact->resolves_impact = batch->resolves_impact[i] > 0;
-    contact->is_brief = batch->is_brief[i] > 0;
+    contact->resolves_impact = batch->resolves_impact[i];
+    contact->is_brief = batch->is_brief[i];
 }
 
 static inline void take_no_springs(NewContact *contact, const GrainPairs *batch, size_t i) {
@@ -230,7 +230,7 @@ static inline bool has_history_of_law(CachedPair memory) {
 /* For the last of the chosen contacts. */
 static inline void give_springs(const Selection *selection, NewContact *contact, CachedPair memory, size_t i) {
     const NarrowPhase *narrow = selection->narrow;
-    if (narrow->batch_has_law && narrow->batch->is_declined[i] == 0 && !has_history_of_law(memory)) {
+    if (narrow->batch_has_law && !narrow->batch->is_declined[i] && !has_history_of_law(memory)) {
         take_springs(contact, narrow->batch, i);
         if (selection->table->has_elasticity)
             note_elasticity(selection, i);

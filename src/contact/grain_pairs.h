@@ -16,14 +16,15 @@ typedef struct GrainPairs {
     /* What the cache has, as in a Heritage. */
     VectorStrip impulse, spring;
 
-    /* As in a NewContact. Flags are 0 or 1. */
+    /* As in a NewContact. */
     VectorStrip normal, shear;
     Strip gap, load, rate;
 
     /* What a law makes of them, as in a NewContact and an Elasticity. */
-    Strip give, shear_give, sunk, slack, liveliness, resolves_impact, is_brief;
+    Strip give, shear_give, sunk, slack, liveliness;
+    FlagStrip resolves_impact, is_brief;
     Strip stiffness, pressure_before;
-    Strip is_declined;       /* whether the law needs more than these strips, so that its `apply` takes over */
-    Strip scratch[3];   /* for the law's own use */
+    FlagStrip is_declined;       /* whether the law needs more than these strips, so that its `apply` takes over */
+    Strip scratch[2];   /* for the law's own use */
     VectorStrip later_shear; /* once it has followed the overlap */
 } GrainPairs;

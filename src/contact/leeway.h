@@ -33,11 +33,11 @@ static inline uint8_t leeway_between(const Body *host, const Body *guest, const 
     return (uint8_t)(LEEWAY_PARTS * clamp(LEEWAY_OF_TRAVEL * travel / WIDEST_LEEWAY, 0, 1));
 }
 
-static inline double leeway_length(uint8_t parts, double size) {
+static inline double leeway_length(double parts, double size) {
     return parts * (WIDEST_LEEWAY / LEEWAY_PARTS) * size;
 }
 
 /* How far the gap is to open in the step. The contact stays closed. */
-static inline double leeway_repaid(uint8_t parts, double gap, double size) {
+static inline double leeway_repaid(double parts, double gap, double size) {
     return LEEWAY_REPAID * clamp(-gap - CLOSED * size, 0, leeway_length(parts, size));
 }

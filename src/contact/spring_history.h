@@ -12,8 +12,9 @@ static inline int32_t spring_feature(int32_t point_feature) {
 
 /* A contact's row of the table. Forces are on the host, in the world frame. */
 typedef struct SpringHistory {
-    Vec3 carried; /* the shear and the load that the step began with; another round starts from it again */
-    Vec3 shear;   /* after the latest solve */
+    /* The shear and the load that the step began with, from which another round starts again. Once its impulses
+       are final, the shear that it ends with. */
+    Vec3 force;
     double share; /* of a change in the tangential force, what the spring takes and not its dashpot */
     double
         energy; /* as the step began: in the tangential spring, and in the normal one beyond its tangent's */
@@ -80,4 +81,12 @@ static inline double spring_energy(const NewContact *contact) {
     return (contact->shear_give * vec3_dot(contact->shear, contact->shear) +
             contact->give * contact->load * contact->load / 5) /
            2;
+}
+
+static inline SpringHistory spring_history_of(const NewContact *contact, double share) {
+    return (SpringHistory){vec3_add_scaled(contact->shear, contact->load, contact->point.normal), share, spring_energy(contact)};
+}
+
+static inline Vec3 spring_final_shear(const SpringHistory *spring, Vec3 normal, Vec3 impulse, double span) {
+    return vec3_across(vec3_add_scaled(vec3_scale(spring->share / span, impulse), 1 - spring->share, spring->force), normal);
 }

@@ -24,6 +24,7 @@
 #include "stepping/rescaling.h"
 #include "stepping/squeezing.h"
 #include "stored/fclib_export.h"
+#include "tiled/results.h"
 
 static StepView view_of(const Simulation *sim, const Step *step) {
     return (StepView){step,          &sim->domain,           &sim->search,   &sim->contacts,
@@ -108,6 +109,7 @@ static void move_on(Simulation *sim, Audit *audit, const Step *step, Error *erro
     memcpy(cell_rates, sim->domain.cell.next_rate, sizeof cell_rates);
     bool separating = separation_is_due(&sim->shift);
     finish_impacts(sim, step);
+    contact_system_finish_springs(&sim->system);
     timers_enter(&sim->timers, STAGE_SEPARATE);
     if (separating)
         sim->report.overlap_sweeps =

@@ -161,8 +161,8 @@ TileBlocks *assemble_tile_layout(ContactSystem *system, size_t number) {
     return &system->tiles.at[system->tiles.count - 1];
 }
 
-static bool is_common(const TileBlocks *tile, const NewContact *contact, const Placing *placing) {
-    return contact->is_between_grains && placing->slot[0] && placing->slot[1] &&
+static bool is_common(const TileBlocks *tile, const Placing *placing) {
+    return placing->is_between_grains && placing->slot[0] && placing->slot[1] &&
            (size_t)placing->lane < tile->first_block[BATCH_GENERAL] * LANES;
 }
 
@@ -198,7 +198,7 @@ void contact_system_add_tile(ContactSystem *system, size_t number, const NewCont
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
         system->placings.at[i] = (Placing){.slot = {contacts[i].host, contacts[i].guest},
-                                           .warmth = (uint8_t)contacts[i].warmth,
+                                           .warmth = (uint8_t)contacts[i].warmth, .is_between_grains = contacts[i].is_between_grains,
                                            .least_kind = contacts[i].is_welded ? BATCH_GENERAL : BATCH_ROUND};
     for (size_t i = 0; i < count && system->domain->cell.periodic; i++)
         system->placings.at[i].slot[1] = body_behind(system, contacts[i].guest);
@@ -210,18 +210,14 @@ void contact_system_add_tile(ContactSystem *system, size_t number, const NewCont
         array_resize(&system->table->closings, tile->end_contact);
     if (system->uses.spring_history)
         array_resize(&system->table->springs, tile->end_contact);
+    system->between_grains.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count)
-            prefetch_record(&contacts[i + LOOK_AHEAD], sizeof *contacts);
-        if (i + LOOK_AHEAD / 2 < count) {
-            prefetch_body(&system->domain->bodies.at[contacts[i + LOOK_AHEAD / 2].host]);
-            prefetch_body(&system->domain->bodies.at[contacts[i + LOOK_AHEAD / 2].guest]);
-        }
-        if (is_common(tile, &contacts[i], &system->placings.at[i]))
-            assemble_between_grains(system, &contacts[i], tile->first_contact + i, &system->placings.at[i]);
+        if (is_common(tile, &system->placings.at[i]))
+            *array_push(&system->between_grains) = (int32_t)i;
         else if (!add_contact(system, tile, &contacts[i], tile->first_contact + i, system->placings.at[i]))
             system->table->contacts.at[tile->first_contact + i].gap = 0;
     }
+    assemble_grain_lanes(system, contacts, tile->first_contact);
     if (cell_is_coupled(&system->coupling))
         couple_to_cell(system, contacts, count);
     if (system->uses.resistance)
@@ -281,7 +277,7 @@ void contact_system_free(ContactSystem *system) {
              system->earlier_slots.at, system->traits.at, system->colours_used.at, system->tallies.at,
              system->alike.at, system->asleep.at, system->slides.at, system->pull.at, system->compliance.at,
              system->tangent_compliance.at, system->pulled.at, system->coupling.images.at,
-             system->responses.at);
+             system->responses.at, system->grain_lanes, system->between_grains.at);
     resistance_system_free(&system->resistances);
     copies_free(&system->copies);
     single_free(&system->single);

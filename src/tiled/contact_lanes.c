@@ -1,69 +1,14 @@
 /* What one contact puts in its lane. */
 #include <assert.h>
-#include <float.h>
 
 #include "contact/elasticity.h"
 #include "contact/leeway.h"
 #include "tiled/assembly.h"
+#include "tiled/lane.h"
 
 /* Shares of a free body's mobility. A guide takes the load of a contact whose normal has less. */
 #define IMMOBILE 1e-12
 #define LEAST_TANGENT_MOBILITY 1e-6
-
-/* A lane's numbers are all found before any is stored, since a lean system rounds them. */
-typedef struct Lane {
-    size_t contact, number;
-    Vec3 axis[3];
-    Levers *levers;
-    Slides *slides;
-    const Laws *laws;
-    bool is_common; /* between two grains that are both free */
-    Vec3 offset, impulse;
-    double friction, mobility, tangent_mobility, compliance, tangent_compliance;
-} Lane;
-
-static inline void store_in_batch(ContactSystem *system, const Lane *lane, const int32_t slots[2]) {
-    size_t number = lane->number, block = number / LANES, place = number % LANES;
-    if (system->is_lean) {
-        SingleBatch *batch = &system->single.batches.at[block];
-        for (int side = 0; side < 2; side++)
-            batch->slot[side][place] = SINGLE_SLOT_STRIDE * slots[side];
-        for (int axis = 0; axis < 3; axis++)
-            batch->normal[axis][place] = (float)vec3_component(lane->axis[0], axis);
-        /* The tangents turn over with its sign, which a zero does not have. */
-        if (batch->normal[2][place] == 0 && lane->axis[0].z < 0)
-            batch->normal[2][place] = -FLT_MIN;
-    } else {
-        for (int side = 0; side < 2; side++)
-            system->batches.at[block].slot[side][place] = slots[side];
-        put_lane_vector(system->batches.at[block].normal, number, lane->axis[0]);
-    }
-}
-
-static inline void store_lane(ContactSystem *system, const Lane *lane, const int32_t slots[2]) {
-    size_t number = lane->number;
-    int rows = law_rows(system->law);
-    LaneExtremes *seen = &system->extremes;
-    *seen = (LaneExtremes){greater(lane->impulse.x * (lane->mobility - lane->compliance), seen->load),
-                           lesser(lane->mobility, seen->least_mobility),
-                           greater(lane->mobility, seen->most_mobility)};
-    store_in_batch(system, lane, slots);
-    entries_set_rows(contact_system_offsets(system), vector_index(number, rows), rows, lane->offset);
-    entries_set_rows(contact_system_impulses(system), vector_index(number, rows), rows, lane->impulse);
-    entries_set(contact_system_frictions(system), number, lane->friction);
-    entries_set(contact_system_mobilities(system, &system->mobility), number, lane->mobility);
-    entries_set(contact_system_mobilities(system, &system->tangent_mobility), number, lane->tangent_mobility);
-    if (!system->uses.compliance)
-        return;
-    entries_set(contact_system_mobilities(system, &system->compliance), number, lane->compliance);
-    entries_set(contact_system_mobilities(system, &system->tangent_compliance), number,
-                lane->tangent_compliance);
-}
-
-static inline Vec3 rows_along(const Lane *lane, Vec3 vector) {
-    return (Vec3){vec3_dot(lane->axis[0], vector), vec3_dot(lane->axis[1], vector),
-                  vec3_dot(lane->axis[2], vector)};
-}
 
 /* Returns the body's part of the three diagonal entries of N, at unit mass. */
 static Vec3 put_levers(const Lane *lane, int side, const Response *response, Vec3 arm) {
@@ -104,33 +49,22 @@ static bool find_mobility(const ContactSystem *system, const NewContact *contact
     return true;
 }
 
-static inline void put_tangent_spring(ContactSystem *system, const NewContact *contact, Lane *lane,
-                                      TangentRows rows) {
-    SpringHistory *spring = &system->table->springs.at[lane->contact];
-    spring->carried = vec3_add_scaled(contact->shear, contact->load, lane->axis[0]);
-    spring->shear = vec3_all(0);
-    spring->share = rows.share;
-    spring->energy = spring_energy(contact);
-    lane->tangent_mobility += lane->tangent_compliance = rows.compliance;
-    lane->offset.y += vec3_dot(lane->axis[1], rows.offset);
-    lane->offset.z += vec3_dot(lane->axis[2], rows.offset);
-}
-
-/* Under restitution or compliance. Returns what that adds to the offset. */
-static inline double put_closing(ContactSystem *system, const NewContact *contact, Lane *lane) {
+/* Under restitution or compliance. */
+static void put_closing(ContactSystem *system, const NewContact *contact, size_t index, const Laws *laws, Lane *lane) {
+    const Closings *all = &system->closings;
     const Body *bodies = system->domain->bodies.at;
-    PlacedContact placed = {contact,    &bodies[contact->host], &bodies[contact->guest], lane->laws,
-                            lane->axis, lane->offset.x,         lane->mobility,          lane->is_common};
-    ClosingRows rows = closing_rows(&system->table->closings.at[lane->contact], &system->closings, &placed);
-    if (system->uses.spring_history)
-        put_tangent_spring(system, contact, lane, rows.tangents);
-    if (system->uses.compliance)
-        lane->mobility += lane->compliance = rows.normal.compliance;
-    return rows.normal.offset;
+    PlacedContact placed = {contact, laws, lane->axis, lane->offset.x, lane->mobility, closing_kicks(all, contact),
+                            closing_has_room(all, &bodies[contact->host]) || closing_has_room(all, &bodies[contact->guest])};
+    ClosingRows rows = closing_rows(&system->table->closings.at[index], all, &placed);
+    if (system->uses.spring_history) {
+        system->table->springs.at[index] = spring_history_of(contact, rows.tangents.share);
+        lane_add_tangents(lane, rows.tangents);
+    }
+    lane_add_normal(lane, rows.normal);
 }
 
-static void add_weld(const ContactSystem *system, Lane *lane) {
-    const Weld *weld = weld_of(system->table, lane->contact);
+static void add_weld(const ContactSystem *system, size_t index, Lane *lane) {
+    const Weld *weld = weld_of(system->table, index);
     lane->friction = WELDED * weld->weight;
     if (weld->normal_compliance > 0)
         lane->compliance = weld->normal_compliance;
@@ -139,11 +73,11 @@ static void add_weld(const ContactSystem *system, Lane *lane) {
     lane->offset = vec3_add(lane->offset, rows_along(lane, weld->offset.linear));
 }
 
-static inline void add_gap(ContactSystem *system, const NewContact *contact, Lane *lane) {
-    double added = system->uses.restitution || system->uses.compliance
-                       ? put_closing(system, contact, lane)
-                       : gap_speed(system->step, contact->point.gap);
-    lane->offset.x += added;
+static void add_gap(ContactSystem *system, const NewContact *contact, size_t index, const Laws *laws, Lane *lane) {
+    if (system->uses.restitution || system->uses.compliance)
+        put_closing(system, contact, index, laws, lane);
+    else
+        lane->offset.x += gap_speed(&system->closings, contact->point.gap);
     if (contact->leeway > 0)
         lane->offset.x -=
             leeway_repaid(contact->leeway, contact->point.gap, contact->size) / system->step->length;
@@ -185,17 +119,15 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
         controls_laws(system->controls, bodies[contact->host].entry, bodies[contact->guest].entry);
     /* Member by member, because an initialiser would clear the rest by a slow string instruction. */
     Lane lane;
-    lane.contact = index;
     lane.number = (size_t)placing->lane;
     lane.axis[0] = contact->point.normal;
     lane.levers = levers;
     lane.slides = slides;
-    lane.laws = laws;
-    lane.is_common = false;
     lane.compliance = lane.tangent_compliance = 0;
     vec3_tangents(lane.axis[0], &lane.axis[1], &lane.axis[2]);
+    LaneArrays arrays = lane_arrays_of(system);
     if (!find_mobility(system, contact, placing->slot, &lane)) {
-        store_in_batch(system, &lane, (int32_t[2]){0, 0});
+        store_in_batch(&arrays, lane.number, lane.axis[0], (int32_t[2]){0, 0});
         return false;
     }
     /* The scene has foreseen every law that a contact has. */
@@ -206,43 +138,12 @@ bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t inde
     lane.offset = rows_along(&lane, free_velocity(system, contact));
     lane.impulse = rows_along(&lane, contact->impulse);
     if (contact->is_welded)
-        add_weld(system, &lane);
+        add_weld(system, index, &lane);
     else
-        add_gap(system, contact, &lane);
+        add_gap(system, contact, index, laws, &lane);
     if (contact->pull > 0)
         lane.impulse.x += system->pull.at[vector_index(lane.number, law_rows(system->law))] = contact->pull;
-    store_lane(system, &lane, placing->slot);
+    store_lane(&arrays, &lane, placing->slot);
+    note_extremes(&system->extremes, &lane);
     return true;
-}
-
-void assemble_between_grains(ContactSystem *system, const NewContact *contact, size_t index,
-                             const Placing *placing) {
-    const Body *host = &system->domain->bodies.at[contact->host],
-               *guest = &system->domain->bodies.at[contact->guest];
-    const Laws *laws = controls_laws(system->controls, host->entry, guest->entry);
-    Vec3 normal = contact->point.normal, first, second;
-    vec3_tangents(normal, &first, &second);
-    Vec3 linear = vec3_sub(host->velocity.linear, guest->velocity.linear),
-         rim = vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
-                               guest->velocity.angular);
-    double mobility =
-        system->traits.at[contact->host].inverse_mass + system->traits.at[contact->guest].inverse_mass;
-    Lane lane = {index,
-                 (size_t)placing->lane,
-                 {normal, first, second},
-                 NULL,
-                 NULL,
-                 laws,
-                 true,
-                 {vec3_dot(normal, linear), vec3_dot(first, linear) - vec3_dot(second, rim),
-                  vec3_dot(second, linear) + vec3_dot(first, rim)},
-                 {vec3_dot(normal, contact->impulse), vec3_dot(first, contact->impulse),
-                  vec3_dot(second, contact->impulse)},
-                 laws->friction,
-                 mobility,
-                 (1 + SPHERE_RESPONSE) * mobility,
-                 0,
-                 0};
-    add_gap(system, contact, &lane);
-    store_lane(system, &lane, placing->slot);
 }

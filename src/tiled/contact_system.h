@@ -1,6 +1,7 @@
 /* One step's contacts, stored tile by tile for the kernels. It is the source of the problems in a run. */
 #pragma once
 
+#include "contact/closing_rows.h"
 #include "contact/table.h"
 #include "tiled/cell_coupling.h"
 #include "tiled/copies.h"
@@ -13,6 +14,7 @@
 typedef struct Placing {
     int32_t slot[2], lane;
     uint8_t warmth;
+    bool is_between_grains;
     uint8_t least_kind; /* of batch. A weld's point is not where two spheres touch, so it needs levers */
 } Placing;
 
@@ -77,6 +79,8 @@ typedef struct ContactSystem {
 
     /* Scratch space. */
     Closings closings;
+    struct GrainLanes *grain_lanes;
+    Indices between_grains;
     ARRAY(BodyTraits) traits;
     ARRAY(uint64_t) colours_used;
     ARRAY(Placing) placings;

@@ -54,22 +54,12 @@ Vec3 contact_system_impulse(const ContactSystem *system, size_t contact) {
                       pull_at(system, contact_system_index(system, contact)));
 }
 
-static inline void write_shear(SpringHistory *spring, Vec3 normal, Vec3 impulse, double span) {
-    spring->shear = spring->share > 0 ? vec3_across(vec3_add_scaled(vec3_scale(spring->share / span, impulse),
-                                                                    1 - spring->share, spring->carried),
-                                                    normal)
-                                      : vec3_all(0);
-}
-
 static void write_impulses(const ContactSystem *system, size_t first, size_t end) {
     ContactTable *table = system->table;
-    bool has_shear = table->springs.count > 0 && system->law != LAW_NONE;
     for (size_t i = first; i < end; i++) {
         Vec3 rows = rows_impulse(system, i), normal = contact_system_normal(system, i);
         double pull = pull_at(system, contact_system_index(system, i));
-        Vec3 impulse = table->impulses.at[i] = impulse_of(system, normal, rows, pull);
-        if (has_shear)
-            write_shear(&table->springs.at[i], normal, impulse, system->step->span);
+        table->impulses.at[i] = impulse_of(system, normal, rows, pull);
         Contact *own = &table->contacts.at[i];
         own->presses = (rows.x > 0) | own->welded;
         own->bears = (rows.x != 0) | (pull > 0) | own->welded;
@@ -179,6 +169,19 @@ void contact_system_take_solution(ContactSystem *system, Problem *problem, const
 void contact_system_take_impulses(ContactSystem *system) {
     Problem problem = contact_system_problem(system, system->law, system->offset.at);
     respond(system, &problem, false);
+}
+
+void contact_system_finish_springs(const ContactSystem *system) {
+    ContactTable *table = system->table;
+    double span = system->step->span;
+    for (size_t t = 0; t < system->tiles.count && table->springs.count > 0; t++) {
+        fetch_batches(system, system->spans.at[t]);
+        for (size_t i = system->tiles.at[t].first_contact; i < system->tiles.at[t].end_contact; i++) {
+            SpringHistory *spring = &table->springs.at[i];
+            Vec3 forces[] = {vec3_all(0), spring_final_shear(spring, contact_system_normal(system, i), table->impulses.at[i], span)};
+            spring->force = forces[(spring->share > 0) & (system->law != LAW_NONE)];
+        }
+    }
 }
 
 /* Fixed friction bounds do not outlast their solve, so under those laws only the normal counts. */

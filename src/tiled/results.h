@@ -12,6 +12,9 @@ Problem contact_system_pose(ContactSystem *system);
 void contact_system_take_solution(ContactSystem *system, Problem *problem, const Vector *velocity);
 void contact_system_take_impulses(ContactSystem *system);
 
+/* Once the step's impulses are final: gives each tangential spring the force that it ends with. */
+void contact_system_finish_springs(const ContactSystem *system);
+
 /* The change of an owned or global body's velocity, for the impulses that a problem saw last. */
 Twist contact_system_response(const ContactSystem *system, size_t body);
 

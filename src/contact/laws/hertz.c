@@ -310,8 +310,9 @@ static void apply(const PairPoints *pair) {
     remember_sinking(pair);
 }
 
-enum { NORMAL_MODULUS, SHEAR_MODULUS, IMPACT_SWING };
+enum { NORMAL_MODULUS, SHEAR_MODULUS };
 
+/* It declines those that have something to remember, or may be trapped. */
 static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, const Step *step) {
     double radius = grains_radius(grains->radius[0][i], grains->radius[1][i]), width = sqrt(radius);
     Point self = {grains->size[i], grains->scratch[SHEAR_MODULUS][i], radius, width,
@@ -323,7 +324,7 @@ static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, cons
                   .pressure = greater(grains->load[i], 0)};
     NewContact contact = {0};
     explain_load(&self, grains->mobility[i], false, step);
-    grains->scratch[IMPACT_SWING][i] = make_springs(&self, &contact, step);
+    judge_impact(&contact, make_springs(&self, &contact, step), false);
     grains->stiffness[i] = self.stiffness;
     grains->pressure_before[i] = pressure_before(&self);
     grains->give[i] = contact.give;
@@ -331,23 +332,15 @@ static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, cons
     grains->sunk[i] = contact.sunk;
     grains->slack[i] = contact.slack;
     grains->liveliness[i] = contact.liveliness;
-}
-
-/* It declines those that have something to remember, or may be trapped. */
-static inline void judge_in_lane(GrainPairs *grains, size_t i, const Step *step) {
-    NewContact contact = {.sunk = grains->sunk[i]};
-    judge_impact(&contact, grains->scratch[IMPACT_SWING][i], false);
-    grains->resolves_impact[i] = contact.resolves_impact ? 1 : 0;
-    grains->is_brief[i] = contact.is_brief ? 1 : 0;
+    grains->resolves_impact[i] = contact.resolves_impact;
+    grains->is_brief[i] = contact.is_brief;
     grains->is_declined[i] =
-        has_sunk(&contact, grains->size[i]) | ((step->rounds > 0) & masses_are_uneven(grains->mass[0][i], grains->mass[1][i])) ? 1 : 0;
+        has_sunk(&contact, grains->size[i]) | ((step->rounds > 0) & masses_are_uneven(grains->mass[0][i], grains->mass[1][i]));
 }
 
 WIDE static void apply_in_lanes(GrainPairs *grains, double fall, Step step) {
     FOR_STRIP (i, grains->count)
         apply_in_lane(grains, i, fall, &step);
-    FOR_STRIP (i, grains->count)
-        judge_in_lane(grains, i, &step);
 }
 
 static void apply_to_grains(GrainPairs *grains, const Step *step) {
