@@ -1,6 +1,8 @@
 /* Rotations as unit quaternions. */
 #pragma once
 
+#include <float.h>
+
 #include "base/vec3.h"
 
 typedef struct Quat {
@@ -29,15 +31,41 @@ static inline Vec3 quat_unrotate(Quat q, Vec3 v) {
     return quat_rotate(quat_inverse(q), v);
 }
 
-static inline double quat_length(Quat q) {
-    return sqrt(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z);
+static inline double quat_square(Quat q) {
+    return q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z;
 }
 
-/* Leaves alone what is of unit length but for rounding, so that writing and reading back changes no bit. */
-Quat quat_normalised(Quat q);
+static inline double quat_length(Quat q) {
+    return sqrt(quat_square(q));
+}
+
+/* Both leave alone what is of unit length but for rounding, so that writing and reading back changes no bit.
+   The second mostly does without a root. */
+Quat quat_rescaled(Quat q);
+
+static inline Quat quat_normalised(Quat q) {
+    return fabs(quat_square(q) - 1) <= 8 * DBL_EPSILON ? q : quat_rescaled(q);
+}
+
+/* The most that the square of half a turn may be, for the series below. */
+#define SMALL_HALF_TURN (1.0 / 256)
+
+/* These two take half the turn. The C library picks its sine by the processor, which could change the last bit
+   from node to node. */
+static inline Quat quat_from_small_turn(Vec3 half) {
+    double square = vec3_dot(half, half);
+    double cosine = 1 + square * (-1.0 / 2 + square * (1.0 / 24 + square * (-1.0 / 720 + square / 40320)));
+    double sinc = 1 + square * (-1.0 / 6 + square * (1.0 / 120 + square * (-1.0 / 5040 + square / 362880)));
+    return (Quat){cosine, sinc * half.x, sinc * half.y, sinc * half.z};
+}
+
+Quat quat_from_wide_turn(Vec3 half);
 
 /* The rotation by |turn| radians about `turn`. */
-Quat quat_from_turn(Vec3 turn);
+static inline Quat quat_from_turn(Vec3 turn) {
+    Vec3 half = vec3_scale(0.5, turn);
+    return vec3_dot(half, half) > SMALL_HALF_TURN ? quat_from_wide_turn(half) : quat_from_small_turn(half);
+}
 
 /* A rotation as three numbers, the modified Rodrigues parameters, which lose no digits at any angle. */
 static inline Vec3 quat_packed(Quat q) {

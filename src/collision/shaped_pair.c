@@ -380,20 +380,15 @@ Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach) {
     return meet_at(&self, 0, reach, false);
 }
 
-/* At least the length, without a root. */
-static double length_bound(Vec3 vector) {
-    return vec3_dot(vec3_abs(vector), vec3_all(1));
-}
-
 bool shaped_is_too_fast(const ShapedPair *pair) {
     /* Most pairs are far too slow to need their exact travel. */
     const Twist *one = pair->host.next, *other = pair->guest.next;
     Vec3 drift = vec3_sub(one->linear, other->linear),
          apart = vec3_sub(pair->host.body->position, pair->guest.body->position);
     double size = pair_size(pair->host, pair->guest),
-           spins = length_bound(one->angular) + length_bound(other->angular);
+           spins = vec3_length_bound(one->angular) + vec3_length_bound(other->angular);
     if (SHORTEST_STRIDE * pair->step *
-                (length_bound(drift) * (1 + pair->step * spins) + spins * (length_bound(apart) + size)) <
+                (vec3_length_bound(drift) * (1 + pair->step * spins) + spins * (vec3_length_bound(apart) + size)) <
             SHEET_SKIN * size ||
         spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;

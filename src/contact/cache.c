@@ -89,6 +89,42 @@ static void keep_pair(Keeper *keeper, size_t first, size_t end, TileKey old_tile
             keep(keeper, table->contacts.at[i].feature, table->impulses.at[i]);
 }
 
+/* The contacts that bear load or begin a pair with a history. It cannot be foreseen which those are. */
+static void list_worth_keeping(const Keeper *keeper, size_t tile, Indices *list) {
+    const ContactTable *table = keeper->table;
+    size_t history = keeper->next_history, first = table->tile_start.at[tile], end = table->tile_start.at[tile + 1], count = 0;
+    array_reserve(list, end - first);
+    for (size_t i = first; i < end; i++) {
+        bool has_history = false;
+        for (; history < table->histories.count && table->histories.at[history].contact == i; history++)
+            has_history = true;
+        list->at[count] = (int32_t)i;
+        count += table->contacts.at[i].bears | has_history | !keeper->moved;
+    }
+    list->count = count;
+}
+
+static void keep_tile(Keeper *keeper, size_t tile, Indices *list) {
+    const ContactTable *table = keeper->table;
+    while (keeper->next_history < table->histories.count &&
+           table->histories.at[keeper->next_history].contact < table->tile_start.at[tile])
+        keeper->next_history++;
+    list_worth_keeping(keeper, tile, list);
+    for (size_t k = 0, end = 0; k < list->count; k++) {
+        if (k + LOOK_AHEAD < list->count) {
+            const Contact *ahead = &table->contacts.at[list->at[k + LOOK_AHEAD]];
+            prefetch_line(&keeper->domain->bodies.at[ahead->host]);
+            prefetch_line(&keeper->domain->bodies.at[ahead->guest]);
+            prefetch_line(&keeper->domain->bodies.at[ahead->guest].radius);
+        }
+        if ((size_t)list->at[k] < end)
+            continue;
+        size_t first = contact_pair_first(table, (size_t)list->at[k]);
+        end = contact_pair_end(table, first);
+        keep_pair(keeper, first, end, keeper->domain->tiles.at[tile].key);
+    }
+}
+
 static void keep_contacts(Keeper keeper) {
     const ContactTable *table = keeper.table;
     ContactCache *cache = &keeper.domain->cache;
@@ -96,21 +132,11 @@ static void keep_contacts(Keeper keeper) {
     size_t dormant = cache->count;
     /* Growing as it fills would hold two copies at the time when the most memory is in use. */
     array_reserve(cache, dormant + table->contacts.count);
-    for (size_t t = 0; t + 1 < table->tile_start.count; t++) {
-        if (keeper.wanted && !keeper.wanted[t])
-            continue;
-        while (keeper.next_history < table->histories.count &&
-               table->histories.at[keeper.next_history].contact < table->tile_start.at[t])
-            keeper.next_history++;
-        for (size_t i = table->tile_start.at[t], end = 0; i < table->tile_start.at[t + 1]; i = end) {
-            if (i + LOOK_AHEAD < table->contacts.count) {
-                prefetch_body(&keeper.domain->bodies.at[table->contacts.at[i + LOOK_AHEAD].host]);
-                prefetch_body(&keeper.domain->bodies.at[table->contacts.at[i + LOOK_AHEAD].guest]);
-            }
-            end = contact_pair_end(table, i);
-            keep_pair(&keeper, i, end, keeper.domain->tiles.at[t].key);
-        }
-    }
+    Indices list = {0};
+    for (size_t t = 0; t + 1 < table->tile_start.count; t++)
+        if (!keeper.wanted || keeper.wanted[t])
+            keep_tile(&keeper, t, &list);
+    array_free(&list);
     if (dormant == 0 || dormant == cache->count)
         return;
     size_t added = cache->count - dormant;
@@ -161,4 +187,12 @@ CachedPair past_pair(const PastContacts *past, const Domain *domain, const Conta
     while (end < cache->count && cache->at[end].host == key.host && cache->at[end].guest == key.guest)
         end++;
     return (CachedPair){cache->at + *next, cache->at + *next, cache->at + end};
+}
+
+void past_mark_old(const PastContacts *past, const Domain *domain, ContactTable *table, size_t count) {
+    size_t next = 0;
+    for (size_t i = table->contacts.count - count; i < table->contacts.count && past->replaced; i++) {
+        CachedPair last = past_pair(past, domain, &table->contacts.at[i], &next);
+        table->contacts.at[i].is_old = last.points < last.end;
+    }
 }

@@ -21,3 +21,7 @@ void cache_loaded_contacts(Domain *domain, PastContacts *past, const ContactTabl
 /* The points at which a contact's pair bore load in the last step. `next` is a place among them, for contacts
    that are taken in order. */
 CachedPair past_pair(const PastContacts *past, const Domain *domain, const Contact *contact, size_t *next);
+
+/* The narrow phase takes those contacts for old that it finds in the cache. After a first round that is no
+   longer the last step's, so this marks the table's last `count` again. */
+void past_mark_old(const PastContacts *past, const Domain *domain, ContactTable *table, size_t count);

@@ -21,11 +21,33 @@ static Pose end_of(Collider self, double step) {
     return pose_advanced(body_pose(self.body), *self.next, step);
 }
 
+void excursions_begin(Excursions *excursions, const Search *search) {
+    excursions->bodies.count = 0;
+    array_resize(&excursions->by_body, search->detours.count);
+    array_reserve(&excursions->bodies, search->detours.count + 1);
+    array_reset_zeroed(&excursions->is_listed, search->detours.count);
+}
+
+static void list_body(Excursions *excursions, int32_t body) {
+    excursions->bodies.at[excursions->bodies.count] = body;
+    excursions->bodies.count += !excursions->is_listed.at[body];
+    excursions->is_listed.at[body] = true;
+}
+
+void excursions_add(Excursions *excursions, Pair pair) {
+    list_body(excursions, pair.host);
+    list_body(excursions, pair.guest);
+}
+
+void excursions_free(Excursions *excursions) {
+    free_all(excursions->by_body.at, excursions->bodies.at, excursions->is_listed.at);
+}
+
 void excursions_measure(Excursions *excursions, const Search *search, bool search_is_new, double step) {
-    array_resize(excursions, search->detours.count);
-    for (size_t i = 0; i < excursions->count; i++) {
-        Collider self = search_collider(search, (int32_t)i);
-        Excursion *own = &excursions->at[i];
+    for (size_t k = 0; k < excursions->bodies.count; k++) {
+        int32_t i = excursions->bodies.at[k];
+        Collider self = search_collider(search, i);
+        Excursion *own = &excursions->by_body.at[i];
         Pose end = end_of(self, step);
         own->swerve = search_is_new ? INFINITY
                                     : vec3_length(vec3_sub(end.position, own->end.position)) +
@@ -37,7 +59,7 @@ void excursions_measure(Excursions *excursions, const Search *search, bool searc
 }
 
 double excursions_mismatch(const Excursions *excursions, Pair pair, Collider host, Collider guest) {
-    const Pose *of_host = &excursions->at[pair.host].end, *of_guest = &excursions->at[pair.guest].end;
+    const Pose *of_host = &excursions->by_body.at[pair.host].end, *of_guest = &excursions->by_body.at[pair.guest].end;
     Vec3 shift = vec3_sub(vec3_sub(host.body->position, of_host->position),
                           vec3_sub(guest.body->position, of_guest->position));
     return vec3_length(shift) + turned_between(host, host.body->orientation, of_host->orientation) +

@@ -10,17 +10,27 @@ typedef struct Excursion {
     double swerve; /* likewise, from where the last round took it; infinite after a new search */
 } Excursion;
 
-typedef ARRAY(Excursion) Excursions;
+typedef struct Excursions {
+    ARRAY(Excursion) by_body; /* set only for those that are listed */
+    Indices bodies;
+    ARRAY(bool) is_listed;
+} Excursions;
 
-/* For all bodies, once the search has measured its detours. */
+/* After a new search: begin, and add each pair that will be asked about. */
+void excursions_begin(Excursions *excursions, const Search *search);
+void excursions_add(Excursions *excursions, Pair pair);
+
+void excursions_free(Excursions *excursions);
+
+/* Once the search has measured its detours. */
 void excursions_measure(Excursions *excursions, const Search *search, bool search_is_new, double step);
 
 static inline double excursions_detour(const Excursions *excursions, Pair pair) {
-    return excursions->at[pair.host].detour + excursions->at[pair.guest].detour;
+    return excursions->by_body.at[pair.host].detour + excursions->by_body.at[pair.guest].detour;
 }
 
 static inline double excursions_swerve(const Excursions *excursions, Pair pair) {
-    return excursions->at[pair.host].swerve + excursions->at[pair.guest].swerve;
+    return excursions->by_body.at[pair.host].swerve + excursions->by_body.at[pair.guest].swerve;
 }
 
 /* Once the pair has moved: the most by which its gap can differ from the one at the excursions' ends. */

@@ -184,12 +184,14 @@ static inline void place_contact(NewContact *contact, const GrainPairs *batch, s
     contact->size = batch->size[i];
     contact->pull = 0;
     contact->adheres = contact->is_welded = false;
+    contact->is_uneven = masses_are_uneven(batch->mass[0][i], batch->mass[1][i]);
     contact->is_between_grains = true;
 }
 
 static inline void warm_contact(NewContact *contact, CachedPair memory, const Selection *selection) {
     const CachedContact *starts[] = {&no_record, memory.points};
     bool is_warm = (memory.points < memory.end) & selection->warm;
+    contact->is_old = memory.histories < memory.end;
     contact->impulse = starts[is_warm]->impulse;
     const Vec3 *torque =
         selection->step->controls->uses.resistance && is_warm ? cached_history(memory, TORQUE_FEATURE) : NULL;

@@ -19,9 +19,7 @@ enum { STRAYED, MISSED, TURNED, SEARCHED, FINDINGS };
 enum { FIRST_CUT_FEATURE = 8 };
 
 static bool has_strayed(const Search *search, size_t index, double step) {
-    const Motion *motion = &search->motions.at[index];
-    double detour = vec3_length(vec3_sub(vec3_scale(step, motion->next.linear), motion->planned));
-    return !(detour + search_turning_travel(search, index, step) <= motion->margin);
+    return !(search->detours.at[index] + search_turning_travel(search, index, step) <= search->motions.at[index].margin);
 }
 
 /* What a round knows of all its pairs. */
@@ -221,8 +219,7 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
                              const ContactTable *table, double error, const Step *step) {
     Checker self = {search, shaped, cuts, round_of(step, error), .step = step->length};
     search_measure_detours(search, step->length);
-    if (shaped->records.count > 0)
-        excursions_measure(&shaped->excursions, search, shaped->fresh, step->length);
+    shaped_measure_excursions(shaped, search, step->length);
     int64_t counts[FINDINGS] = {0};
     FOR_BUSY_BODIES (i, search->domain)
         counts[STRAYED] +=

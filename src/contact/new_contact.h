@@ -25,6 +25,7 @@ typedef struct NewContact {
     bool resolves_impact; /* whether its spring and dashpot decide how it rebounds, and not Newton's law */
     bool is_brief; /* whether its spring is new, and so stiff that a blow passes it as a rigid contact */
     bool adheres, is_welded;
+    bool is_old, is_uneven; /* as in a Contact */
     bool is_between_grains; /* two spherical particles, under no pull */
 } NewContact;
 

@@ -11,13 +11,6 @@ void search_plan(Search *search, size_t body, double step, double margin) {
         bounds_union(now, (Bounds){vec3_add(now.low, motion->planned), vec3_add(now.high, motion->planned)});
 }
 
-double search_turning_travel(const Search *search, size_t body, double step) {
-    Collider self = search_collider(search, (int32_t)body);
-    if (!scene_entry_is_named(search->scene, self.body->entry) || self.shape->type == SHAPE_PLANE)
-        return 0;
-    return step * self.body->radius * vec3_length(visible_spin(self, self.next->angular));
-}
-
 /* A lower bound on the gap between a named body and a ball that moves by `travel`. */
 static double clearance_of_ball(Collider named, Vec3 centre, double radius, Vec3 travel, double step) {
     Twist velocity = {named.next->linear, visible_spin(named, named.next->angular)};

@@ -97,9 +97,6 @@ static inline bool search_wants(const Search *search, bool host_sleeps, bool gue
 /* Plans the path of an owned or global body from its motion's `next`, with `margin` to spare. */
 void search_plan(Search *search, size_t body, double step, double margin);
 
-/* How far a body's surface moves by turning, where that takes it out of its bounds. */
-double search_turning_travel(const Search *search, size_t body, double step);
-
 /* Whether a host and a guest of any shapes come within their margins, and may touch at all; and whether a
    plane or a tube comes within its margin of the bounds. */
 bool pair_is_near(const Search *search, int32_t host, int32_t guest, double step);
@@ -140,4 +137,12 @@ static inline Body search_guest_near(const Search *search, const Body *guest, co
 static inline Collider search_collider(const Search *search, int32_t index) {
     const Body *body = &search->domain->bodies.at[index];
     return (Collider){body, scene_shape(search->scene, body->entry), &search->motions.at[index].next};
+}
+
+/* How far a body's surface moves by turning, where that takes it out of its bounds. */
+static inline double search_turning_travel(const Search *search, size_t body, double step) {
+    if (!scene_entry_is_named(search->scene, search->domain->bodies.at[body].entry))
+        return 0;
+    Collider self = search_collider(search, (int32_t)body);
+    return self.shape->type == SHAPE_PLANE ? 0 : step * self.body->radius * vec3_length(visible_spin(self, self.next->angular));
 }

@@ -65,16 +65,17 @@ static void note_touches(const Selection *selection, const NewContact *contact, 
     }
 }
 
-static void take_point(const Selection *selection, Pair pair, ContactPoint *point, Heritage heritage) {
-    Collider host = search_collider(selection->search, pair.host),
-             guest = search_collider(selection->search, pair.guest);
+static void take_point(const Selection *selection, const Offer *offer, ContactPoint *point, Heritage heritage) {
+    Collider host = offer->host, guest = offer->guest;
     point->held = true;
     NewContact *contact = array_push(&selection->narrow->chosen);
     /* A copy, because a compound literal of this size is first cleared by a slow string instruction. */
     static const NewContact blank;
     *contact = blank;
-    contact->host = pair.host;
-    contact->guest = pair.guest;
+    contact->host = offer->pair.host;
+    contact->guest = offer->pair.guest;
+    contact->is_old = offer->memory.histories < offer->memory.end;
+    contact->is_uneven = outweighs(host.body, guest.body) || outweighs(guest.body, host.body);
     contact->point = *point;
     contact->size = pair_size(host, guest);
     contact->impulse = selection->warm ? heritage.impulse : vec3_all(0);
@@ -93,7 +94,7 @@ static void offer_point(const Selection *selection, const Offer *offer, ContactP
     while (cached < end && cached->feature != point->feature)
         cached++;
     if (cached < end || point->clearance < reach)
-        take_point(selection, offer->pair, point,
+        take_point(selection, offer, point,
                    cached < end ? heritage_of(offer->memory, cached) : (Heritage){0});
 }
 
@@ -133,7 +134,7 @@ static void select_shaped_pair(const Selection *selection, const Offer *offer, c
             point->gap +
                     lesser(contact_opening(offer->host, offer->guest, point, selection->step->length), 0) <
                 offer->reach)
-            take_point(selection, offer->pair, point, shaped->heritages.at[i]);
+            take_point(selection, offer, point, shaped->heritages.at[i]);
     }
 }
 
@@ -264,7 +265,9 @@ static void list_chosen(ContactTable *table, const NewContact *chosen, size_t co
                       .leeway = contact->leeway,
                       .yields = contact->give > 0,
                       .welded = contact->is_welded,
-                      .gap = contact->give == 0 ? contact->point.gap : -contact->sunk,
+.is_old = contact->is_old,
+.is_uneven = contact->is_uneven,
+                      .gap = either(contact->give == 0, contact->point.gap, -contact->sunk),
                       .size = contact->size};
     for (size_t i = 0; i < count && table->has_geometry; i++)
         *array_push(&table->geometry) =

@@ -47,6 +47,17 @@ ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, si
     return record;
 }
 
+void shaped_measure_excursions(ShapedContacts *shaped, const Search *search, double step) {
+    if (shaped->records.count == 0)
+        return;
+    if (shaped->fresh) {
+        excursions_begin(&shaped->excursions, search);
+        for (size_t i = 0; i < shaped->records.count; i++)
+            excursions_add(&shaped->excursions, search->pairs.at[shaped->records.at[i].pair]);
+    }
+    excursions_measure(&shaped->excursions, search, shaped->fresh, step);
+}
+
 static void order_by_feature(ContactPoint **points, size_t count) {
     for (size_t i = 1; i < count; i++) {
         ContactPoint *point = points[i];
@@ -94,6 +105,6 @@ void shaped_inherit(ShapedContacts *shaped, CachedPair pair, bool same_step) {
 
 void shaped_contacts_free(ShapedContacts *shaped) {
     meeting_room_free(&shaped->room);
-    free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at, shaped->heritages.at,
-             shaped->excursions.at);
+    free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at, shaped->heritages.at);
+    excursions_free(&shaped->excursions);
 }

@@ -40,6 +40,9 @@ static inline ShapedRecord *shaped_record_of(const ShapedContacts *shaped, size_
 ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, size_t index,
                                 const ShapedPair *pair, double envelope);
 
+/* Once the search has measured its detours. */
+void shaped_measure_excursions(ShapedContacts *shaped, const Search *search, double step);
+
 /* Orders the `chosen` points by feature, and makes their features differ. Then it gives each of the pair's
    cached impulses to the point that continues it, in `impulses`. */
 void shaped_inherit(ShapedContacts *shaped, CachedPair pair, bool same_step);

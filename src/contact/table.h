@@ -17,6 +17,8 @@ typedef struct Contact {
     bool slides : 1; /* whether its friction is used up; known only where there is a geometry */
     bool yields : 1; /* whether it is compliant */
     bool welded : 1;
+    bool is_old : 1;    /* whether the last step has left a record of its pair; known only under restitution */
+    bool is_uneven : 1; /* whether one body may outweigh the other */
     double gap;  /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
     double size; /* the smaller radius, which its tolerances are relative to */
 } Contact;
@@ -94,12 +96,21 @@ typedef struct ContactTable {
     ARRAY(PairHistory) histories;    /* in order of contact and feature */
 } ContactTable;
 
+/* Without a branch on the hosts, which are the same about as often as not. */
+static inline bool contacts_share_pair(const Contact *a, const Contact *b) {
+    return ((a->host ^ b->host) | (a->guest ^ b->guest)) == 0;
+}
+
+static inline size_t contact_pair_first(const ContactTable *table, size_t contact) {
+    while (contact > 0 && contacts_share_pair(&table->contacts.at[contact - 1], &table->contacts.at[contact]))
+        contact--;
+    return contact;
+}
+
 /* Where the contacts of the pair that begins at `first` end. */
 static inline size_t contact_pair_end(const ContactTable *table, size_t first) {
-    const Contact *contacts = table->contacts.at;
     size_t end = first + 1;
-    while (end < table->contacts.count && contacts[end].host == contacts[first].host &&
-           contacts[end].guest == contacts[first].guest)
+    while (end < table->contacts.count && contacts_share_pair(&table->contacts.at[end], &table->contacts.at[first]))
         end++;
     return end;
 }

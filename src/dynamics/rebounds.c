@@ -17,27 +17,43 @@ typedef struct Rebounds {
     const ContactTable *table;
     StepReport *report;
     const Step *step;
-    const PastContacts *past;
     const Motion *motions;
-    size_t next_past;
     double *kicked; /* the impulses that the bodies travel by, along their contacts' kicks */
     Vec3 *reversed; /* what tangential restitution has added to the offsets; null for nothing */
+
+    /* Few of a tile's contacts need a close look, and it cannot be foreseen which. So each pass first lists
+       them, without a branch. */
+    Indices listed, apart;
 } Rebounds;
+
+typedef bool Criterion(const Rebounds *self, size_t contact);
+
+static inline void list_contacts(const Rebounds *self, size_t tile, Criterion *is_listed, Indices *list) {
+    size_t first = self->table->tile_start.at[tile], end = self->table->tile_start.at[tile + 1];
+    array_reserve(list, end - first);
+    int32_t *next = list->at;
+    for (size_t i = first; i < end; i++) {
+        *next = (int32_t)i;
+        next += is_listed(self, i);
+    }
+    list->count = (size_t)(next - list->at);
+}
 
 static double closed_gap(const Rebounds *self, size_t contact) {
     return CLOSED * self->table->contacts.at[contact].size;
 }
 
 static bool has_closed(const Rebounds *self, size_t contact) {
-    return self->table->contacts.at[contact].presses ||
-           self->table->outcomes.at[contact].end_gap < closed_gap(self, contact);
+    return self->table->contacts.at[contact].presses | (self->table->outcomes.at[contact].end_gap < closed_gap(self, contact));
+}
+
+static bool may_be_struck(const Rebounds *self, size_t contact) {
+    return (self->table->closings.at[contact].restitution != 0) & has_closed(self, contact);
 }
 
 /* The speed of a contact's impact, or of the blow that others have passed on to it. 0 if it is too slow. */
 static double speed_of_blow(const Rebounds *self, size_t contact) {
     const Closing *closing = &self->table->closings.at[contact];
-    if (closing->restitution == 0 || !has_closed(self, contact))
-        return 0;
     double passed_on =
         closing->gap > closed_gap(self, contact) || closing_rate_before(closing) > closing->threshold
             ? rows_impulse(self->system, contact).x * rows_mobility(self->system, contact)
@@ -46,13 +62,11 @@ static double speed_of_blow(const Rebounds *self, size_t contact) {
                    passed_on > closing->threshold ? passed_on : 0);
 }
 
-static double fastest_blow(const Rebounds *self, size_t tile) {
-    const ContactSystem *system = self->system;
-    rows_fetch_normals(system, contact_system_impulses(system), law_rows(system->law), tile);
-    rows_fetch_normals(system, contact_system_mobilities(system, &system->mobility), 1, tile);
+static double fastest_blow(Rebounds *self, size_t tile) {
+    list_contacts(self, tile, may_be_struck, &self->listed);
     double fastest = 0;
-    for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++)
-        fastest = greater(speed_of_blow(self, i), fastest);
+    for (size_t k = 0; k < self->listed.count; k++)
+        fastest = greater(speed_of_blow(self, (size_t)self->listed.at[k]), fastest);
     return fastest;
 }
 
@@ -60,14 +74,15 @@ static double fastest_blow(const Rebounds *self, size_t tile) {
    given it, and must hold no more than a rigid contact does: the impulses that pass a rebound through a
    locked network brake a dense flow by their friction. */
 static bool is_squeezed(const Closing *closing, double step) {
-    return closing->give > 0 &&
-           -closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0);
+    return (closing->give > 0) & (-closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0));
 }
 
-static bool was_loaded(Rebounds *self, size_t contact) {
-    CachedPair last =
-        past_pair(self->past, self->system->domain, &self->table->contacts.at[contact], &self->next_past);
-    return last.points < last.end;
+static bool is_parting(const Closing *closing, double step) {
+    return (closing_rate_before(closing) >= closing->threshold) & !is_squeezed(closing, step);
+}
+
+static double offset_out_of_reach(const Closing *closing, double far) {
+    return fabs(closing->free_rate) + far;
 }
 
 /* For a contact that does not bounce. Only those that were approaching or loaded take part. The others meet
@@ -78,9 +93,9 @@ static double bystander_offset(Rebounds *self, size_t contact, double offset, do
     double before = closing_rate_before(closing);
     bool closed = has_closed(self, contact),
          holds = (closing->give > 0 && closed) || self->table->outcomes.at[contact].pull > 0;
-    if (!holds && (!closed || !(before < 0 || was_loaded(self, contact))))
-        return fabs(closing->free_rate) + far;
-    if (before >= closing->threshold && !is_squeezed(closing, self->step->length))
+    if (!holds && (!closed || !(before < 0 || self->table->contacts.at[contact].is_old)))
+        return offset_out_of_reach(closing, far);
+    if (is_parting(closing, self->step->length))
         return greater(closing->free_rate + before, holds ? offset : -INFINITY);
     return offset;
 }
@@ -125,14 +140,45 @@ static bool has_kick(const Closing *closing) {
     return vec3_dot(closing->kick, closing->kick) > 0;
 }
 
-static void aim_rebounds(Rebounds *self, size_t tile, double fastest) {
+/* It takes no part. */
+static bool is_apart(const Rebounds *self, size_t contact) {
+    return !has_closed(self, contact) & (self->table->outcomes.at[contact].pull == 0) &
+           !self->table->contacts.at[contact].welded & !has_kick(&self->table->closings.at[contact]);
+}
+
+/* A closed spring keeps its row, unless it is parting. */
+static bool needs_aim(const Rebounds *self, size_t contact) {
+    const Closing *closing = &self->table->closings.at[contact];
+    bool keeps_row = has_closed(self, contact) & (closing->give > 0) & !is_parting(closing, self->step->length);
+    return has_kick(closing) | !(keeps_row | is_apart(self, contact));
+}
+
+static void prefetch_bodies(const Rebounds *self, const Contact *contact) {
+    const int32_t both[] = {contact->host, contact->guest};
+    for (int side = 0; side < 2; side++) {
+        prefetch_body(&self->system->domain->bodies.at[both[side]]);
+        prefetch_line(&self->motions[both[side]].next);
+    }
+}
+
+static void aim_rebounds(Rebounds *self, size_t tile, double far) {
     ContactSystem *system = self->system;
     rows_fetch_normals(system, contact_system_offsets(system), law_rows(system->law), tile);
-    for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
+    list_contacts(self, tile, is_apart, &self->apart);
+    list_contacts(self, tile, needs_aim, &self->listed);
+    for (size_t k = 0; k < self->apart.count; k++) {
+        Closing *closing = &self->table->closings.at[self->apart.at[k]];
+        rows_set_normal_offset(system, (size_t)self->apart.at[k], offset_out_of_reach(closing, far));
+        closing->restitution = 0;
+    }
+    for (size_t k = 0; k < self->listed.count; k++) {
+        if (k + LOOK_AHEAD / 2 < self->listed.count)
+            prefetch_bodies(self, &self->table->contacts.at[self->listed.at[k + LOOK_AHEAD / 2]]);
+        size_t i = (size_t)self->listed.at[k];
         const Closing *closing = &self->table->closings.at[i];
         if (has_kick(closing))
             self->kicked[i] = vec3_dot(rows_impulse(system, i), closing->kick);
-        rows_set_normal_offset(system, i, aimed_offset(self, i, OUT_OF_REACH * fastest));
+        rows_set_normal_offset(system, i, aimed_offset(self, i, far));
         if (closing->restitution > 0)
             reverse_slip(self, i);
     }
@@ -143,16 +189,21 @@ typedef struct Balance {
     double gain, passed;
 } Balance;
 
-static Balance tile_balance(const Rebounds *self, size_t tile) {
+/* Under fixed bounds, an open contact has friction. */
+static bool may_work(const Rebounds *self, size_t contact) {
+    const Closing *closing = &self->table->closings.at[contact];
+    const Contact *own = &self->table->contacts.at[contact];
+    return (own->bears | has_kick(closing) | law_has_fixed_bounds(self->system->law)) & !own->welded &
+           !is_squeezed(closing, self->step->length);
+}
+
+static Balance tile_balance(Rebounds *self, size_t tile) {
     const ContactSystem *system = self->system;
-    rows_fetch(system, contact_system_impulses(system), tile);
-    rows_fetch(system, contact_system_offsets(system), tile);
-    rows_fetch(system, contact_system_velocities(system), tile);
+    list_contacts(self, tile, may_work, &self->listed);
     Balance balance = {0};
-    for (size_t i = self->table->tile_start.at[tile]; i < self->table->tile_start.at[tile + 1]; i++) {
+    for (size_t k = 0; k < self->listed.count; k++) {
+        size_t i = (size_t)self->listed.at[k];
         const Closing *closing = &self->table->closings.at[i];
-        if (is_squeezed(closing, self->step->length) || self->table->contacts.at[i].welded)
-            continue;
         Vec3 impulse = rows_impulse(system, i), reversed = reversed_at(self, i),
              before = vec3_sub(vec3_sub(rows_offset(system, i), reversed), closing->kick),
              after = vec3_sub(rows_velocity(system, i), reversed);
@@ -167,7 +218,7 @@ static Balance tile_balance(const Rebounds *self, size_t tile) {
     return balance;
 }
 
-static Balance balance_of(const Rebounds *self) {
+static Balance balance_of(Rebounds *self) {
     Tally tallies[2] = {0}, *gain = &tallies[0], *passed = &tallies[1];
     for (size_t tile = 0; tile < self->system->domain->tiles.count; tile++) {
         Balance own = tile_balance(self, tile);
@@ -179,7 +230,7 @@ static Balance balance_of(const Rebounds *self) {
     return (Balance){tally_sum(gain), tally_sum(passed)};
 }
 
-static Balance solve_for_balance(const Rebounds *self) {
+static Balance solve_for_balance(Rebounds *self) {
     bool converged = solve_impulses(self->solving, self->system, AIM_LEAVING, self->report, self->step);
     if (self->report->converged) {
         self->report->converged = converged;
@@ -213,21 +264,21 @@ static void forbid_gain(Rebounds *self, Balance elastic) {
     contact_system_take_impulses(system);
 }
 
-bool solve_rebounds(Solving *solving, ContactSystem *system, const PastContacts *past, const Motion *motions,
+bool solve_rebounds(Solving *solving, ContactSystem *system, const Motion *motions,
                     StepReport *report, const Step *step) {
     if (!step->controls->uses.restitution)
         return false;
-    Rebounds self = {solving, system, system->table, report, step, past, motions, 0, NULL, NULL};
+    Rebounds self = {solving, system, system->table, report, step, .motions = motions};
     double fastest = 0;
     for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
         fastest = greater(fastest_blow(&self, tile), fastest);
     fastest = comm_max(system->comm, fastest);
-    if (fastest == 0)
-        return false;
-    self.kicked = memory_zeroed(self.table->contacts.count, sizeof(double));
-    for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
-        aim_rebounds(&self, tile, fastest);
-    forbid_gain(&self, solve_for_balance(&self));
-    free_all(self.kicked, self.reversed);
-    return true;
+    if (fastest != 0) {
+        self.kicked = memory_zeroed(self.table->contacts.count, sizeof(double));
+        for (size_t tile = 0; tile < system->domain->tiles.count; tile++)
+            aim_rebounds(&self, tile, OUT_OF_REACH * fastest);
+        forbid_gain(&self, solve_for_balance(&self));
+    }
+    free_all(self.kicked, self.reversed, self.listed.at, self.apart.at);
+    return fastest != 0;
 }

@@ -50,6 +50,7 @@ static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, siz
     const ContactTable *table = system->table;
     rows_fetch_normals(system, contact_system_velocities(system), law_rows(system->law), tile);
     rows_fetch_normals(system, shift_offsets(shift, system), law_rows(shift_law(system)), tile);
+    static const double least_travels[] = {-INFINITY, 0};
     double deepest = 0;
     for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
         const Contact *contact = &table->contacts.at[i];
@@ -59,7 +60,7 @@ static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, siz
         /* An open gap is already part of the velocity. A spring takes up the solver's error itself: shifts
            have no friction, and a loaded bed that had one in every step would creep. */
         double travel = step * rows_velocity(system, i).x,
-               gap = lesser(contact->gap, 0) + (contact->yields ? greater(travel, 0) : travel) +
+               gap = lesser(contact->gap, 0) + greater(travel, least_travels[contact->yields]) +
                      leeway_length(contact->leeway, size);
         shift_aim_contact(shift, system, i,
                           greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) / step);
@@ -124,6 +125,8 @@ Twist separation_velocity(const ContactSystem *system, size_t body, const Step *
     if (body_is_fixed(self))
         return shift;
     double radius = isinf(self->radius) ? step->scene->grain_radius : self->radius;
+    if (step->length * (vec3_length_bound(shift.linear) + radius * vec3_length_bound(shift.angular)) < 0.99 * LARGEST_SHIFT * radius)
+        return shift;
     double speed = vec3_length(shift.linear) + radius * vec3_length(shift.angular);
     double scale = lesser(LARGEST_SHIFT * radius / (step->length * speed), 1);
     return (Twist){vec3_scale(scale, shift.linear), vec3_scale(scale, shift.angular)};

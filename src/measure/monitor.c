@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "base/wide.h"
 #include "contact/elasticity.h"
 #include "dynamics/nonconvergence.h"
 #include "measure/work.h"
@@ -31,6 +32,13 @@ static void audit_tile(const StepView *view, const Tile *tile, Audit *audit) {
     tally_add(&audit->sums[AUDIT_IMPULSES], impulses);
 }
 
+static inline double squeezed_energy(const Closing *closing, double pull, const Step *step) {
+    double earlier = closing->gap - step->length * closing_rate_before(closing),
+           stretch = pull > 0 ? closing->give * pull / step->span : 0,
+           squeeze = greater(fabs(lesser(closing->gap, stretch)), fabs(lesser(earlier, stretch)));
+    return either((closing->give > 0) & (closing->gap <= stretch), squeeze * squeeze / (2 * closing->give), 0);
+}
+
 /* The most that a tile's springs may still give back, and its pulls. */
 static void audit_laws(const StepView *view, size_t tile, Audit *audit) {
     const ContactTable *table = view->contacts;
@@ -45,13 +53,8 @@ static void audit_laws(const StepView *view, size_t tile, Audit *audit) {
         double pull = table->outcomes.at[i].pull;
         pulls += pull;
         stored += table->springs.count > 0 ? table->springs.at[i].energy : 0;
-        if (!view->step->controls->uses.compliance || table->closings.at[i].give == 0)
-            continue;
-        const Closing *closing = &table->closings.at[i];
-        double step = view->step->length, earlier = closing->gap - step * closing_rate_before(closing),
-               stretch = closing->give * pull / view->step->span;
-        double squeeze = greater(fabs(lesser(closing->gap, stretch)), fabs(lesser(earlier, stretch)));
-        stored += closing->gap <= stretch ? squeeze * squeeze / (2 * closing->give) : 0;
+        if (view->step->controls->uses.compliance)
+            stored += squeezed_energy(&table->closings.at[i], pull, view->step);
     }
     tally_add(&audit->sums[AUDIT_STORED], stored);
     tally_add(&audit->sums[AUDIT_PULLS], pulls);

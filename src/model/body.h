@@ -143,8 +143,7 @@ static inline bool body_hosts(const Body *body, const Body *other) {
         return true;
     if (HOST_SIZE_RATIO * other->radius < body->radius)
         return false;
-    int order = tile_compare(body->tile, other->tile);
-    return order ? order < 0 : body->id < other->id;
+    return tile_compare(body->tile, other->tile) < (body->id < other->id);
 }
 
 /* For qsort. Within a rank, records are kept by tile and then by id. */

@@ -27,12 +27,13 @@ static inline TileKey tile_at(Vec3 point, double tile_size) {
                      tile_index(point.z, tile_size)};
 }
 
+/* By z, then y, then x, without a branch. */
 static inline int tile_compare(TileKey a, TileKey b) {
-    return a.z != b.z ? COMPARE(a.z, b.z) : a.y != b.y ? COMPARE(a.y, b.y) : COMPARE(a.x, b.x);
+    return 4 * COMPARE(a.z, b.z) + 2 * COMPARE(a.y, b.y) + COMPARE(a.x, b.x);
 }
 
 static inline bool tile_equal(TileKey a, TileKey b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
+    return ((a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z)) == 0;
 }
 
 static inline bool tile_is_global(TileKey key) {

@@ -14,6 +14,8 @@ enum { MOST_ROUNDS = 24 };
 static void assemble_tile(const RoundParts *parts, size_t tile, const Step *step) {
     timers_enter(parts->timers, STAGE_NARROW);
     narrow_add_tile(parts->narrow, parts->contacts, parts->search, tile, step);
+    if (step->controls->uses.restitution)
+        past_mark_old(parts->past, parts->domain, parts->contacts, parts->narrow->chosen.count);
     timers_enter(parts->timers, STAGE_ASSEMBLE);
     note_borders(parts->sleeping, parts->domain, parts->contacts, parts->narrow->chosen.at,
                  parts->narrow->chosen.count);

@@ -11,7 +11,7 @@ static double squeezing_at(const ContactTable *table, size_t index, const Body *
     const Closing *closing = &table->closings.at[index];
     const Body *host = &bodies[contact->host], *guest = &bodies[contact->guest];
     double size = contact->size, squeeze = -closing->gap;
-    if (closing->give == 0 || squeeze < DEEP_SQUEEZE * size ||
+    if (squeeze < DEEP_SQUEEZE * size || closing->give == 0 || !contact->presses ||
         controls_laws(step->controls, host->entry, guest->entry)->modulus == 0)
         return 0;
     double mobility = bodies_mobility(host, guest), rate = table->outcomes.at[index].rate,
@@ -27,7 +27,6 @@ double fastest_squeezing(const ContactTable *table, const Domain *domain, const 
         return 0;
     double fastest = 0;
     for (size_t i = 0; i < table->contacts.count; i++)
-        if (table->contacts.at[i].presses)
             fastest = greater(squeezing_at(table, i, domain->bodies.at, step), fastest);
     return fastest;
 }

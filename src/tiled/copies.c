@@ -138,7 +138,9 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Exchang
         for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
             *array_push(&members) =
                 i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
-        sort_by_tile(members.at, members.count);
+        /* This rank's own slots lie in the order of their tiles. */
+        if (members.at[members.count - 1].slot.rank != builder->rank)
+            sort_by_tile(members.at, members.count);
         head[body] = add_group(builder, members.at, (int32_t)members.count, false);
         announce_group(announcements, builder->rank, members.at, (int32_t)members.count);
     }
