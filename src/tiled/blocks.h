@@ -15,7 +15,7 @@
 #include "model/friction_law.h"
 #include "problem/vector.h"
 
-enum { LANES = 16, BLOCKS_AT_ONCE = 4 };
+enum { LANES = 16 };
 
 /* Where a contact's normal entry lies in a vector. Each further row lies LANES later. */
 static inline size_t vector_index(size_t lane, int rows) {
@@ -166,12 +166,19 @@ typedef struct SingleImages {
 /* A flag in `alike`, for blocks whose contacts are all expected to stay open. */
 enum { COLD_BLOCK = 128 };
 
+/* What a sweep will need for the tile after the one in hand. Tiles are not swept in the order of memory. */
+typedef struct Upcoming {
+    size_t block;
+    GLOBAL const char *slots[2]; /* of the last two iterates */
+    size_t bytes;                /* of each of those */
+} Upcoming;
+
 /* Batches of one kind and either precision, in the order in which they are swept. */
 typedef struct BatchRun {
     Span blocks;
     GLOBAL const void *batches; /* of the whole rank */
     GLOBAL const uint8_t
-        *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
+        *alike; /* likewise: how many blocks from each on have its colour, up to COLD_BLOCK - 1 */
     GLOBAL uint8_t
         *asleep; /* likewise, for cold blocks: the contacts of one that carries nothing, or else 0 */
     GLOBAL const void *levers; /* of this run alone, or null; likewise the slides */
@@ -182,6 +189,7 @@ typedef struct BatchRun {
     GLOBAL const void *images;        /* of the whole rank; null unless the cell is under stress */
     CellMotion *cell;
     bool is_far; /* whether the problem is too large for the processor's caches, so that prefetching pays */
+    Upcoming upcoming;
 } BatchRun;
 
 /* A tile's part of each array. */

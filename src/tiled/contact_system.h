@@ -112,8 +112,8 @@ void contact_system_shed(ContactSystem *system);
  */
 Problem contact_system_problem(ContactSystem *system, FrictionLaw law, const double *offset);
 
-/* About 16 MB of what a sweep reads. */
-enum { MOST_BLOCKS_IN_CACHE = 10000 };
+/* About 2 MB of what a sweep reads. The last cache is larger, but other cores may leave little of it. */
+enum { MOST_BLOCKS_IN_CACHE = 1500 };
 
 static inline BatchRun contact_system_run(const ContactSystem *system, size_t tile, BatchKind kind,
                                           bool single) {

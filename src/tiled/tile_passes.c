@@ -14,6 +14,7 @@ typedef struct Pass {
     Sweep sweep;
     const Problem *problem;
     CellMotion *cell; /* while the tiles are visited, if it is under stress */
+    size_t next_tile; /* likewise; the last is followed by the first */
 } Pass;
 
 static BatchRun run_of(const Pass *pass, size_t tile, BatchKind kind) {
@@ -40,7 +41,7 @@ static Pass pass_of(const Problem *problem, Sweep sweep) {
                   problem->offset,
                   sweep,
                   problem,
-                  NULL};
+                  NULL, 0};
 }
 
 static Units units_of(const Pass *pass) {
@@ -67,13 +68,14 @@ static void take_slots_back(const Pass *pass, const JointBlock *block) {
         joints_return_slots(block, pass->cones.units.speed, pass->system->slots.at, pass->slots);
 }
 
-static void take_turns(const Pass *pass, void (*visit)(const Pass *, size_t), Span turns,
+static void take_turns(Pass *pass, void (*visit)(const Pass *, size_t), Span turns,
                        size_t own_tallies) {
     ContactSystem *system = pass->system;
     for (size_t turn = turns.first; turn < turns.end; turn++) {
         size_t tile = system->copies.turns.at[turn].tile;
         if (system->tiles.at[tile].first_slot == system->tiles.at[tile].end_slot)
             continue;
+        pass->next_tile = system->copies.turns.at[turn + 1 < system->copies.turns.count ? turn + 1 : 0].tile;
         visit(pass, tile);
         if (pass->cell)
             cell_motion_tally(pass->cell, system->tallies.at + own_tallies);
@@ -207,13 +209,23 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
     block_add_compliance(problem, x, result);
 }
 
+static Upcoming upcoming_of(const Pass *pass) {
+    const TileBlocks *next = &pass->system->tiles.at[pass->next_tile];
+    size_t size = kernels_slot_size(pass->kernels);
+    const char *slots = pass->slots, *earlier = sweep_keeps_history(pass->sweep) ? earlier_slots(pass) : slots;
+    return (Upcoming){next->first_block[0], {slots + size * next->first_slot, earlier + size * next->first_slot},
+                      size * (next->end_slot - next->first_slot)};
+}
+
 static void sweep_tile(const Pass *pass, size_t tile) {
     ContactSystem *system = pass->system;
     if (sweep_keeps_history(pass->sweep))
         extrapolate_slots(pass, tile, pass->sweep.momentum);
     SweepSums sums = {0};
-    FOR_RUNS (run, pass, tile)
+    FOR_RUNS (run, pass, tile) {
+        run.upcoming = upcoming_of(pass);
         pass->kernels->sweep(run, &pass->cones, pass->offset, pass->sweep, pass->slots, &sums);
+    }
     FOR_MECHANISMS (block, &system->joints, tile) {
         JointArrays arrays = joint_system_arrays(&system->joints);
         joints_sweep(arrays, block, &pass->cones, pass->offset, pass->sweep, lend_slots(pass, block));

@@ -43,9 +43,21 @@ TEMPLATE int lane_of_pair(int pair) {
     return pair + pair / 4 * 4;
 }
 
+/* Left to itself, GCC fetches these numbers by way of a vector register. */
+TEMPLATE uint32_t slot_in_lane(const int32_t *slot, int lane) {
+    uint32_t number = (uint32_t)slot[lane];
+#ifdef ASM
+    size_t wide = number;
+    __asm__("" : "+r"(wide));
+    if (wide > UINT32_MAX) __builtin_unreachable();
+    return (uint32_t)wide;
+#endif
+    return number;
+}
+
 TEMPLATE Real pair_load(const Number *slots, const int32_t *slot, int pair) {
-    return joined(_mm256_loadu_ps(slot_numbers(slots, slot[lane_of_pair(pair)])),
-                  _mm256_loadu_ps(slot_numbers(slots, slot[lane_of_pair(pair) + 4])));
+    return joined(_mm256_loadu_ps(slot_numbers(slots, slot_in_lane(slot, lane_of_pair(pair)))),
+                  _mm256_loadu_ps(slot_numbers(slots, slot_in_lane(slot, lane_of_pair(pair) + 4))));
 }
 
 TEMPLATE Real guest_signs(void) {

@@ -2,53 +2,21 @@
    it. So a few blocks of one colour go through it in three short loops, which the processor can overlap. */
 #pragma once
 
+#include "tiled/kernels/lookout.h"
 #include "tiled/kernels/progress.h"
 #include "tiled/kernels/torques.h"
 #include "tiled/kernels/update_begin.h"
 
-TEMPLATE bool is_passed_over(BatchRun run, size_t block, Sweep sweep) {
-    return sweep.skips_cold && block < run.blocks.end && run.alike[block] >= COLD_BLOCK && run.asleep[block];
-}
+enum { BLOCKS_AT_ONCE = 4 };
 
-/* The first block from `block` on that is to be updated, or that lies beyond the run. */
-TEMPLATE size_t next_block(BatchRun run, size_t block, Sweep sweep) {
-    while (is_passed_over(run, block, sweep))
-        block++;
-    return block;
-}
-
-TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *cones, const Vector *offset,
-                             Sweep sweep) {
-    size_t row_bytes = LANES * sizeof(Number);
-    prefetch_in(run.batches, block, sizeof(LaneBatch));
-    prefetch_in(offset, block, (size_t)rows * row_bytes);
-    prefetch_in(sweep.impulse, block, (size_t)rows * row_bytes);
-    prefetch_in(sweep.earlier, block, (size_t)rows * row_bytes);
-    if (cones->compliance)
-        prefetch_in(cones->compliance, block, row_bytes);
-    if (rows == 1)
-        return;
-    prefetch_in(cones->friction, block, row_bytes);
-    if (cones->compliance)
-        prefetch_in(cones->tangent_compliance, block, row_bytes);
-    if (!run.resistances)
-        return;
-    prefetch_in(run.resistances, block, sizeof(LaneResistances));
-    prefetch_in(offset, run.first_resisted + block, 3 * row_bytes);
-    prefetch_in(sweep.impulse, run.first_resisted + block, 3 * row_bytes);
-    prefetch_in(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
-}
-
-/* The next few blocks of one colour to update, which are none at the end of the run. */
+/* The next few blocks of one colour and warmth to update, which are none at the end of the run. */
 TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
     first = next_block(run, first, sweep);
     if (first == run.blocks.end)
         return (Span){first, first};
-    size_t end = first + run.alike[first] % COLD_BLOCK;
-    if (run.alike[first] < COLD_BLOCK || !sweep.skips_cold)
-        return (Span){first, end};
+    size_t alike = run.alike[first] % COLD_BLOCK, end = first + (alike < BLOCKS_AT_ONCE ? alike : BLOCKS_AT_ONCE);
     Span span = {first, first + 1};
-    while (span.end < end && !run.asleep[span.end])
+    while (span.end < end && is_cold(run, span.end) == is_cold(run, first) && !is_passed_over(run, span.end, sweep))
         span.end++;
     return span;
 }
@@ -100,21 +68,11 @@ __attribute__((noinline)) static void finish_resisted(Turning *job, Span span) {
         finish_with_torques(job, span, true);
 }
 
-TEMPLATE bool run_is_bare(BatchRun run, FrictionLaw law) {
-    return !run.levers && !run.images && (!run.resistances || law == LAW_NONE);
-}
-
-/* The same run, of which the compiler then knows that. */
-TEMPLATE BatchRun run_as_bare(BatchRun run) {
-    run.images = run.resistances = NULL;
-    return run;
-}
-
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compliant, const Cones *cones,
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones,
                         const Vector *offset, Sweep sweep, Number *slots, SweepSums *sums) {
     const int rows = law_rows(law);
     const Vector *friction = cones->friction;
-    const Cones *compliant = is_compliant ? cones : NULL;
+    const Cones *compliant = cones->compliance ? cones : NULL;
     const bool resisted = rows > 1 && run.resistances;
     Progress progress = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
@@ -125,14 +83,12 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compl
     Turning turning;
     if (resisted)
         turning = (Turning){run, cones, offset, sweep, slots, cell, updates, .frames = frames};
-    size_t ahead = run.blocks.first + BLOCKS_AHEAD - 1;
+    Lookout lookout = lookout_begin(run);
     for (Span span = next_span(run, run.blocks.first, sweep); span.first < span.end;
          span = next_span(run, span.end, sweep)) {
         FOR_LANES (block, lane, span) {
-            if (lane == 0 && run.is_far) {
-                ahead = next_block(run, ahead + 1, sweep);
-                prefetch_block(run, ahead, rows, cones, offset, sweep);
-            }
+            if (lane == 0)
+                look_ahead(&lookout, run, rows, cones, offset, sweep);
             update_begin(&updates[block - span.first][lane / WIDTH],
                          &frames[block - span.first][lane / WIDTH],
                          lanes_at(run, cell, block, lane, rows, round), law,
@@ -153,7 +109,7 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compl
                 contact_apply(lanes_at(run, cell, block, lane, rows, round),
                               &frames[block - span.first][lane / WIDTH],
                               updates[block - span.first][lane / WIDTH].step, slots);
-        if (!sweep.skips_cold && run.alike[span.first] >= COLD_BLOCK && law_lets_skip(cones))
+        if (!sweep.skips_cold && is_cold(run, span.first) && law_lets_skip(cones))
             idle += put_idle_to_sleep(run, span, sweep, rows);
     }
     cell_close(run, cell);
