@@ -43,21 +43,15 @@ TEMPLATE int lane_of_pair(int pair) {
     return pair + pair / 4 * 4;
 }
 
-/* Left to itself, GCC fetches these numbers by way of a vector register. */
-TEMPLATE uint32_t slot_in_lane(const int32_t *slot, int lane) {
-    uint32_t number = (uint32_t)slot[lane];
-#ifdef ASM
-    size_t wide = number;
-    __asm__("" : "+r"(wide));
-    if (wide > UINT32_MAX) __builtin_unreachable();
-    return (uint32_t)wide;
-#endif
-    return number;
+/* Left to itself, GCC would fetch the slot's number by way of a vector register. */
+TEMPLATE __m256 slot_load(const Number *slots, int32_t slot) {
+    size_t doubles = (uint32_t)slot;
+    __asm__("" : "+r"(doubles));
+    return _mm256_loadu_ps(slots + doubles * (SLOT_NUMBERS / SINGLE_SLOT_STRIDE));
 }
 
 TEMPLATE Real pair_load(const Number *slots, const int32_t *slot, int pair) {
-    return joined(_mm256_loadu_ps(slot_numbers(slots, slot_in_lane(slot, lane_of_pair(pair)))),
-                  _mm256_loadu_ps(slot_numbers(slots, slot_in_lane(slot, lane_of_pair(pair) + 4))));
+    return joined(slot_load(slots, slot[lane_of_pair(pair)]), slot_load(slots, slot[lane_of_pair(pair) + 4]));
 }
 
 TEMPLATE Real guest_signs(void) {

@@ -62,10 +62,10 @@ enum { STAGED_BLOCKS = 4 };
 TEMPLATE void bare_sweep_colour(BareSweep *self, Staged staged[STAGED_BLOCKS], Span colour) {
     size_t end = colour.end, coming = next_block(self->run, colour.first, self->sweep), begun = end, solved = end;
     for (size_t turn = 2; coming < end || begun < end || solved < end; turn++) {
-        if (begun < end)
-            bare_solve(self, &staged[(turn - 1) % STAGED_BLOCKS], begun);
         if (coming < end)
             bare_begin(self, &staged[turn % STAGED_BLOCKS], coming);
+        if (begun < end)
+            bare_solve(self, &staged[(turn - 1) % STAGED_BLOCKS], begun);
         if (solved < end)
             bare_apply(self, &staged[(turn - 2) % STAGED_BLOCKS], solved);
         solved = begun;
