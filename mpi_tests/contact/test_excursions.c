@@ -61,6 +61,8 @@ static void measure_excursions(Trial *trial) {
     Scene scene = {.initial.types = trial->types};
     Domain domain = {.bodies = {trial->bodies, 2, 2}};
     Search search = {&scene, NULL, &domain, {trial->motions, 2, 2}, .detours = {detours, 2, 2}};
+    excursions_begin(&trial->excursions, &search);
+    excursions_add(&trial->excursions, (Pair){0, 1, 0});
     excursions_measure(&trial->excursions, &search, true, 1);
 }
 
@@ -108,7 +110,8 @@ int main(void) {
     }
     CHECK(trial.bounded > SHAPE_TYPES * SHAPE_TYPES * POSES / 3);
     meeting_room_free(&trial.room);
-    free_all(trial.points.at, trial.excursions.at);
+    free(trial.points.at);
+    excursions_free(&trial.excursions);
     arena_free(&arena);
     return check_status();
 }

@@ -1,13 +1,5 @@
 #include "base/quat.h"
 
-Quat quat_rescaled(Quat q) {
-    double length = quat_length(q);
-    if (fabs(length - 1) <= 4 * DBL_EPSILON)
-        return q;
-    return (Quat){q.w / length, q.x / length, q.y / length, q.z / length};
-}
-
-/* Squares a small rotation back up to the whole. */
 Quat quat_from_wide_turn(Vec3 half) {
     int halvings = 0;
     while (vec3_dot(half, half) > SMALL_HALF_TURN && halvings < DBL_MAX_EXP) {

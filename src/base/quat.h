@@ -39,18 +39,18 @@ static inline double quat_length(Quat q) {
     return sqrt(quat_square(q));
 }
 
-/* Both leave alone what is of unit length but for rounding, so that writing and reading back changes no bit.
-   The second mostly does without a root. */
-Quat quat_rescaled(Quat q);
-
+/* Leaves alone what is of unit length but for rounding, so that writing and reading back changes no bit. */
 static inline Quat quat_normalised(Quat q) {
-    return fabs(quat_square(q) - 1) <= 8 * DBL_EPSILON ? q : quat_rescaled(q);
+    if (fabs(quat_square(q) - 1) <= 8 * DBL_EPSILON)
+        return q;
+    double length = quat_length(q);
+    return fabs(length - 1) <= 4 * DBL_EPSILON ? q : (Quat){q.w / length, q.x / length, q.y / length, q.z / length};
 }
 
 /* The most that the square of half a turn may be, for the series below. */
 #define SMALL_HALF_TURN (1.0 / 256)
 
-/* These two take half the turn. The C library picks its sine by the processor, which could change the last bit
+/* These three take half the turn. The C library picks its sine by the processor, which could change the last bit
    from node to node. */
 static inline Quat quat_from_small_turn(Vec3 half) {
     double square = vec3_dot(half, half);
@@ -59,7 +59,21 @@ static inline Quat quat_from_small_turn(Vec3 half) {
     return (Quat){cosine, sinc * half.x, sinc * half.y, sinc * half.z};
 }
 
+/* Squares a small rotation back up to the whole. */
 Quat quat_from_wide_turn(Vec3 half);
+
+/* The same without a loop, up to this square, which is a turn of half a radian. */
+#define MODERATE_HALF_TURN (16 * SMALL_HALF_TURN)
+
+static inline Quat quat_from_moderate_turn(Vec3 half) {
+    double square = vec3_dot(half, half);
+    Quat rotation = quat_from_small_turn(vec3_scale(square > 4 * SMALL_HALF_TURN ? 0.25 : square > SMALL_HALF_TURN ? 0.5 : 1, half));
+    if (square > SMALL_HALF_TURN)
+        rotation = quat_normalised(quat_multiply(rotation, rotation));
+    if (square > 4 * SMALL_HALF_TURN)
+        rotation = quat_normalised(quat_multiply(rotation, rotation));
+    return rotation;
+}
 
 /* The rotation by |turn| radians about `turn`. */
 static inline Quat quat_from_turn(Vec3 turn) {

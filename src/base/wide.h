@@ -23,7 +23,7 @@ typedef double Strip[STRIP_LENGTH];
 
 /* A register holds twice as many of these. So a loop that has one works on two registers of each number at
    once, and a long chain of divisions and roots takes hardly longer for both than for one. */
-typedef int32_t FlagStrip[STRIP_LENGTH];
+typedef int32_t WholeStrip[STRIP_LENGTH];
 
 /* Of the batch that begins at `first`. */
 static inline size_t strip_count(size_t first, size_t end) {

@@ -4,7 +4,7 @@
 
 #define MARGIN_TRAVELS 1.5 /* of the fastest body, by which any other may be knocked off its course */
 
-static double margin_of(const Search *search, size_t index, double fastest_travel, const Step *step) {
+static inline double margin_of(const Search *search, size_t index, double fastest_travel, const Step *step) {
     const Body *body = &search->domain->bodies.at[index];
     double turning = MARGIN_TRAVELS * search_turning_travel(search, index, step->length);
     /* A wall of the cell has no velocity, and its jolt stands for one. */
@@ -36,28 +36,24 @@ static bool check_searchable(const Search *search, size_t index, const Step *ste
                 vec3_length(motion->next.angular), step->time);
 }
 
-/* Whether it may be too large or too fast for the search, with the widest margin that it can get. */
-static bool is_doubtful(const Search *search, size_t index, double travel, const Step *step) {
+/* Half the size of its bounds, with the widest margin that it can get. Infinite if its velocity is not finite. */
+static inline double widest_reach(const Search *search, size_t index, double travel, const Step *step) {
     const Body *body = &search->domain->bodies.at[index];
     const Twist *next = &search->motions.at[index].next;
     if (!isfinite(twist_dot(*next, *next)))
-        return true;
-    return !tile_is_global(body->tile) &&
-           !reach_is_searchable(
-               bounds_around(vec3_all(0),
-                             vec3_all(travel + body->radius + margin_of(search, index, INFINITY, step))),
-               step->scene->tiles.size);
+        return INFINITY;
+    return tile_is_global(body->tile) ? 0 : travel + body->radius + margin_of(search, index, INFINITY, step);
 }
 
 bool search_pairs(Search *search, const Step *step, Error *error) {
     enum { FASTEST, DOUBTFUL, SURVEYED };
-    double fastest = 0;
-    bool doubtful = false;
+    double fastest = 0, widest = 0;
     FOR_BUSY_BODIES (i, search->domain) {
         double travel = step->length * vec3_length(search->motions.at[i].next.linear);
         fastest = greater(travel + search_turning_travel(search, i, step->length), fastest);
-        doubtful |= is_doubtful(search, i, travel, step);
+        widest = greater(widest_reach(search, i, travel, step), widest);
     }
+    bool doubtful = !reach_is_searchable(bounds_around(vec3_all(0), vec3_all(widest)), step->scene->tiles.size);
     Tally survey[SURVEYED] = {[FASTEST].largest = fastest, [DOUBTFUL].largest = doubtful};
     comm_tally(search->domain->comm, survey, SURVEYED);
     FOR_BUSY_BODIES (i, search->domain) {

@@ -22,9 +22,9 @@ typedef struct GrainPairs {
 
     /* What a law makes of them, as in a NewContact and an Elasticity. */
     Strip give, shear_give, sunk, slack, liveliness;
-    FlagStrip resolves_impact, is_brief;
+    WholeStrip resolves_impact, is_brief;
     Strip stiffness, pressure_before;
-    FlagStrip is_declined;       /* whether the law needs more than these strips, so that its `apply` takes over */
+    WholeStrip is_declined;       /* whether the law needs more than these strips, so that its `apply` takes over */
     Strip scratch[2];   /* for the law's own use */
     VectorStrip later_shear; /* once it has followed the overlap */
 } GrainPairs;

@@ -1,16 +1,5 @@
 #include "contact/search.h"
 
-void search_plan(Search *search, size_t body, double step, double margin) {
-    Motion *motion = &search->motions.at[body];
-    Bounds now = scene_body_bounds(search->scene, &search->domain->bodies.at[body]);
-    now = (Bounds){vec3_sub(now.low, vec3_all(margin)), vec3_add(now.high, vec3_all(margin))};
-    motion->planned = vec3_scale(step, motion->next.linear);
-    motion->margin = margin;
-    array_resize(&search->swept, search->motions.count);
-    search->swept.at[body] =
-        bounds_union(now, (Bounds){vec3_add(now.low, motion->planned), vec3_add(now.high, motion->planned)});
-}
-
 /* A lower bound on the gap between a named body and a ball that moves by `travel`. */
 static double clearance_of_ball(Collider named, Vec3 centre, double radius, Vec3 travel, double step) {
     Twist velocity = {named.next->linear, visible_spin(named, named.next->angular)};

@@ -95,7 +95,16 @@ static inline bool search_wants(const Search *search, bool host_sleeps, bool gue
 }
 
 /* Plans the path of an owned or global body from its motion's `next`, with `margin` to spare. */
-void search_plan(Search *search, size_t body, double step, double margin);
+static inline void search_plan(Search *search, size_t body, double step, double margin) {
+    Motion *motion = &search->motions.at[body];
+    Bounds now = scene_body_bounds(search->scene, &search->domain->bodies.at[body]);
+    now = (Bounds){vec3_sub(now.low, vec3_all(margin)), vec3_add(now.high, vec3_all(margin))};
+    motion->planned = vec3_scale(step, motion->next.linear);
+    motion->margin = margin;
+    array_resize(&search->swept, search->motions.count);
+    search->swept.at[body] =
+        bounds_union(now, (Bounds){vec3_add(now.low, motion->planned), vec3_add(now.high, motion->planned)});
+}
 
 /* Whether a host and a guest of any shapes come within their margins, and may touch at all; and whether a
    plane or a tube comes within its margin of the bounds. */

@@ -1,8 +1,5 @@
 #include "dynamics/movement.h"
 
-#include "dynamics/separation.h"
-#include "model/sinks.h"
-
 /* The gyroscopic torque is taken at the middle of the step. A rotor's bearings keep it from tumbling, so they
 must be in that middle too, or they would brake it in taking the tumble back. Their last torque stands in. */
 static Vec3 half_joint_kick(const Machinery *machinery, const Body *body, const NamedState *state,
@@ -53,8 +50,16 @@ void move_freely(Movement *movement, Domain *domain, Motions *motions, Machinery
                  const Step *step) {
     movement->travel.count = 0;
     array_resize(motions, domain->owned_end);
-    FOR_BUSY_BODIES (i, domain)
-        move_one_freely(domain, motions, machinery, i, step);
+    FOR_BUSY_BODIES (i, domain) {
+        Body *body = &domain->bodies.at[i];
+        if (!step->scene->flat && is_plain_grain(body, step)) {
+            Twist free = {vec3_add_scaled(body->velocity.linear, step->span, step->controls->gravity), body->velocity.angular};
+            body->velocity.linear = free.linear;
+            motions->at[i].next = free;
+        } else {
+            move_one_freely(domain, motions, machinery, i, step);
+        }
+    }
 }
 
 void take_solved_velocities(Search *search, const ContactSystem *system) {
@@ -71,59 +76,4 @@ void take_leaving_velocities(Movement *movement, Search *search, const ContactSy
     for (size_t i = 0; i < movement->travel.count; i++)
         movement->travel.at[i] = search->motions.at[i].next;
     take_solved_velocities(search, system);
-}
-
-/* A body that turns about another axis than that of its spin takes the spin along. Otherwise its moment of
-   inertia about the spin would change, and its energy with it. */
-static Vec3 spin_after_turn(const BodyType *type, Vec3 spin, Vec3 turn) {
-    return type->round || type->locked & TURNING_AXES ? spin : quat_rotate(quat_from_turn(turn), spin);
-}
-
-static void spin_in_sleep(Body *body, double step) {
-    if (vec3_dot(body->velocity.angular, body->velocity.angular) > 0)
-        body_advance(body, body->velocity, step);
-}
-
-/* The step goes on until the other ranks have heard of it, and nothing on the way should meet such numbers.
- */
-static void halt_body(Body *body, Pose origin, const Step *step, Error *error) {
-    (void)fail(error, step->scene->path,
-               "the state of %s is no longer finite at time %g; check the scene's units",
-               scene_label(step->scene, body).text, step->time);
-    body->position = origin.position;
-    body->orientation = origin.orientation;
-    body->velocity = (Twist){0};
-}
-
-void advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
-                    const ContactSystem *separated, const Step *step, Error *error) {
-    const Scene *scene = step->scene;
-    array_resize(&movement->origins, scene->measures.count > 0 ? domain->owned_end : 0);
-    array_resize(&movement->jolts, movement->origins.count);
-    for (size_t i = 0; i < domain->owned_end; i++) {
-        Body *body = &domain->bodies.at[i];
-        if (movement->origins.count) {
-            movement->origins.at[i] = body->position;
-            movement->jolts.at[i] = vec3_sub(motions->at[i].next.linear, body->velocity.linear);
-        }
-        if (body_is_sleeper(body)) {
-            spin_in_sleep(body, step->length);
-            continue;
-        }
-        Twist next = motions->at[i].next, travel = movement->travel.count ? movement->travel.at[i] : next;
-        Pose origin = body_pose(body);
-        travel = separated ? twist_add(travel, separation_velocity(separated, i, step)) : travel;
-        body_advance(body, travel, step->length);
-        if (separated || movement->travel.count)
-            next.angular = spin_after_turn(&step->controls->types[body->entry], next.angular,
-                                           vec3_scale(step->length, travel.angular));
-        body->jolt = vec3_length(vec3_sub(next.linear, body->velocity.linear));
-        body->velocity = next;
-        if (scene_entry_is_named(scene, body->entry))
-            warn_of_stray(step, domain->comm->rank, body, origin.position);
-        if (!body_is_finite(body))
-            halt_body(body, origin, step, error);
-        else if (i >= domain->global_end)
-            body->tile = tile_at(body->position, domain->tile_size);
-    }
 }

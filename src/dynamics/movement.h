@@ -6,11 +6,12 @@
 #include "model/step.h"
 #include "tiled/results.h"
 
-/* All run parallel to the bodies, or are empty. */
+/* The arrays run parallel to the bodies, or are empty. */
 typedef struct Movement {
     ARRAY(Twist) travel; /* their mean velocities, in a step that they leave at others */
     ARRAY(Vec3) origins; /* their positions at the start of the step, if there are measures */
     ARRAY(Vec3) jolts;   /* likewise, what contacts and joints have added to their velocities */
+    struct AdvancingGrains *batch;
 } Movement;
 
 /* All but these two are collective. The second is for a body that wakes during the step. */
@@ -22,7 +23,7 @@ void move_one_freely(Domain *domain, Motions *motions, Machinery *machinery, siz
 void take_solved_velocities(Search *search, const ContactSystem *system);
 void take_leaving_velocities(Movement *movement, Search *search, const ContactSystem *system);
 
-/* `separated` is null unless the last solve was one that removes overlap. This is not collective: the caller
-   must agree on the error. */
-void advance_bodies(Movement *movement, Domain *domain, const Motions *motions,
-                    const ContactSystem *separated, const Step *step, Error *error);
+/* A round particle that forces move, and that is awake. */
+static inline bool is_plain_grain(const Body *body, const Step *step) {
+    return !scene_entry_is_named(step->scene, body->entry) && step->controls->types[body->entry].round && !body_is_held(body);
+}

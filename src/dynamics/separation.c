@@ -6,8 +6,6 @@
 
 /* In radii. */
 #define ALLOWED_OVERLAP 1e-4 /* is left, so that resting contacts stay closed */
-#define LARGEST_SHIFT \
-    0.05 /* in one step, so that a body is not pushed through what is outside the envelope */
 
 /* Springs keep far larger errors of the solve for a while, so a closer shift would gain nothing. */
 #define SLACK_AMONG_SPRINGS 10
@@ -124,10 +122,5 @@ Twist separation_velocity(const ContactSystem *system, size_t body, const Step *
     const Body *self = &system->domain->bodies.at[body];
     if (body_is_fixed(self))
         return shift;
-    double radius = isinf(self->radius) ? step->scene->grain_radius : self->radius;
-    if (step->length * (vec3_length_bound(shift.linear) + radius * vec3_length_bound(shift.angular)) < 0.99 * LARGEST_SHIFT * radius)
-        return shift;
-    double speed = vec3_length(shift.linear) + radius * vec3_length(shift.angular);
-    double scale = lesser(LARGEST_SHIFT * radius / (step->length * speed), 1);
-    return (Twist){vec3_scale(scale, shift.linear), vec3_scale(scale, shift.angular)};
+    return limited_shift(shift, isinf(self->radius) ? step->scene->grain_radius : self->radius, step->length);
 }

@@ -10,6 +10,9 @@
 /* In radii. It starts a correction. */
 #define NOTICED_OVERLAP 5e-4
 
+/* In radii a step, so that a body is not pushed through what is outside the envelope. */
+#define LARGEST_SHIFT 0.05
+
 /* After a round's solve. The second knows whether there is enough overlap to remove once that round has been
  * checked. */
 void plan_separation(ShiftProblem *shift, const ContactSystem *system, const JointTable *joints,
@@ -24,3 +27,8 @@ static inline bool separation_is_due(const ShiftProblem *shift) {
 double solve_separation(ShiftProblem *shift, ContactSystem *system, Solving *solving,
                         double cell_rates[CELL_FREEDOMS], const Step *step);
 Twist separation_velocity(const ContactSystem *system, size_t body, const Step *step);
+
+static inline Twist limited_shift(Twist shift, double radius, double step) {
+    double speed = vec3_length(shift.linear) + radius * vec3_length(shift.angular);
+    return twist_scale(lesser(LARGEST_SHIFT * radius / (step * speed), 1), shift);
+}

@@ -64,7 +64,7 @@ void machinery_set_surface(Machinery *machinery, int32_t entry) {
     state->belt_speed = body->surface.speed ? signal_mean(body->surface.speed, step->time, step->length) : 0;
 }
 
-Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
+Vec3 machinery_any_kick(const Machinery *machinery, const Body *body) {
     const Scene *scene = machinery->scene;
     const Step *step = &machinery->step;
     if (body_is_sleeper(body))

@@ -82,7 +82,14 @@ void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const do
 
 /* What free motion adds to a body's velocity along its free axes, on any rank that has it. It is one of
    `bodies`, not a copy. */
-Vec3 machinery_kick(const Machinery *machinery, const Body *body);
+Vec3 machinery_any_kick(const Machinery *machinery, const Body *body);
+
+/* The same, without a call for most. */
+static inline Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
+    return machinery->pushes || body_sleeps(body) || scene_entry_is_named(machinery->scene, body->entry) || machinery->controls->types[body->entry].locked
+               ? machinery_any_kick(machinery, body)
+               : vec3_scale(machinery->step.span, machinery->controls->gravity);
+}
 
 /* What the surface of a body has besides its own velocity, where it faces `outward`. */
 Vec3 surface_velocity(const Machinery *machinery, const Body *body, Vec3 arm, Vec3 outward);

@@ -101,17 +101,6 @@ void body_advance(Body *body, Twist velocity, double step) {
     body->orientation = pose.orientation;
 }
 
-double body_kinetic_energy(const Body *body, const BodyType *type) {
-    if (body_is_fixed(body))
-        return 0;
-    Vec3 rim = isfinite(body->radius) ? vec3_scale(body->radius, body->velocity.angular) : vec3_all(0);
-    if (!type->round)
-        rim = quat_unrotate(type->inertia.axes, quat_unrotate(body->orientation, rim));
-    return body->mass / 2 *
-           (vec3_dot(body->velocity.linear, body->velocity.linear) +
-            vec3_dot(rim, vec3_times(type->inertia.values, rim)));
-}
-
 static Mat3 turned_moments(const Body *body, const BodyType *type, Vec3 moments) {
     return type->round ? mat3_diagonal(moments)
                        : mat3_turned(mat3_of_quat(quat_multiply(body->orientation, type->inertia.axes)),

@@ -21,7 +21,16 @@ void body_ride(Body *body, const Body *carrier, Quat carrier_at_start, double st
 Pose pose_advanced(Pose pose, Twist velocity, double step);
 void body_advance(Body *body, Twist velocity, double step);
 
-double body_kinetic_energy(const Body *body, const BodyType *type);
+static inline double body_kinetic_energy(const Body *body, const BodyType *type) {
+    if (body_is_fixed(body))
+        return 0;
+    Vec3 rim = isfinite(body->radius) ? vec3_scale(body->radius, body->velocity.angular) : vec3_all(0);
+    if (!type->round)
+        rim = quat_unrotate(type->inertia.axes, quat_unrotate(body->orientation, rim));
+    return body->mass / 2 *
+           (vec3_dot(body->velocity.linear, body->velocity.linear) +
+            vec3_dot(rim, vec3_times(type->inertia.values, rim)));
+}
 
 /* In the world frame. */
 Mat3 body_inertia(const Body *body, const BodyType *type);

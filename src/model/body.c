@@ -37,11 +37,6 @@ uint64_t cached_hash(const CachedContact *cached) {
                       &cached->impulse, 3);
 }
 
-bool body_is_finite(const Body *body) {
-    return vec3_is_finite(body->position) && isfinite(quat_length(body->orientation)) &&
-           isfinite(vec3_length(body->velocity.linear)) && isfinite(vec3_length(body->velocity.angular));
-}
-
 int compare_ids(const void *a, const void *b) {
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }

@@ -115,7 +115,7 @@ void simulation_close(Simulation *simulation) {
     arena_free(&simulation->samples.arena);
     free_all(simulation->ledger.words, simulation->chains.at, simulation->loads);
     free_all(simulation->past.cache.at, simulation->movement.origins.at, simulation->movement.travel.at,
-             simulation->movement.jolts.at);
+             simulation->movement.jolts.at, simulation->movement.batch);
     free_all(simulation->joints.mechanisms.at, simulation->joints.tile_start.at, simulation->joints.rows.at);
     pushes_free(&simulation->pushes);
     matter_free(&simulation->matter);

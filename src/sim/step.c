@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "contact/dormant.h"
 #include "contact/laws/registry.h"
+#include "dynamics/advance.h"
 #include "dynamics/drift.h"
 #include "dynamics/joints.h"
 #include "dynamics/named_states.h"

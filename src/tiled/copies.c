@@ -25,7 +25,7 @@ static Copy describe(const Builder *builder, size_t slot, int32_t body) {
 
 /* The shares are equal; weighting them by each copy's contacts saved no sweeps. But the joints get half, or a
    wheel on many contacts would starve its axle. */
-static void give_share(const Builder *builder, size_t slot, int64_t copy_count) {
+static inline void give_share(const Builder *builder, size_t slot, int64_t copy_count) {
     assert(slot > 0 && slot < builder->origins->count && copy_count > 0);
     SlotOrigin origin = builder->origins->at[slot];
     double parts = origin.role == COPY_PLAIN || copy_count == 1 ? (double)copy_count
@@ -121,19 +121,30 @@ static int32_t *chain_copies(const Builder *builder, const Copy *remote, size_t 
     return next;
 }
 
+/* Most bodies have one copy, which is here, but it cannot be foreseen which. So each gets that share first. */
+static Indices list_split_bodies(const Builder *builder, const int32_t *next) {
+    const int32_t *head = builder->copies->slot_of_body.at;
+    size_t local_count = builder->origins->count;
+    Indices split = {0};
+    array_reserve(&split, builder->domain->owned_end + 1);
+    for (size_t body = builder->domain->global_end; body < builder->domain->owned_end; body++) {
+        bool is_remote = (size_t)head[body] >= local_count;
+        if (head[body] != 0 && !is_remote)
+            give_share(builder, (size_t)head[body], 1);
+        split.at[split.count] = (int32_t)body;
+        split.count += is_remote | (next[head[body]] != 0);
+    }
+    return split;
+}
+
 static void group_owned_bodies(const Builder *builder, Delivery reports, Exchange *announcements) {
     const Copy *remote = reports.records;
     int32_t *next = chain_copies(builder, remote, reports.count), *head = builder->copies->slot_of_body.at;
     size_t local_count = builder->origins->count;
     ARRAY(Copy) members = {0};
-    for (size_t body = builder->domain->global_end; body < builder->domain->owned_end; body++) {
-        if (head[body] == 0)
-            continue;
-        /* Most bodies have one copy, which is here. */
-        if ((size_t)head[body] < local_count && next[head[body]] == 0) {
-            give_share(builder, (size_t)head[body], 1);
-            continue;
-        }
+    Indices split = list_split_bodies(builder, next);
+    for (size_t k = 0; k < split.count; k++) {
+        size_t body = (size_t)split.at[k];
         members.count = 0;
         for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
             *array_push(&members) =
@@ -144,8 +155,7 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Exchang
         head[body] = add_group(builder, members.at, (int32_t)members.count, false);
         announce_group(announcements, builder->rank, members.at, (int32_t)members.count);
     }
-    array_free(&members);
-    free(next);
+    free_all(members.at, split.at, next);
 }
 
 static void connect_movers(const Builder *builder) {

@@ -16,7 +16,7 @@ typedef struct GrainLanes {
     /* As in a NewContact. */
     VectorStrip normal, start, shear;
     Strip gap, size, leeway, give, shear_give, sunk, slack, liveliness, load;
-    FlagStrip resolves_impact, is_brief;
+    WholeStrip resolves_impact, is_brief;
 
     /* As in a Lane, a Closing and a SpringHistory. */
     VectorStrip first_tangent, second_tangent, offset, impulse;

@@ -19,21 +19,9 @@ Problem contact_system_pose(ContactSystem *system) {
     return problem;
 }
 
-Twist contact_system_response(const ContactSystem *system, size_t body) {
-    const Body *self = &system->domain->bodies.at[body];
-    const Indices *slots = &system->copies.slot_of_body;
-    bool lean = system->is_lean;
-    const char *all = lean ? (const void *)system->single.slots.at : system->slots.at;
-    if (body + LOOK_AHEAD < slots->count)
-        prefetch_line(all +
-                      (size_t)slots->at[body + LOOK_AHEAD] * (lean ? sizeof(SingleSlot) : sizeof(Slot)));
-    Slot slot = slots_get(all, lean, (size_t)slots->at[body]);
-    Twist change = twist_scale(lean ? system->single.units.speed : 1, slot_velocity(&slot));
-    Vec3 rim = change.angular;
-    if (system->controls->types[self->entry].round)
-        return (Twist){change.linear, {rim.x / self->radius, rim.y / self->radius, rim.z / self->radius}};
-    Response response = contact_system_body_response(system, self);
-    return (Twist){change.linear, mat3_times(&response.turn, rim)};
+Vec3 contact_system_spin(const ContactSystem *system, const Body *body, Vec3 rim) {
+    Response response = contact_system_body_response(system, body);
+    return mat3_times(&response.turn, rim);
 }
 
 static double pull_at(const ContactSystem *system, size_t at) {
