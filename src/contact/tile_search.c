@@ -8,6 +8,7 @@
 static void add_item(Search *search, int32_t body) {
     *array_push(&search->broad_phase.items) = (BoxedItem){search->swept.at[body], body};
     prefetch_body(&search->domain->bodies.at[body]);
+    prefetch_record(&search->motions.at[body].planned, sizeof(Motion) - offsetof(Motion, planned));
 }
 
 static int thinnest_overlap(const Bounds *a, const Bounds *b) {

@@ -52,11 +52,12 @@ void directory_free(Directory *directory) {
 }
 
 int directory_owner(const Directory *directory, TileKey tile) {
-    return tile_map_get(&directory->known, tile);
+    return directory->comm->size == 1 ? 0 : tile_map_get(&directory->known, tile);
 }
 
 void directory_accept(Directory *directory, TileKey tile) {
-    tile_map_set(&directory->known, tile, directory->comm->rank);
+    if (directory->comm->size > 1)
+        tile_map_set(&directory->known, tile, directory->comm->rank);
 }
 
 /* A notice without a tile tells its receiver that the rank in it has become its peer. */
