@@ -3,6 +3,7 @@
 #include "stepping/calendar.h"
 #include "stepping/ladder.h"
 #include "stepping/limits.h"
+#include "stepping/near_pairs.h"
 #include "stepping/speeds.h"
 #include "stepping/squeezing.h"
 

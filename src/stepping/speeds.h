@@ -14,5 +14,8 @@ typedef struct SpeedLimits {
 /* Collective, between steps. Also gives the search the velocities that the bodies are expected to have. */
 SpeedLimits limits_by_speeds(Search *search, const Step *step);
 
-/* Collective, after that. The true limit by passing: it searches for the pairs that come near in the step. */
-bool limit_by_passing(Search *search, const Step *step, double *limit, Error *error);
+/* How fast its outline moves by turning. */
+static inline double outline_speed(Collider self) {
+    double spin = vec3_length(visible_spin(self, self.next->angular));
+    return spin > 0 ? spin * self.body->radius : 0;
+}
