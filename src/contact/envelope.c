@@ -56,8 +56,9 @@ bool search_pairs(Search *search, const Step *step, Error *error) {
     bool doubtful = !reach_is_searchable(bounds_around(vec3_all(0), vec3_all(widest)), step->scene->tiles.size);
     Tally survey[SURVEYED] = {[FASTEST].largest = fastest, [DOUBTFUL].largest = doubtful};
     comm_tally(search->domain->comm, survey, SURVEYED);
+    search->fastest_travel = survey[FASTEST].largest;
     FOR_BUSY_BODIES (i, search->domain) {
-        search_plan(search, i, step->length, margin_of(search, i, survey[FASTEST].largest, step));
+        search_plan(search, i, step->length, margin_of(search, i, search->fastest_travel, step));
         if (doubtful && error->status == TALUS_OK)
             check_searchable(search, i, step, error);
     }

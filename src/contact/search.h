@@ -61,6 +61,7 @@ typedef struct Search {
     Repetitions repetitions;
     Pairs pairs; /* by tile, then by the ids of host and guest, whatever the ranks */
     Starts tile_start;
+    double fastest_travel; /* of any body on any rank, as it was searched */
     bool lists_dormant;        /* whether these are the pairs in which both sleep, or all the others */
     ARRAY(Vec3) ghost_travels; /* as they were searched; an image's is not what its owner has planned */
     Doubles detours;           /* by body: by how much the latest velocities end off the searched paths */

@@ -28,6 +28,7 @@ typedef struct StepReport {
     int64_t contacts, dormant_contacts; /* those that were solved, and the others */
     int64_t sleepers;                   /* the bodies that slept through it, without the fixed ones */
     double squeezing;                   /* as fastest_squeezing gives it */
+    double passing;                     /* as limit_by_passed gives it, or 0 if the step was not looked at */
     bool converged;
     bool outrun; /* bodies may have met unforeseen: the rounds ran out, or one turned too far */
 } StepReport;

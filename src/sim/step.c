@@ -22,6 +22,7 @@
 #include "sim/idle_memory.h"
 #include "sim/rounds.h"
 #include "sim/simulation.h"
+#include "stepping/choice.h"
 #include "stepping/rescaling.h"
 #include "stepping/squeezing.h"
 #include "stored/fclib_export.h"
@@ -111,6 +112,8 @@ static void move_on(Simulation *sim, Audit *audit, const Step *step, Error *erro
     bool separating = separation_is_due(&sim->shift);
     finish_impacts(sim, step);
     contact_system_finish_springs(&sim->system);
+    timers_enter(&sim->timers, STAGE_SEARCH);
+    sim->report.passing = look_at_passed(&sim->search, sim->contacts.total, step);
     timers_enter(&sim->timers, STAGE_SEPARATE);
     if (separating)
         sim->report.overlap_sweeps =

@@ -18,28 +18,51 @@ static void add_backing(Backing *own, Backing more) {
     *own = (Backing){greater(own->greatest, more.greatest), greater(own->least_negated, more.least_negated)};
 }
 
-static inline void pass_on(Backing *next, const Backing *last, const Search *search, int32_t to, int32_t from) {
-    const Body *self = &search->domain->bodies.at[to], *other = &search->domain->bodies.at[from];
-    add_backing(&next[to], is_loose_grain(search, other) && !outweighs(other, self) ? last[from] : backing_by(other));
+static const Backing no_backing = {-INFINITY, -INFINITY};
+
+static void back_directly(Backing *backings, const Search *search) {
+    const Bodies *bodies = &search->domain->bodies;
+    double *masses = memory_zeroed(bodies->count, sizeof *masses);
+    for (size_t i = 0; i < bodies->count; i++) {
+        backings[i] = no_backing;
+        masses[i] = is_loose_grain(search, &bodies->at[i]) ? bodies->at[i].mass : INFINITY;
+    }
+    for (const Pair *pair = search->pairs.at; pair < search->pairs.at + search->pairs.count; pair++) {
+        if (!masses_are_uneven(masses[pair->host], masses[pair->guest]))
+            continue;
+        bool host_is_light = masses[pair->host] < masses[pair->guest];
+        int32_t light = host_is_light ? pair->host : pair->guest, heavy = host_is_light ? pair->guest : pair->host;
+        add_backing(&backings[light], backing_by(&bodies->at[heavy]));
+    }
+    free(masses);
+}
+
+static void share_backings(Backing *backings, Search *search) {
+    forest_raise(&search->halo.forest, sizeof *backings, backings + search->domain->owned_end, backings);
+    halo_update(&search->halo, search->domain, backings, sizeof *backings);
+}
+
+static void back_through_grains(Backing *backings, const Search *search) {
+    const Bodies *bodies = &search->domain->bodies;
+    Backing *passed = memory_zeroed(bodies->count, sizeof *passed);
+    for (size_t i = 0; i < bodies->count; i++)
+        passed[i] = is_loose_grain(search, &bodies->at[i]) ? backings[i] : no_backing;
+    for (const Pair *pair = search->pairs.at; pair < search->pairs.at + search->pairs.count; pair++) {
+        add_backing(&backings[pair->host], passed[pair->guest]);
+        add_backing(&backings[pair->guest], passed[pair->host]);
+    }
+    free(passed);
 }
 
 Backing *backings_find(Search *search) {
-    const Domain *domain = search->domain;
-    size_t count = domain->bodies.count;
-    Backing *next = memory_zeroed(count, sizeof *next), *last = memory_zeroed(count, sizeof *last);
-    for (size_t i = 0; i < count; i++)
-        next[i] = (Backing){-INFINITY, -INFINITY};
-    for (int link = 0; link < LONGEST_CHAIN; link++) {
-        memcpy(last, next, count * sizeof *last);
-        for (const Pair *pair = search->pairs.at; pair < search->pairs.at + search->pairs.count; pair++) {
-            pass_on(next, last, search, pair->host, pair->guest);
-            pass_on(next, last, search, pair->guest, pair->host);
-        }
-        forest_raise(&search->halo.forest, sizeof *next, next + domain->owned_end, next);
-        halo_update(&search->halo, domain, next, sizeof *next);
+    Backing *backings = memory_zeroed(search->domain->bodies.count, sizeof *backings);
+    back_directly(backings, search);
+    share_backings(backings, search);
+    for (int grains = 1; grains < LONGEST_CHAIN; grains++) {
+        back_through_grains(backings, search);
+        share_backings(backings, search);
     }
-    free(last);
-    return next;
+    return backings;
 }
 
 bool is_backed(const Backing *backings, const Search *search, int32_t light, const Body *heavy) {

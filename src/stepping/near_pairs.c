@@ -60,13 +60,14 @@ enum { ENERGY, WEIGHTED_SQUARES, FASTEST, FASTEST_BLOW, PASSING_SUMS };
 
 /* Of all near pairs. */
 typedef struct Passing {
+    bool is_ahead; /* whether the bodies are still to travel the paths that were searched */
     Tally sums[PASSING_SUMS];
     ARRAY(Blow) blows; /* that would crush a grain with something behind it */
 } Passing;
 
 static double note_outstanding(Passing *passing, const Search *search, Pair by_size, double rate) {
     Collider small = search_collider(search, by_size.host), large = search_collider(search, by_size.guest);
-    double most = most_rate_from_afar(small, large), crushing = lesser(crushing_rate(small, large, search->controls), most);
+    double most = passing->is_ahead ? most_rate_from_afar(small, large) : INFINITY, crushing = lesser(crushing_rate(small, large, search->controls), most);
     rate = lesser(rate, most);
     tally_raise(&passing->sums[FASTEST], rate);
     if (crushing > rate) {
@@ -108,11 +109,9 @@ static double fastest_crushing(const Passing *passing, Search *search) {
     return comm_max(search->domain->comm, fastest);
 }
 
-bool limit_by_passing(Search *search, const Step *step, double *limit, Error *error) {
-    Domain *domain = search->domain;
-    if (!search_pairs(search, step, error))
-        return false;
-    Passing passing = {0};
+static double limit_by_pairs(Search *search, bool is_ahead) {
+    const Domain *domain = search->domain;
+    Passing passing = {.is_ahead = is_ahead};
     const Tally *sums = passing.sums;
     for (size_t tile = 0; tile < domain->tiles.count; tile++)
         tally_passing(&passing, search, tile);
@@ -122,7 +121,17 @@ bool limit_by_passing(Search *search, const Step *step, double *limit, Error *er
     if (sums[FASTEST_BLOW].largest > rate)
         rate = greater(fastest_crushing(&passing, search), rate);
     array_free(&passing.blows);
-    domain->bodies.count = domain->owned_end;
-    *limit = LONGEST_PASS / rate;
+    return LONGEST_PASS / rate;
+}
+
+bool limit_by_passing(Search *search, const Step *step, double *limit, Error *error) {
+    if (!search_pairs(search, step, error))
+        return false;
+    *limit = limit_by_pairs(search, true);
+    search->domain->bodies.count = search->domain->owned_end;
     return true;
+}
+
+double limit_by_passed(Search *search) {
+    return limit_by_pairs(search, false);
 }

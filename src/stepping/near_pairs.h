@@ -6,3 +6,6 @@
 
 /* Collective, after limits_by_speeds. It searches for the pairs that come near in the step. */
 bool limit_by_passing(Search *search, const Step *step, double *limit, Error *error);
+
+/* Collective, in a step whose velocities are final. The same by its own pairs, which needs no search. */
+double limit_by_passed(Search *search);

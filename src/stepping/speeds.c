@@ -40,7 +40,7 @@ static double image_speed(const Cell *cell) {
 }
 
 SpeedLimits limits_by_speeds(Search *search, const Step *step) {
-    enum { RATE, RIM, CURVATURE, HIGHEST, LOWEST = HIGHEST + 3, EXTREMES = LOWEST + 3 };
+    enum { RATE, RIM, NAMED, CURVATURE, HIGHEST, LOWEST = HIGHEST + 3, EXTREMES = LOWEST + 3 };
     const Domain *domain = search->domain;
     double extremes[EXTREMES] = {fastest_swinging(domain, step) / LONGEST_TURN};
     Bounds velocities = {vec3_all(INFINITY), vec3_all(-INFINITY)};
@@ -63,6 +63,8 @@ SpeedLimits limits_by_speeds(Search *search, const Step *step) {
             i < domain->global_end ? 0 : vec3_length(velocity) / (MOST_TILES_CROSSED * domain->tile_size);
         extremes[RATE] = greater(greater(turning_rate(self, step), crossing), extremes[RATE]);
         extremes[RIM] = greater(outline_speed(self), extremes[RIM]);
+        if (scene_entry_is_named(step->scene, body->entry) && !body_is_fixed(body))
+            extremes[NAMED] = greater(vec3_length(velocity) + outline_speed(self), extremes[NAMED]);
     }
     for (int axis = 0; axis < 3; axis++) {
         extremes[HIGHEST + axis] = vec3_component(velocities.high, axis);
@@ -72,6 +74,6 @@ SpeedLimits limits_by_speeds(Search *search, const Step *step) {
     Vec3 spread = {extremes[HIGHEST] + extremes[LOWEST], extremes[HIGHEST + 1] + extremes[LOWEST + 1],
                    extremes[HIGHEST + 2] + extremes[LOWEST + 2]};
     double fastest = vec3_length(spread) + 2 * extremes[RIM] + image_speed(&domain->cell);
-    return (SpeedLimits){1 / extremes[RATE],
-                         extremes[CURVATURE] > 0 ? LONGEST_PASS / (extremes[CURVATURE] * fastest) : INFINITY};
+    return (SpeedLimits){1 / extremes[RATE], extremes[CURVATURE] > 0 ? LONGEST_PASS / (extremes[CURVATURE] * fastest) : INFINITY,
+                         LONGEST_PASS / (extremes[CURVATURE] * extremes[NAMED])};
 }
