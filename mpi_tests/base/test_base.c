@@ -1,3 +1,4 @@
+#include "base/cube_root.h"
 #include "base/splice.h"
 #include "base/tally.h"
 #include "base/text.h"
@@ -102,7 +103,20 @@ static void large_arrays_keep_their_items_as_they_grow(void) {
     array_free(&array);
 }
 
+static void the_forms_for_vectors_give_the_same_bits(void) {
+    Random random = {11, 0};
+    for (int i = 0; i < 10000; i++) {
+        uint64_t whole = hash_word(0, (uint64_t)i) >> i % 64;
+        CHECK(third_of(whole) == whole / 3);
+        Vec3 turn = draw_vector(&random, 0.28);
+        Quat moderate = quat_from_moderate_turn(vec3_scale(0.5, turn)), any = quat_from_turn(turn);
+        CHECK(moderate.w == any.w && moderate.x == any.x && moderate.y == any.y && moderate.z == any.z);
+    }
+    CHECK(third_of(UINT64_MAX) == UINT64_MAX / 3);
+}
+
 int main(void) {
+    the_forms_for_vectors_give_the_same_bits();
     splices_keep_every_part_whole();
     large_arrays_keep_their_items_as_they_grow();
     tallies_ignore_order_and_grouping();

@@ -1,11 +1,12 @@
 """A build with a cluster's own compiler flags must give the bits of any other."""
 import json
 import platform
+import re
 import shlex
 
 import pytest
 
-from installed import shell
+from installed import BUILD, shell
 from program import ROOT
 
 MULTIPLY_QUATERNIONS = ("mechanics/rigid_motion.c", "protocol/servos.c", "base/mat3.c")
@@ -21,3 +22,10 @@ def test_a_build_for_one_processor_fuses_no_multiply_add(lab, processor):
         del words[words.index("-o"):words.index("-o") + 2]
         assembly = shell(*words, "-S", "-o", "-", cwd=lab.folder)
         assert "vmul" in assembly and "vfm" not in assembly and "vfnm" not in assembly, source
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86 instructions")
+def test_only_the_kernels_fuse_multiply_adds():
+    """Some other functions are built for AVX-512 too, which has those instructions."""
+    objects = [path for path in (BUILD / "CMakeFiles/talus_core.dir").rglob("*.o") if path.parent.name != "kernels"]
+    assert len(objects) > 100 and not re.search(r"\tvfn?m(add|sub)", shell("objdump", "-d", "--no-show-raw-insn", *objects))

@@ -191,6 +191,36 @@ def test_a_bed_is_found_to_rest(lab):
     assert np.mean(vectors(run.particles(), "v") ** 2) ** 0.5 < 1e-3 * (GRAVITY * MM) ** 0.5
 
 
+def column_under_ball(lab, count, *walls):
+    """The heavy ball comes from afar at 3 m/s, and meets the column after 2.5 ms."""
+    column = spheres_at(lab, np.outer(2 * np.arange(count) + 1, (0, 0, MM)), MM)
+    ball = sphere("ball", 2 * MM, (0, 0, (2 * count + 9.5) * MM), velocity=(0, 0, -3), mass=4e-3)
+    return automatic(ball, *walls, particles=[column], end=3.2e-3, max_step=1e-3, tiles={"size": 2.5 * MM},
+                     laws={"youngs_modulus": 1e9, "restitution": 0.5}, **WEIGHTLESS)
+
+
+@pytest.mark.parametrize("count, walls, may_crush", [(1, [plane()], True), (3, [plane()], True), (3, [], False), (6, [plane()], False),
+                                                     (2, [sphere("anvil", 2 * MM, (0, 0, -2 * MM), mass=1)], True)])
+def test_a_blow_gets_the_shortest_steps_only_if_something_backs_the_grain(lab, count, walls, may_crush):
+    steps = lab.run_and_restart(column_under_ball(lab, count, *walls), 2e-3, suspect=True).steps
+    meeting = np.searchsorted(steps["time"], 2.5e-3)
+    passed = 3 * steps["step_length"][meeting] / MM
+    assert passed <= 0.125 if may_crush else 0.25 < passed <= 0.5
+    assert meeting <= 16
+
+
+def test_a_shot_through_a_crowd_passes_no_grain_by_more_than_a_radius(lab):
+    """Most of its steps are judged by the pairs of the one before."""
+    spots = 2 * MM * np.indices((10, 10, 8)).reshape(3, -1).T + (-9 * MM, -9 * MM, MM)
+    shot = sphere("shot", 3 * MM, (0.3 * MM, 0.2 * MM, 25 * MM), velocity=(0, 0, -2), mass=2e-3)
+    run = lab.run_and_restart(automatic(*pen(10 * MM), shot, particles=[spheres_at(lab, spots, MM)], end=8e-3,
+                                        tiles={"size": 7 * MM}, laws={"restitution": 0.3}), 5e-3, suspect=True)
+    z = run.body("shot")["z"]
+    passes = -np.diff(z)[z[1:] < 19 * MM]
+    assert len(passes) > 10 and passes.max() < MM and np.median(passes) < 0.5 * MM
+    assert np.median(run.steps["contacts"]) > 1000 and run.summary["max_overlap"] < 0.03 * MM
+
+
 def stirred_pour():
     pour = grains(None, {"uniform": [0.7 * MM, 1.2 * MM]}, cuboid((-7 * MM, -7 * MM, 9 * MM), (7 * MM, 7 * MM, 20 * MM)),
                   rate=2500, velocity=(0, 0, -0.8))

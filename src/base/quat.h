@@ -44,14 +44,16 @@ static inline Quat quat_normalised(Quat q) {
     if (fabs(quat_square(q) - 1) <= 8 * DBL_EPSILON)
         return q;
     double length = quat_length(q);
-    return fabs(length - 1) <= 4 * DBL_EPSILON ? q : (Quat){q.w / length, q.x / length, q.y / length, q.z / length};
+    return fabs(length - 1) <= 4 * DBL_EPSILON
+               ? q
+               : (Quat){q.w / length, q.x / length, q.y / length, q.z / length};
 }
 
 /* The most that the square of half a turn may be, for the series below. */
 #define SMALL_HALF_TURN (1.0 / 256)
 
-/* These three take half the turn. The C library picks its sine by the processor, which could change the last bit
-   from node to node. */
+/* These three take half the turn. The C library picks its sine by the processor, which could change the last
+   bit from node to node. */
 static inline Quat quat_from_small_turn(Vec3 half) {
     double square = vec3_dot(half, half);
     double cosine = 1 + square * (-1.0 / 2 + square * (1.0 / 24 + square * (-1.0 / 720 + square / 40320)));
@@ -67,7 +69,10 @@ Quat quat_from_wide_turn(Vec3 half);
 
 static inline Quat quat_from_moderate_turn(Vec3 half) {
     double square = vec3_dot(half, half);
-    Quat rotation = quat_from_small_turn(vec3_scale(square > 4 * SMALL_HALF_TURN ? 0.25 : square > SMALL_HALF_TURN ? 0.5 : 1, half));
+    Quat rotation = quat_from_small_turn(vec3_scale(square > 4 * SMALL_HALF_TURN ? 0.25
+                                                    : square > SMALL_HALF_TURN   ? 0.5
+                                                                                 : 1,
+                                                    half));
     if (square > SMALL_HALF_TURN)
         rotation = quat_normalised(quat_multiply(rotation, rotation));
     if (square > 4 * SMALL_HALF_TURN)

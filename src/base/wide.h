@@ -10,7 +10,9 @@
 /* For a function with such loops. All that it calls is inlined, and the loader picks one of its builds. Of
    the two passes that are left out, one merges conditions in a way that vectors cannot follow, and the other
    would fuse multiply-adds. */
-#define WIDE __attribute__((flatten, optimize("no-tree-pre", "no-tree-slp-vectorize"), target_clones("avx512f", "avx2", "default")))
+#define WIDE                                                                  \
+    __attribute__((flatten, optimize("no-tree-pre", "no-tree-slp-vectorize"), \
+                   target_clones("avx512f", "avx2", "default")))
 #define LANES_APART _Pragma("omp simd")
 #else
 #define WIDE
@@ -47,9 +49,9 @@ static inline void strip_set(VectorStrip *strip, size_t i, Vec3 value) {
 /* Runs on to the end of a register, over whatever an earlier batch has left there, so strips must start out
    zeroed. The body should be one call, which reads only strips and local copies, and stores unconditionally.
    `-fopt-info-vec` tells whether the compiler could follow. */
-#define FOR_STRIP(i, count)                                                                   \
-    for (size_t padded = ((count) + WIDEST_REGISTER - 1) / WIDEST_REGISTER * WIDEST_REGISTER; \
-         padded > 0; padded = 0)                                                              \
+#define FOR_STRIP(i, count)                                                                               \
+    for (size_t padded = ((count) + WIDEST_REGISTER - 1) / WIDEST_REGISTER * WIDEST_REGISTER; padded > 0; \
+         padded = 0)                                                                                      \
     LANES_APART for (size_t i = 0; i < padded; i++)
 
 /* For a choice that cannot be foreseen, where the compiler would branch. */

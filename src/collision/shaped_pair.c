@@ -388,7 +388,8 @@ bool shaped_is_too_fast(const ShapedPair *pair) {
     double size = pair_size(pair->host, pair->guest),
            spins = vec3_length_bound(one->angular) + vec3_length_bound(other->angular);
     if (SHORTEST_STRIDE * pair->step *
-                (vec3_length_bound(drift) * (1 + pair->step * spins) + spins * (vec3_length_bound(apart) + size)) <
+                (vec3_length_bound(drift) * (1 + pair->step * spins) +
+                 spins * (vec3_length_bound(apart) + size)) <
             SHEET_SKIN * size ||
         spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;

@@ -91,8 +91,9 @@ WIDE void sieve_take(Sieve *sieve, Couples *found) {
         end += __builtin_popcountll(word.bits);
         do {
             for (int k = 0; k < BITS_AT_ONCE; k++, word.bits &= word.bits - 1)
-                *next++ = (Couple){word.item, word.first_other +
-                                                   __builtin_ctzll(word.bits | UINT64_C(1) << (WORD_BITS - 1))};
+                *next++ =
+                    (Couple){word.item,
+                             word.first_other + __builtin_ctzll(word.bits | UINT64_C(1) << (WORD_BITS - 1))};
         } while (word.bits != 0);
     }
     found->count = (size_t)(end - found->at);

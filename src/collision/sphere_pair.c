@@ -19,7 +19,8 @@ bool is_sphere_pair(Collider a, Collider b, double step) {
 
 static int sphere_sphere(Collider a, Collider b, double step, ContactPoint *point) {
     SpherePath path = {vec3_sub(a.body->position, b.body->position),
-                       vec3_scale(step, vec3_sub(a.body->velocity.linear, b.body->velocity.linear)), a.body->radius};
+                       vec3_scale(step, vec3_sub(a.body->velocity.linear, b.body->velocity.linear)),
+                       a.body->radius};
     Approach approach = approach_sphere(b.body->radius, path);
     approach.clearance = spheres_clearance(a, b, step);
     spheres_point(point, a.body->radius, b.body->radius, approach);

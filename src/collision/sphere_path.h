@@ -54,7 +54,8 @@ Approach approach_convex(const Shape *shape, SpherePath path);
 Approach approach_when_borne(const Shape *shape, SpherePath path, Approach first, double flush, double doubt);
 
 /* The same as approach_convex for a sphere at the origin. The first is for a path that is clear at its start,
- * and closing: the time of its first touch is a root, and that of the closest pass the root of its derivative. */
+ * and closing: the time of its first touch is a root, and that of the closest pass the root of its
+ * derivative. */
 static inline Approach approach_sphere_ahead(double radius, SpherePath path) {
     double reach = radius + path.radius, closing = -vec3_dot(path.start, path.travel),
            square = vec3_dot(path.travel, path.travel);

@@ -105,10 +105,12 @@ static inline double square_distance_below(Vec3 apart, Vec3 travel) {
 /* The pairs come in order of their hosts, and each host's are kept in order of the guests' ids. The room is
    there. `guest_ids` ends where the pairs do, and begins no later than this host's. */
 static inline void insert_pair(Search *search, Pair pair, int64_t guest_id) {
-    assert(search->pairs.count < search->pairs.capacity && search->guest_ids.count < search->guest_ids.capacity);
+    assert(search->pairs.count < search->pairs.capacity &&
+           search->guest_ids.count < search->guest_ids.capacity);
     Pair *place = search->pairs.at + search->pairs.count++;
     int64_t *id = search->guest_ids.at + search->guest_ids.count++;
-    for (; id > search->guest_ids.at && ((place[-1].host == pair.host) & (id[-1] > guest_id)); place--, id--) {
+    for (; id > search->guest_ids.at && ((place[-1].host == pair.host) & (id[-1] > guest_id));
+         place--, id--) {
         *place = place[-1];
         *id = id[-1];
     }
@@ -135,7 +137,8 @@ static void meet_walls(const TileSearch *job, const Ball *host) {
         if ((wall->is_steady_plane && host->is_plain) ||
             (wall_is_near(search, wall->body, &search->swept.at[host->index], job->step) &&
              pair_is_near(search, host->index, wall->body, job->step)))
-            insert_pair(search, (Pair){host->index, wall->body,
+            insert_pair(search,
+                        (Pair){host->index, wall->body,
                                host->is_sphere ? (float)(clearance / search->domain->tile_size) : -INFINITY},
                         search->domain->bodies.at[wall->body].id);
     }
@@ -146,7 +149,8 @@ static void keep_meeting_orbs(Search *search) {
     array_reserve(&search->meeting, search->candidates.count + 1);
     const Orb *orbs = search->orbs.at;
     Couple *kept = search->meeting.at;
-    for (const Couple *next = search->candidates.at, *end = next + search->candidates.count; next < end; next++) {
+    for (const Couple *next = search->candidates.at, *end = next + search->candidates.count; next < end;
+         next++) {
         const Orb *host = &orbs[next->item], *guest = &orbs[next->other];
         Vec3 apart = vec3_sub(host->centre, guest->centre);
         *kept = *next;
@@ -186,7 +190,8 @@ static bool are_paired(const TileSearch *job, const Ball *host, const Ball *gues
             pair_is_near(search, host->index, guest->index, job->step));
 }
 
-/* The candidates are those of the hosts from `first` to `end`, in that order, as positions among the balls. */
+/* The candidates are those of the hosts from `first` to `end`, in that order, as positions among the balls.
+ */
 static void pair_hosts(const TileSearch *job, size_t first, size_t end) {
     Search *search = job->search;
     keep_meeting_orbs(search);

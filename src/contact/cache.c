@@ -92,7 +92,8 @@ static void keep_pair(Keeper *keeper, size_t first, size_t end, TileKey old_tile
 /* The contacts that bear load or begin a pair with a history. It cannot be foreseen which those are. */
 static void list_worth_keeping(const Keeper *keeper, size_t tile, Indices *list) {
     const ContactTable *table = keeper->table;
-    size_t history = keeper->next_history, first = table->tile_start.at[tile], end = table->tile_start.at[tile + 1], count = 0;
+    size_t history = keeper->next_history, first = table->tile_start.at[tile],
+           end = table->tile_start.at[tile + 1], count = 0;
     array_reserve(list, end - first);
     for (size_t i = first; i < end; i++) {
         bool has_history = false;

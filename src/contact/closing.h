@@ -40,7 +40,8 @@ static inline double closing_rate_at_start(const Closing *closing) {
 
 /* The speed at which it would close, or 0 if that is too slow for a bounce. */
 static inline double closing_impact_speed(const Closing *closing, double step) {
-    double rate = closing_rate_at_start(closing), square = rate * rate - 2 * closing->fall * closing->gap / step;
+    double rate = closing_rate_at_start(closing),
+           square = rate * rate - 2 * closing->fall * closing->gap / step;
     bool bounces =
         (closing->restitution > 0) & (rate < 0) & (square > closing->threshold * closing->threshold);
     return bounces ? sqrt(square) : 0;

@@ -29,8 +29,9 @@ static Recovery recovery_of(const Step *step) {
         return (Recovery){1, 0};
     if (given->stabilisation == STABILISE_SCALED)
         return (Recovery){given->recovery_share > 0 ? given->recovery_share : RECOVERY_SHARE, -INFINITY};
-    return (Recovery){1, -(given->recovery_speed > 0 ? given->recovery_speed
-                                                    : RECOVERY_DRIFT * step->scene->grain_radius / step->length)};
+    return (Recovery){1, -(given->recovery_speed > 0
+                               ? given->recovery_speed
+                               : RECOVERY_DRIFT * step->scene->grain_radius / step->length)};
 }
 
 Closings closings_begin(const Machinery *machinery, const Cell *cell) {
@@ -60,6 +61,6 @@ void closings_enter_tile(Closings *all, size_t bodies, size_t contacts) {
    ask, so they end the step in touch. So do grains in a crowd, which this very step may jam. */
 bool closing_has_room(const Closings *all, const Body *body) {
     return !body_is_held(body) && body->jolt == 0 &&
-           (grains_have_room(all) || (all->step.time > 0 && scene_entry_is_named(all->step.scene, body->entry)));
+           (grains_have_room(all) ||
+            (all->step.time > 0 && scene_entry_is_named(all->step.scene, body->entry)));
 }
-

@@ -50,7 +50,8 @@ void closings_enter_tile(Closings *all, size_t bodies, size_t contacts);
 
 /* A gap may close. By default an overlap is not pushed open here, which would throw the bodies apart. */
 static inline double gap_speed(const Closings *all, double gap) {
-    return greater((gap >= 0 ? greater(gap, 0) : all->recovery.share * gap) / all->step.length, all->recovery.least_offset);
+    return greater((gap >= 0 ? greater(gap, 0) : all->recovery.share * gap) / all->step.length,
+                   all->recovery.least_offset);
 }
 
 /* Whether contacts held a body up in the last step, and did no more than that, to within a half. */
@@ -68,7 +69,8 @@ Kicks closing_kicks(const Closings *all, const NewContact *contact);
 
 /* The same for two free grains that fall alike. */
 static inline Kicks kicks_of_grains(const Closings *all, double host_jolt, double guest_jolt) {
-    double flying = (is_supported(guest_jolt, all->fall) ? 1.0 : 0.0) - (is_supported(host_jolt, all->fall) ? 1.0 : 0.0);
+    double flying =
+        (is_supported(guest_jolt, all->fall) ? 1.0 : 0.0) - (is_supported(host_jolt, all->fall) ? 1.0 : 0.0);
     return (Kicks){vec3_all(0), vec3_scale(flying, all->fall)};
 }
 
@@ -122,8 +124,8 @@ static inline double pulled_gap(const NewContact *contact, double span) {
    keeps the energy of a closed contact, and can only lose some as it opens or closes, which is not so of
    SPOOK's rule. A spring too stiff for the step to follow leans towards the later squeeze, which stills it.
    An open contact is not damped, or it would brake a body steps before it lands. */
-static inline NormalRow spring_row(const NewContact *contact, double gap, double rate_before, double damping_time,
-                            double mobility, const Step *when) {
+static inline NormalRow spring_row(const NewContact *contact, double gap, double rate_before,
+                                   double damping_time, double mobility, const Step *when) {
     double step = when->length, span = when->span, slack = -pulled_gap(contact, span), squeeze = -gap;
     bool closed = squeeze >= slack;
     double earlier = closed ? greater(squeeze + step * rate_before, slack) : slack;
@@ -149,16 +151,19 @@ static inline bool is_stretched(const NewContact *contact, double gap, double sp
     return gap < pulled_gap(contact, span) - SQUEEZE_ROUNDING * contact->size;
 }
 
-/* A contact that is about to bounce is rigid, so that its coefficient alone decides the rebound. Fills in the closing too. */
+/* A contact that is about to bounce is rigid, so that its coefficient alone decides the rebound. Fills in the
+ * closing too. */
 static inline ClosingRows closing_rows(Closing *closing, const Closings *all, const PlacedContact *placed) {
     const NewContact *contact = placed->contact;
     const Step *step = &all->step;
     begin_closing(closing, all, placed);
     double gap = contact->point.gap + contact->sunk + contact->slack,
            damping_time = damping_time_of(placed->laws, contact, placed->mobility);
-    double bounce = (contact->give > 0) & contact->resolves_impact ? 0 : closing_impact_speed(closing, step->length);
+    double bounce =
+        (contact->give > 0) & contact->resolves_impact ? 0 : closing_impact_speed(closing, step->length);
     ClosingRows rows = {0};
-    if (contact->give > 0 && (bounce == 0 || (!contact->is_brief && is_stretched(contact, gap, step->span)))) {
+    if (contact->give > 0 &&
+        (bounce == 0 || (!contact->is_brief && is_stretched(contact, gap, step->span)))) {
         rows.normal =
             spring_row(contact, gap, closing_rate_before(closing), damping_time, placed->mobility, step);
         if (!contact->is_brief) {
@@ -167,10 +172,9 @@ static inline ClosingRows closing_rows(Closing *closing, const Closings *all, co
             closing->give = contact->give;
         }
     } else {
-        double parted =
-            (bounce > 0) & (contact->pull == 0) & placed->has_room
-                ? gap_after_bounce(closing, step->length)
-                : 0;
+        double parted = (bounce > 0) & (contact->pull == 0) & placed->has_room
+                            ? gap_after_bounce(closing, step->length)
+                            : 0;
         rows.normal.offset = gap_speed(all, contact->point.gap + contact->sunk) - parted / step->length;
     }
     if (contact->shear_give > 0 && !(closing->give == 0 && bounce > 0))

@@ -36,7 +36,8 @@ static bool check_searchable(const Search *search, size_t index, const Step *ste
                 vec3_length(motion->next.angular), step->time);
 }
 
-/* Half the size of its bounds, with the widest margin that it can get. Infinite if its velocity is not finite. */
+/* Half the size of its bounds, with the widest margin that it can get. Infinite if its velocity is not
+ * finite. */
 static inline double widest_reach(const Search *search, size_t index, double travel, const Step *step) {
     const Body *body = &search->domain->bodies.at[index];
     const Twist *next = &search->motions.at[index].next;
@@ -53,7 +54,8 @@ bool search_pairs(Search *search, const Step *step, Error *error) {
         fastest = greater(travel + search_turning_travel(search, i, step->length), fastest);
         widest = greater(widest_reach(search, i, travel, step), widest);
     }
-    bool doubtful = !reach_is_searchable(bounds_around(vec3_all(0), vec3_all(widest)), step->scene->tiles.size);
+    bool doubtful =
+        !reach_is_searchable(bounds_around(vec3_all(0), vec3_all(widest)), step->scene->tiles.size);
     Tally survey[SURVEYED] = {[FASTEST].largest = fastest, [DOUBTFUL].largest = doubtful};
     comm_tally(search->domain->comm, survey, SURVEYED);
     search->fastest_travel = survey[FASTEST].largest;

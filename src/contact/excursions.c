@@ -59,7 +59,8 @@ void excursions_measure(Excursions *excursions, const Search *search, bool searc
 }
 
 double excursions_mismatch(const Excursions *excursions, Pair pair, Collider host, Collider guest) {
-    const Pose *of_host = &excursions->by_body.at[pair.host].end, *of_guest = &excursions->by_body.at[pair.guest].end;
+    const Pose *of_host = &excursions->by_body.at[pair.host].end,
+               *of_guest = &excursions->by_body.at[pair.guest].end;
     Vec3 shift = vec3_sub(vec3_sub(host.body->position, of_host->position),
                           vec3_sub(guest.body->position, of_guest->position));
     return vec3_length(shift) + turned_between(host, host.body->orientation, of_host->orientation) +

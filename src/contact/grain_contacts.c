@@ -1,9 +1,8 @@
-/* Most contacts are between two spherical particles. Each is a long chain of divisions and roots, with turns
-   that cannot be foreseen, so they are made a batch at a time. */
+#include "contact/grain_contacts.h"
+
 #include "contact/envelope.h"
 #include "contact/laws/registry.h"
 #include "contact/leeway.h"
-#include "contact/tile_selection.h"
 
 static inline bool is_of_pair(const CachedContact *cached, const CachedContact *end, int64_t host,
                               int64_t guest) {
@@ -36,7 +35,8 @@ static inline Collider grain_collider(const Search *search, int32_t index) {
 }
 
 /* Gives it its clearance too. */
-static inline bool is_wanted(const Search *search, ChosenGrains *grains, Pair pair, double jolt, double step) {
+static inline bool is_wanted(const Search *search, ChosenGrains *grains, Pair pair, double jolt,
+                             double step) {
     Collider host = grain_collider(search, pair.host), guest = grain_collider(search, pair.guest);
     double clearance = search_least_clearance(search, pair);
     bool loaded = grains->memory.points < grains->memory.end,
@@ -113,9 +113,9 @@ static void gather_grains(GrainPairs *batch, const ChosenGrains *chosen, const S
 
 static inline void meet_in_lane(GrainPairs *batch, size_t i, double step) {
     Vec3 velocity = strip_get(&batch->velocity, i);
-    Approach approach = approach_sphere(
-        batch->radius[1][i],
-        (SpherePath){strip_get(&batch->apart, i), vec3_scale(step, velocity), batch->radius[0][i]});
+    Approach approach =
+        approach_sphere(batch->radius[1][i], (SpherePath){strip_get(&batch->apart, i),
+                                                          vec3_scale(step, velocity), batch->radius[0][i]});
     strip_set(&batch->normal, i, approach.normal);
     batch->gap[i] = approach.gap;
     batch->rate[i] = vec3_dot(approach.normal, velocity);
@@ -218,8 +218,8 @@ static inline void take_no_springs(NewContact *contact, const GrainPairs *batch,
 }
 
 static void note_elasticity(const Selection *selection, size_t i) {
-    Elasticity *own = contact_table_elasticity(
-        selection->table, selection->table->contacts.count + selection->narrow->chosen.count - 1);
+    Elasticity *own = contact_table_elasticity(selection->table, selection->table->contacts.count +
+                                                                     selection->narrow->chosen.count - 1);
     own->stiffness = selection->narrow->batch->stiffness[i];
     own->pressure_before = selection->narrow->batch->pressure_before[i];
 }
@@ -230,7 +230,8 @@ static inline bool has_history_of_law(CachedPair memory) {
 }
 
 /* For the last of the chosen contacts. */
-static inline void give_springs(const Selection *selection, NewContact *contact, CachedPair memory, size_t i) {
+static inline void give_springs(const Selection *selection, NewContact *contact, CachedPair memory,
+                                size_t i) {
     const NarrowPhase *narrow = selection->narrow;
     if (narrow->batch_has_law && !narrow->batch->is_declined[i] && !has_history_of_law(memory)) {
         take_springs(contact, narrow->batch, i);
@@ -243,7 +244,8 @@ static inline void give_springs(const Selection *selection, NewContact *contact,
         return;
     Vec3 torque = contact->torque;
     selection_apply_laws(selection, search_collider(selection->search, contact->host),
-                         search_collider(selection->search, contact->guest), memory, narrow->chosen.count - 1);
+                         search_collider(selection->search, contact->guest), memory,
+                         narrow->chosen.count - 1);
     contact->torque = torque;
 }
 

@@ -24,7 +24,7 @@ typedef struct GrainPairs {
     Strip give, shear_give, sunk, slack, liveliness;
     WholeStrip resolves_impact, is_brief;
     Strip stiffness, pressure_before;
-    WholeStrip is_declined;       /* whether the law needs more than these strips, so that its `apply` takes over */
-    Strip scratch[2];   /* for the law's own use */
+    WholeStrip is_declined; /* whether the law needs more than these strips, so that its `apply` takes over */
+    Strip scratch[2];       /* for the law's own use */
     VectorStrip later_shear; /* once it has followed the overlap */
 } GrainPairs;

@@ -19,7 +19,8 @@ enum { STRAYED, MISSED, TURNED, SEARCHED, FINDINGS };
 enum { FIRST_CUT_FEATURE = 8 };
 
 static bool has_strayed(const Search *search, size_t index, double step) {
-    return !(search->detours.at[index] + search_turning_travel(search, index, step) <= search->motions.at[index].margin);
+    return !(search->detours.at[index] + search_turning_travel(search, index, step) <=
+             search->motions.at[index].margin);
 }
 
 /* What a round knows of all its pairs. */

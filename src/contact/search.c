@@ -80,6 +80,7 @@ void search_free(Search *search) {
              search->slabs.at);
     free_all(search->motions.at, search->swept.at, search->repetitions.at, search->pairs.at,
              search->tile_start.at, search->ghost_travels.at, search->detours.at, search->balls.at,
-             search->walls.at, search->overlaps.at, search->host_start.at, search->passers.at, search->candidates.at, search->near_balls.at,
-             search->guest_ids.at, search->orbs.at, search->meeting.at);
+             search->walls.at, search->overlaps.at, search->host_start.at, search->passers.at,
+             search->candidates.at, search->near_balls.at, search->guest_ids.at, search->orbs.at,
+             search->meeting.at);
 }

@@ -61,7 +61,7 @@ typedef struct Search {
     Repetitions repetitions;
     Pairs pairs; /* by tile, then by the ids of host and guest, whatever the ranks */
     Starts tile_start;
-    double fastest_travel; /* of any body on any rank, as it was searched */
+    double fastest_travel;     /* of any body on any rank, as it was searched */
     bool lists_dormant;        /* whether these are the pairs in which both sleep, or all the others */
     ARRAY(Vec3) ghost_travels; /* as they were searched; an image's is not what its owner has planned */
     Doubles detours;           /* by body: by how much the latest velocities end off the searched paths */
@@ -154,5 +154,7 @@ static inline double search_turning_travel(const Search *search, size_t body, do
     if (!scene_entry_is_named(search->scene, search->domain->bodies.at[body].entry))
         return 0;
     Collider self = search_collider(search, (int32_t)body);
-    return self.shape->type == SHAPE_PLANE ? 0 : step * self.body->radius * vec3_length(visible_spin(self, self.next->angular));
+    return self.shape->type == SHAPE_PLANE
+               ? 0
+               : step * self.body->radius * vec3_length(visible_spin(self, self.next->angular));
 }

@@ -2,8 +2,8 @@
 
 #include "base/prefetch.h"
 #include "contact/envelope.h"
+#include "contact/grain_contacts.h"
 #include "contact/laws/registry.h"
-#include "contact/tile_selection.h"
 
 /* One pair's part of a selection. */
 typedef struct Offer {
@@ -65,7 +65,8 @@ static void note_touches(const Selection *selection, const NewContact *contact, 
     }
 }
 
-static void take_point(const Selection *selection, const Offer *offer, ContactPoint *point, Heritage heritage) {
+static void take_point(const Selection *selection, const Offer *offer, ContactPoint *point,
+                       Heritage heritage) {
     Collider host = offer->host, guest = offer->guest;
     point->held = true;
     NewContact *contact = array_push(&selection->narrow->chosen);
@@ -83,8 +84,8 @@ static void take_point(const Selection *selection, const Offer *offer, ContactPo
         spring_recall(contact, heritage, spins_of(host.body, guest.body), selection->step);
     if (vec3_dot(heritage.impulse, heritage.impulse) == 0) {
         double step = selection->step->length;
-        contact->warmth =
-            warmth_of(host.body->jolt, guest.body->jolt, point->gap + contact_opening(host, guest, point, step), step);
+        contact->warmth = warmth_of(host.body->jolt, guest.body->jolt,
+                                    point->gap + contact_opening(host, guest, point, step), step);
     }
     note_touches(selection, contact, selection->table->contacts.count + selection->narrow->chosen.count - 1);
 }
@@ -138,41 +139,10 @@ static void select_shaped_pair(const Selection *selection, const Offer *offer, c
     }
 }
 
-/* A pair's resisting torque starts out shared as its normal load is. */
-static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque) {
-    if (!torque)
-        return;
-    double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal);
-    for (size_t i = 0; i < count && total > 0; i++)
-        contacts[i].torque = vec3_scale(
-            (contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal)) / total, *torque);
-}
-
-/* A pair's chosen contacts, which begin at `first`. Member by member, because a compound literal would be
-   built in words and then copied in pairs, which stalls the processor. */
-static inline void gather_points(const Selection *selection, const Collider *host, const Collider *guest,
-                                 const CachedPair *memory, size_t first, PairPoints *points) {
-    points->step = selection->step;
-    points->machinery = selection->narrow->machinery;
-    points->cell = &selection->search->domain->cell;
-    points->laws = controls_laws(selection->step->controls, host->body->entry, guest->body->entry);
-    points->cached = *memory;
-    points->at = selection->narrow->chosen.at + first;
-    points->count = selection->narrow->chosen.count - first;
-    points->host = *host;
-    points->guest = *guest;
-    points->size = pair_size(*host, *guest);
-    points->mobility = bodies_mobility(host->body, guest->body);
-    points->table = selection->table;
-    points->first = selection->table->contacts.count + first;
-}
-
 /* If the pair is welded, that takes the place of its chosen contacts. */
 static bool select_weld(const Selection *selection, const Offer *offer, size_t first) {
     PairPoints points;
-    gather_points(selection, &offer->host, &offer->guest, &offer->memory, first, &points);
+    selection_gather_points(selection, &offer->host, &offer->guest, &offer->memory, first, &points);
     ContactTable *table = selection->table;
     NewContact weld = {offer->pair.host, offer->pair.guest, .size = points.size, .is_welded = true};
     if (!points.laws->welds || !laws_join(&points, &weld.point))
@@ -189,17 +159,6 @@ static bool select_weld(const Selection *selection, const Offer *offer, size_t f
     *array_push(&selection->narrow->chosen) = weld;
     note_touches(selection, &weld, points.first);
     return true;
-}
-
-void selection_apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
-                       size_t first) {
-    const Controls *controls = selection->step->controls;
-    PairPoints points;
-    gather_points(selection, &host, &guest, &memory, first, &points);
-    laws_apply(&points);
-    for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
-        spring_follow_overlap(&points.at[i], spins_of(host.body, guest.body), new_contact_rate(&points.at[i], host.body, guest.body), points.mobility, selection->step);
-    share_torque(points.at, points.count, cached_history(memory, TORQUE_FEATURE));
 }
 
 static void record_pair(const Selection *selection, const Offer *offer, size_t index, double envelope) {
@@ -245,6 +204,22 @@ static void select_pair(Selection *selection, size_t index) {
         selection_apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
+/* The contacts of grains and the others take turns, so that all lie in the order of their pairs. */
+static void select_tile(Selection *selection, size_t tile) {
+    NarrowPhase *narrow = selection->narrow;
+    choose_grains(selection, tile);
+    for (size_t i = 0; i < narrow->others.count; i++) {
+        OtherPair other = narrow->others.at[i];
+        add_grains_before(selection, other.pair);
+        search_prefetch_guest(selection->search, other.pair, true);
+        size_t before = narrow->chosen.count;
+        selection->next = other.cached > selection->next ? other.cached : selection->next;
+        select_pair(selection, other.pair);
+        narrow->misses.is_held.at[other.pair] = narrow->chosen.count > before;
+    }
+    add_grains_before(selection, SIZE_MAX);
+}
+
 static double greatest_jolt(const Search *search, const Tile *tile) {
     double jolt = 0;
     for (int32_t i = tile->first; i < tile->end; i++) {
@@ -265,8 +240,8 @@ static void list_chosen(ContactTable *table, const NewContact *chosen, size_t co
                       .leeway = contact->leeway,
                       .yields = contact->give > 0,
                       .welded = contact->is_welded,
-.is_old = contact->is_old,
-.is_uneven = contact->is_uneven,
+                      .is_old = contact->is_old,
+                      .is_uneven = contact->is_uneven,
                       .gap = either(contact->give == 0, contact->point.gap, -contact->sunk),
                       .size = contact->size};
     for (size_t i = 0; i < count && table->has_geometry; i++)
@@ -315,16 +290,7 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
     narrow->chosen.count = 0;
     narrow->next_record = first_record_from(&narrow->shaped, search->tile_start.at[tile]);
     array_resize(&narrow->misses.is_held, search->pairs.count);
-    choose_grains(&selection, tile);
-    for (const OtherPair *other = narrow->others.at; other < narrow->others.at + narrow->others.count; other++) {
-        add_grains_before(&selection, other->pair);
-        search_prefetch_guest(search, other->pair, true);
-        size_t before = narrow->chosen.count;
-        selection.next = other->cached > selection.next ? other->cached : selection.next;
-        select_pair(&selection, other->pair);
-        narrow->misses.is_held.at[other->pair] = narrow->chosen.count > before;
-    }
-    add_grains_before(&selection, SIZE_MAX);
+    select_tile(&selection, tile);
     list_chosen(table, narrow->chosen.at, narrow->chosen.count);
     if (table->has_elasticity)
         list_elasticity(table, narrow->chosen.at, narrow->chosen.count, search->domain->bodies.at, step);
@@ -347,5 +313,6 @@ void narrow_continue_round(NarrowPhase *narrow) {
 
 void narrow_free(NarrowPhase *narrow) {
     shaped_contacts_free(&narrow->shaped);
-    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at, narrow->grains.at, narrow->others.at, narrow->batch);
+    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at,
+             narrow->grains.at, narrow->others.at, narrow->batch);
 }

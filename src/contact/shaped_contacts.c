@@ -105,6 +105,7 @@ void shaped_inherit(ShapedContacts *shaped, CachedPair pair, bool same_step) {
 
 void shaped_contacts_free(ShapedContacts *shaped) {
     meeting_room_free(&shaped->room);
-    free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at, shaped->heritages.at);
+    free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at,
+             shaped->heritages.at);
     excursions_free(&shaped->excursions);
 }

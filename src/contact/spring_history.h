@@ -12,8 +12,8 @@ static inline int32_t spring_feature(int32_t point_feature) {
 
 /* A contact's row of the table. Forces are on the host, in the world frame. */
 typedef struct SpringHistory {
-    /* The shear and the load that the step began with, from which another round starts again. Once its impulses
-       are final, the shear that it ends with. */
+    /* The shear and the load that the step began with, from which another round starts again. Once its
+       impulses are final, the shear that it ends with. */
     Vec3 force;
     double share; /* of a change in the tangential force, what the spring takes and not its dashpot */
     double
@@ -60,7 +60,7 @@ static inline void spring_recall(NewContact *contact, Heritage heritage, Vec3 sp
 
 /* Follows the laws, which have set its stiffness. `rate` is by new_contact_rate. */
 static inline void spring_follow_overlap(NewContact *contact, Vec3 spins, double rate, double mobility,
-                           const Step *step) {
+                                         const Step *step) {
     double overlap = -contact->point.gap - contact->sunk;
     if (step->rounds > 0 || contact->shear_give == 0 || contact->load == 0 || overlap <= 0)
         return;
@@ -84,9 +84,11 @@ static inline double spring_energy(const NewContact *contact) {
 }
 
 static inline SpringHistory spring_history_of(const NewContact *contact, double share) {
-    return (SpringHistory){vec3_add_scaled(contact->shear, contact->load, contact->point.normal), share, spring_energy(contact)};
+    return (SpringHistory){vec3_add_scaled(contact->shear, contact->load, contact->point.normal), share,
+                           spring_energy(contact)};
 }
 
 static inline Vec3 spring_final_shear(const SpringHistory *spring, Vec3 normal, Vec3 impulse, double span) {
-    return vec3_across(vec3_add_scaled(vec3_scale(spring->share / span, impulse), 1 - spring->share, spring->force), normal);
+    return vec3_across(
+        vec3_add_scaled(vec3_scale(spring->share / span, impulse), 1 - spring->share, spring->force), normal);
 }

@@ -17,10 +17,10 @@ typedef struct Contact {
     bool slides : 1; /* whether its friction is used up; known only where there is a geometry */
     bool yields : 1; /* whether it is compliant */
     bool welded : 1;
-    bool is_old : 1;    /* whether the last step has left a record of its pair; known only under restitution */
+    bool is_old : 1; /* whether the last step has left a record of its pair; known only under restitution */
     bool is_uneven : 1; /* whether one body may outweigh the other */
-    double gap;  /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
-    double size; /* the smaller radius, which its tolerances are relative to */
+    double gap;         /* at the start of the step; of a compliant contact, the overlap that is no squeeze */
+    double size;        /* the smaller radius, which its tolerances are relative to */
 } Contact;
 
 typedef struct ContactGeometry {
@@ -110,7 +110,8 @@ static inline size_t contact_pair_first(const ContactTable *table, size_t contac
 /* Where the contacts of the pair that begins at `first` end. */
 static inline size_t contact_pair_end(const ContactTable *table, size_t first) {
     size_t end = first + 1;
-    while (end < table->contacts.count && contacts_share_pair(&table->contacts.at[end], &table->contacts.at[first]))
+    while (end < table->contacts.count &&
+           contacts_share_pair(&table->contacts.at[end], &table->contacts.at[first]))
         end++;
     return end;
 }

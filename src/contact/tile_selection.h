@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contact/laws/law.h"
-#include "contact/selection.h"
+#include "contact/narrow_phase.h"
 
 /* Gaps at the end of the step, in the travel that the bodies' last jolts would cause. */
 #define COLD_JOLTS 1.5
@@ -33,14 +33,26 @@ static inline Warmth warmth_of(double host_jolt, double guest_jolt, double clear
     return (Warmth)((clearance > COOL_JOLTS * jolted) + (clearance > COLD_JOLTS * jolted));
 }
 
+/* A pair's chosen contacts, which begin at `first`. Member by member, because a compound literal would be
+   built in words and then copied in pairs, which stalls the processor. */
+static inline void selection_gather_points(const Selection *selection, const Collider *host,
+                                           const Collider *guest, const CachedPair *memory, size_t first,
+                                           PairPoints *points) {
+    points->step = selection->step;
+    points->machinery = selection->narrow->machinery;
+    points->cell = &selection->search->domain->cell;
+    points->laws = controls_laws(selection->step->controls, host->body->entry, guest->body->entry);
+    points->cached = *memory;
+    points->at = selection->narrow->chosen.at + first;
+    points->count = selection->narrow->chosen.count - first;
+    points->host = *host;
+    points->guest = *guest;
+    points->size = pair_size(*host, *guest);
+    points->mobility = bodies_mobility(host->body, guest->body);
+    points->table = selection->table;
+    points->first = selection->table->contacts.count + first;
+}
+
 /* To a pair's chosen contacts, which are the last, and begin at `first`. */
 void selection_apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
                           size_t first);
-
-/* Sorts the tile's pairs into the narrow phase's `grains`, which will each have a contact, and its `others`,
-   which are still to be looked at. Grains are two spherical particles, under no pull. Their contacts round
-   differently, so nothing that is only output may decide between the two. */
-void choose_grains(const Selection *selection, size_t tile);
-
-/* Adds the contacts of those grains that come before a pair of the search, and have not been added yet. */
-void add_grains_before(const Selection *selection, size_t pair);

@@ -32,7 +32,8 @@ bool tile_has_trap(const Search *search, const ContactTable *table, size_t tile,
         return false;
     for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
         const Contact *contact = &table->contacts.at[i];
-        if (!contact->is_uneven || !contact->presses || closing_impact_speed(&table->closings.at[i], step->length) == 0)
+        if (!contact->is_uneven || !contact->presses ||
+            closing_impact_speed(&table->closings.at[i], step->length) == 0)
             continue;
         Collider host = search_collider(search, contact->host),
                  guest = search_collider(search, contact->guest);

@@ -72,7 +72,8 @@ typedef struct AdvancingGrains {
 } AdvancingGrains;
 
 static inline Quat orientation_in(const AdvancingGrains *batch, size_t i) {
-    return (Quat){batch->orientation[0][i], batch->orientation[1][i], batch->orientation[2][i], batch->orientation[3][i]};
+    return (Quat){batch->orientation[0][i], batch->orientation[1][i], batch->orientation[2][i],
+                  batch->orientation[3][i]};
 }
 
 static inline void set_pose(AdvancingGrains *batch, size_t i, Pose pose) {
@@ -100,8 +101,9 @@ static inline void add_grain(AdvancingGrains *batch, const Advance *job, size_t 
 }
 
 static inline void shift_lane(AdvancingGrains *batch, size_t i, double step) {
-    Twist shift = limited_shift((Twist){strip_get(&batch->shift, i), round_spin(strip_get(&batch->shifted_rim, i), batch->radius[i])},
-                                batch->radius[i], step);
+    Twist shift = limited_shift(
+        (Twist){strip_get(&batch->shift, i), round_spin(strip_get(&batch->shifted_rim, i), batch->radius[i])},
+        batch->radius[i], step);
     strip_set(&batch->travel, i, vec3_add(strip_get(&batch->travel, i), shift.linear));
     strip_set(&batch->spin, i, vec3_add(strip_get(&batch->spin, i), shift.angular));
 }
@@ -114,8 +116,9 @@ WIDE static void shift_grains(AdvancingGrains *batch, double step) {
 /* It declines those that turn too far. */
 static inline void advance_lane(AdvancingGrains *batch, size_t i, double step, double tile_size) {
     Vec3 half_turn = vec3_scale(0.5, vec3_scale(step, strip_get(&batch->spin, i)));
-    Pose pose = {vec3_add_scaled(strip_get(&batch->position, i), step, strip_get(&batch->travel, i)),
-                 quat_normalised(quat_multiply(quat_from_moderate_turn(half_turn), orientation_in(batch, i)))};
+    Pose pose = {
+        vec3_add_scaled(strip_get(&batch->position, i), step, strip_get(&batch->travel, i)),
+        quat_normalised(quat_multiply(quat_from_moderate_turn(half_turn), orientation_in(batch, i)))};
     TileKey tile = tile_at(pose.position, tile_size);
     set_pose(batch, i, pose);
     batch->jolt[i] = vec3_length(strip_get(&batch->change, i));

@@ -53,7 +53,8 @@ void move_freely(Movement *movement, Domain *domain, Motions *motions, Machinery
     FOR_BUSY_BODIES (i, domain) {
         Body *body = &domain->bodies.at[i];
         if (!step->scene->flat && is_plain_grain(body, step)) {
-            Twist free = {vec3_add_scaled(body->velocity.linear, step->span, step->controls->gravity), body->velocity.angular};
+            Twist free = {vec3_add_scaled(body->velocity.linear, step->span, step->controls->gravity),
+                          body->velocity.angular};
             body->velocity.linear = free.linear;
             motions->at[i].next = free;
         } else {

@@ -25,5 +25,6 @@ void take_leaving_velocities(Movement *movement, Search *search, const ContactSy
 
 /* A round particle that forces move, and that is awake. */
 static inline bool is_plain_grain(const Body *body, const Step *step) {
-    return !scene_entry_is_named(step->scene, body->entry) && step->controls->types[body->entry].round && !body_is_held(body);
+    return !scene_entry_is_named(step->scene, body->entry) && step->controls->types[body->entry].round &&
+           !body_is_held(body);
 }

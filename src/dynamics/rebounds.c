@@ -44,7 +44,8 @@ static double closed_gap(const Rebounds *self, size_t contact) {
 }
 
 static bool has_closed(const Rebounds *self, size_t contact) {
-    return self->table->contacts.at[contact].presses | (self->table->outcomes.at[contact].end_gap < closed_gap(self, contact));
+    return self->table->contacts.at[contact].presses |
+           (self->table->outcomes.at[contact].end_gap < closed_gap(self, contact));
 }
 
 static bool may_be_struck(const Rebounds *self, size_t contact) {
@@ -74,7 +75,8 @@ static double fastest_blow(Rebounds *self, size_t tile) {
    given it, and must hold no more than a rigid contact does: the impulses that pass a rebound through a
    locked network brake a dense flow by their friction. */
 static bool is_squeezed(const Closing *closing, double step) {
-    return (closing->give > 0) & (-closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0));
+    return (closing->give > 0) &
+           (-closing->gap > SPENT_SQUEEZE * step * greater(closing_rate_before(closing), 0));
 }
 
 static bool is_parting(const Closing *closing, double step) {
@@ -149,7 +151,8 @@ static bool is_apart(const Rebounds *self, size_t contact) {
 /* A closed spring keeps its row, unless it is parting. */
 static bool needs_aim(const Rebounds *self, size_t contact) {
     const Closing *closing = &self->table->closings.at[contact];
-    bool keeps_row = has_closed(self, contact) & (closing->give > 0) & !is_parting(closing, self->step->length);
+    bool keeps_row =
+        has_closed(self, contact) & (closing->give > 0) & !is_parting(closing, self->step->length);
     return has_kick(closing) | !(keeps_row | is_apart(self, contact));
 }
 
@@ -264,8 +267,8 @@ static void forbid_gain(Rebounds *self, Balance elastic) {
     contact_system_take_impulses(system);
 }
 
-bool solve_rebounds(Solving *solving, ContactSystem *system, const Motion *motions,
-                    StepReport *report, const Step *step) {
+bool solve_rebounds(Solving *solving, ContactSystem *system, const Motion *motions, StepReport *report,
+                    const Step *step) {
     if (!step->controls->uses.restitution)
         return false;
     Rebounds self = {solving, system, system->table, report, step, .motions = motions};

@@ -6,5 +6,5 @@
 #include "dynamics/impulses.h"
 
 /* Collective. Returns whether it has changed the impulses from those that the bodies travel by. */
-bool solve_rebounds(Solving *solving, ContactSystem *system, const Motion *motions,
-                    StepReport *report, const Step *step);
+bool solve_rebounds(Solving *solving, ContactSystem *system, const Motion *motions, StepReport *report,
+                    const Step *step);

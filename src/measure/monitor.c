@@ -36,7 +36,8 @@ static inline double squeezed_energy(const Closing *closing, double pull, const 
     double earlier = closing->gap - step->length * closing_rate_before(closing),
            stretch = pull > 0 ? closing->give * pull / step->span : 0,
            squeeze = greater(fabs(lesser(closing->gap, stretch)), fabs(lesser(earlier, stretch)));
-    return either((closing->give > 0) & (closing->gap <= stretch), squeeze * squeeze / (2 * closing->give), 0);
+    return either((closing->give > 0) & (closing->gap <= stretch), squeeze * squeeze / (2 * closing->give),
+                  0);
 }
 
 /* The most that a tile's springs may still give back, and its pulls. */

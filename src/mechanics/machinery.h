@@ -86,7 +86,8 @@ Vec3 machinery_any_kick(const Machinery *machinery, const Body *body);
 
 /* The same, without a call for most. */
 static inline Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
-    return machinery->pushes || body_sleeps(body) || scene_entry_is_named(machinery->scene, body->entry) || machinery->controls->types[body->entry].locked
+    return machinery->pushes || body_sleeps(body) || scene_entry_is_named(machinery->scene, body->entry) ||
+                   machinery->controls->types[body->entry].locked
                ? machinery_any_kick(machinery, body)
                : vec3_scale(machinery->step.span, machinery->controls->gravity);
 }

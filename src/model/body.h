@@ -168,7 +168,8 @@ uint64_t cached_hash(const CachedContact *cached);
 
 /* Nor may the squares of its speeds overflow. A number times 0 is 0 only if it is finite. */
 static inline bool state_is_finite(Pose pose, Twist velocity) {
-    Vec3 squares = {quat_square(pose.orientation), vec3_dot(velocity.linear, velocity.linear), vec3_dot(velocity.angular, velocity.angular)};
+    Vec3 squares = {quat_square(pose.orientation), vec3_dot(velocity.linear, velocity.linear),
+                    vec3_dot(velocity.angular, velocity.angular)};
     return vec3_dot(pose.position, vec3_all(0)) + vec3_dot(squares, vec3_all(0)) == 0;
 }
 

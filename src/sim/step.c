@@ -86,8 +86,7 @@ static void look_at_sleep(Simulation *sim, const Step *step) {
 
 static void finish_impacts(Simulation *sim, const Step *step) {
     timers_enter(&sim->timers, STAGE_ITERATE);
-    bool rebounded =
-        solve_rebounds(&sim->solving, &sim->system, sim->search.motions.at, &sim->report, step);
+    bool rebounded = solve_rebounds(&sim->solving, &sim->system, sim->search.motions.at, &sim->report, step);
     if (hand_over_pivots(&sim->system, &sim->past, &sim->machinery, step) || rebounded)
         take_leaving_velocities(&sim->movement, &sim->search, &sim->system);
 }

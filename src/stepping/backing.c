@@ -1,7 +1,7 @@
 #include "stepping/backing.h"
 
-/* Grains from the struck one to what backs it, both ends included. A longer chain shares the squeeze of a step
-   among its contacts, and there is time to see that grow. */
+/* Grains from the struck one to what backs it, both ends included. A longer chain shares the squeeze of a
+   step among its contacts, and there is time to see that grow. */
 enum { LONGEST_CHAIN = 3 };
 
 /* A named body may have joints or guides, and the search does not list what a sleeper rests on. */
@@ -31,7 +31,8 @@ static void back_directly(Backing *backings, const Search *search) {
         if (!masses_are_uneven(masses[pair->host], masses[pair->guest]))
             continue;
         bool host_is_light = masses[pair->host] < masses[pair->guest];
-        int32_t light = host_is_light ? pair->host : pair->guest, heavy = host_is_light ? pair->guest : pair->host;
+        int32_t light = host_is_light ? pair->host : pair->guest,
+                heavy = host_is_light ? pair->guest : pair->host;
         add_backing(&backings[light], backing_by(&bodies->at[heavy]));
     }
     free(masses);

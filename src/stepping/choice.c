@@ -19,14 +19,15 @@
 /* Of the time: below this, rounding would be a notable part of a step. */
 #define SHORTEST_STEP 1e-11
 
-/* With so many contacts, the pairs that are about to meet are looked for only every few steps, if no named body is free. Unless the
-   step is this many times as long as it could be if every body were near every other. */
+/* With so many contacts, the pairs that are about to meet are looked for only every few steps, if no named
+   body is free. Unless the step is this many times as long as it could be if every body were near every
+   other. */
 enum { CROWD = 1000, STEPS_BETWEEN_LOOKS = 4 };
 #define UNLOOKED_EXCESS 8
 
-/* Within the same bound, a look takes the pairs of the step that has just ended, and so spares a search. Those reach about a
-   radius beyond its paths, so no free named body may travel farther in the next, which is this many times the
-   longest pass. */
+/* Within the same bound, a look takes the pairs of the step that has just ended, and so spares a search.
+   Those reach about a radius beyond its paths, so no free named body may travel farther in the next, which is
+   this many times the longest pass. */
 #define UNSEARCHED_EXCESS 2
 
 /* In grain radii. After a step in which no body has travelled so far, the next seldom needs a look. */
@@ -54,20 +55,22 @@ static double idle_limit(const Ledger *ledger, const Step *next, double passing)
 
 /* In a crowd of grains, the passing changes little from step to step. */
 static bool may_keep_passing(const Step *next, int64_t contacts) {
-    return !next->controls->roster.has_free_bodies && contacts >= CROWD && next->number % STEPS_BETWEEN_LOOKS != 0;
+    return !next->controls->roster.has_free_bodies && contacts >= CROWD &&
+           next->number % STEPS_BETWEEN_LOOKS != 0;
 }
 
 double look_at_passed(Search *search, int64_t contacts, const Step *step) {
     Step next = *step;
     next.number++;
-    bool is_wanted = step->controls->step == 0 && scene_has_auto_step(step->scene) && contacts >= CROWD && !may_keep_passing(&next, contacts) &&
+    bool is_wanted = step->controls->step == 0 && scene_has_auto_step(step->scene) && contacts >= CROWD &&
+                     !may_keep_passing(&next, contacts) &&
                      search->fastest_travel > TRAVEL_WORTH_LOOK * step->scene->grain_radius;
     return is_wanted ? limit_by_passed(search) : 0;
 }
 
 /* `before` is the length that the last step was allowed. */
-static bool find_passing(Search *search, const StepReport *last, SpeedLimits speeds, double before, const Step *trial,
-                         double *passing, Error *error) {
+static bool find_passing(Search *search, const StepReport *last, SpeedLimits speeds, double before,
+                         const Step *trial, double *passing, Error *error) {
     bool is_foreseeable = before < UNLOOKED_EXCESS * speeds.passing;
     *passing = speeds.passing;
     if (is_foreseeable && may_keep_passing(trial, last->contacts))

@@ -9,5 +9,6 @@
 bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double pushed, const Step *next,
                  Error *error);
 
-/* Collective, in a step whose velocities are final, and which had so many contacts. For its report's `passing`. */
+/* Collective, in a step whose velocities are final, and which had so many contacts. For its report's
+ * `passing`. */
 double look_at_passed(Search *search, int64_t contacts, const Step *step);

@@ -16,7 +16,8 @@
 
 static Vec3 velocity_past(Collider small, Collider large) {
     Twist outline = {large.next->linear, visible_spin(large, large.next->angular)};
-    return vec3_sub(small.next->linear, velocity_at(&outline, vec3_sub(small.body->position, large.body->position)));
+    return vec3_sub(small.next->linear,
+                    velocity_at(&outline, vec3_sub(small.body->position, large.body->position)));
 }
 
 /* Nothing passes a plane but across it. */
@@ -34,15 +35,19 @@ static double passing_rate(Collider small, Collider large) {
 static double crushing_rate(Collider small, Collider large, const Controls *controls) {
     if (!controls->uses.compliance || !outweighs(large.body, small.body))
         return 0;
-    double approach = vec3_dot(velocity_past(small, large),
-                               vec3_direction(vec3_sub(large.body->position, small.body->position), vec3_axis(2)));
-    return (approach * crushing_haste(small.body, large.body, approach, controls) + outline_speed(small)) / small.body->radius;
+    double approach =
+        vec3_dot(velocity_past(small, large),
+                 vec3_direction(vec3_sub(large.body->position, small.body->position), vec3_axis(2)));
+    return (approach * crushing_haste(small.body, large.body, approach, controls) + outline_speed(small)) /
+           small.body->radius;
 }
 
 /* A pair that is still far apart asks for no shorter step than the one that brings it near. */
 static double most_rate_from_afar(Collider small, Collider large) {
-    double way = vec3_length(vec3_sub(small.body->position, large.body->position)) - large.body->radius - (1 + NEAR) * small.body->radius;
-    return way > 0 ? LONGEST_PASS * vec3_length(vec3_sub(small.next->linear, large.next->linear)) / way : INFINITY;
+    double way = vec3_length(vec3_sub(small.body->position, large.body->position)) - large.body->radius -
+                 (1 + NEAR) * small.body->radius;
+    return way > 0 ? LONGEST_PASS * vec3_length(vec3_sub(small.next->linear, large.next->linear)) / way
+                   : INFINITY;
 }
 
 /* Whether the pair's own course matters, and not only its part in that of a bed. */
@@ -67,7 +72,8 @@ typedef struct Passing {
 
 static double note_outstanding(Passing *passing, const Search *search, Pair by_size, double rate) {
     Collider small = search_collider(search, by_size.host), large = search_collider(search, by_size.guest);
-    double most = passing->is_ahead ? most_rate_from_afar(small, large) : INFINITY, crushing = lesser(crushing_rate(small, large, search->controls), most);
+    double most = passing->is_ahead ? most_rate_from_afar(small, large) : INFINITY,
+           crushing = lesser(crushing_rate(small, large, search->controls), most);
     rate = lesser(rate, most);
     tally_raise(&passing->sums[FASTEST], rate);
     if (crushing > rate) {
@@ -89,7 +95,8 @@ static void tally_passing(Passing *passing, const Search *search, size_t tile) {
         double rate = passing_rate(small, large);
         if (stands_out(search->scene, small.body, large.body))
             rate = note_outstanding(passing, search, pair, rate);
-        double speed = rate * small.body->radius, weight = greater(small.body->mass, large.body->mass) * speed * speed;
+        double speed = rate * small.body->radius,
+               weight = greater(small.body->mass, large.body->mass) * speed * speed;
         fastest = greater(rate, fastest);
         energy += weight;
         squares += weight * rate * rate;
@@ -117,7 +124,8 @@ static double limit_by_pairs(Search *search, bool is_ahead) {
         tally_passing(&passing, search, tile);
     comm_tally(domain->comm, passing.sums, PASSING_SUMS);
     double energy = tally_sum(&sums[ENERGY]),
-           rate = greater(energy > 0 ? sqrt(tally_sum(&sums[WEIGHTED_SQUARES]) / energy) : 0, sums[FASTEST].largest);
+           rate = greater(energy > 0 ? sqrt(tally_sum(&sums[WEIGHTED_SQUARES]) / energy) : 0,
+                          sums[FASTEST].largest);
     if (sums[FASTEST_BLOW].largest > rate)
         rate = greater(fastest_crushing(&passing, search), rate);
     array_free(&passing.blows);

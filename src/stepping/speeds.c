@@ -74,6 +74,7 @@ SpeedLimits limits_by_speeds(Search *search, const Step *step) {
     Vec3 spread = {extremes[HIGHEST] + extremes[LOWEST], extremes[HIGHEST + 1] + extremes[LOWEST + 1],
                    extremes[HIGHEST + 2] + extremes[LOWEST + 2]};
     double fastest = vec3_length(spread) + 2 * extremes[RIM] + image_speed(&domain->cell);
-    return (SpeedLimits){1 / extremes[RATE], extremes[CURVATURE] > 0 ? LONGEST_PASS / (extremes[CURVATURE] * fastest) : INFINITY,
+    return (SpeedLimits){1 / extremes[RATE],
+                         extremes[CURVATURE] > 0 ? LONGEST_PASS / (extremes[CURVATURE] * fastest) : INFINITY,
                          LONGEST_PASS / (extremes[CURVATURE] * extremes[NAMED])};
 }

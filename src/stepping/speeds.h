@@ -8,7 +8,7 @@
 typedef struct SpeedLimits {
     double
         own; /* by each body's spin and by the tiles that it crosses, and by the swing of distance joints */
-    double passing; /* if every body were near every other */
+    double passing;       /* if every body were near every other */
     double named_passing; /* likewise, by the speeds of the free named bodies alone */
 } SpeedLimits;
 

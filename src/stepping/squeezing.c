@@ -27,7 +27,7 @@ double fastest_squeezing(const ContactTable *table, const Domain *domain, const 
         return 0;
     double fastest = 0;
     for (size_t i = 0; i < table->contacts.count; i++)
-            fastest = greater(squeezing_at(table, i, domain->bodies.at, step), fastest);
+        fastest = greater(squeezing_at(table, i, domain->bodies.at, step), fastest);
     return fastest;
 }
 

@@ -90,7 +90,8 @@ void assemble_spare_blocks(ContactSystem *system, size_t end) {
 
 static void mark_alike(ContactSystem *system, size_t blocks, size_t cold_blocks) {
     for (size_t left = blocks; left > 0; left--)
-        *array_push(&system->alike) = (uint8_t)((left < COLD_BLOCK ? left : COLD_BLOCK - 1) + (left <= cold_blocks ? COLD_BLOCK : 0));
+        *array_push(&system->alike) =
+            (uint8_t)((left < COLD_BLOCK ? left : COLD_BLOCK - 1) + (left <= cold_blocks ? COLD_BLOCK : 0));
 }
 
 /* Gives one kind of a colour its blocks from `first` on, and each of its groups the lane where it begins.
@@ -197,7 +198,8 @@ void contact_system_add_tile(ContactSystem *system, size_t number, const NewCont
     array_resize(&system->placings, count);
     for (size_t i = 0; i < count; i++)
         system->placings.at[i] = (Placing){.slot = {contacts[i].host, contacts[i].guest},
-                                           .warmth = (uint8_t)contacts[i].warmth, .is_between_grains = contacts[i].is_between_grains,
+                                           .warmth = (uint8_t)contacts[i].warmth,
+                                           .is_between_grains = contacts[i].is_between_grains,
                                            .least_kind = contacts[i].is_welded ? BATCH_GENERAL : BATCH_ROUND};
     for (size_t i = 0; i < count && system->domain->cell.periodic; i++)
         system->placings.at[i].slot[1] = body_behind(system, contacts[i].guest);

@@ -24,8 +24,8 @@ void assemble_spare_blocks(ContactSystem *system, size_t end);
 bool assemble_lane(ContactSystem *system, const NewContact *contact, size_t index, const Placing *placing,
                    Levers *levers, Slides *slides);
 
-/* The same and the rest of adding contacts, for most of them: the system's `between_grains`, which are round and
-   free. They count from `first` in the table. */
+/* The same and the rest of adding contacts, for most of them: the system's `between_grains`, which are round
+   and free. They count from `first` in the table. */
 void assemble_grain_lanes(ContactSystem *system, const NewContact *contacts, size_t first);
 
 /* Once the slots have their masses: each general contact's own block of N. */

@@ -50,11 +50,18 @@ static bool find_mobility(const ContactSystem *system, const NewContact *contact
 }
 
 /* Under restitution or compliance. */
-static void put_closing(ContactSystem *system, const NewContact *contact, size_t index, const Laws *laws, Lane *lane) {
+static void put_closing(ContactSystem *system, const NewContact *contact, size_t index, const Laws *laws,
+                        Lane *lane) {
     const Closings *all = &system->closings;
     const Body *bodies = system->domain->bodies.at;
-    PlacedContact placed = {contact, laws, lane->axis, lane->offset.x, lane->mobility, closing_kicks(all, contact),
-                            closing_has_room(all, &bodies[contact->host]) || closing_has_room(all, &bodies[contact->guest])};
+    PlacedContact placed = {contact,
+                            laws,
+                            lane->axis,
+                            lane->offset.x,
+                            lane->mobility,
+                            closing_kicks(all, contact),
+                            closing_has_room(all, &bodies[contact->host]) ||
+                                closing_has_room(all, &bodies[contact->guest])};
     ClosingRows rows = closing_rows(&system->table->closings.at[index], all, &placed);
     if (system->uses.spring_history) {
         system->table->springs.at[index] = spring_history_of(contact, rows.tangents.share);
@@ -73,7 +80,8 @@ static void add_weld(const ContactSystem *system, size_t index, Lane *lane) {
     lane->offset = vec3_add(lane->offset, rows_along(lane, weld->offset.linear));
 }
 
-static void add_gap(ContactSystem *system, const NewContact *contact, size_t index, const Laws *laws, Lane *lane) {
+static void add_gap(ContactSystem *system, const NewContact *contact, size_t index, const Laws *laws,
+                    Lane *lane) {
     if (system->uses.restitution || system->uses.compliance)
         put_closing(system, contact, index, laws, lane);
     else

@@ -121,7 +121,8 @@ static int32_t *chain_copies(const Builder *builder, const Copy *remote, size_t 
     return next;
 }
 
-/* Most bodies have one copy, which is here, but it cannot be foreseen which. So each gets that share first. */
+/* Most bodies have one copy, which is here, but it cannot be foreseen which. So each gets that share first.
+ */
 static Indices list_split_bodies(const Builder *builder, const int32_t *next) {
     const int32_t *head = builder->copies->slot_of_body.at;
     size_t local_count = builder->origins->count;

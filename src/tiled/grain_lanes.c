@@ -38,8 +38,10 @@ static void gather_motions(GrainLanes *batch, const ContactSystem *system, const
         const Body *host = &bodies[contact->host], *guest = &bodies[contact->guest];
         strip_set(&batch->velocity, i, vec3_sub(host->velocity.linear, guest->velocity.linear));
         strip_set(&batch->rim, i,
-                  vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius, guest->velocity.angular));
-        batch->mobility[i] = system->traits.at[contact->host].inverse_mass + system->traits.at[contact->guest].inverse_mass;
+                  vec3_add_scaled(vec3_scale(host->radius, host->velocity.angular), guest->radius,
+                                  guest->velocity.angular));
+        batch->mobility[i] =
+            system->traits.at[contact->host].inverse_mass + system->traits.at[contact->guest].inverse_mass;
         batch->friction[i] = controls_laws(system->controls, host->entry, guest->entry)->friction;
         strip_set(&batch->normal, i, contact->point.normal);
         strip_set(&batch->start, i, contact->impulse);
@@ -94,7 +96,8 @@ static inline void frame_lane(GrainLanes *batch, size_t i) {
     Lane lane;
     lane.axis[0] = strip_get(&batch->normal, i);
     vec3_tangents(lane.axis[0], &lane.axis[1], &lane.axis[2]);
-    Vec3 linear = rows_along(&lane, strip_get(&batch->velocity, i)), rim = rows_along(&lane, strip_get(&batch->rim, i));
+    Vec3 linear = rows_along(&lane, strip_get(&batch->velocity, i)),
+         rim = rows_along(&lane, strip_get(&batch->rim, i));
     strip_set(&batch->first_tangent, i, lane.axis[1]);
     strip_set(&batch->second_tangent, i, lane.axis[2]);
     strip_set(&batch->offset, i, (Vec3){linear.x, linear.y - rim.z, linear.z + rim.y});
@@ -114,8 +117,7 @@ WIDE static void add_gaps(GrainLanes *batch, Closings all) {
 }
 
 static inline void repay_lane(GrainLanes *batch, size_t i, double step) {
-    double repaid = leeway_repaid(batch->leeway[i], batch->gap[i], batch->size[i]) / step;
-    batch->offset.x[i] -= repaid;
+    batch->offset.x[i] -= leeway_repaid(batch->leeway[i], batch->gap[i], batch->size[i]) / step;
 }
 
 WIDE static void repay_leeways(GrainLanes *batch, double step) {
@@ -147,7 +149,8 @@ static inline void read_laws(Laws *laws, const GrainLanes *batch, size_t i) {
 }
 
 static inline Lane read_lane(const GrainLanes *batch, size_t i) {
-    return (Lane){.axis = {strip_get(&batch->normal, i), strip_get(&batch->first_tangent, i), strip_get(&batch->second_tangent, i)},
+    return (Lane){.axis = {strip_get(&batch->normal, i), strip_get(&batch->first_tangent, i),
+                           strip_get(&batch->second_tangent, i)},
                   .offset = strip_get(&batch->offset, i),
                   .impulse = strip_get(&batch->impulse, i),
                   .friction = batch->friction[i],
@@ -178,7 +181,11 @@ static inline void close_lane(GrainLanes *batch, size_t i, const Closings *all, 
     read_contact(&contact, batch, i);
     read_laws(&laws, batch, i);
     Lane lane = read_lane(batch, i);
-    PlacedContact placed = {&contact, &laws, lane.axis, lane.offset.x, lane.mobility,
+    PlacedContact placed = {&contact,
+                            &laws,
+                            lane.axis,
+                            lane.offset.x,
+                            lane.mobility,
                             {strip_get(&batch->kick, i), strip_get(&batch->kick_in_flight, i)},
                             lesser(batch->jolt[0][i], batch->jolt[1][i]) <= roomy_jolt};
     Closing closing;
@@ -201,16 +208,16 @@ WIDE static void close_lanes(GrainLanes *batch, Closings all) {
 
 static void store_closings(const GrainLanes *batch, Closing *closings) {
     for (size_t i = 0; i < batch->count; i++)
-        closings[batch->places[i]] =
-            (Closing){batch->closing.gap[i], batch->closing.free_rate[i], strip_get(&batch->closing.kick, i),
-                      batch->closing.fall[i], batch->closing.fallen[i], batch->closing.restitution[i],
-                      batch->closing.threshold[i], batch->closing.give[i]};
+        closings[batch->places[i]] = (Closing){
+            batch->closing.gap[i],       batch->closing.free_rate[i], strip_get(&batch->closing.kick, i),
+            batch->closing.fall[i],      batch->closing.fallen[i],    batch->closing.restitution[i],
+            batch->closing.threshold[i], batch->closing.give[i]};
 }
 
 static void store_springs(const GrainLanes *batch, SpringHistory *springs) {
     for (size_t i = 0; i < batch->count; i++)
-        springs[batch->places[i]] =
-            (SpringHistory){strip_get(&batch->spring.force, i), batch->spring.share[i], batch->spring.energy[i]};
+        springs[batch->places[i]] = (SpringHistory){strip_get(&batch->spring.force, i),
+                                                    batch->spring.share[i], batch->spring.energy[i]};
 }
 
 static void store_lanes(const GrainLanes *batch, ContactSystem *system) {

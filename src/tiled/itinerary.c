@@ -1,7 +1,7 @@
 /* The order in which a pass visits the tiles. It changes no result. The tiles that other ranks wait for go
    first, so that their messages travel during the rest. Neighbours follow each other closely, so that a
-   body's copies are still in the processor's cache when the last of them is swept. Where tiles hold little, the order of
-   memory is worth more. */
+   body's copies are still in the processor's cache when the last of them is swept. Where tiles hold little,
+   the order of memory is worth more. */
 #include "tiled/copies.h"
 
 typedef struct Stop {
@@ -80,7 +80,8 @@ static size_t *sort_groups(Groups *groups, const SlotOrigins *origins, const int
 enum { SLOTS_OF_FULL_TILE = 64 };
 
 void itinerary_plan(Copies *copies, const SlotOrigins *origins, const Tile *tiles) {
-    int32_t *turns = order_tiles(copies, origins->count < SLOTS_OF_FULL_TILE * copies->tile_is_shared.count ? NULL : tiles);
+    int32_t *turns = order_tiles(
+        copies, origins->count < SLOTS_OF_FULL_TILE * copies->tile_is_shared.count ? NULL : tiles);
     size_t count = copies->turns.count, *pairs = sort_groups(&copies->pairs, origins, turns, count),
            *local = sort_groups(&copies->local, origins, turns, count);
     for (size_t turn = 0; turn < count; turn++)

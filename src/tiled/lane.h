@@ -1,4 +1,5 @@
-/* The numbers of one contact's lane. They are all found before any is stored, since a lean system rounds them.
+/* The numbers of one contact's lane. They are all found before any is stored, since a lean system rounds
+ * them.
  */
 #pragma once
 
@@ -47,16 +48,22 @@ typedef struct LaneArrays {
 } LaneArrays;
 
 static inline LaneArrays lane_arrays_of(const ContactSystem *system) {
-    return (LaneArrays){system->is_lean, system->uses.compliance, law_rows(system->law),
-                        system->single.batches.at, system->batches.at,
-                        contact_system_offsets(system), contact_system_impulses(system), contact_system_frictions(system),
+    return (LaneArrays){system->is_lean,
+                        system->uses.compliance,
+                        law_rows(system->law),
+                        system->single.batches.at,
+                        system->batches.at,
+                        contact_system_offsets(system),
+                        contact_system_impulses(system),
+                        contact_system_frictions(system),
                         contact_system_mobilities(system, &system->mobility),
                         contact_system_mobilities(system, &system->tangent_mobility),
                         contact_system_mobilities(system, &system->compliance),
                         contact_system_mobilities(system, &system->tangent_compliance)};
 }
 
-static inline void store_in_batch(const LaneArrays *arrays, size_t number, Vec3 normal, const int32_t slots[2]) {
+static inline void store_in_batch(const LaneArrays *arrays, size_t number, Vec3 normal,
+                                  const int32_t slots[2]) {
     size_t block = number / LANES, place = number % LANES;
     if (arrays->is_lean) {
         SingleBatch *batch = &arrays->single_batches[block];

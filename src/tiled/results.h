@@ -22,7 +22,8 @@ static inline Twist contact_system_rim_response(const ContactSystem *system, siz
     bool lean = system->is_lean;
     const char *all = lean ? (const void *)system->single.slots.at : system->slots.at;
     if (body + LOOK_AHEAD < slots->count)
-        prefetch_line(all + (size_t)slots->at[body + LOOK_AHEAD] * (lean ? sizeof(SingleSlot) : sizeof(Slot)));
+        prefetch_line(all +
+                      (size_t)slots->at[body + LOOK_AHEAD] * (lean ? sizeof(SingleSlot) : sizeof(Slot)));
     Slot slot = slots_get(all, lean, (size_t)slots->at[body]);
     return twist_scale(lean ? system->single.units.speed : 1, slot_velocity(&slot));
 }
@@ -36,8 +37,9 @@ static inline Vec3 round_spin(Vec3 rim, double radius) {
 static inline Twist contact_system_response(const ContactSystem *system, size_t body) {
     const Body *self = &system->domain->bodies.at[body];
     Twist change = contact_system_rim_response(system, body);
-    return (Twist){change.linear, system->controls->types[self->entry].round ? round_spin(change.angular, self->radius)
-                                                                             : contact_system_spin(system, self, change.angular)};
+    return (Twist){change.linear, system->controls->types[self->entry].round
+                                      ? round_spin(change.angular, self->radius)
+                                      : contact_system_spin(system, self, change.angular)};
 }
 
 /* On a contact's host, in the world frame. The table has the same, unless the rows have been changed since.

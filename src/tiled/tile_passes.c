@@ -41,7 +41,8 @@ static Pass pass_of(const Problem *problem, Sweep sweep) {
                   problem->offset,
                   sweep,
                   problem,
-                  NULL, 0};
+                  NULL,
+                  0};
 }
 
 static Units units_of(const Pass *pass) {
@@ -68,8 +69,7 @@ static void take_slots_back(const Pass *pass, const JointBlock *block) {
         joints_return_slots(block, pass->cones.units.speed, pass->system->slots.at, pass->slots);
 }
 
-static void take_turns(Pass *pass, void (*visit)(const Pass *, size_t), Span turns,
-                       size_t own_tallies) {
+static void take_turns(Pass *pass, void (*visit)(const Pass *, size_t), Span turns, size_t own_tallies) {
     ContactSystem *system = pass->system;
     for (size_t turn = turns.first; turn < turns.end; turn++) {
         size_t tile = system->copies.turns.at[turn].tile;
@@ -212,8 +212,10 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
 static Upcoming upcoming_of(const Pass *pass) {
     const TileBlocks *next = &pass->system->tiles.at[pass->next_tile];
     size_t size = kernels_slot_size(pass->kernels);
-    const char *slots = pass->slots, *earlier = sweep_keeps_history(pass->sweep) ? earlier_slots(pass) : slots;
-    return (Upcoming){next->first_block[0], {slots + size * next->first_slot, earlier + size * next->first_slot},
+    const char *slots = pass->slots,
+               *earlier = sweep_keeps_history(pass->sweep) ? earlier_slots(pass) : slots;
+    return (Upcoming){next->first_block[0],
+                      {slots + size * next->first_slot, earlier + size * next->first_slot},
                       size * (next->end_slot - next->first_slot)};
 }
 

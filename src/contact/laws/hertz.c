@@ -147,7 +147,8 @@ static double bear_load(const Point *self, NewContact *contact, const Step *step
     /* One that has sunk for free was too soft for its load's growth, and errs on the stiff side from now on.
      */
     double stiff_root = has_sunk(contact, self->size) ? sqrt(root * root + contact->sunk) : root;
-    add_spring(contact, 2 / (3 * self->stiffness * stiff_root), root * root * (1 - 2 * root / (3 * stiff_root)), step);
+    add_spring(contact, 2 / (3 * self->stiffness * stiff_root),
+               root * root * (1 - 2 * root / (3 * stiff_root)), step);
     return root;
 }
 
@@ -288,10 +289,15 @@ static inline void remember_sinking(const PairPoints *pair) {
 static void apply_to_point(const PairPoints *pair, NewContact *contact) {
     const Step *step = pair->step;
     const Body *host = pair->host.body, *guest = pair->guest.body;
-    double sharers = sharers_of(pair, contact), radius = radius_of(pair, contact), width = sqrt(radius) / sharers,
-           stiffness = hertz_stiffness(pair->laws->modulus, width), rate = new_contact_rate(contact, host, guest),
+    double sharers = sharers_of(pair, contact), radius = radius_of(pair, contact),
+           width = sqrt(radius) / sharers, stiffness = hertz_stiffness(pair->laws->modulus, width),
+           rate = new_contact_rate(contact, host, guest),
            pull_off = contact->adheres ? pull_off_force(pair->laws, radius) / sharers : 0;
-    Point self = {pair->size, pair->laws->shear_modulus, radius, width, stiffness,
+    Point self = {pair->size,
+                  pair->laws->shear_modulus,
+                  radius,
+                  width,
+                  stiffness,
                   .overlap = -contact->point.gap - contact->give * contact->load,
                   .rate = rate,
                   .fastest = fabs(rate) + host->jolt + guest->jolt + fall_in(step),
@@ -301,7 +307,9 @@ static void apply_to_point(const PairPoints *pair, NewContact *contact) {
         self.neck = fit_adhesion(&self, self.pressure, pull_off, &self.true_root);
     explain_load(&self, pair->mobility, step_has_no_past(step), step);
     note_elasticity(pair, contact, stiffness, pull_off, pressure_before(&self));
-    judge_impact(contact, make_springs(&self, contact, step), step->rounds > 0 && is_trapped(pair->host, pair->guest, contact->impulse, pair->laws->modulus, step->length));
+    judge_impact(contact, make_springs(&self, contact, step),
+                 step->rounds > 0 && is_trapped(pair->host, pair->guest, contact->impulse,
+                                                pair->laws->modulus, step->length));
 }
 
 static void apply(const PairPoints *pair) {
@@ -315,7 +323,10 @@ enum { NORMAL_MODULUS, SHEAR_MODULUS };
 /* It declines those that have something to remember, or may be trapped. */
 static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, const Step *step) {
     double radius = grains_radius(grains->radius[0][i], grains->radius[1][i]), width = sqrt(radius);
-    Point self = {grains->size[i], grains->scratch[SHEAR_MODULUS][i], radius, width,
+    Point self = {grains->size[i],
+                  grains->scratch[SHEAR_MODULUS][i],
+                  radius,
+                  width,
                   hertz_stiffness(grains->scratch[NORMAL_MODULUS][i], width),
                   .overlap = -grains->gap[i],
                   .rate = grains->rate[i],
@@ -334,8 +345,8 @@ static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, cons
     grains->liveliness[i] = contact.liveliness;
     grains->resolves_impact[i] = contact.resolves_impact;
     grains->is_brief[i] = contact.is_brief;
-    grains->is_declined[i] =
-        has_sunk(&contact, grains->size[i]) | ((step->rounds > 0) & masses_are_uneven(grains->mass[0][i], grains->mass[1][i]));
+    grains->is_declined[i] = has_sunk(&contact, grains->size[i]) |
+                             ((step->rounds > 0) & masses_are_uneven(grains->mass[0][i], grains->mass[1][i]));
 }
 
 WIDE static void apply_in_lanes(GrainPairs *grains, double fall, Step step) {

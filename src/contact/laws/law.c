@@ -55,7 +55,8 @@ const NewContact *nearest_contact(const PairPoints *pair) {
 
 Elasticity *pair_elasticity(const PairPoints *pair, const NewContact *contact) {
     return pair->table->has_elasticity
-               ? contact_table_elasticity(pair->table, pair->first + (size_t)(contact - pair->at)) : NULL;
+               ? contact_table_elasticity(pair->table, pair->first + (size_t)(contact - pair->at))
+               : NULL;
 }
 
 void pair_stores(const PairPoints *pair, double energy) {

@@ -1,6 +1,6 @@
 /* The sweep over spheres with no cell and no resistances, where most of a run's time goes. The blocks of a
-   colour follow each other through the three stages of an update. One mostly loads, one divides and one stores,
-   so the processor can overlap them. */
+   colour follow each other through the three stages of an update. One mostly loads, one divides and one
+   stores, so the processor can overlap them. */
 #pragma once
 
 #include "tiled/kernels/lookout.h"
@@ -44,7 +44,8 @@ TEMPLATE void bare_solve(BareSweep *self, Staged *staged, size_t block) {
     FOR_PARTS (lane) {
         /* A copy, so that only the step goes back to memory. */
         Update *kept = &staged->updates[lane / WIDTH], own = *kept;
-        update_solve(&own, self->law, true, self->cones->friction, self->is_compliant ? self->cones : NULL, self->sweep, block, lane);
+        update_solve(&own, self->law, true, self->cones->friction, self->is_compliant ? self->cones : NULL,
+                     self->sweep, block, lane);
         kept->step = own.step;
         if (self->sweep.sums != SUMS_NEVER)
             progress_add(&self->progress, lane, update_figures(&own, law_rows(self->law)));
@@ -53,14 +54,15 @@ TEMPLATE void bare_solve(BareSweep *self, Staged *staged, size_t block) {
 
 TEMPLATE void bare_apply(const BareSweep *self, const Staged *staged, size_t block) {
     FOR_PARTS (lane)
-        contact_apply(lanes_at(self->run, NULL, block, lane, law_rows(self->law), true), &staged->frames[lane / WIDTH],
-                      staged->updates[lane / WIDTH].step, self->slots);
+        contact_apply(lanes_at(self->run, NULL, block, lane, law_rows(self->law), true),
+                      &staged->frames[lane / WIDTH], staged->updates[lane / WIDTH].step, self->slots);
 }
 
 enum { STAGED_BLOCKS = 4 };
 
 TEMPLATE void bare_sweep_colour(BareSweep *self, Staged staged[STAGED_BLOCKS], Span colour) {
-    size_t end = colour.end, coming = next_block(self->run, colour.first, self->sweep), begun = end, solved = end;
+    size_t end = colour.end, coming = next_block(self->run, colour.first, self->sweep), begun = end,
+           solved = end;
     for (size_t turn = 2; coming < end || begun < end || solved < end; turn++) {
         if (coming < end)
             bare_begin(self, &staged[turn % STAGED_BLOCKS], coming);

@@ -52,12 +52,14 @@ TEMPLATE Lookout lookout_begin(BatchRun run) {
 enum { SLOT_BYTES_OF_BLOCK = 8 * SLOT_NUMBERS * sizeof(Number) };
 
 /* Call it once for each block that is updated. */
-TEMPLATE void look_ahead(Lookout *self, BatchRun run, int rows, const Cones *cones, const Vector *offset, Sweep sweep) {
+TEMPLATE void look_ahead(Lookout *self, BatchRun run, int rows, const Cones *cones, const Vector *offset,
+                         Sweep sweep) {
     if (!run.is_far)
         return;
     self->block = next_block(run, self->block + 1, sweep);
-    prefetch_block(run, self->block < run.blocks.end ? self->block : self->block - run.blocks.end + run.upcoming.block,
-                   rows, cones, offset, sweep);
+    prefetch_block(
+        run, self->block < run.blocks.end ? self->block : self->block - run.blocks.end + run.upcoming.block,
+        rows, cones, offset, sweep);
     if (self->fetched_bytes >= run.upcoming.bytes)
         return;
     UNROLLED

@@ -14,9 +14,11 @@ TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
     first = next_block(run, first, sweep);
     if (first == run.blocks.end)
         return (Span){first, first};
-    size_t alike = run.alike[first] % COLD_BLOCK, end = first + (alike < BLOCKS_AT_ONCE ? alike : BLOCKS_AT_ONCE);
+    size_t alike = run.alike[first] % COLD_BLOCK,
+           end = first + (alike < BLOCKS_AT_ONCE ? alike : BLOCKS_AT_ONCE);
     Span span = {first, first + 1};
-    while (span.end < end && is_cold(run, span.end) == is_cold(run, first) && !is_passed_over(run, span.end, sweep))
+    while (span.end < end && is_cold(run, span.end) == is_cold(run, first) &&
+           !is_passed_over(run, span.end, sweep))
         span.end++;
     return span;
 }
@@ -68,8 +70,8 @@ __attribute__((noinline)) static void finish_resisted(Turning *job, Span span) {
         finish_with_torques(job, span, true);
 }
 
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones,
-                        const Vector *offset, Sweep sweep, Number *slots, SweepSums *sums) {
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones, const Vector *offset,
+                        Sweep sweep, Number *slots, SweepSums *sums) {
     const int rows = law_rows(law);
     const Vector *friction = cones->friction;
     const Cones *compliant = cones->compliance ? cones : NULL;

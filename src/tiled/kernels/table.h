@@ -21,7 +21,7 @@ typedef void SweepFunction(const BatchRun *, const Cones *, const Vector *, cons
 #define SWEEP_FUNCTION(name, law, round)                                                              \
     static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
                      void *slots, SweepSums *sums) {                                                  \
-        sweep_run(*run, law, round, cones, offset, *job, slots, sums);             \
+        sweep_run(*run, law, round, cones, offset, *job, slots, sums);                                \
     }
 #define SWEEP_FUNCTIONS(law, unused) \
     SWEEP_FUNCTION(sweep_##law, law, false) SWEEP_FUNCTION(sweep_round_##law, law, true)
@@ -32,7 +32,7 @@ EACH_LAW(SWEEP_FUNCTIONS, )
 #define BARE_FUNCTION(name, law, is_compliant)                                                        \
     static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
                      void *slots, SweepSums *sums) {                                                  \
-        bare_sweep_run(*run, law, is_compliant, cones, offset, *job, slots, sums);      \
+        bare_sweep_run(*run, law, is_compliant, cones, offset, *job, slots, sums);                    \
     }
 #define BARE_FUNCTIONS(law) \
     BARE_FUNCTION(sweep_rigid_##law, law, false) BARE_FUNCTION(sweep_compliant_##law, law, true)

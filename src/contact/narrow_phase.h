@@ -1,0 +1,33 @@
+/* What the narrow phase keeps from tile to tile, and from round to round. */
+#pragma once
+
+#include "contact/grain_pairs.h"
+#include "contact/missed_contacts.h"
+
+/* Two spherical particles that will have a contact. */
+typedef struct ChosenGrains {
+    size_t pair; /* in the search */
+    CachedPair memory;
+    double clearance;
+} ChosenGrains;
+
+typedef struct OtherPair {
+    size_t pair;
+    const CachedContact *cached; /* no later than its records */
+} OtherPair;
+
+typedef struct NarrowPhase {
+    const Machinery *machinery;
+    ShapedContacts shaped;
+    Cuts cuts;
+    Misses misses;
+    ARRAY(NewContact) chosen; /* in the latest tile */
+    size_t next_record;       /* of the next shaped pair */
+
+    /* Of the tile in hand. */
+    ARRAY(ChosenGrains) grains;
+    ARRAY(OtherPair) others;
+    size_t added_grains;
+    GrainPairs *batch;
+    bool batch_has_law; /* whether one has been applied to it as a whole */
+} NarrowPhase;
