@@ -88,10 +88,9 @@ void assemble_spare_blocks(ContactSystem *system, size_t end) {
     lane_array_extend(&system->impulse, entries, lean, 0);
 }
 
-static void mark_alike(ContactSystem *system, size_t blocks, size_t cold_blocks) {
+static void mark_alike(ContactSystem *system, size_t blocks, unsigned flags) {
     for (size_t left = blocks; left > 0; left--)
-        *array_push(&system->alike) =
-            (uint8_t)((left < COLD_BLOCK ? left : COLD_BLOCK - 1) + (left <= cold_blocks ? COLD_BLOCK : 0));
+        *array_push(&system->alike) = (uint8_t)((left < BLOCKS_AT_ONCE ? left : BLOCKS_AT_ONCE) | flags);
 }
 
 /* Gives one kind of a colour its blocks from `first` on, and each of its groups the lane where it begins.
@@ -102,7 +101,8 @@ static size_t lay_out_colour(ContactSystem *system, size_t first, const size_t s
     for (Warmth warmth = WARM; warmth < WARMTHS; lanes += sizes[warmth++])
         next_lane[warmth] = first * LANES + lanes;
     size_t blocks = (lanes + LANES - 1) / LANES;
-    mark_alike(system, blocks, blocks - warm_blocks);
+    mark_alike(system, warm_blocks, 0);
+    mark_alike(system, blocks - warm_blocks, COLD_BLOCK);
     if (blocks > 0)
         *array_push(&system->colours) = (Span){first, first + blocks};
     return first + blocks;

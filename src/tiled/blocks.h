@@ -15,7 +15,7 @@
 #include "model/friction_law.h"
 #include "problem/vector.h"
 
-enum { LANES = 16 };
+enum { LANES = 16, BLOCKS_AT_ONCE = 4 };
 
 /* Where a contact's normal entry lies in a vector. Each further row lies LANES later. */
 static inline size_t vector_index(size_t lane, int rows) {
@@ -178,7 +178,7 @@ typedef struct BatchRun {
     Span blocks;
     GLOBAL const void *batches; /* of the whole rank */
     GLOBAL const uint8_t
-        *alike; /* likewise: how many blocks from each on have its colour, up to COLD_BLOCK - 1 */
+        *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
     GLOBAL uint8_t
         *asleep; /* likewise, for cold blocks: the contacts of one that carries nothing, or else 0 */
     GLOBAL const void *levers; /* of this run alone, or null; likewise the slides */

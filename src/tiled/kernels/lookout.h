@@ -48,7 +48,7 @@ TEMPLATE Lookout lookout_begin(BatchRun run) {
     return (Lookout){run.blocks.first + BLOCKS_AHEAD - 1, 0};
 }
 
-/* A block has about one new slot for each of three contacts. */
+/* A tile has about one slot for each two of its contacts. */
 enum { SLOT_BYTES_OF_BLOCK = 8 * SLOT_NUMBERS * sizeof(Number) };
 
 /* Call it once for each block that is updated. */

@@ -7,18 +7,16 @@
 #include "tiled/kernels/torques.h"
 #include "tiled/kernels/update_begin.h"
 
-enum { BLOCKS_AT_ONCE = 4 };
-
-/* The next few blocks of one colour and warmth to update, which are none at the end of the run. */
+/* The next few blocks of one colour to update, which are none at the end of the run. */
 TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
     first = next_block(run, first, sweep);
     if (first == run.blocks.end)
         return (Span){first, first};
-    size_t alike = run.alike[first] % COLD_BLOCK,
-           end = first + (alike < BLOCKS_AT_ONCE ? alike : BLOCKS_AT_ONCE);
+    size_t end = first + run.alike[first] % COLD_BLOCK;
+    if (!is_cold(run, first) || !sweep.skips_cold)
+        return (Span){first, end};
     Span span = {first, first + 1};
-    while (span.end < end && is_cold(run, span.end) == is_cold(run, first) &&
-           !is_passed_over(run, span.end, sweep))
+    while (span.end < end && !run.asleep[span.end])
         span.end++;
     return span;
 }
@@ -70,11 +68,21 @@ __attribute__((noinline)) static void finish_resisted(Turning *job, Span span) {
         finish_with_torques(job, span, true);
 }
 
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, const Cones *cones, const Vector *offset,
-                        Sweep sweep, Number *slots, SweepSums *sums) {
+TEMPLATE bool run_is_bare(BatchRun run, FrictionLaw law) {
+    return !run.levers && !run.images && (!run.resistances || law == LAW_NONE);
+}
+
+/* The same run, of which the compiler then knows that. */
+TEMPLATE BatchRun run_as_bare(BatchRun run) {
+    run.images = run.resistances = NULL;
+    return run;
+}
+
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compliant, const Cones *cones,
+                        const Vector *offset, Sweep sweep, Number *slots, SweepSums *sums) {
     const int rows = law_rows(law);
     const Vector *friction = cones->friction;
-    const Cones *compliant = cones->compliance ? cones : NULL;
+    const Cones *compliant = is_compliant ? cones : NULL;
     const bool resisted = rows > 1 && run.resistances;
     Progress progress = {0};
     Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];

@@ -1,7 +1,6 @@
 /* Turns the templates into one table of kernels, with a loop of its own for each law and kind of batch. */
 #pragma once
 
-#include "tiled/kernels/bare_sweep.h"
 #include "tiled/kernels/dispatch.h"
 #include "tiled/kernels/sweep.h"
 
@@ -21,18 +20,19 @@ typedef void SweepFunction(const BatchRun *, const Cones *, const Vector *, cons
 #define SWEEP_FUNCTION(name, law, round)                                                              \
     static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
                      void *slots, SweepSums *sums) {                                                  \
-        sweep_run(*run, law, round, cones, offset, *job, slots, sums);                                \
+        sweep_run(*run, law, round, cones->compliance, cones, offset, *job, slots, sums);             \
     }
 #define SWEEP_FUNCTIONS(law, unused) \
     SWEEP_FUNCTION(sweep_##law, law, false) SWEEP_FUNCTION(sweep_round_##law, law, true)
 #define SWEEP_ENTRY(law, unused) [law] = {sweep_##law, sweep_round_##law},
 EACH_LAW(SWEEP_FUNCTIONS, )
 
-/* For the three commonest laws. Loops that need not ask for compliance keep their numbers in registers. */
+/* Most of a run's time goes to spheres under three laws, with no cell and no resistances. Loops that need not
+   ask for those, or for compliance, keep their numbers in registers. */
 #define BARE_FUNCTION(name, law, is_compliant)                                                        \
     static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
                      void *slots, SweepSums *sums) {                                                  \
-        bare_sweep_run(*run, law, is_compliant, cones, offset, *job, slots, sums);                    \
+        sweep_run(run_as_bare(*run), law, true, is_compliant, cones, offset, *job, slots, sums);      \
     }
 #define BARE_FUNCTIONS(law) \
     BARE_FUNCTION(sweep_rigid_##law, law, false) BARE_FUNCTION(sweep_compliant_##law, law, true)
