@@ -43,15 +43,16 @@ TEMPLATE int lane_of_pair(int pair) {
     return pair + pair / 4 * 4;
 }
 
-/* Left to itself, GCC would fetch the slot's number by way of a vector register. */
-TEMPLATE __m256 slot_load(const Number *slots, int32_t slot) {
-    size_t doubles = (uint32_t)slot;
+/* Where the slot of a pair's lower or upper lane begins among the numbers. Left to itself, GCC would fetch this
+   by way of a vector register. */
+TEMPLATE size_t slot_start(const int32_t *slot, int pair, int half) {
+    size_t doubles = (uint32_t)slot[lane_of_pair(pair) + 4 * half];
     __asm__("" : "+r"(doubles));
-    return _mm256_loadu_ps(slots + doubles * (SLOT_NUMBERS / SINGLE_SLOT_STRIDE));
+    return doubles * (SLOT_NUMBERS / SINGLE_SLOT_STRIDE);
 }
 
 TEMPLATE Real pair_load(const Number *slots, const int32_t *slot, int pair) {
-    return joined(slot_load(slots, slot[lane_of_pair(pair)]), slot_load(slots, slot[lane_of_pair(pair) + 4]));
+    return joined(_mm256_loadu_ps(slots + slot_start(slot, pair, 0)), _mm256_loadu_ps(slots + slot_start(slot, pair, 1)));
 }
 
 TEMPLATE Real guest_signs(void) {
@@ -74,29 +75,36 @@ TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const in
     }
 }
 
-/* All are read before any is written. Every spare lane has slot 0, and would otherwise wait for the last. */
+/* Every spare lane has slot 0, and would wait for the last one's store. So as many are read before any is written
+   as there are registers for their addresses. */
+enum { PAIRS_AT_ONCE = 4 };
+
 TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const Real linear[3],
                         const Real *rim) {
     const __m512i lower = _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11),
                   upper = _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15),
                   masses = _mm512_setr_epi32(3, 3, 3, 3, 3, 3, 3, 3, 11, 11, 11, 11, 11, 11, 11, 11);
-    Real front[4], back[4] = {0}, sums[SLOT_PAIRS];
+    Real front[4], back[4] = {0};
     transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
     if (rim)
         transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
     UNROLLED
-    for (int pair = 0; pair < SLOT_PAIRS; pair++) {
-        Real change = (Real)_mm512_permutex2var_pd((__m512d)front[pair % 4], pair < 4 ? lower : upper,
-                                                   (__m512d)back[pair % 4]),
-             own = pair_load(slots, slot, pair);
-        sums[pair] =
-            real_fma(_mm512_permutexvar_ps(masses, own), sign > 0 ? change : guest_signs() * change, own);
-    }
-    UNROLLED
-    for (int pair = 0; pair < SLOT_PAIRS; pair++) {
-        _mm256_storeu_ps(slot_numbers(slots, slot[lane_of_pair(pair)]), _mm512_castps512_ps256(sums[pair]));
-        _mm256_storeu_pd((double *)slot_numbers(slots, slot[lane_of_pair(pair) + 4]),
-                         _mm512_extractf64x4_pd((__m512d)sums[pair], 1));
+    for (int first = 0; first < SLOT_PAIRS; first += PAIRS_AT_ONCE) {
+        Number *to[PAIRS_AT_ONCE][2];
+        Real sums[PAIRS_AT_ONCE];
+        UNROLLED
+        for (int i = 0; i < PAIRS_AT_ONCE; i++) {
+            to[i][0] = slots + slot_start(slot, first + i, 0);
+            to[i][1] = slots + slot_start(slot, first + i, 1);
+            Real change = (Real)_mm512_permutex2var_pd((__m512d)front[i], first == 0 ? lower : upper, (__m512d)back[i]),
+                 own = joined(_mm256_loadu_ps(to[i][0]), _mm256_loadu_ps(to[i][1]));
+            sums[i] = real_fma(_mm512_permutexvar_ps(masses, own), sign > 0 ? change : guest_signs() * change, own);
+        }
+        UNROLLED
+        for (int i = 0; i < PAIRS_AT_ONCE; i++) {
+            _mm256_storeu_ps(to[i][0], _mm512_castps512_ps256(sums[i]));
+            _mm256_storeu_pd((double *)to[i][1], _mm512_extractf64x4_pd((__m512d)sums[i], 1));
+        }
     }
 }
 
