@@ -16,12 +16,6 @@ static inline void prefetch_line(const void *address) {
     __asm__ volatile("");
 }
 
-/* For what is needed later, and would only crowd the nearest cache until then. */
-static inline void prefetch_far_line(const void *address) {
-    __builtin_prefetch(address, 0, 2);
-    __asm__ volatile("");
-}
-
 /* It may begin anywhere in a line. */
 static inline void prefetch_record(const void *record, size_t bytes) {
     for (size_t at = 0; at < bytes - 1; at += CACHE_LINE)

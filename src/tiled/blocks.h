@@ -166,13 +166,6 @@ typedef struct SingleImages {
 /* A flag in `alike`, for blocks whose contacts are all expected to stay open. */
 enum { COLD_BLOCK = 128 };
 
-/* What a sweep will need for the tile after the one in hand. Tiles are not swept in the order of memory. */
-typedef struct Upcoming {
-    size_t block;
-    GLOBAL const char *slots[2]; /* of the last two iterates */
-    size_t bytes;                /* of each of those */
-} Upcoming;
-
 /* Batches of one kind and either precision, in the order in which they are swept. */
 typedef struct BatchRun {
     Span blocks;
@@ -189,7 +182,7 @@ typedef struct BatchRun {
     GLOBAL const void *images;        /* of the whole rank; null unless the cell is under stress */
     CellMotion *cell;
     bool is_far; /* whether the problem is too large for the processor's caches, so that prefetching pays */
-    Upcoming upcoming;
+    size_t next_tile; /* for that: the first block of the tile that is swept next */
 } BatchRun;
 
 /* A tile's part of each array. */

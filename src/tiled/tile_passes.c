@@ -209,23 +209,13 @@ static void multiply(const Problem *problem, const Vector *x, const Vector *add,
     block_add_compliance(problem, x, result);
 }
 
-static Upcoming upcoming_of(const Pass *pass) {
-    const TileBlocks *next = &pass->system->tiles.at[pass->next_tile];
-    size_t size = kernels_slot_size(pass->kernels);
-    const char *slots = pass->slots,
-               *earlier = sweep_keeps_history(pass->sweep) ? earlier_slots(pass) : slots;
-    return (Upcoming){next->first_block[0],
-                      {slots + size * next->first_slot, earlier + size * next->first_slot},
-                      size * (next->end_slot - next->first_slot)};
-}
-
 static void sweep_tile(const Pass *pass, size_t tile) {
     ContactSystem *system = pass->system;
     if (sweep_keeps_history(pass->sweep))
         extrapolate_slots(pass, tile, pass->sweep.momentum);
     SweepSums sums = {0};
     FOR_RUNS (run, pass, tile) {
-        run.upcoming = upcoming_of(pass);
+        run.next_tile = system->tiles.at[pass->next_tile].first_block[0];
         pass->kernels->sweep(run, &pass->cones, pass->offset, pass->sweep, pass->slots, &sums);
     }
     FOR_MECHANISMS (block, &system->joints, tile) {

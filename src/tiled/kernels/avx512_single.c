@@ -43,8 +43,8 @@ TEMPLATE int lane_of_pair(int pair) {
     return pair + pair / 4 * 4;
 }
 
-/* Where the slot of a pair's lower or upper lane begins among the numbers. Left to itself, GCC would fetch this
-   by way of a vector register. */
+/* Where the slot of a pair's lower or upper lane begins among the numbers. Left to itself, GCC would fetch
+   this by way of a vector register. */
 TEMPLATE size_t slot_start(const int32_t *slot, int pair, int half) {
     size_t doubles = (uint32_t)slot[lane_of_pair(pair) + 4 * half];
     __asm__("" : "+r"(doubles));
@@ -52,7 +52,8 @@ TEMPLATE size_t slot_start(const int32_t *slot, int pair, int half) {
 }
 
 TEMPLATE Real pair_load(const Number *slots, const int32_t *slot, int pair) {
-    return joined(_mm256_loadu_ps(slots + slot_start(slot, pair, 0)), _mm256_loadu_ps(slots + slot_start(slot, pair, 1)));
+    return joined(_mm256_loadu_ps(slots + slot_start(slot, pair, 0)),
+                  _mm256_loadu_ps(slots + slot_start(slot, pair, 1)));
 }
 
 TEMPLATE Real guest_signs(void) {
@@ -75,8 +76,8 @@ TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const in
     }
 }
 
-/* Every spare lane has slot 0, and would wait for the last one's store. So as many are read before any is written
-   as there are registers for their addresses. */
+/* Every spare lane has slot 0, and would wait for the last one's store. So as many are read before any is
+   written as there are registers for their addresses. */
 enum { PAIRS_AT_ONCE = 4 };
 
 TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const Real linear[3],
@@ -96,9 +97,11 @@ TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const R
         for (int i = 0; i < PAIRS_AT_ONCE; i++) {
             to[i][0] = slots + slot_start(slot, first + i, 0);
             to[i][1] = slots + slot_start(slot, first + i, 1);
-            Real change = (Real)_mm512_permutex2var_pd((__m512d)front[i], first == 0 ? lower : upper, (__m512d)back[i]),
+            Real change = (Real)_mm512_permutex2var_pd((__m512d)front[i], first == 0 ? lower : upper,
+                                                       (__m512d)back[i]),
                  own = joined(_mm256_loadu_ps(to[i][0]), _mm256_loadu_ps(to[i][1]));
-            sums[i] = real_fma(_mm512_permutexvar_ps(masses, own), sign > 0 ? change : guest_signs() * change, own);
+            sums[i] =
+                real_fma(_mm512_permutexvar_ps(masses, own), sign > 0 ? change : guest_signs() * change, own);
         }
         UNROLLED
         for (int i = 0; i < PAIRS_AT_ONCE; i++) {

@@ -40,32 +40,12 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *
     prefetch_in(sweep.earlier, run.first_resisted + block, 3 * row_bytes);
 }
 
-typedef struct Lookout {
-    size_t block, fetched_bytes;
-} Lookout;
-
-TEMPLATE Lookout lookout_begin(BatchRun run) {
-    return (Lookout){run.blocks.first + BLOCKS_AHEAD - 1, 0};
-}
-
-/* A tile has about one slot for each two of its contacts. */
-enum { SLOT_BYTES_OF_BLOCK = 8 * SLOT_NUMBERS * sizeof(Number) };
-
-/* Call it once for each block that is updated. */
-TEMPLATE void look_ahead(Lookout *self, BatchRun run, int rows, const Cones *cones, const Vector *offset,
-                         Sweep sweep) {
-    if (!run.is_far)
-        return;
-    self->block = next_block(run, self->block + 1, sweep);
-    prefetch_block(
-        run, self->block < run.blocks.end ? self->block : self->block - run.blocks.end + run.upcoming.block,
-        rows, cones, offset, sweep);
-    if (self->fetched_bytes >= run.upcoming.bytes)
-        return;
-    UNROLLED
-    for (size_t at = 0; at < SLOT_BYTES_OF_BLOCK; at += CACHE_LINE) {
-        prefetch_far_line(run.upcoming.slots[0] + self->fetched_bytes + at);
-        prefetch_far_line(run.upcoming.slots[1] + self->fetched_bytes + at);
-    }
-    self->fetched_bytes += SLOT_BYTES_OF_BLOCK;
+/* Call it once for each block that is updated, with what it last returned; at first with the block
+   BLOCKS_AHEAD - 1 into the run. */
+TEMPLATE size_t look_ahead(BatchRun run, size_t ahead, int rows, const Cones *cones, const Vector *offset,
+                           Sweep sweep) {
+    ahead = next_block(run, ahead + 1, sweep);
+    prefetch_block(run, ahead < run.blocks.end ? ahead : run.next_tile + (ahead - run.blocks.end), rows,
+                   cones, offset, sweep);
+    return ahead;
 }

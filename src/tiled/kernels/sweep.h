@@ -93,12 +93,12 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compl
     Turning turning;
     if (resisted)
         turning = (Turning){run, cones, offset, sweep, slots, cell, updates, .frames = frames};
-    Lookout lookout = lookout_begin(run);
+    size_t ahead = run.blocks.first + BLOCKS_AHEAD - 1;
     for (Span span = next_span(run, run.blocks.first, sweep); span.first < span.end;
          span = next_span(run, span.end, sweep)) {
         FOR_LANES (block, lane, span) {
-            if (lane == 0)
-                look_ahead(&lookout, run, rows, cones, offset, sweep);
+            if (lane == 0 && run.is_far)
+                ahead = look_ahead(run, ahead, rows, cones, offset, sweep);
             update_begin(&updates[block - span.first][lane / WIDTH],
                          &frames[block - span.first][lane / WIDTH],
                          lanes_at(run, cell, block, lane, rows, round), law,
