@@ -242,6 +242,7 @@ static inline void give_springs(const Selection *selection, NewContact *contact,
     take_no_springs(contact, narrow->batch, i);
     if (!selection->step->controls->uses.pair_laws)
         return;
+    /* A single point takes the whole torque, whatever its load. */
     Vec3 torque = contact->torque;
     selection_apply_laws(selection, search_collider(selection->search, contact->host),
                          search_collider(selection->search, contact->guest), memory,

@@ -112,7 +112,7 @@ bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double 
     if (isinf(fall) && isinf(most))
         trial.length = lesser(
             idle_limit(ledger, next, lesser(lesser(speeds.passing, speeds.own), trial.length)), trial.length);
-    double steady = trial.length, passing = speeds.passing;
+    double steady = trial.length, passing = INFINITY;
     trial.length = lesser(speeds.own, steady);
     if (!check_length(trial.length, next, error))
         return false;

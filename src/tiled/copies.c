@@ -147,11 +147,14 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Exchang
     for (size_t k = 0; k < split.count; k++) {
         size_t body = (size_t)split.at[k];
         members.count = 0;
-        for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i])
+        bool any_reported = false;
+        for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i]) {
+            any_reported |= i >= local_count;
             *array_push(&members) =
                 i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
-        /* This rank's own slots lie in the order of their tiles. */
-        if (members.at[members.count - 1].slot.rank != builder->rank)
+        }
+        /* The others lie in the order of their tiles. An image's copies are reported even by this rank. */
+        if (any_reported)
             sort_by_tile(members.at, members.count);
         head[body] = add_group(builder, members.at, (int32_t)members.count, false);
         announce_group(announcements, builder->rank, members.at, (int32_t)members.count);
