@@ -195,7 +195,7 @@ def column_under_ball(lab, count, *walls):
     """The heavy ball comes from afar at 3 m/s, and meets the column after 2.5 ms."""
     column = spheres_at(lab, np.outer(2 * np.arange(count) + 1, (0, 0, MM)), MM)
     ball = sphere("ball", 2 * MM, (0, 0, (2 * count + 9.5) * MM), velocity=(0, 0, -3), mass=4e-3)
-    return automatic(ball, *walls, particles=[column], end=3.2e-3, max_step=1e-3, tiles={"size": 2.5 * MM},
+    return automatic(ball, *walls, particles=[column], end=4e-3, max_step=1e-3, tiles={"size": 2.5 * MM},
                      laws={"youngs_modulus": 1e9, "restitution": 0.5}, **WEIGHTLESS)
 
 
