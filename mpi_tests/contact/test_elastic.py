@@ -199,7 +199,8 @@ def test_springs_are_the_same_on_any_ranks_and_across_a_restart(lab, shape):
 @pytest.mark.parametrize("step", [2e-5, 1e-3])
 def test_grains_get_the_same_springs_in_a_batch_as_one_by_one(lab, step):
     """A second law, however slight, takes them out of their batches."""
-    sand = grains(200, {"uniform": [0.8 * R, 1.2 * R]}, cuboid((-5 * R, -5 * R, 0), (5 * R, 5 * R, 22 * R)), velocity=(0.1, 0, -0.5))
+    sand = grains(200, {"uniform": [0.8 * R, 1.2 * R]}, cuboid((-5 * R, -5 * R, 0), (5 * R, 5 * R, 22 * R)),
+                  velocity=(0.1, 0, -0.5))
     batched, single = (lab.run(world(*pen(5 * R), step=step, steps=150, particles=[sand],
                                      laws={"youngs_modulus": 1e7, "restitution": 0.5} | more), suspect=True)
                        for more in ({}, {"tangential_compliance": 1e-300}))

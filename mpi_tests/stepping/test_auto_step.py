@@ -199,8 +199,9 @@ def column_under_ball(lab, count, *walls):
                      laws={"youngs_modulus": 1e9, "restitution": 0.5}, **WEIGHTLESS)
 
 
-@pytest.mark.parametrize("count, walls, may_crush", [(1, [plane()], True), (3, [plane()], True), (3, [], False), (6, [plane()], False),
-                                                     (2, [sphere("anvil", 2 * MM, (0, 0, -2 * MM), mass=1)], True)])
+@pytest.mark.parametrize("count, walls, may_crush", [
+    (1, [plane()], True), (3, [plane()], True), (3, [], False), (6, [plane()], False),
+    (2, [sphere("anvil", 2 * MM, (0, 0, -2 * MM), mass=1)], True)])
 def test_a_blow_gets_the_shortest_steps_only_if_something_backs_the_grain(lab, count, walls, may_crush):
     steps = lab.run_and_restart(column_under_ball(lab, count, *walls), 2e-3, suspect=True).steps
     meeting = np.searchsorted(steps["time"], 2.5e-3)

@@ -52,7 +52,7 @@ static inline void strip_set(VectorStrip *strip, size_t i, Vec3 value) {
 #define FOR_STRIP(i, count)                                                                               \
     for (size_t padded = ((count) + WIDEST_REGISTER - 1) / WIDEST_REGISTER * WIDEST_REGISTER; padded > 0; \
          padded = 0)                                                                                      \
-    LANES_APART for (size_t i = 0; i < padded; i++)
+    LANES_APART for (size_t i = 0; (i) < padded; (i)++)
 
 /* For a choice that cannot be foreseen, where the compiler would branch. */
 static inline double either(bool is_first, double first, double second) {

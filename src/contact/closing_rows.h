@@ -159,8 +159,8 @@ static inline ClosingRows closing_rows(Closing *closing, const Closings *all, co
     begin_closing(closing, all, placed);
     double gap = contact->point.gap + contact->sunk + contact->slack,
            damping_time = damping_time_of(placed->laws, contact, placed->mobility);
-    double bounce =
-        (contact->give > 0) & contact->resolves_impact ? 0 : closing_impact_speed(closing, step->length);
+    bool is_resolved = (contact->give > 0) & contact->resolves_impact;
+    double bounce = is_resolved ? 0 : closing_impact_speed(closing, step->length);
     ClosingRows rows = {0};
     if (contact->give > 0 &&
         (bounce == 0 || (!contact->is_brief && is_stretched(contact, gap, step->span)))) {
@@ -172,9 +172,8 @@ static inline ClosingRows closing_rows(Closing *closing, const Closings *all, co
             closing->give = contact->give;
         }
     } else {
-        double parted = (bounce > 0) & (contact->pull == 0) & placed->has_room
-                            ? gap_after_bounce(closing, step->length)
-                            : 0;
+        bool parts = (bounce > 0) & (contact->pull == 0) & placed->has_room;
+        double parted = parts ? gap_after_bounce(closing, step->length) : 0;
         rows.normal.offset = gap_speed(all, contact->point.gap + contact->sunk) - parted / step->length;
     }
     if (contact->shear_give > 0 && !(closing->give == 0 && bounce > 0))

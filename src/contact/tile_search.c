@@ -38,8 +38,9 @@ static void add_visitors(const TileSearch *job, const Reach *other) {
     int32_t *passers = search->passers.at, *end = passers;
     const Bounds *swept = search->swept.at;
     for (int32_t i = tile->first, last = tile->end; i < last; i++) {
+        double begins = vec3_component(swept[i].low, axis), ends = vec3_component(swept[i].high, axis);
         *end = i;
-        end += (vec3_component(swept[i].low, axis) <= high) & (vec3_component(swept[i].high, axis) >= low);
+        end += (begins <= high) & (ends >= low);
     }
     for (const int32_t *body = passers; body < end; body++)
         if (reach_may_host(job->reach, other->tile, &domain->bodies.at[*body], &swept[*body]))

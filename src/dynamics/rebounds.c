@@ -80,7 +80,8 @@ static bool is_squeezed(const Closing *closing, double step) {
 }
 
 static bool is_parting(const Closing *closing, double step) {
-    return (closing_rate_before(closing) >= closing->threshold) & !is_squeezed(closing, step);
+    bool opens = closing_rate_before(closing) >= closing->threshold, squeezed = is_squeezed(closing, step);
+    return opens & !squeezed;
 }
 
 static double offset_out_of_reach(const Closing *closing, double far) {
@@ -144,16 +145,18 @@ static bool has_kick(const Closing *closing) {
 
 /* It takes no part. */
 static bool is_apart(const Rebounds *self, size_t contact) {
-    return !has_closed(self, contact) & (self->table->outcomes.at[contact].pull == 0) &
-           !self->table->contacts.at[contact].welded & !has_kick(&self->table->closings.at[contact]);
+    bool closed = has_closed(self, contact), kicked = has_kick(&self->table->closings.at[contact]);
+    return !closed & !kicked & (self->table->outcomes.at[contact].pull == 0) &
+           !self->table->contacts.at[contact].welded;
 }
 
 /* A closed spring keeps its row, unless it is parting. */
 static bool needs_aim(const Rebounds *self, size_t contact) {
     const Closing *closing = &self->table->closings.at[contact];
-    bool keeps_row =
-        has_closed(self, contact) & (closing->give > 0) & !is_parting(closing, self->step->length);
-    return has_kick(closing) | !(keeps_row | is_apart(self, contact));
+    bool closed = has_closed(self, contact), parting = is_parting(closing, self->step->length),
+         kicked = has_kick(closing), apart = is_apart(self, contact);
+    bool keeps_row = closed & (closing->give > 0) & !parting;
+    return kicked | !(keeps_row | apart);
 }
 
 static void prefetch_bodies(const Rebounds *self, const Contact *contact) {
@@ -196,8 +199,9 @@ typedef struct Balance {
 static bool may_work(const Rebounds *self, size_t contact) {
     const Closing *closing = &self->table->closings.at[contact];
     const Contact *own = &self->table->contacts.at[contact];
-    return (own->bears | has_kick(closing) | law_has_fixed_bounds(self->system->law)) & !own->welded &
-           !is_squeezed(closing, self->step->length);
+    bool kicked = has_kick(closing), rubs_when_open = law_has_fixed_bounds(self->system->law),
+         squeezed = is_squeezed(closing, self->step->length);
+    return (own->bears | kicked | rubs_when_open) & !own->welded & !squeezed;
 }
 
 static Balance tile_balance(Rebounds *self, size_t tile) {

@@ -143,6 +143,7 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Exchang
     int32_t *next = chain_copies(builder, remote, reports.count), *head = builder->copies->slot_of_body.at;
     size_t local_count = builder->origins->count;
     ARRAY(Copy) members = {0};
+    array_reserve(&members, 2);
     Indices split = list_split_bodies(builder, next);
     for (size_t k = 0; k < split.count; k++) {
         size_t body = (size_t)split.at[k];

@@ -345,8 +345,9 @@ static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, cons
     grains->liveliness[i] = contact.liveliness;
     grains->resolves_impact[i] = contact.resolves_impact;
     grains->is_brief[i] = contact.is_brief;
-    grains->is_declined[i] = has_sunk(&contact, grains->size[i]) |
-                             ((step->rounds > 0) & masses_are_uneven(grains->mass[0][i], grains->mass[1][i]));
+    bool sinks = has_sunk(&contact, grains->size[i]),
+         is_uneven = masses_are_uneven(grains->mass[0][i], grains->mass[1][i]);
+    grains->is_declined[i] = sinks | ((step->rounds > 0) & is_uneven);
 }
 
 WIDE static void apply_in_lanes(GrainPairs *grains, double fall, Step step) {
