@@ -4,7 +4,6 @@
 
 #ifndef __OPENCL_C_VERSION__
 #define GLOBAL
-#define CONSTANT static const
 #endif
 
 /* Unlike fmin and fmax, these compile to one instruction, and treat zeros as the vector kernels do. */

@@ -13,15 +13,6 @@ static void must(const Device *device, cl_int status, const char *what) {
     comm_abort(device->comm, &error);
 }
 
-static size_t rank_on_node(const Communicator *comm) {
-    MPI_Comm node = MPI_COMM_NULL;
-    int rank = 0;
-    MPI_Comm_split_type(comm->mpi, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &rank);
-    MPI_Comm_free(&node);
-    return (size_t)rank;
-}
-
 /* Moves them to the front, and returns how many. */
 static size_t keep_usable(DeviceSurvey *survey, bool only_gpus) {
     size_t kept = 0;
@@ -31,13 +22,16 @@ static size_t keep_usable(DeviceSurvey *survey, bool only_gpus) {
     return kept;
 }
 
-static bool choose(Device *device, size_t turn, bool only_gpus, Error *error) {
+static bool choose(Device *device, MPI_Comm node, bool only_gpus, Error *error) {
+    int rank = 0, ranks = 1;
+    MPI_Comm_rank(node, &rank);
+    MPI_Comm_size(node, &ranks);
     DeviceSurvey survey = devices_survey(&device->cl);
     size_t count = keep_usable(&survey, true);
     if (count == 0 && !only_gpus)
         count = keep_usable(&survey, false);
     if (count > 0)
-        device->facts = survey.at[turn % count];
+        device->facts = survey.at[(size_t)rank * count / (size_t)ranks];
     array_free(&survey);
     return count > 0 || refuse(error, COMMAND_LINE,
                                "rank %d finds no usable %s; 'talus devices' lists what its node has. Install "
@@ -63,7 +57,12 @@ static void connect(Device *device, Error *error) {
 
 bool device_open(Device *device, Communicator *comm, bool only_gpus, const char *source, Error *error) {
     *device = (Device){.comm = comm, .source = source};
-    if (choose(device, rank_on_node(comm), only_gpus, error))
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(comm->mpi, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
+    bool has_one = choose(device, node, only_gpus, error);
+    crew_form(&device->crew, comm, node, device->facts.identity);
+    MPI_Comm_free(&node);
+    if (has_one && crew_is_led_here(&device->crew))
         connect(device, error);
     return comm_agree(comm, error);
 }
@@ -85,36 +84,55 @@ void device_close(Device *device) {
         cl->clReleaseCommandQueue(device->queue);
     if (device->context)
         cl->clReleaseContext(device->context);
+    crew_disband(&device->crew);
 }
 
-bool device_reserve(Device *device, uint64_t bytes, Error *error) {
+/* Growing is slow, and a scene that is being poured grows in every step. */
+static uint64_t with_room_to_grow(uint64_t bytes) {
+    return bytes + bytes / 4;
+}
+
+static bool allocate_heap(Device *device, uint64_t size) {
     const OpenCl *cl = &device->cl;
-    if (bytes <= device->heap_size)
-        return true;
     if (device->heap)
         cl->clReleaseMemObject(device->heap);
-    uint64_t size = bytes + bytes / 4 < device->facts.largest_block ? bytes + bytes / 4 : bytes;
-    cl_int status = CL_INVALID_BUFFER_SIZE;
-    device->heap = size <= device->facts.largest_block
-                       ? cl->clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &status)
-                       : NULL;
+    cl_int status = CL_SUCCESS;
+    device->heap = cl->clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &status);
     /* A driver may find the memory only when it is first used. */
     if (device->heap)
         status = cl->clEnqueueFillBuffer(device->queue, device->heap, &(char){0}, 1, 0, 1, 0, NULL, NULL);
     if (status == CL_SUCCESS)
         status = cl->clFinish(device->queue);
     device->heap_size = status == CL_SUCCESS ? size : 0;
-    return status == CL_SUCCESS || fail(error, "talus",
-                                        "the device %s is too small: rank %d needs %.3g GB on it, and can "
-                                        "have at most %.3g GB, less what "
-                                        "others hold; use more ranks and devices, or --device cpu",
-                                        device->facts.name, device->comm->rank, 1e-9 * (double)bytes,
-                                        1e-9 * (double)device->facts.largest_block);
+    return status == CL_SUCCESS;
+}
+
+/* Some drivers give larger blocks than they promise, so asking is the only test. */
+static void grow_heap(Device *device, uint64_t bytes, Error *error) {
+    if (!allocate_heap(device, with_room_to_grow(bytes)) && !allocate_heap(device, bytes))
+        (void)fail(
+            error, "talus",
+            "the device %s is too small: rank %d needs %.3g GB on it in one block, for %d ranks. It has "
+            "%.3g GB, less what others hold, and promises blocks of %.3g GB; use more devices, or --device "
+            "cpu",
+            device->facts.name, device->comm->rank, 1e-9 * (double)bytes, device->crew.members.size,
+            1e-9 * (double)device->facts.memory, 1e-9 * (double)device->facts.largest_block);
+}
+
+bool device_reserve(Device *device, uint64_t heap_bytes, uint64_t commons_bytes, Error *error) {
+    Crew *crew = &device->crew;
+    if (crew_is_led_here(crew) && heap_bytes > device->heap_size)
+        grow_heap(device, heap_bytes, error);
+    if (!comm_agree(device->comm, error))
+        return false;
+    if (commons_bytes > crew->commons_size)
+        crew_resize_commons(crew, with_room_to_grow(commons_bytes));
+    return true;
 }
 
 static cl_program build(Device *device, const char *options) {
     const OpenCl *cl = &device->cl;
-    char all_options[256], log[4096] = "";
+    char all_options[320], log[4096] = "";
     snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s",
              options);
     cl_int status = CL_SUCCESS;
@@ -151,16 +169,12 @@ cl_kernel device_kernel(Device *device, const char *name, const char *options) {
     return code_of(device, name, options).kernel;
 }
 
-void device_launch(Device *device, cl_kernel kernel, const void *job, size_t job_size, size_t groups,
-                   size_t group_size) {
+void device_launch(Device *device, cl_kernel kernel, const void *job, size_t job_size, Grid grid) {
     const OpenCl *cl = &device->cl;
-    size_t items = groups * group_size;
-    if (items == 0)
-        return;
+    const size_t items[] = {grid.groups * grid.group_size, grid.rows}, group[] = {grid.group_size, 1};
     must(device, cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &device->heap), "pass its memory");
     must(device, cl->clSetKernelArg(kernel, 1, job_size, job), "pass a job");
-    must(device,
-         cl->clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL),
+    must(device, cl->clEnqueueNDRangeKernel(device->queue, kernel, 2, NULL, items, group, 0, NULL, NULL),
          "launch a kernel");
     device->traffic.launches++;
 }
@@ -176,17 +190,28 @@ void device_send(Device *device, uint64_t to, const void *data, size_t bytes) {
     device->traffic.bytes_sent += (int64_t)bytes;
 }
 
-void device_receive(Device *device, void *data, uint64_t from, size_t bytes) {
-    if (bytes == 0) {
-        must(device, device->cl.clFinish(device->queue), "finish its work");
-        return;
-    }
+static void read_heap(Device *device, cl_bool waits, void *data, uint64_t from, size_t bytes) {
     must(device,
-         device->cl.clEnqueueReadBuffer(device->queue, device->heap, CL_TRUE, from, bytes, data, 0, NULL,
-                                        NULL),
+         device->cl.clEnqueueReadBuffer(device->queue, device->heap, waits, from, bytes, data, 0, NULL, NULL),
          "finish its work");
     device->traffic.transfers++;
     device->traffic.bytes_received += (int64_t)bytes;
+}
+
+void device_fetch(Device *device, void *data, uint64_t from, size_t bytes) {
+    if (bytes > 0)
+        read_heap(device, CL_FALSE, data, from, bytes);
+}
+
+void device_finish(Device *device) {
+    must(device, device->cl.clFinish(device->queue), "finish its work");
+}
+
+void device_receive(Device *device, void *data, uint64_t from, size_t bytes) {
+    if (bytes > 0)
+        read_heap(device, CL_TRUE, data, from, bytes);
+    else
+        device_finish(device);
 }
 
 void device_copy(Device *device, uint64_t to, uint64_t from, size_t bytes) {

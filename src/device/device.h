@@ -1,10 +1,10 @@
-/* A rank's OpenCL device, with one queue and one block of memory, the heap. Places in that are offsets in
+/* A crew's OpenCL device, with one queue and one block of memory, the heap. Places in that are offsets in
    bytes. A call that the driver refuses ends the job, since it may strike one rank in the midst of a solve.
  */
 #pragma once
 
+#include "device/crew.h"
 #include "device/survey.h"
-#include "parallel/communicator.h"
 
 typedef struct DeviceTraffic {
     int64_t launches, transfers, bytes_sent, bytes_received;
@@ -13,7 +13,7 @@ typedef struct DeviceTraffic {
 /* A kernel, or with no name the program that has it. */
 typedef struct DeviceCode {
     const char *name;
-    char options[128];
+    char options[192];
     cl_program program;
     cl_kernel kernel;
 } DeviceCode;
@@ -22,6 +22,9 @@ typedef struct Device {
     OpenCl cl;
     Communicator *comm;
     DeviceFacts facts;
+    Crew crew;
+
+    /* Only the leader has the rest. */
     cl_context context;
     cl_command_queue queue;
     cl_mem heap;
@@ -31,25 +34,33 @@ typedef struct Device {
     DeviceTraffic traffic;
 } Device;
 
-/* Collective. The ranks of a node take its devices in turn, and its GPUs if it has any. Close it whether or
-   not this succeeds. */
+/* These three are collective. A node's ranks are dealt out to its GPUs in even runs, or to its other devices
+   if it has none. Close it whether or not this succeeds. */
 bool device_open(Device *device, Communicator *comm, bool only_gpus, const char *source, Error *error);
 void device_close(Device *device);
 
-/* What the heap held may be lost. */
-bool device_reserve(Device *device, uint64_t bytes, Error *error);
+/* What the heap and the crew's commons held may be lost. */
+bool device_reserve(Device *device, uint64_t heap_bytes, uint64_t commons_bytes, Error *error);
+
+/* The rest are for the leader. */
 
 /* Builds it on first use. The name must last as long as the device. */
 cl_kernel device_kernel(Device *device, const char *name, const char *options);
 
+/* So many work-groups of so many items, in each row. */
+typedef struct Grid {
+    size_t groups, group_size, rows;
+} Grid;
+
 /* Every kernel takes the heap, and a struct. */
-void device_launch(Device *device, cl_kernel kernel, const void *job, size_t job_size, size_t groups,
-                   size_t group_size);
+void device_launch(Device *device, cl_kernel kernel, const void *job, size_t job_size, Grid grid);
 
-/* The data must stay as they are until something has been received. */
+/* The data must be left alone until the next wait. */
 void device_send(Device *device, uint64_t to, const void *data, size_t bytes);
+void device_fetch(Device *device, void *data, uint64_t from, size_t bytes);
 
-/* Waits for all that is queued. */
+/* These two wait for all that is queued. */
+void device_finish(Device *device);
 void device_receive(Device *device, void *data, uint64_t from, size_t bytes);
 
 void device_copy(Device *device, uint64_t to, uint64_t from, size_t bytes);

@@ -1,5 +1,8 @@
 #include "device/survey.h"
 
+#include <CL/cl_ext.h>
+
+#include "base/hash.h"
 #include "base/held_signals.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
@@ -24,13 +27,24 @@ static const char *lack_of(const OpenCl *cl, cl_device_id id) {
                                                              : NULL;
 }
 
-static DeviceFacts facts_of(const OpenCl *cl, cl_device_id id) {
-    DeviceFacts facts = {id, "unnamed", .lack = lack_of(cl, id)};
+/* Each vendor answers at least one of these, and leaves the rest as they are. */
+static uint64_t identity_of(const OpenCl *cl, cl_device_id id, size_t place_in_list) {
+    uint64_t marks[3][4] = {0};
+    ASK(cl, id, CL_DEVICE_UUID_KHR, marks[0]);
+    ASK(cl, id, CL_DEVICE_PCI_BUS_INFO_KHR, marks[1]);
+    ASK(cl, id, CL_DEVICE_TOPOLOGY_AMD, marks[2]);
+    return hash_words(place_in_list, marks, sizeof marks / sizeof(uint64_t));
+}
+
+static DeviceFacts facts_of(const OpenCl *cl, cl_device_id id, size_t place_in_list) {
+    DeviceFacts facts = {id, "unnamed", .identity = identity_of(cl, id, place_in_list),
+                         .lack = lack_of(cl, id)};
     cl_device_type type = 0;
     ASK(cl, id, CL_DEVICE_TYPE, type);
     ASK(cl, id, CL_DEVICE_NAME, facts.name);
     ASK(cl, id, CL_DEVICE_GLOBAL_MEM_SIZE, facts.memory);
     ASK(cl, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, facts.largest_block);
+    ASK(cl, id, CL_DEVICE_LOCAL_MEM_SIZE, facts.group_memory);
     facts.is_gpu = type & CL_DEVICE_TYPE_GPU;
     for (char *letter = facts.name; *letter; letter++)
         if (*letter < ' ' || *letter > '~' || *letter == '"' || *letter == '\\')
@@ -50,8 +64,10 @@ DeviceSurvey devices_survey(OpenCl *cl) {
         cl_uint count = 0;
         if (cl->clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) != CL_SUCCESS)
             continue;
-        for (cl_uint i = 0; i < count && i < MOST_DEVICES; i++)
-            *array_push(&survey) = facts_of(cl, ids[i]);
+        for (cl_uint i = 0; i < count && i < MOST_DEVICES; i++) {
+            DeviceFacts facts = facts_of(cl, ids[i], survey.count);
+            *array_push(&survey) = facts;
+        }
     }
     signals_release(&held);
     return survey;

@@ -10,8 +10,9 @@ typedef struct DeviceFacts {
     cl_device_id id;
     char name[256]; /* with nothing that JSON would have to escape */
     bool is_gpu;
-    uint64_t memory, largest_block;
-    const char *lack; /* what keeps it from giving the processor's bits, or null */
+    uint64_t memory, largest_block, group_memory;
+    uint64_t identity; /* tells it from the node's others, even if each rank is shown only one */
+    const char *lack;  /* what keeps it from giving the processor's bits, or null */
 } DeviceFacts;
 
 typedef ARRAY(DeviceFacts) DeviceSurvey;

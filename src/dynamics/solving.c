@@ -36,13 +36,23 @@ void solving_release(Solving *solving, ContactSystem *system, const Vector *kept
     contact_system_release_sweeps(system);
 }
 
+static SolveReport solve_on_device(Backend *backend, const Solver *solver, const Problem *problem,
+                                   double *impulse) {
+    SolveReport report = {0};
+    StandIn posed;
+    if (backend_pose(backend, problem, impulse, &posed))
+        report = solver_run(solver, NULL, &posed.problem, posed.impulse);
+    Vector *velocity = backend_take_answer(backend, problem, report.velocity, impulse);
+    backend_share(backend, &report, sizeof report);
+    report.velocity = velocity;
+    return report;
+}
+
 SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *problem, double *impulse) {
     SolveReport report;
     /* Without any rows there is nothing to iterate on. */
     if (solving->backend && problem->contacts > 0) {
-        StandIn posed = backend_pose(solving->backend, problem, impulse);
-        report = solver_run(solver, NULL, &posed.problem, posed.impulse);
-        report.velocity = backend_take_answer(solving->backend, problem, report.velocity, impulse);
+        report = solve_on_device(solving->backend, solver, problem, impulse);
     } else {
         report = solver_run(solver, &solving->workspace, problem, as_vector(impulse));
         solving_release(solving, problem->source, report.velocity);

@@ -95,7 +95,9 @@ void comm_tally_later(Communicator *comm, Tally *tallies, size_t count) {
     comm->riders[comm->rider_count++] = (Rider){tallies, count};
 }
 
-static void reduce_riders(Communicator *comm) {
+void comm_tally_riders(Communicator *comm) {
+    if (comm->rider_count == 0)
+        return;
     size_t total = 0;
     for (size_t i = 0; i < comm->rider_count; i++)
         total += comm->riders[i].count;
@@ -116,7 +118,7 @@ void comm_tally(Communicator *comm, Tally *tallies, size_t count) {
         return;
     }
     comm_tally_later(comm, tallies, count);
-    reduce_riders(comm);
+    comm_tally_riders(comm);
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the caller pairs these two.

@@ -58,7 +58,10 @@ void comm_merge(Communicator *comm, void *words, size_t bytes);
 /* As comm_tally, but as part of the next one, which spares an all-reduce. They must last until then. */
 void comm_tally_later(Communicator *comm, Tally *tallies, size_t count);
 
-/* The same, while other work goes on. The tallies must be left alone until the wait is over. */
+/* Reduces those now, if any wait. */
+void comm_tally_riders(Communicator *comm);
+
+/* As comm_tally, while other work goes on. The tallies must be left alone until the wait is over. */
 MPI_Request comm_tally_begin(Communicator *comm, Tally *tallies, size_t count);
 void comm_wait(MPI_Request *request);
 

@@ -333,11 +333,11 @@ void copies_tally_movers(const Copies *copies, const Kernels *kernels, const voi
     }
 }
 
-void copies_put_means(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots) {
+void copies_put_means(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *means) {
     bool single = kernels_are_single(kernels);
     for (size_t mover = 0; mover < copies->movers.count; mover++) {
         const Tally *twist = tallies + mover * TWIST_TALLIES;
-        slots_set_velocity(slots, single, copies->first_mover + mover,
+        slots_set_velocity(means, single, mover,
                            (Twist){{tally_sum(&twist[0]), tally_sum(&twist[1]), tally_sum(&twist[2])},
                                    {tally_sum(&twist[3]), tally_sum(&twist[4]), tally_sum(&twist[5])}});
     }
@@ -345,7 +345,8 @@ void copies_put_means(const Copies *copies, const Kernels *kernels, const Tally 
 
 void copies_settle_movers(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots) {
     bool single = kernels_are_single(kernels);
-    copies_put_means(copies, kernels, tallies, slots);
+    copies_put_means(copies, kernels, tallies,
+                     (char *)slots + copies->first_mover * kernels_slot_size(kernels));
     for (size_t i = 0; i < copies->global_copies.count; i++) {
         GlobalCopy copy = copies->global_copies.at[i];
         Slot mean = slots_get(slots, single, copies->first_mover + (size_t)copy.mover);

@@ -98,5 +98,5 @@ void copies_average_end(Copies *copies, const Kernels *kernels, void *slots);
 void copies_tally_movers(const Copies *copies, const Kernels *kernels, const void *slots, Tally *tallies);
 void copies_settle_movers(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots);
 
-/* The first half of settling: it fills the movers' own slots, and not their copies. */
-void copies_put_means(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *slots);
+/* The first half of settling: it fills a slot for each mover, and not their copies. */
+void copies_put_means(const Copies *copies, const Kernels *kernels, const Tally *tallies, void *means);

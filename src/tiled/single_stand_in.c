@@ -111,15 +111,24 @@ static void narrow_mobilities(ContactSystem *system) {
     narrowed(system, &single->tangent_compliance, as_vector(system->tangent_compliance.at), 1, unit);
 }
 
-bool single_choose_units(ContactSystem *system, const Problem *problem, double speed) {
+static bool may_be_stood_in(const ContactSystem *system) {
+    return !system->is_lean && system->total_contacts >= FEWEST_CONTACTS_STOOD_IN;
+}
+
+void single_judge(ContactSystem *system) {
     SinglePrecision *single = &system->single;
-    if (problem->is_single || system->total_contacts < FEWEST_CONTACTS_STOOD_IN || !isnormal(speed))
-        return false;
-    if (!single->is_judged)
-        single->is_possible = choose_mass_unit(system);
+    if (single->is_judged || !may_be_stood_in(system))
+        return;
+    single->is_possible = choose_mass_unit(system);
     single->is_judged = true;
-    single->units.speed = power_of_two_near(speed);
-    return single->is_possible;
+}
+
+bool single_choose_units(ContactSystem *system, const Problem *problem, double speed) {
+    if (problem->is_single || !may_be_stood_in(system) || !isnormal(speed))
+        return false;
+    single_judge(system);
+    system->single.units.speed = power_of_two_near(speed);
+    return system->single.is_possible;
 }
 
 void single_follow_assembly(ContactSystem *system) {

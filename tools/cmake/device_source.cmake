@@ -6,11 +6,13 @@ set(DEVICE_FILES
     model/friction_law.h problem/vector.h
     tiled/blocks.h tiled/sums.h tiled/lane_rules.h
     tiled/joint_blocks.h tiled/joint_blocks.c tiled/joint_sweep.h tiled/joint_sweep.c
-    tiled/kernels/template.h tiled/kernels/scalar.h tiled/kernels/scalar_slots.h tiled/kernels/lanes.h
+    tiled/device/job.h
+    tiled/kernels/template.h tiled/kernels/scalar.h tiled/device/slots.cl tiled/kernels/lanes.h
     tiled/kernels/sections.h tiled/kernels/cell.h tiled/kernels/jacobian.h tiled/kernels/update.h
     tiled/kernels/update_begin.h tiled/kernels/torques.h tiled/kernels/progress.h tiled/kernels/vectors.h
-    tiled/kernels/dispatch.h tiled/kernels/average.h
-    tiled/device/job.h tiled/device/view.cl tiled/device/passes.cl tiled/device/vectors.cl tiled/device/totals.cl)
+    tiled/kernels/dispatch.h
+    tiled/device/view.cl tiled/device/tile_sums.cl tiled/device/passes.cl tiled/device/mechanisms.cl
+    tiled/device/copies.cl tiled/device/vectors.cl tiled/device/stand_in.cl tiled/device/totals.cl)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   set(DEVICE_SOURCE ${PROJECT_BINARY_DIR}/device_source.c)

@@ -1,23 +1,21 @@
 #include "tiled/device/launch.h"
 
 Job job_of(const Problem *problem) {
-    const Backend *backend = problem->source;
+    const Backend *backend = backend_of(problem);
     const ContactSystem *system = backend->system;
-    Job job = {backend->precise[problem->is_single],
-               backend->shared,
-               backend->precise[EXACT].slots,
-               .first_resisted = system->alike.count,
-               .first_bounded = system->joints.lanes.first,
-               .blocks = system->blocks,
-               .figure_rows = mirror_figure_rows(system),
-               .first_mover = system->copies.first_mover,
+    const Iterates *own = &backend->iterates[problem->is_single];
+    Job job = {backend->places,
+               .parts = (uint64_t)backend->device.crew.members.size,
+               .precision = problem->is_single ? SINGLE_PRECISION : EXACT,
+               .slots = own->slots,
+               .earlier_slots = own->earlier_slots,
+               .double_slots = backend->iterates[EXACT].slots,
                .law = problem->law,
                .units = problem->is_single ? system->single.units : (Units){1, 1},
                .least_load = problem->least_load,
                .offset = place_of(problem->offset),
-               .pressures = place_of(problem->pressures)};
-    if (problem->bounds)
-        job.own.friction = place_of(problem->bounds);
+               .pressures = place_of(problem->pressures),
+               .bounds = place_of(problem->bounds)};
     if (cell_is_coupled(&system->coupling)) {
         CellMotion cell = cell_coupling_motion(&system->coupling, job.units);
         job.flow = (uint64_t)cell.flow;
@@ -28,36 +26,74 @@ Job job_of(const Problem *problem) {
 }
 
 /* A processor takes a group's items one after the other, and pays for those that have nothing to do. */
-size_t tile_group_size(const Problem *problem) {
-    return (size_t)LANES * (((const Backend *)problem->source)->device.facts.is_gpu ? 8 : 1);
+size_t plain_group_size(const Problem *problem) {
+    return (size_t)LANES * (backend_of(problem)->device.facts.is_gpu ? 16 : 2);
 }
 
-void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t groups,
-                   size_t group_size) {
-    Backend *backend = problem->source;
-    if (groups == 0)
+/* Plain spheres need far fewer registers, so that more tiles can be in flight. */
+static bool is_bare(const Backend *backend) {
+    const PartSizes *total = &backend->total;
+    return total->levers + total->resistances + total->images == 0;
+}
+
+static size_t tile_group_size(const Problem *problem) {
+    if (getenv("TG"))
+        return (size_t)atoi(getenv("TG"));
+    const Backend *backend = backend_of(problem);
+    return plain_group_size(problem) / (backend->device.facts.is_gpu && !is_bare(backend) ? 2 : 1);
+}
+
+/* More would hold more of the largest tiles, but leave room for fewer at once. */
+enum { MOST_TILE_BYTES = 48 << 10 };
+
+static void launch(const Problem *problem, const char *kernel, Variant variant, const Job *job, Grid grid) {
+    Backend *backend = backend_of(problem);
+    Device *device = &backend->device;
+    if (grid.groups == 0)
         return;
-    char options[sizeof backend->device.codes.at->options];
+    bool for_law = variant == FOR_LAW;
+    char options[sizeof device->codes.at->options];
     snprintf(options, sizeof options,
-             "-DTILE_GROUP=%zu -DLAW=%d -DCELL_SHEAR=%d -DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
-             tile_group_size(problem), variant == FOR_LAW ? (int)problem->law : LAW_COULOMB, CELL_SHEAR,
+             "-DPLAIN_GROUP=%zu -DTILE_GROUP=%zu -DTILE_BYTES=%d -DBARE=%d -DLAW=%d -DCELL_SHEAR=%d "
+             "-DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
+             plain_group_size(problem), for_law ? tile_group_size(problem) : plain_group_size(problem),
+             getenv("TB")                                   ? atoi(getenv("TB"))
+             : device->facts.group_memory < MOST_TILE_BYTES ? (int)device->facts.group_memory
+                                                            : MOST_TILE_BYTES,
+             !for_law || is_bare(backend), for_law ? (int)problem->law : LAW_COULOMB, CELL_SHEAR,
              CELL_FREEDOMS, SPHERE_RESPONSE, variant != FOR_ANY && problem->is_single ? " -DSINGLE" : "");
-    device_launch(&backend->device, device_kernel(&backend->device, kernel, options), job, sizeof *job,
-                  groups, group_size);
+    device_launch(device, device_kernel(device, kernel, options), job, sizeof *job, grid);
 }
 
-void launch_items(const Problem *problem, const char *kernel, Variant variant, Job job, size_t count) {
-    job.count = count;
-    launch_groups(problem, kernel, variant, &job, (count + PLAIN_GROUP - 1) / PLAIN_GROUP, PLAIN_GROUP);
+void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t count,
+                   size_t group_size) {
+    launch(problem, kernel, variant, job, (Grid){count, group_size, job->parts});
+}
+
+void launch_tiles(const Problem *problem, const char *kernel, const Job *job, size_t count) {
+    launch_groups(problem, kernel, FOR_LAW, job, count, tile_group_size(problem));
+}
+
+static Grid grid_of_items(const Problem *problem, size_t count, size_t rows) {
+    size_t size = plain_group_size(problem);
+    return (Grid){(count + size - 1) / size, size, rows};
+}
+
+void launch_items(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t count) {
+    launch(problem, kernel, variant, job, grid_of_items(problem, count, job->parts));
+}
+
+void launch_crew_items(const Problem *problem, const char *kernel, const Job *job, size_t items_each) {
+    launch(problem, kernel, FOR_PRECISION, job, grid_of_items(problem, job->count * items_each, 1));
 }
 
 const Tally *launch_tallies(const Problem *problem, const Job *job, size_t movers) {
-    Backend *backend = problem->source;
+    Backend *backend = backend_of(problem);
     ContactSystem *system = backend->system;
     size_t count = job->term_count + MOVER_TALLIES * movers;
     array_resize(&system->tallies, count);
-    launch_groups(problem, "tally_terms", FOR_PRECISION, job, count, PLAIN_GROUP);
-    device_receive(&backend->device, system->tallies.at, backend->shared.tallies, count * sizeof(Tally));
+    launch(problem, "tally_terms", FOR_PRECISION, job, (Grid){count, plain_group_size(problem), 1});
+    device_receive(&backend->device, system->tallies.at, backend->places.tallies, count * sizeof(Tally));
     comm_tally(problem->comm, system->tallies.at, count);
     return system->tallies.at;
 }

@@ -1,35 +1,36 @@
-/* Where a ContactSystem lies on the device. It is private to the files of the backend. */
+/* Where the ContactSystems of a crew lie on its device. It is private to the files of the backend.
+
+   The heap begins with all that crosses in bulk. The crew's commons have the same layout, so each rank copies
+   its own arrays, and the leader sends them all at once. */
 #pragma once
 
 #include "device/device.h"
-#include "tiled/contact_system.h"
-#include "tiled/device/job.h"
+#include "tiled/device/border.h"
+#include "tiled/device/part.h"
 
-/* What a solver's vectors point to. */
-typedef struct Vectors {
+/* The arrays of the whole crew that are there in either precision. A solver's vectors point to these places.
+ */
+typedef struct Iterates {
+    HeapPlace slots, earlier_slots;
     HeapPlace offset, impulse, pressures;
-} Vectors;
-
-enum { EXACT, SINGLE_PRECISION, PRECISIONS };
+} Iterates;
 
 typedef struct Backend Backend;
 
 struct Backend {
     Device device;
     ContactSystem *system;
-    uint64_t used; /* of the heap */
-    PrecisePlaces precise[PRECISIONS];
-    SharedPlaces shared;
-    Vectors vectors[PRECISIONS];
+    PartLists lists;
+    Border border;
+
+    PartSizes total, most; /* over the parts */
+    CrewPlaces places;
+    Iterates iterates[PRECISIONS];
     HeapPlace work[MOST_WORK_VECTORS];
+    HeapPlace sent_slots; /* where the commons have them; on the device the two arrays trade places */
     bool single_is_current;
 
-    /* The host's lists, as the kernels want them. */
-    Indices tile_order, groups, group_starts, offered, mover_copies, mover_starts;
-    size_t shared_tiles, local_groups; /* the first so many of each */
-
-    ARRAY(Slot) outgoing;
-    Doubles velocity;
+    ARRAY(Slot) means; /* with room for either precision */
 };
 
 static inline HeapPlace place_of(const Vector *vector) {
@@ -40,8 +41,22 @@ static inline Vector *vector_at(HeapPlace *place) {
     return (Vector *)place;
 }
 
-/* Lays out the heap, and sends all that an assembly has fixed. */
-bool mirror_load(Backend *backend, size_t work_vectors, Error *error);
+static inline void *mirror_commons(const Backend *backend, HeapPlace place) {
+    return backend->device.crew.commons + place;
+}
 
-/* The rows of each block's figures. */
-size_t mirror_figure_rows(const ContactSystem *system);
+static inline const RankPart *mirror_part(const Backend *backend, int member) {
+    return (const RankPart *)mirror_commons(backend, backend->places.parts) + member;
+}
+
+/* In the precision of the assembly: the host's, and the size of one. */
+static inline void *mirror_host_slots(const ContactSystem *system) {
+    return system->is_lean ? (void *)system->single.slots.at : system->slots.at;
+}
+
+static inline size_t mirror_slot_size(const ContactSystem *system) {
+    return system->is_lean ? sizeof(SingleSlot) : sizeof(Slot);
+}
+
+/* Collective. Lays out the heap, and sends all that an assembly has fixed. */
+bool mirror_load(Backend *backend, size_t work_vectors, Error *error);

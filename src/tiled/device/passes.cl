@@ -1,58 +1,67 @@
-/* The passes over tiles. A tile is a work-group, and each of its colours one parallel step. */
+/* The passes over the contacts of tiles. A tile is a work-group, and each of its colours one parallel step,
+   or a few if it is large. */
 
-#define FOR_OWN_BLOCKS(block, span)                                                 \
-    for (size_t block = (span).first + get_local_id(0) / LANES; block < (span).end; \
-         block += TILE_GROUP / LANES)
+enum {
+    TILE_BLOCKS = TILE_GROUP / LANES,
+    /* A compiler may keep a little for itself. */
+    MOST_HELD = (TILE_BYTES - sizeof(TileSums) - 256) / (SLOT_HALVES * sizeof(Half))
+};
+
+typedef struct TileMemory {
+    Half held[SLOT_HALVES * MOST_HELD];
+    TileSums sums;
+} TileMemory;
 
 /* As in tile_passes.c: the two arrays have just traded places, so `slots` still holds the older ones. */
-TEMPLATE void ready_slots(__global char *heap, const Job *job, __global const TileBlocks *tile) {
-    Stored *older = AT(Number, job->own.slots), *newer = AT(Number, job->own.earlier_slots);
-    for (size_t i = tile->first_slot * SLOT_NUMBERS + get_local_id(0); i < tile->end_slot * SLOT_NUMBERS;
-         i += TILE_GROUP) {
-        if (job->kind == PASS_PUSH)
-            older[i] = is_velocity[i % SLOT_NUMBERS] != 0 ? 0 : older[i];
-        else if (job->kind == PASS_STEP_BACK || job->factor == 0)
-            older[i] = newer[i];
-        else
-            extrapolate(1, newer + i, older + i, job->factor, older + i);
-    }
+TEMPLATE Half readied_half(const Job *job, __global const Half *older, __global const Half *newer) {
+    if (job->kind == PASS_PUSH)
+        return (Half)(0, 0, 0, older->w);
+    if (job->vectors[0] == job->vectors[1])
+        return *older;
+    if (job->kind == PASS_STEP_BACK || job->factor == 0)
+        return *newer;
+    return fma((Half)((Number)job->factor), *newer - *older, *newer);
 }
 
-TEMPLATE void keep_cell_figures(__global char *heap, const Job *job, size_t block, const CellMotion *cell) {
-    for (int k = 0; k < CELL_FREEDOMS && job->own.images; k++)
-        *figure_at(heap, job, block, CELL_FIGURES + k) = (Number)-cell->pushes[k];
+TEMPLATE SlotStore take_slots(const View *view, __global const TileBlocks *tile, __local Half *held) {
+    uint32_t first = tile->first_slot, count = tile->end_slot - first;
+    SlotStore slots = {OWN_SLOTS(Half, view->job->slots, SLOT_HALVES), held, first,
+                       min(count, (uint32_t)MOST_HELD)};
+    __global const Half *older = slots.all + (size_t)first * SLOT_HALVES,
+                        *newer = OWN_SLOTS(Half, view->job->earlier_slots, SLOT_HALVES) + (older - slots.all);
+    for (uint32_t i = get_local_id(0); i < count * SLOT_HALVES; i += TILE_GROUP)
+        half_set(&slots, first + i / SLOT_HALVES, i % SLOT_HALVES,
+                 readied_half(view->job, older + i, newer + i));
+    return slots;
 }
 
-TEMPLATE void keep_figures(__global char *heap, const Job *job, size_t block, size_t first_row,
-                           Figures figures) {
-    *figure_at(heap, job, block, first_row + FIGURE_SQUARE) = figures.square;
-    *figure_at(heap, job, block, first_row + FIGURE_LOAD) = figures.load;
-    *figure_at(heap, job, block, first_row + FIGURE_CHANGE) = figures.change;
-    *figure_at(heap, job, block, first_row + FIGURE_DOWNHILL) = figures.downhill;
+TEMPLATE void return_slots(const SlotStore *slots) {
+    for (uint32_t i = get_local_id(0); i < slots->held_count * SLOT_HALVES; i += TILE_GROUP)
+        slots->all[(size_t)slots->first_held * SLOT_HALVES + i] =
+            slots->held[i % SLOT_HALVES * slots->held_count + i / SLOT_HALVES];
 }
 
 /* The stages of sweep_run, for one contact. */
-TEMPLATE void sweep_contact(__global char *heap, const Job *job, const Cones *cones, BatchRun run,
-                            bool round) {
+TEMPLATE void sweep_contact(const View *view, BatchRun run, bool round, SlotStore *slots,
+                            ContactTerms *terms) {
     const size_t block = run.blocks.first, lane = OWN_LANE;
-    const Vector *offset = (Vector *)AT(char, job->offset);
-    Stored *slots = AT(Number, job->own.slots);
-    Sweep sweep = sweep_of(heap, job);
+    Cones cones = cones_of(view);
+    Sweep sweep = sweep_of(view);
     FrictionLaw law = sweep_law((FrictionLaw)LAW, &sweep);
     LaneCell room, *cell = cell_open(run, &room);
     Lanes lanes = lanes_at(run, cell, block, lane, ROWS, round);
     Update force, torque;
     Frame frame;
-    update_begin(&force, &frame, lanes, law, rows_load(offset, block, lane, ROWS), slots);
-    update_solve(&force, law, round, cones->friction, cones->compliance ? cones : 0, sweep, block, lane);
-    keep_figures(heap, job, block, FORCE_FIGURES, update_figures(&force, ROWS));
-    if (ROWS > 1 && run.resistances) {
+    update_begin(&force, &frame, lanes, law, rows_load(OFFSET, block, lane, ROWS), slots);
+    update_solve(&force, law, round, cones.friction, cones.compliance ? &cones : 0, sweep, block, lane);
+    terms->force = update_figures(&force, ROWS);
+    if (has_torques(view)) {
         Torques torques = torques_at(run, block, lane, round);
-        torque_begin(&torque, lanes, torques, &frame, force.step, rows_load(offset, torques.block, lane, 3),
+        torque_begin(&torque, lanes, torques, &frame, force.step, rows_load(OFFSET, torques.block, lane, 3),
                      slots);
-        torque_solve(&torque, torques, round, cones,
-                     pressure_in(pressures_of(cones, sweep.earlier), block, lane), sweep);
-        keep_figures(heap, job, block, TORQUE_FIGURES, update_figures(&torque, 3));
+        torque_solve(&torque, torques, round, &cones,
+                     pressure_in(pressures_of(&cones, sweep.earlier), block, lane), sweep);
+        terms->torque = update_figures(&torque, 3);
         resisted_apply(lanes, torques, &frame, force.step, torque.step, slots);
     } else {
         contact_apply(lanes, &frame, force.step, slots);
@@ -60,119 +69,99 @@ TEMPLATE void sweep_contact(__global char *heap, const Job *job, const Cones *co
     cell_close(run, cell);
 }
 
-TEMPLATE void sweep_block(__global char *heap, const Job *job, __global const TileBlocks *tile,
-                          size_t block) {
-    Cones cones = cones_of(heap, job);
-    if (is_skipped(heap, job, &cones, block))
+TEMPLATE bool is_skipped(const View *view, BatchRun run) {
+    Cones cones = cones_of(view);
+    return may_skip_cold(sweep_of(view), &cones) && run.alike[run.blocks.first] >= COLD_BLOCK &&
+           run.asleep[run.blocks.first];
+}
+
+/* A push is of the first vector, less the second if there is one. */
+TEMPLATE void visit_contact(const View *view, __global const TileBlocks *tile, size_t block, bool sweeps,
+                            SlotStore *slots, ContactTerms *terms) {
+    CellMotion cell = cell_of(view->job);
+    BatchRun run = run_of_block(view, tile, block, &cell);
+    if (!sweeps)
+        push(run, ROWS, VECTOR(0), VECTOR(1), slots);
+    else if (is_skipped(view, run))
         return;
-    CellMotion cell = cell_of(job);
-    BatchRun run = run_of_block(heap, job, tile, block, &cell);
-    if (run.levers)
-        sweep_contact(heap, job, &cones, run, false);
+    else if (run.levers)
+        sweep_contact(view, run, false, slots, terms);
     else
-        sweep_contact(heap, job, &cones, run, true);
-    keep_cell_figures(heap, job, block, &cell);
+        sweep_contact(view, run, true, slots, terms);
+    UNROLLED
+    for (int k = 0; k < CELL_FREEDOMS; k++)
+        terms->pushes[k] = (Number)-cell.pushes[k];
 }
 
-KERNEL(sweep_tiles, TILE_GROUP) {
-    __global const TileBlocks *tile = AT(TileBlocks, job->shared.tiles) + ordered_tile(heap, job);
-    if (job->vectors[0] != job->vectors[1])
-        ready_slots(heap, job, tile);
-    for (size_t colour = tile->first_colour; colour < tile->end_colour; colour++) {
-        barrier(CLK_GLOBAL_MEM_FENCE);
-        FOR_OWN_BLOCKS (block, AT(Span, job->shared.colours)[colour])
-            sweep_block(heap, job, tile, block);
+/* No two of these blocks share a slot. */
+TEMPLATE void visit_blocks(const View *view, __global const TileBlocks *tile, uint32_t first, uint32_t count,
+                           bool sweeps, SlotStore *slots, __local TileSums *sums) {
+    ContactTerms terms = {0};
+    if (get_local_id(0) < count * LANES)
+        visit_contact(view, tile, first + (uint32_t)get_local_id(0) / LANES, sweeps, slots, &terms);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    tile_sums_stage(view, sums, terms);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile_sums_add_staged(view, sums, kind_of_block(tile, first), count * LANES);
+}
+
+TEMPLATE void tend_cold_blocks(const View *view, __global const TileBlocks *tile, __local int *idle) {
+    Cones cones = cones_of(view);
+    if (view->job->skips_cold || !law_lets_skip(&cones))
+        return;
+    for (size_t block = tile->first_block[0] + get_local_id(0); block < tile->first_block[BATCH_KINDS];
+         block += TILE_GROUP) {
+        BatchRun run = run_of_block(view, tile, block, 0);
+        if (run.alike[block] >= COLD_BLOCK)
+            atomic_add(idle, (int)put_idle_to_sleep(run, run.blocks, sweep_of(view), ROWS));
     }
 }
 
-/* The first vector, less the second if there is one. */
-KERNEL(push_tiles, TILE_GROUP) {
-    __global const TileBlocks *tile = AT(TileBlocks, job->shared.tiles) + ordered_tile(heap, job);
-    ready_slots(heap, job, tile);
-    for (size_t colour = tile->first_colour; colour < tile->end_colour; colour++) {
-        barrier(CLK_GLOBAL_MEM_FENCE);
-        FOR_OWN_BLOCKS (block, AT(Span, job->shared.colours)[colour]) {
-            CellMotion cell = cell_of(job);
-            push(run_of_block(heap, job, tile, block, &cell), ROWS, VECTOR(0), VECTOR(1),
-                 AT(char, job->own.slots));
-            keep_cell_figures(heap, job, block, &cell);
-        }
+TEMPLATE void visit_tile(const View *view, bool sweeps, __local TileMemory *memory) {
+    __global const TileBlocks *tile = AT(TileBlocks, view->shared.tiles) + tile_of_group(view);
+    SlotStore slots = take_slots(view, tile, memory->held);
+    tile_sums_clear(&memory->sums);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    __global const Span *colour = AT(Span, view->shared.colours) + tile->first_colour;
+    for (uint32_t first = tile->first_block[0], end = tile->first_block[BATCH_KINDS]; first < end;) {
+        uint32_t left = (uint32_t)colour->end - first, count = min(left, (uint32_t)TILE_BLOCKS);
+        visit_blocks(view, tile, first, count, sweeps, &slots, &memory->sums);
+        first += count;
+        colour += count == left;
     }
+    return_slots(&slots);
+    if (sweeps)
+        tend_cold_blocks(view, tile, &memory->sums.idle);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile_sums_finish(view, &memory->sums);
+}
+
+SHARING_KERNEL(sweep_tiles, TILE_GROUP, TileMemory) {
+    if (group_has_tile(view))
+        visit_tile(view, true, shared);
+}
+
+SHARING_KERNEL(push_tiles, TILE_GROUP, TileMemory) {
+    if (group_has_tile(view))
+        visit_tile(view, false, shared);
 }
 
 /* The vectors are the impulses, what is added, and the result. */
 KERNEL(pull_tiles, TILE_GROUP) {
-    __global const TileBlocks *tile = AT(TileBlocks, job->shared.tiles) + get_group_id(0);
-    Cones cones = cones_of(heap, job);
+    if (get_group_id(0) >= view->sizes.tiles)
+        return;
+    __global const TileBlocks *tile = AT(TileBlocks, view->shared.tiles) + get_group_id(0);
+    SlotStore slots = {OWN_SLOTS(Half, job->slots, SLOT_HALVES)};
+    Cones cones = cones_of(view);
     CellMotion cell = cell_of(job);
-    FOR_OWN_BLOCKS (block, ((Span){tile->first_block[0], tile->first_block[BATCH_KINDS]})) {
-        BatchRun run = run_of_block(heap, job, tile, block, &cell);
-        pull(run, ROWS, AT(char, job->own.slots), VECTOR(1), VECTOR(2));
+    for (size_t block = tile->first_block[0] + get_local_id(0) / LANES, end = tile->first_block[BATCH_KINDS];
+         block < end; block += TILE_BLOCKS) {
+        BatchRun run = run_of_block(view, tile, block, &cell);
+        pull(run, ROWS, &slots, VECTOR(1), VECTOR(2));
         if (cones.compliance)
             comply(run.blocks, &cones, VECTOR(0), VECTOR(2));
         if (cones.compliance && run.resistances)
             comply((Span){run.first_resisted + block, run.first_resisted + block + 1}, &cones, VECTOR(0),
                    VECTOR(2));
     }
-}
-
-TEMPLATE void visit_mechanism(__global char *heap, const Job *job, __global JointBlock *block) {
-    Cones cones = cones_of(heap, job);
-    cones.law = (FrictionLaw)job->law;
-    JointArrays arrays = joints_of(heap, job);
-    __global Slot *slots = AT(Slot, job->double_slots);
-    if (job->kind == PASS_SWEEP) {
-        joints_sweep(arrays, block, &cones, (Vector *)AT(char, job->offset), sweep_of(heap, job), slots);
-    } else if (job->kind != PASS_PULL) {
-        joints_push(arrays, block, law_rows(cones.law), VECTOR(0), VECTOR(1), slots);
-    } else {
-        joints_pull(arrays, block, law_rows(cones.law), slots, VECTOR(1), VECTOR(2));
-        for (size_t row = 0; row < (block->rows + LANES - 1) / LANES * LANES; row++)
-            bounded_comply(&cones, block->first_lane + row, AT(double, job->vectors[0]),
-                           AT(double, job->vectors[2]));
-    }
-}
-
-/* After a pass over the contacts. A mechanism has slots of its own, so each is one work-item. */
-KERNEL(visit_mechanisms, PLAIN_GROUP) {
-    __global const size_t *starts = AT(size_t, job->shared.joint_tile_starts) + ordered_tile(heap, job);
-    bool borrows = job->own.slots != job->double_slots;
-    for (size_t b = starts[0] + get_local_id(0); b < starts[1]; b += PLAIN_GROUP) {
-        __global JointBlock *block = AT(JointBlock, job->shared.joint_blocks) + b;
-        if (borrows)
-            joints_borrow_slots(block, job->units.speed, AT(SingleSlot, job->own.slots),
-                                AT(Slot, job->double_slots));
-        visit_mechanism(heap, job, block);
-        if (borrows && job->kind != PASS_PULL)
-            joints_return_slots(block, job->units.speed, AT(Slot, job->double_slots),
-                                AT(SingleSlot, job->own.slots));
-    }
-}
-
-KERNEL(average_copies, PLAIN_GROUP) {
-    if (get_global_id(0) >= job->count)
-        return;
-    __global const int32_t *group = AT(int32_t, job->shared.groups) +
-                                    AT(int32_t, job->shared.group_starts)[job->first + get_global_id(0)];
-    average_group(group + 1, group[0], AT(Number, job->own.slots));
-}
-
-KERNEL(gather_offered, PLAIN_GROUP) {
-    size_t i = get_global_id(0);
-    if (i < job->count)
-        AT(Number, job->shared.outgoing)
-    [i] =
-        AT(Number, job->own.slots)[(size_t)AT(int32_t, job->shared.offered)[i / SLOT_NUMBERS] * SLOT_NUMBERS +
-                                   i % SLOT_NUMBERS];
-}
-
-/* Gives a global body's copies the velocity of its own slot. Each body is a work-group. */
-KERNEL(spread_means, PLAIN_GROUP) {
-    __global const int32_t *starts = AT(int32_t, job->shared.mover_starts) + get_group_id(0);
-    Stored *slots = AT(Number, job->own.slots),
-           *mean = slots + (job->first_mover + get_group_id(0)) * SLOT_NUMBERS;
-    for (size_t i = starts[0] + get_local_id(0); i < starts[1]; i += PLAIN_GROUP)
-        for (int k = 0; k < SLOT_NUMBERS; k++)
-            if (is_velocity[k] != 0)
-                slots[(size_t)AT(int32_t, job->shared.mover_copies)[i] * SLOT_NUMBERS + k] = mean[k];
 }

@@ -4,7 +4,6 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define GLOBAL __global
-#define CONSTANT __constant
 
 typedef uchar uint8_t;
 typedef int int32_t;

@@ -14,46 +14,45 @@ static Job job_on(const Problem *problem, const Vector *first, const Vector *sec
     return job;
 }
 
-static size_t lanes_of(const Problem *problem) {
-    return problem->length / (size_t)law_rows(problem->law);
+static void launch_lanes(const Problem *problem, const char *kernel, Variant variant, Job job) {
+    launch_items(problem, kernel, variant, &job, backend_of(problem)->most.blocks * LANES);
 }
 
 static Vector *zeroed(const Problem *problem, Workspace *workspace, size_t which) {
     (void)workspace;
-    Backend *backend = problem->source;
-    assert(backend->work[which] || problem->length == 0);
-    device_clear(&backend->device, backend->work[which], block_vector_bytes(problem));
+    Backend *backend = backend_of(problem);
+    assert(backend->work[which]);
+    device_clear(&backend->device, backend->work[which], backend->total.vector_bytes);
     return vector_at(&backend->work[which]);
 }
 
 static void copy(const Problem *problem, Vector *to, const Vector *from) {
-    device_copy(&((Backend *)problem->source)->device, place_of(to), place_of(from),
-                block_vector_bytes(problem));
+    Backend *backend = backend_of(problem);
+    device_copy(&backend->device, place_of(to), place_of(from), backend->total.vector_bytes);
 }
 
 static void extrapolate(const Problem *problem, const Vector *x, const Vector *y, double factor,
                         Vector *result) {
-    launch_items(problem, "extrapolate_numbers", FOR_PRECISION, job_on(problem, x, y, result, factor),
-                 problem->length);
+    launch_lanes(problem, "extrapolate_lanes", FOR_PRECISION, job_on(problem, x, y, result, factor));
 }
 
 static void scale(const Problem *problem, Vector *x, double factor) {
-    launch_items(problem, "scale_numbers", FOR_PRECISION, job_on(problem, x, NULL, NULL, factor),
-                 problem->length);
+    launch_lanes(problem, "scale_lanes", FOR_PRECISION, job_on(problem, x, NULL, NULL, factor));
 }
 
 static void descend(const Problem *problem, StepMetric metric, double step, const Vector *impulse,
                     const Vector *velocity, Vector *result) {
     Job job = job_on(problem, impulse, velocity, result, step);
     job.kind = metric;
-    launch_items(problem, "descend_lanes", FOR_LAW, job, lanes_of(problem));
+    launch_lanes(problem, "descend_lanes", FOR_LAW, job);
 }
 
 static const Tally *sum_spans(const Problem *problem, Job job, SpanSum kind, size_t terms) {
+    const Backend *backend = backend_of(problem);
     job.kind = kind;
     job.term_count = terms;
-    job.count = ((const Backend *)problem->source)->system->spans.count;
-    launch_groups(problem, "sum_spans", FOR_LAW, &job, job.count, LANES);
+    job.count = backend->total.spans;
+    launch_groups(problem, "sum_spans", FOR_LAW, &job, backend->most.spans, LANES);
     return launch_tallies(problem, &job, 0);
 }
 
@@ -77,12 +76,11 @@ static ScalingSums scaling(const Problem *problem, const Vector *impulse, const 
 }
 
 static void freeze_bounds(const Problem *problem, const Vector *impulse, Vector *bounds) {
-    launch_items(problem, "freeze_bounds", FOR_ANY, job_on(problem, impulse, bounds, NULL, 0),
-                 lanes_of(problem));
+    launch_lanes(problem, "freeze_bounds", FOR_ANY, job_on(problem, impulse, bounds, NULL, 0));
 }
 
 static void add_slip(const Problem *problem, const Vector *velocity, Vector *offset) {
-    launch_items(problem, "add_slip", FOR_ANY, job_on(problem, velocity, offset, NULL, 0), lanes_of(problem));
+    launch_lanes(problem, "add_slip", FOR_ANY, job_on(problem, velocity, offset, NULL, 0));
 }
 
 const VectorOperations device_vectors = {.zeroed = zeroed,

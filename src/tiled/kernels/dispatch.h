@@ -3,7 +3,7 @@
 
 #include "tiled/kernels/vectors.h"
 
-static void push(BatchRun run, int rows, const Vector *impulse, const Vector *less, GLOBAL void *slots) {
+static void push(BatchRun run, int rows, const Vector *impulse, const Vector *less, void *slots) {
     if (run.resistances && rows > 1 && run.levers)
         resisted_push_run(run, false, impulse, less, slots);
     else if (run.resistances && rows > 1)
@@ -18,7 +18,7 @@ static void push(BatchRun run, int rows, const Vector *impulse, const Vector *le
         push_run(run, 3, true, impulse, less, slots);
 }
 
-static void pull(BatchRun run, int rows, GLOBAL const void *slots, const Vector *add, Vector *velocity) {
+static void pull(BatchRun run, int rows, const void *slots, const Vector *add, Vector *velocity) {
     if (run.levers && rows == 1)
         pull_run(run, 1, false, slots, add, velocity);
     else if (run.levers)

@@ -60,7 +60,7 @@ TEMPLATE Triple with_cell(Lanes lanes, Triple linear) {
 }
 
 /* Spheres need only the sums and differences of their slots, which halves the transposing. */
-TEMPLATE Triple round_velocity(Lanes lanes, const Frame *frame, const Stored *slots, Triple velocity,
+TEMPLATE Triple round_velocity(Lanes lanes, const Frame *frame, const SlotStore *slots, Triple velocity,
                                Real *mobility) {
     Real both[SLOT_NUMBERS] = {0};
     slots_load_both(slots, &lanes.batch->slot[0][lanes.lane], &lanes.batch->slot[1][lanes.lane],
@@ -77,7 +77,7 @@ TEMPLATE Triple round_velocity(Lanes lanes, const Frame *frame, const Stored *sl
     return velocity;
 }
 
-TEMPLATE Triple general_velocity(Lanes lanes, const Frame *frame, const Stored *slots, Triple velocity) {
+TEMPLATE Triple general_velocity(Lanes lanes, const Frame *frame, const SlotStore *slots, Triple velocity) {
     Real host[SLOT_NUMBERS], guest[SLOT_NUMBERS];
     slots_load(slots, &lanes.batch->slot[0][lanes.lane], true, host);
     slots_load(slots, &lanes.batch->slot[1][lanes.lane], true, guest);
@@ -93,7 +93,7 @@ TEMPLATE Triple general_velocity(Lanes lanes, const Frame *frame, const Stored *
 
 /* Adds to `velocity` the host's relative to the guest's. For round contacts it also gives the sum of the two
    inverse masses. */
-TEMPLATE Triple contact_velocity(Lanes lanes, const Frame *frame, const Stored *slots, Triple velocity,
+TEMPLATE Triple contact_velocity(Lanes lanes, const Frame *frame, const SlotStore *slots, Triple velocity,
                                  Real *mobility) {
     return lanes.round ? round_velocity(lanes, frame, slots, velocity, mobility)
                        : general_velocity(lanes, frame, slots, velocity);
@@ -133,7 +133,7 @@ TEMPLATE Triple frame_combine(const Frame *frame, Triple parts, int rows) {
 
 /* With what contact_spin gives for each side. */
 TEMPLATE void contact_push(Lanes lanes, const Frame *frame, Triple impulse, const Triple spins[2],
-                           Stored *slots) {
+                           SlotStore *slots) {
     Triple push = frame_combine(frame, impulse, lanes.rows);
     if (lanes.cell)
         cell_push(lanes.cell, lanes.images, lanes.lane, push);
@@ -144,7 +144,7 @@ TEMPLATE void contact_push(Lanes lanes, const Frame *frame, Triple impulse, cons
               lanes_turn(lanes) ? spins[1].at : NULL);
 }
 
-TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, Stored *slots) {
+TEMPLATE void contact_apply(Lanes lanes, const Frame *frame, Triple impulse, SlotStore *slots) {
     Triple spins[] = {contact_spin(lanes, frame, 0, impulse), contact_spin(lanes, frame, 1, impulse)};
     contact_push(lanes, frame, impulse, spins, slots);
 }
@@ -165,7 +165,7 @@ TEMPLATE void prefetch_ahead(BatchRun run, const Vector *vector, size_t block, s
 }
 
 TEMPLATE void push_run(BatchRun run, int rows, bool round, const Vector *impulse, const Vector *less,
-                       Stored *slots) {
+                       SlotStore *slots) {
     LaneCell room, *cell = cell_open(run, &room);
     FOR_LANES (block, lane, run.blocks) {
         Lanes lanes = lanes_at(run, cell, block, lane, rows, round);
@@ -177,7 +177,7 @@ TEMPLATE void push_run(BatchRun run, int rows, bool round, const Vector *impulse
     cell_close(run, cell);
 }
 
-TEMPLATE void pull_run(BatchRun run, int rows, bool round, const Stored *slots, const Vector *add,
+TEMPLATE void pull_run(BatchRun run, int rows, bool round, const SlotStore *slots, const Vector *add,
                        Vector *result) {
     LaneCell room, *cell = cell_open(run, &room);
     FOR_LANES (block, lane, run.blocks) {

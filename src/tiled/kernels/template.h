@@ -59,8 +59,11 @@ enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
 /* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
 enum { BLOCKS_AHEAD = 6 };
 
-/* A device has these of its own: each work-item takes one lane, and each program one law. */
+/* A device has these of its own: a tile's slots lie apart, each work-item takes one lane, and each program
+ * one law. */
 #ifndef __OPENCL_C_VERSION__
+typedef Number SlotStore;
+
 TEMPLATE void prefetch_in(const void *array, size_t block, size_t block_bytes) {
     UNROLLED
     for (size_t at = 0; at < block_bytes; at += CACHE_LINE)

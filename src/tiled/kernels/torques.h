@@ -31,7 +31,7 @@ TEMPLATE Real round_lever(Torques torques, int side) {
     return real_load(&torques.own->lever[side][torques.lane]);
 }
 
-TEMPLATE Spins rims_load(Lanes lanes, const Stored *slots) {
+TEMPLATE Spins rims_load(Lanes lanes, const SlotStore *slots) {
     Real host[4], guest[4];
     rims_of_slots(slots, &lanes.batch->slot[0][lanes.lane], host);
     rims_of_slots(slots, &lanes.batch->slot[1][lanes.lane], guest);
@@ -75,7 +75,7 @@ TEMPLATE Spins add_torque_spins(Torques torques, bool round, const Frame *frame,
 
 /* As contact_apply, with the torques. */
 TEMPLATE void resisted_apply(Lanes lanes, Torques torques, const Frame *frame, Triple force, Triple torque,
-                             Stored *slots) {
+                             SlotStore *slots) {
     Spins spins = {{contact_spin(lanes, frame, 0, force), contact_spin(lanes, frame, 1, force)}};
     spins = add_torque_spins(torques, lanes.round, frame, torque, spins);
     contact_push(lanes, frame, force, spins.side, slots);
@@ -100,7 +100,7 @@ TEMPLATE Real pressure_in(const Vector *pressures, size_t block, size_t lane) {
 }
 
 TEMPLATE void resisted_push_run(BatchRun run, bool round, const Vector *impulse, const Vector *less,
-                                Stored *slots) {
+                                SlotStore *slots) {
     LaneCell room, *cell = cell_open(run, &room);
     FOR_LANES (block, lane, run.blocks) {
         Lanes lanes = lanes_at(run, cell, block, lane, 3, round);
@@ -114,7 +114,7 @@ TEMPLATE void resisted_push_run(BatchRun run, bool round, const Vector *impulse,
 }
 
 /* A problem without friction has no use for these rows. */
-TEMPLATE void torques_pull_run(BatchRun run, int rows, bool round, const Stored *slots, const Vector *add,
+TEMPLATE void torques_pull_run(BatchRun run, int rows, bool round, const SlotStore *slots, const Vector *add,
                                Vector *result) {
     FOR_LANES (block, lane, run.blocks) {
         Torques torques = torques_at(run, block, lane, round);
@@ -133,7 +133,7 @@ TEMPLATE void torques_pull_run(BatchRun run, int rows, bool round, const Stored 
 
 /* Readies `update` to solve. The forces have taken their step, which the slots do not have yet. */
 TEMPLATE void torque_begin(Update *update, Lanes lanes, Torques torques, const Frame *frame,
-                           Triple force_step, Triple rate, const Stored *slots) {
+                           Triple force_step, Triple rate, const SlotStore *slots) {
     if (lanes.round) {
         Real coupling = real_load(&torques.own->coupling[torques.lane]);
         rate.at[1] = real_fma(coupling, force_step.at[2], rate.at[1]);

@@ -5,7 +5,7 @@
 #include "tiled/kernels/update.h"
 
 TEMPLATE void update_begin(Update *update, Frame *frame, Lanes lanes, FrictionLaw law, Triple offset,
-                           const Stored *slots) {
+                           const SlotStore *slots) {
     Real mobility;
     Frame axes;
     frame_load(lanes, &axes);
