@@ -1,11 +1,12 @@
 """A solve on an OpenCL device must give the processor's bits. PoCL runs the same kernels where there is no GPU."""
 import os
 import signal
+import subprocess
 
 import numpy as np
 import pytest
 
-from program import Output, call, wait_for
+from program import Output, call, launch_line, require_namespaces, require_open_mpi, wait_for
 from scenes import WEIGHTLESS, block, cell, cuboid, grains, joint, pen, plane, pressed_bed, sphere, spheres_at, world
 
 DEVICE = "--device", "opencl"
@@ -64,20 +65,52 @@ def test_a_lean_system_has_the_same_bits(lab, laws, ranks):
     assert_same_bits(lab, mixed_bed(laws=laws, solver={"lean_from": 0}), ranks)
 
 
-@pytest.mark.parametrize("method", ["apgd", "accelerated-gs"])
-def test_a_machine_in_grains_has_the_same_bits(lab, method):
+def machine_in_grains(method):
     scene = pressed_bed(count=150, steps=30, tile=0.6, solver={"type": method, "max_iterations": 80})
     scene["bodies"][-1:] = [block("arm", (0.6, 0.1, 0.1), (0, 0, 1.4)), sphere("bob", 0.1, (0.4, 0, 1.4))]
     scene["joints"] = [joint("hinge", "revolute", "arm", "world", point=(-0.3, 0, 1.4), axis=(0, 1, 0), limits=(-0.2, 0.2)),
                        joint("link", "ball", "bob", "arm", point=(0.3, 0, 1.4))]
-    assert_same_bits(lab, scene, ranks=2 if method == "accelerated-gs" else 1)
+    return scene
+
+
+@pytest.mark.parametrize("method", ["apgd", "accelerated-gs"])
+def test_a_machine_in_grains_has_the_same_bits(lab, method):
+    assert_same_bits(lab, machine_in_grains(method), ranks=2 if method == "accelerated-gs" else 1)
+
+
+def cell_under_stress():
+    sand = grains(200, {"uniform": [4.5e-4, 5.5e-4]}, cuboid((-5e-4,) * 3, (6.5e-3,) * 3))
+    domain = cell(6e-3, stress={"x": 1e5, "y": 1e5, "z": 2e5, "shear": 1e4})
+    return world(step=2e-5, steps=40, particles=[sand], domain=domain, tiles={"size": 3e-3}, **WEIGHTLESS)
 
 
 def test_a_cell_under_stress_has_the_same_bits(lab):
-    sand = grains(200, {"uniform": [4.5e-4, 5.5e-4]}, cuboid((-5e-4,) * 3, (6.5e-3,) * 3))
-    domain = cell(6e-3, stress={"x": 1e5, "y": 1e5, "z": 2e5, "shear": 1e4})
-    scene = world(step=2e-5, steps=40, particles=[sand], domain=domain, tiles={"size": 3e-3}, **WEIGHTLESS)
-    assert assert_same_bits(lab, scene, ranks=2).summary["contacts"] > 200
+    assert assert_same_bits(lab, cell_under_stress(), ranks=2).summary["contacts"] > 200
+
+
+def on_devices(count):
+    """PoCL offers as many as it is told to."""
+    return os.environ | {"POCL_DEVICES": " ".join(["basic"] * count)}
+
+
+@pytest.mark.parametrize("ranks, devices, solver", [(2, 2, {}), (5, 2, {"lean_from": 0}), (5, 3, {"type": "apgd"})])
+def test_ranks_that_share_several_devices_have_the_same_bits(lab, ranks, devices, solver):
+    run = assert_same_bits(lab, mixed_bed(solver={"max_iterations": 60, **solver}), ranks, env=on_devices(devices))
+    assert min(run.summary["rank_contacts"]) > 0
+
+
+def test_a_machine_and_a_cell_have_the_same_bits_across_devices(lab):
+    assert_same_bits(lab, machine_in_grains("accelerated-gs"), ranks=3, env=on_devices(2))
+    assert_same_bits(lab, cell_under_stress(), ranks=3, env=on_devices(2))
+
+
+@pytest.mark.parametrize("double_only", [False, True])
+def test_a_tile_may_outgrow_the_local_memory(lab, double_only):
+    """That holds under 1,500 copies."""
+    rows = np.array(list(np.ndindex(15, 15, 10))) + 0.5 + np.random.default_rng(0).uniform(-0.004, 0.004, (2250, 3))
+    scene = world(plane(), step=0.01, steps=4, particles=[spheres_at(lab, rows, 0.5)], tiles={"size": 100},
+                  solver={"double_only": double_only, "max_iterations": 40})
+    assert assert_same_bits(lab, scene).summary["contacts"] >= len(rows)
 
 
 def test_a_checkpoint_moves_between_the_processor_and_a_device(lab):
@@ -88,14 +121,16 @@ def test_a_checkpoint_moves_between_the_processor_and_a_device(lab):
     assert part.record == lab.run(path).record
 
 
-def test_only_a_few_numbers_cross_in_a_sweep(lab):
+@pytest.mark.parametrize("ranks, kernels", [(1, 3), (3, 4)])
+def test_only_a_few_numbers_cross_in_a_sweep(lab, ranks, kernels):
+    """That holds for ranks that share a device too, whose copies never leave it."""
     def traffic(sweeps):
         scene = pressed_bed(steps=2, tile=0.7, solver={"tolerance": 0, "max_iterations": sweeps, "stabilisation": "scaled"})
         scene["bodies"].pop()
-        run = lab.run(scene, *DEVICE)
+        run = lab.run(scene, *DEVICE, ranks=ranks)
         return np.array([run.summary["iterations"], *run.summary["device_traffic"].values()])
     sweeps, launches, transfers, sent, received = traffic(40) - traffic(20)
-    assert (launches / sweeps, transfers / sweeps, sent) == (4, 1, 0) and received / sweeps < 400
+    assert (launches / sweeps, transfers / sweeps, sent) == (kernels, 1, 0) and received / sweeps < 400
 
 
 def test_a_signal_still_stops_a_run_with_a_checkpoint(lab):
@@ -106,11 +141,26 @@ def test_a_signal_still_stops_a_run_with_a_checkpoint(lab):
     assert job.wait(120) == 0 and output.status == "stopped"
 
 
-def test_a_device_that_is_too_small_is_one_error(lab):
-    rows = np.array(list(np.ndindex(70, 70, 40))) + 0.5
-    scene = world(plane(), step=0.01, steps=1, particles=[spheres_at(lab, rows, 0.5)], solver={"lean_from": 10 ** 9})
-    said = lab.run(scene, *DEVICE, status=1, env=os.environ | {"POCL_MEMORY_LIMIT": "1"}).said.stderr
-    assert said.count("\n") == 1 and "is too small" in said and "--device cpu" in said
+def large_stack(lab):
+    rows = np.array(list(np.ndindex(70, 70, 60))) + 0.5
+    return world(plane(), step=0.01, steps=1, particles=[spheres_at(lab, rows, 0.5)], solver={"lean_from": 10 ** 9})
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_device_that_is_too_small_is_one_error(lab, ranks):
+    run = lab.run(large_stack(lab), *DEVICE, ranks=ranks, status=1, env=os.environ | {"POCL_MEMORY_LIMIT": "1"})
+    said = run.said.stderr
+    assert said.count("is too small") == 1 and "--device cpu" in said and run.status == "failed"
+    assert ranks > 1 or said.count("\n") == 1
+
+
+def test_too_little_shared_memory_is_named(lab):
+    require_open_mpi()
+    require_namespaces("--mount")
+    line = launch_line(["run", lab.write(large_stack(lab)), "-o", lab.fresh(".run"), *DEVICE], 2)
+    cramped = "unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=32m tmpfs /dev/shm && exec "$@"', "sh"
+    job = subprocess.run([*cramped, *line], text=True, capture_output=True, timeout=600)
+    assert job.returncode == 1 and job.stderr.count("make room in /dev/shm") == 1
 
 
 @pytest.mark.parametrize("kind, advice", [("gpu", "no usable GPU"), ("gup", "did you mean 'gpu'"),

@@ -31,12 +31,35 @@ void crew_disband(Crew *crew) {
     comm_close(&crew->members);
 }
 
+/* The others may be waiting inside MPI for the rank that fails, so that cannot be agreed on. */
+static void allocate_window(Crew *crew, uint64_t bytes) {
+    MPI_Comm members = crew->members.mpi;
+    void *own = NULL;
+    MPI_Comm_set_errhandler(members, MPI_ERRORS_RETURN);
+    int status = MPI_Win_allocate_shared(crew_is_led_here(crew) ? (MPI_Aint)bytes : 0, 1, MPI_INFO_NULL,
+                                         members, &own, &crew->window);
+    MPI_Comm_set_errhandler(members, MPI_ERRORS_ARE_FATAL);
+    if (status == MPI_SUCCESS)
+        return;
+    Error error = {0};
+    (void)fail(&error, "talus",
+               "the %d ranks that share a device cannot get %.3g GB of shared memory; make room in /dev/shm "
+               "or give each device one rank, and resume from the last checkpoint",
+               crew->members.size, 1e-9 * (double)bytes);
+    comm_abort(&crew->members, &error);
+}
+
+enum { PAGE = 4096 };
+
 void crew_resize_commons(Crew *crew, uint64_t bytes) {
     free_commons(crew);
-    MPI_Aint size = crew_is_led_here(crew) ? (MPI_Aint)bytes : 0;
+    allocate_window(crew, bytes + PAGE);
+    MPI_Aint size = 0;
     int unit = 1;
-    MPI_Win_allocate_shared(size, unit, MPI_INFO_NULL, crew->members.mpi, &crew->commons, &crew->window);
-    MPI_Win_shared_query(crew->window, 0, &size, &unit, &crew->commons);
+    char *start = NULL;
+    MPI_Win_shared_query(crew->window, 0, &size, &unit, &start);
+    /* Each member has it at another address, but at the same place within a page. */
+    crew->commons = start + (PAGE - (uintptr_t)start % PAGE) % PAGE;
     crew->commons_size = bytes;
     crew_meet(crew);
 }

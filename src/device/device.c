@@ -67,6 +67,12 @@ bool device_open(Device *device, Communicator *comm, bool only_gpus, const char 
     return comm_agree(comm, error);
 }
 
+static void unpin_commons(Device *device) {
+    if (device->pinned_commons)
+        device->cl.clReleaseMemObject(device->pinned_commons);
+    device->pinned_commons = NULL;
+}
+
 void device_close(Device *device) {
     const OpenCl *cl = &device->cl;
     if (device->queue)
@@ -78,6 +84,7 @@ void device_close(Device *device) {
             cl->clReleaseProgram(device->codes.at[i].program);
     }
     array_free(&device->codes);
+    unpin_commons(device);
     if (device->heap)
         cl->clReleaseMemObject(device->heap);
     if (device->queue)
@@ -119,6 +126,17 @@ static void grow_heap(Device *device, uint64_t bytes, Error *error) {
             1e-9 * (double)device->facts.memory, 1e-9 * (double)device->facts.largest_block);
 }
 
+/* A driver pins the memory of a buffer that it is lent, and then copies from and to it several times as
+   fast. The buffer has no other use, so it does not matter if that fails. */
+static void grow_commons(Device *device, uint64_t bytes) {
+    Crew *crew = &device->crew;
+    unpin_commons(device);
+    crew_resize_commons(crew, bytes);
+    if (crew_is_led_here(crew))
+        device->pinned_commons =
+            device->cl.clCreateBuffer(device->context, CL_MEM_USE_HOST_PTR, bytes, crew->commons, NULL);
+}
+
 bool device_reserve(Device *device, uint64_t heap_bytes, uint64_t commons_bytes, Error *error) {
     Crew *crew = &device->crew;
     if (crew_is_led_here(crew) && heap_bytes > device->heap_size)
@@ -126,13 +144,13 @@ bool device_reserve(Device *device, uint64_t heap_bytes, uint64_t commons_bytes,
     if (!comm_agree(device->comm, error))
         return false;
     if (commons_bytes > crew->commons_size)
-        crew_resize_commons(crew, with_room_to_grow(commons_bytes));
+        grow_commons(device, with_room_to_grow(commons_bytes));
     return true;
 }
 
 static cl_program build(Device *device, const char *options) {
     const OpenCl *cl = &device->cl;
-    char all_options[320], log[4096] = "";
+    char all_options[2 * LONGEST_OPTIONS], log[4096] = "";
     snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s",
              options);
     cl_int status = CL_SUCCESS;

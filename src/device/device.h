@@ -10,10 +10,12 @@ typedef struct DeviceTraffic {
     int64_t launches, transfers, bytes_sent, bytes_received;
 } DeviceTraffic;
 
+enum { LONGEST_OPTIONS = 192 };
+
 /* A kernel, or with no name the program that has it. */
 typedef struct DeviceCode {
     const char *name;
-    char options[192];
+    char options[LONGEST_OPTIONS];
     cl_program program;
     cl_kernel kernel;
 } DeviceCode;
@@ -27,7 +29,7 @@ typedef struct Device {
     /* Only the leader has the rest. */
     cl_context context;
     cl_command_queue queue;
-    cl_mem heap;
+    cl_mem heap, pinned_commons;
     uint64_t heap_size;
     const char *source;
     ARRAY(DeviceCode) codes;

@@ -10,7 +10,7 @@ set(DEVICE_FILES
     tiled/kernels/template.h tiled/kernels/scalar.h tiled/device/slots.cl tiled/kernels/lanes.h
     tiled/kernels/sections.h tiled/kernels/cell.h tiled/kernels/jacobian.h tiled/kernels/update.h
     tiled/kernels/update_begin.h tiled/kernels/torques.h tiled/kernels/progress.h tiled/kernels/vectors.h
-    tiled/kernels/dispatch.h
+    tiled/kernels/dispatch.h tiled/kernels/lookout.h
     tiled/device/view.cl tiled/device/tile_sums.cl tiled/device/passes.cl tiled/device/mechanisms.cl
     tiled/device/copies.cl tiled/device/vectors.cl tiled/device/stand_in.cl tiled/device/totals.cl)
 

@@ -37,8 +37,6 @@ static bool is_bare(const Backend *backend) {
 }
 
 static size_t tile_group_size(const Problem *problem) {
-    if (getenv("TG"))
-        return (size_t)atoi(getenv("TG"));
     const Backend *backend = backend_of(problem);
     return plain_group_size(problem) / (backend->device.facts.is_gpu && !is_bare(backend) ? 2 : 1);
 }
@@ -46,22 +44,26 @@ static size_t tile_group_size(const Problem *problem) {
 /* More would hold more of the largest tiles, but leave room for fewer at once. */
 enum { MOST_TILE_BYTES = 48 << 10 };
 
+static void write_options(char options[LONGEST_OPTIONS], const Problem *problem, Variant variant) {
+    const Backend *backend = backend_of(problem);
+    uint64_t local = backend->device.facts.group_memory;
+    bool for_law = variant == FOR_LAW;
+    snprintf(options, LONGEST_OPTIONS,
+             "-DPLAIN_GROUP=%zu -DTILE_GROUP=%zu -DTILE_BYTES=%d -DBARE=%d -DCOMPLIANT=%d -DLAW=%d "
+             "-DCELL_SHEAR=%d -DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
+             plain_group_size(problem), for_law ? tile_group_size(problem) : plain_group_size(problem),
+             local < MOST_TILE_BYTES ? (int)local : MOST_TILE_BYTES, !for_law || is_bare(backend),
+             for_law && backend->system->uses.compliance, for_law ? (int)problem->law : LAW_COULOMB,
+             CELL_SHEAR, CELL_FREEDOMS, SPHERE_RESPONSE,
+             variant != FOR_ANY && problem->is_single ? " -DSINGLE" : "");
+}
+
 static void launch(const Problem *problem, const char *kernel, Variant variant, const Job *job, Grid grid) {
-    Backend *backend = backend_of(problem);
-    Device *device = &backend->device;
+    Device *device = &backend_of(problem)->device;
     if (grid.groups == 0)
         return;
-    bool for_law = variant == FOR_LAW;
-    char options[sizeof device->codes.at->options];
-    snprintf(options, sizeof options,
-             "-DPLAIN_GROUP=%zu -DTILE_GROUP=%zu -DTILE_BYTES=%d -DBARE=%d -DLAW=%d -DCELL_SHEAR=%d "
-             "-DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
-             plain_group_size(problem), for_law ? tile_group_size(problem) : plain_group_size(problem),
-             getenv("TB")                                   ? atoi(getenv("TB"))
-             : device->facts.group_memory < MOST_TILE_BYTES ? (int)device->facts.group_memory
-                                                            : MOST_TILE_BYTES,
-             !for_law || is_bare(backend), for_law ? (int)problem->law : LAW_COULOMB, CELL_SHEAR,
-             CELL_FREEDOMS, SPHERE_RESPONSE, variant != FOR_ANY && problem->is_single ? " -DSINGLE" : "");
+    char options[LONGEST_OPTIONS];
+    write_options(options, problem, variant);
     device_launch(device, device_kernel(device, kernel, options), job, sizeof *job, grid);
 }
 

@@ -13,26 +13,27 @@ typedef struct TileMemory {
 } TileMemory;
 
 /* As in tile_passes.c: the two arrays have just traded places, so `slots` still holds the older ones. */
-TEMPLATE Half readied_half(const Job *job, __global const Half *older, __global const Half *newer) {
-    if (job->kind == PASS_PUSH)
-        return (Half)(0, 0, 0, older->w);
-    if (job->vectors[0] == job->vectors[1])
-        return *older;
-    if (job->kind == PASS_STEP_BACK || job->factor == 0)
-        return *newer;
-    return fma((Half)((Number)job->factor), *newer - *older, *newer);
+TEMPLATE Half readied_half(const Job *job, Half older, Half newer) {
+    Number factor = (Number)job->factor;
+    return job->kind == PASS_PUSH ? (Half)(0, 0, 0, older.w)
+           : job->factor == 0     ? newer
+                                  : fma((Half)(factor), newer - older, newer);
 }
 
 TEMPLATE SlotStore take_slots(const View *view, __global const TileBlocks *tile, __local Half *held) {
-    uint32_t first = tile->first_slot, count = tile->end_slot - first;
-    SlotStore slots = {OWN_SLOTS(Half, view->job->slots, SLOT_HALVES), held, first,
-                       min(count, (uint32_t)MOST_HELD)};
-    __global const Half *older = slots.all + (size_t)first * SLOT_HALVES,
-                        *newer = OWN_SLOTS(Half, view->job->earlier_slots, SLOT_HALVES) + (older - slots.all);
-    for (uint32_t i = get_local_id(0); i < count * SLOT_HALVES; i += TILE_GROUP)
-        half_set(&slots, first + i / SLOT_HALVES, i % SLOT_HALVES,
-                 readied_half(view->job, older + i, newer + i));
-    return slots;
+    const Job *job = view->job;
+    uint32_t first = tile->first_slot, count = tile->end_slot - first,
+             held_count = min(count, (uint32_t)MOST_HELD);
+    bool has_history = job->kind != PASS_PUSH && job->vectors[0] != job->vectors[1];
+    __global Half *all = OWN_SLOTS(Half, job->slots, SLOT_HALVES), *older = all + (size_t)first * SLOT_HALVES;
+    __global const Half *newer =
+        has_history ? OWN_SLOTS(Half, job->earlier_slots, SLOT_HALVES) + (size_t)first * SLOT_HALVES : older;
+#pragma unroll 4
+    for (uint32_t i = get_local_id(0); i < held_count * SLOT_HALVES; i += TILE_GROUP)
+        held[i % SLOT_HALVES * held_count + i / SLOT_HALVES] = readied_half(job, older[i], newer[i]);
+    for (uint32_t i = held_count * SLOT_HALVES + get_local_id(0); i < count * SLOT_HALVES; i += TILE_GROUP)
+        older[i] = readied_half(job, older[i], newer[i]);
+    return (SlotStore){all, held, first, held_count};
 }
 
 TEMPLATE void return_slots(const SlotStore *slots) {
@@ -53,7 +54,7 @@ TEMPLATE void sweep_contact(const View *view, BatchRun run, bool round, SlotStor
     Update force, torque;
     Frame frame;
     update_begin(&force, &frame, lanes, law, rows_load(OFFSET, block, lane, ROWS), slots);
-    update_solve(&force, law, round, cones.friction, cones.compliance ? &cones : 0, sweep, block, lane);
+    update_solve(&force, law, round, cones.friction, COMPLIANT ? &cones : 0, sweep, block, lane);
     terms->force = update_figures(&force, ROWS);
     if (has_torques(view)) {
         Torques torques = torques_at(run, block, lane, round);
@@ -71,8 +72,9 @@ TEMPLATE void sweep_contact(const View *view, BatchRun run, bool round, SlotStor
 
 TEMPLATE bool is_skipped(const View *view, BatchRun run) {
     Cones cones = cones_of(view);
-    return may_skip_cold(sweep_of(view), &cones) && run.alike[run.blocks.first] >= COLD_BLOCK &&
-           run.asleep[run.blocks.first];
+    Sweep sweep = sweep_of(view);
+    sweep.skips_cold = may_skip_cold(sweep, &cones);
+    return is_passed_over(run, run.blocks.first, sweep);
 }
 
 /* A push is of the first vector, less the second if there is one. */
@@ -93,12 +95,28 @@ TEMPLATE void visit_contact(const View *view, __global const TileBlocks *tile, s
         terms->pushes[k] = (Number)-cell.pushes[k];
 }
 
+/* A tile's steps follow each other, and each would otherwise wait for memory several times over. */
+TEMPLATE void prefetch_for_visit(const View *view, __global const TileBlocks *tile, size_t block,
+                                 bool sweeps) {
+    BatchRun run = run_of_block(view, tile, block, 0);
+    Cones cones = cones_of(view);
+    if (!sweeps) {
+        prefetch_in(run.batches, block, sizeof(LaneBatch));
+        prefetch_in(VECTOR(0), block, ROWS * LANES * sizeof(Number));
+    } else if (!is_skipped(view, run)) {
+        prefetch_block(run, block, ROWS, &cones, OFFSET, sweep_of(view));
+    }
+}
+
 /* No two of these blocks share a slot. */
 TEMPLATE void visit_blocks(const View *view, __global const TileBlocks *tile, uint32_t first, uint32_t count,
                            bool sweeps, SlotStore *slots, __local TileSums *sums) {
     ContactTerms terms = {0};
-    if (get_local_id(0) < count * LANES)
-        visit_contact(view, tile, first + (uint32_t)get_local_id(0) / LANES, sweeps, slots, &terms);
+    uint32_t block = first + (uint32_t)get_local_id(0) / LANES;
+    if (block + count < tile->first_block[BATCH_KINDS])
+        prefetch_for_visit(view, tile, block + count, sweeps);
+    if (block < first + count)
+        visit_contact(view, tile, block, sweeps, slots, &terms);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     tile_sums_stage(view, sums, terms);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -23,9 +23,21 @@ typedef ulong uint64_t;
 #define real_sqrt sqrt
 #define real_fma fma
 
-#define prefetch_in(array, block, block_bytes) (void)0
+#define OWN_LANE ((uint)get_local_id(0) % LANES)
 
-#define OWN_LANE (get_local_id(0) % LANES)
+/* NVIDIA's compiler drops OpenCL's own. */
+#ifdef __NV_CL_C_VERSION
+#define prefetch_sector(at) asm volatile("prefetch.global.L2 [%0];" ::"l"(at))
+#else
+#define prefetch_sector(at) prefetch(at, 1)
+#endif
+
+/* The work-items of a block share it out. */
+enum { SECTOR = 32 };
+#define prefetch_in(array, block, block_bytes)                                     \
+    for (uint at_ = OWN_LANE * SECTOR; at_ < (block_bytes); at_ += LANES * SECTOR) \
+    prefetch_sector((__global const char *)(array) + (block) * (block_bytes) + at_)
+
 #define FOR_LANES(block, lane, span) \
     for (size_t block = (span).first, lane = OWN_LANE; block < (span).end; block++)
 

@@ -58,7 +58,7 @@ TEMPLATE Cones cones_of(const View *view) {
     cones.friction = (Vector *)(job->bounds ? OWN_VECTOR(char, job->bounds) : AT(char, view->own.friction));
     cones.mobility = (Vector *)AT(char, view->own.mobility);
     cones.tangent_mobility = (Vector *)AT(char, view->own.tangent_mobility);
-    cones.compliance = (Vector *)IF_ANY(char, view->own.compliance);
+    cones.compliance = COMPLIANT ? (Vector *)AT(char, view->own.compliance) : 0;
     cones.tangent_compliance = (Vector *)AT(char, view->own.tangent_compliance);
     cones.resisted = (Resisted){{sizes->contact_blocks, sizes->unbounded_blocks},
                                 UNLESS_BARE(view->own.resistances),

@@ -39,9 +39,12 @@ class Bench:
     talus: str
     ranks: int
     folder: Path
+    device: str = "cpu"
 
     def run(self, case: Case, name: str = "timed.run") -> Timed:
         line = run_line(self.talus, self.ranks, case.scene, self.folder / name, {"output.every": 0} | case.settings)
+        # An older build may know no devices.
+        line += [] if self.device == "cpu" else ["--device", self.device]
         subprocess.run(line, check=True, capture_output=True, text=True)
         return Timed(json.loads((self.folder / name / "summary.json").read_text()))
 

@@ -30,6 +30,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--talus", default=default_talus())
     parser.add_argument("--against", metavar="TALUS", help="another build, to time on the same scenes")
     parser.add_argument("--ranks", type=int, default=1)
+    parser.add_argument("--device", default="cpu", help="for this build's solves; the other build takes the processor")
     parser.add_argument("--repeats", type=int, default=1, help="the fastest of so many runs counts")
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(SCENES) - set(RATIOS):
@@ -40,7 +41,7 @@ def read_arguments() -> argparse.Namespace:
 
 
 def report(arguments: argparse.Namespace, folder: Path) -> None:
-    bench = Bench(arguments.talus, arguments.ranks, folder)
+    bench = Bench(arguments.talus, arguments.ranks, folder, arguments.device)
     other = Bench(arguments.against, arguments.ranks, folder) if arguments.against else None
     names = arguments.names or list(SCENES)
     if scenes := [name for name in names if name in SCENES]:

@@ -110,5 +110,27 @@ def traffic(bench: Bench, repeats: int) -> None:
           (traffic_row(replace(bench, ranks=ranks), case) for ranks in (2, 8, 64)))
 
 
+def step_and_sweep_seconds(bench: Bench, case: Case, repeats: int) -> tuple[float, float, float]:
+    """Of a step, of its `iterate`, and of one more sweep. Differences leave out what only the first steps cost."""
+    short, long, thorough = bench.fastest([case.changed({"time.end": 0.01 * steps, "solver.max_iterations": sweeps})
+                                           for steps, sweeps in ((2, 100), (7, 100), (2, 500))], repeats)
+    steps = long.summary["steps"] - short.summary["steps"]
+    sweeps = thorough.summary["iterations"] - short.summary["iterations"]
+    return ((long.stepping - short.stepping) / steps, (long.seconds("iterate") - short.seconds("iterate")) / steps,
+            (thorough.seconds("iterate") - short.seconds("iterate")) / sweeps)
+
+
+def device(bench: Bench, repeats: int) -> None:
+    """A million spheres, with and without the device, on one rank and on all."""
+    # The driver compiles the kernels in this run, and keeps them.
+    bench.run(stack(bench.folder, 30, 30).changed({"time.end": 0.1, "solver": FIXED_WORK}))
+    case = stack(bench.folder, 160, 40).changed({"solver": FIXED_WORK})
+    seconds = {(kind, ranks): step_and_sweep_seconds(replace(bench, device=kind, ranks=ranks), case, repeats)
+               for kind in sorted({"cpu", bench.device}) for ranks in sorted({1, bench.ranks})}
+    table(["device", "ranks", "ms a step", "ms of `iterate`", "ms a sweep", "one core's step over it", "`iterate`", "sweep"],
+          ([kind, str(ranks), *(f"{1e3 * time:.4g}" for time in times),
+            *(f"{core / time:.1f}" for core, time in zip(seconds["cpu", 1], times))] for (kind, ranks), times in seconds.items()))
+
+
 RATIOS: dict[str, Callable[[Bench, int], None]] = {
-    ratio.__name__: ratio for ratio in (methods, loads, sizes, shapes, growth, traffic)}
+    ratio.__name__: ratio for ratio in (methods, loads, sizes, shapes, growth, traffic, device)}
