@@ -87,6 +87,17 @@ def test_a_steered_run_is_the_same_on_any_ranks_and_across_a_restart(lab, step):
     assert Output(lab.folder / "cut.run").steps["step_length"][[-2]] == approx(1e-4)
 
 
+@pytest.mark.parametrize("end", [0.01, 0.0103])
+def test_a_change_at_the_end_is_kept_when_the_end_is_raised(lab, end):
+    scene = lone_grain(lab, plane()) | {"time": {"end": end}}
+    assert script(lab, """
+        with talus.Simulation(scene, "own.run") as sim:
+            sim.run()
+            sim.set_particles(sim.particles()["id"], position=(1, 0, 0.001))
+        with talus.Simulation(scene, "own.run", resume=True, settings={"time.end": 0.02}) as sim:
+            answer = sim.time, *sim.particles()["x"]""", scene) == approx([end, 1])
+
+
 def test_a_sleeping_stack_falls_when_its_foot_is_taken(lab):
     scene = world(plane(), step=1e-3, steps=1000, particles=[spheres_at(lab, x=[(0, 0, 0.1), (0, 0, 0.3)], radius=0.1)])
     script(lab, """

@@ -2,7 +2,7 @@
 import h5py
 import numpy as np
 import pytest
-from program import call, vectors
+from program import Output, call, vectors
 from scenes import DENSITY, GRAVITY, TIGHT, WEIGHTLESS, block, cell, cuboid, grains, joint, pen, plane, sphere, spheres_at, world
 
 MM = 1e-3
@@ -195,7 +195,7 @@ def column_under_ball(lab, count, *walls):
     """The heavy ball comes from afar at 3 m/s, and meets the column after 2.5 ms."""
     column = spheres_at(lab, np.outer(2 * np.arange(count) + 1, (0, 0, MM)), MM)
     ball = sphere("ball", 2 * MM, (0, 0, (2 * count + 9.5) * MM), velocity=(0, 0, -3), mass=4e-3)
-    return automatic(ball, *walls, particles=[column], end=4e-3, max_step=1e-3, tiles={"size": 2.5 * MM},
+    return automatic(ball, *walls, particles=[column], end=3.2e-3, max_step=1e-3, tiles={"size": 2.5 * MM},
                      laws={"youngs_modulus": 1e9, "restitution": 0.5}, **WEIGHTLESS)
 
 
@@ -236,6 +236,53 @@ def stirred_pour():
 @pytest.mark.parametrize("cut", [0.03, 0.03141])
 def test_the_steps_are_the_same_on_any_ranks_and_when_the_end_is_raised(lab, cut):
     assert len(set(lab.run_and_restart(stirred_pour(), cut).steps["step_length"])) > 3
+
+
+def dropped_ball(end, **keys):
+    """Its steps are a millisecond long, and five of them make a round time."""
+    return automatic(plane(), sphere("ball", MM, (0, 0, 1.5 * MM), velocity=(0.01, 0, 0)), end=end, **keys)
+
+
+def idle_ball(end):
+    """Nothing gives it a time, until gravity is turned on by a condition that the first step meets."""
+    fall = {"when": {"log": "steps", "quantity": "rounds", "above": 0}, "set": {"gravity": (0, 0, -GRAVITY)}}
+    return automatic(plane(), sphere("ball", MM, (0, 0, 1.5 * MM)), end=end, events=[fall], **WEIGHTLESS)
+
+
+def run_through(lab, scene, *ends):
+    """The ends are those of a run's jobs, in turn."""
+    path = lab.write(scene)
+    run = lab.run(path, change={"time.end": ends[0]})
+    for end in ends[1:]:
+        lab.run(path, "--resume", into=run, change={"time.end": end})
+    return run
+
+
+@pytest.mark.parametrize("scene, earlier_ends", [
+    (dropped_ball(13.2e-3), [12e-3]),
+    (dropped_ball(15.3e-3), [15e-3]),
+    (dropped_ball(3.2e-3), [1e-3, 2e-3, 2.5e-3]),
+    (dropped_ball(13.2e-3, output={"every": 4e-3}), [12e-3, 13e-3]),
+    (dropped_ball(12.3e-3, events=[{"at": 5e-3, "set": {"time.step": 1e-3}}]), [12e-3]),
+    (idle_ball(0.02), [0.01]),
+    (idle_ball(0.02), [0])])
+def test_a_run_that_is_extended_by_however_little_equals_one_that_had_that_end(lab, scene, earlier_ends):
+    assert run_through(lab, scene, *earlier_ends, scene["time"]["end"]).record == lab.run(scene).record
+
+
+def test_no_state_is_kept_before_an_end_that_is_a_frames_time(lab):
+    kept = [(lab.run(dropped_ball(end, output={"every": 4e-3})).folder / "before_end.h5").exists() for end in (12e-3, 13e-3)]
+    assert kept == [False, True]
+
+
+def test_an_end_that_is_lowered_during_the_last_steps_is_met_as_from_the_start(lab):
+    """The first job fails among those steps, since it cannot write its export."""
+    path, run = lab.write(dropped_ball(14.6e-3)), Output(lab.fresh(".run"))
+    (run.folder / "problem-13.h5").mkdir(parents=True)
+    lab.run(path, "--export-problem", 13, into=run, status=1)
+    assert 10e-3 < run.summary["time"] < 13e-3
+    lab.run(path, "--resume", into=run, change={"time.end": 13.3e-3})
+    assert run.record == lab.run(path, change={"time.end": 13.3e-3}).record
 
 
 def test_a_straining_cell_is_the_same_on_any_ranks(lab):

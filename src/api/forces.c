@@ -114,7 +114,7 @@ TalusStatus talus_simulation_apply_forces(TalusSimulation *simulation, const Tal
     size_t *indices = arena_zeroed(&arena, count, sizeof(size_t));
     find_particles(&call, state, forces, count, indices, &arena);
     if (comm_agree(state->comm, &call.error)) {
-        simulation->run.is_steered = true;
+        run_note_steering(&simulation->run);
         pushes_expect(&state->pushes, state->domain.owned_end);
         push_named_bodies(state, forces, count);
         for (size_t i = 0; i < count; i++)
@@ -176,7 +176,8 @@ TalusStatus talus_simulation_apply_loads(TalusSimulation *simulation, const Talu
                 check_loads(&call, state->scene, loads, count)
             ? find_shared_bodies(&call, state, (const int64_t *)loads, sizeof *loads, count, &arena)
             : NULL;
-    simulation->run.is_steered |= indices != NULL;
+    if (indices)
+        run_note_steering(&simulation->run);
     for (size_t i = 0; indices && i < count; i++) {
         pushes_expect(&state->pushes, state->domain.owned_end);
         if (loads[i].drag > 0)

@@ -39,7 +39,7 @@ static void obey(Motor *motor, const MotorOrder *order) {
 bool step_under_orders(TalusSimulation *handle, Error *error) {
     if (handle->motor_orders.count == 0)
         return run_step(&handle->run, error);
-    handle->run.is_steered = true;
+    run_note_steering(&handle->run);
     /* An event may give the run new controls meanwhile, but these outlast the step. */
     JointControls *joints = handle->run.simulation.controls.joints;
     const MotorOrder *orders = handle->motor_orders.at;

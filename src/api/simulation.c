@@ -130,7 +130,8 @@ TalusStatus talus_simulation_save(TalusSimulation *simulation, const char *direc
 }
 
 void talus_simulation_pause_at(TalusSimulation *simulation, double time) {
-    simulation->run.is_steered |= isfinite(time);
+    if (isfinite(time))
+        run_note_steering(&simulation->run);
     simulation->run.simulation.pause = isnan(time) ? INFINITY : time;
     simulation_plan_step(&simulation->run.simulation);
 }

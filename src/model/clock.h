@@ -14,8 +14,8 @@ typedef struct Clock {
     double allowed;   /* the length that accuracy allows the next, which an appointment may cut */
     double longest;   /* that has been allowed so far */
     double slowdown;  /* by which the solver's effort divides that; 0 counts as 1 */
-    double heeds_end; /* 1 if the next step would be another in a longer run, and else 0 */
-    double cut_for;   /* the end that steps have heeded since the run saved its state before them, or 0 */
+    double is_of_end; /* 1 if `allowed` is a share of the run's end, for want of any other time, and else 0 */
+    double cut_for;   /* the end that steps may have heeded since the run saved its state before them, or 0 */
 } Clock;
 
 static inline bool time_has_reached(double time, double moment) {

@@ -74,7 +74,7 @@ bool admit(RunDirectory *directory, Communicator *comm, const RunOptions *option
 }
 
 /* If the checkpoint is damaged or of another scene, resuming from it will say so. */
-bool was_cut_for_earlier_end(const RunDirectory *directory, const Scene *scene) {
+bool was_cut_for_another_end(const RunDirectory *directory, const Scene *scene) {
     if (!run_directory_has(directory, FILE_BEFORE_END))
         return false;
     Checkpoint checkpoint;
@@ -82,7 +82,8 @@ bool was_cut_for_earlier_end(const RunDirectory *directory, const Scene *scene) 
     Error error = {0};
     bool cut = checkpoint_open(&checkpoint, directory->path[FILE_CHECKPOINT], &error) &&
                earlier_run_ledger(&checkpoint, &ledger, &error) && ledger.clock->cut_for > 0 &&
-               ledger.clock->cut_for < scene->time.end;
+               ledger.clock->cut_for != scene->time.end &&
+               !time_has_reached(ledger.clock->time, scene->time.end);
     checkpoint_close(&checkpoint);
     free(ledger.words);
     return cut;

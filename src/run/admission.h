@@ -15,6 +15,6 @@ typedef struct Admission {
 bool admit(RunDirectory *directory, Communicator *comm, const RunOptions *options, const Scene *scene,
            bool create, Admission *admission, Error *error);
 
-/* Whether the checkpoint's last steps were fitted to an earlier end than the scene's, and the state before
-   them is there. Not collective. */
-bool was_cut_for_earlier_end(const RunDirectory *directory, const Scene *scene);
+/* Whether the checkpoint's last steps may have been fitted to another end than the scene's, which still lies
+ * ahead, and the state before them is there. Not collective. */
+bool was_cut_for_another_end(const RunDirectory *directory, const Scene *scene);

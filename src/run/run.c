@@ -7,6 +7,7 @@
 #include "output/summary.h"
 #include "run/kept_states.h"
 #include "setup/populate.h"
+#include "stepping/calendar.h"
 #include "stored/fclib_export.h"
 
 static bool write_summary(Run *run, RunState state, Error *error) {
@@ -42,13 +43,14 @@ static bool write_checkpoint(Run *run, Error *error) {
     return true;
 }
 
-/* Automatic steps are fitted to the end, which those of a longer run would not be. So the state before them
-   is kept, for a run that is resumed with a later end. A program that steers the run could not go back with
-   it. */
+/* Automatic steps are fitted to an end that is near. So the state is kept from before the first that this end
+   or a later one could change, for a run that is resumed with another. A program that steers the run could
+   not go back with it. */
 static bool save_before_end(Run *run, Error *error) {
     Simulation *simulation = &run->simulation;
     Clock *clock = simulation->ledger.clock;
-    if (!run->writes || run->is_steered || clock->heeds_end == 0 || clock->cut_for > 0)
+    if (!run->writes || run->is_steered || clock->cut_for > 0 || !scene_has_auto_step(simulation->scene) ||
+        !step_may_heed_end(&simulation->ledger, simulation->scene, &simulation->controls))
         return true;
     if (!logs_flush(&run->logs, simulation->comm, true, error) ||
         !save_checkpoint(saved_parts(simulation), &run->directory, FILE_BEFORE_END, run->verifies_checkpoints,
@@ -262,7 +264,7 @@ static bool populate(Run *run, Scene *scene, Error *error) {
     if (!admit(&run->directory, comm, &run->options, scene, false, &run->admission, error))
         return false;
     run->goes_back = run->admission.from_checkpoint && scene_has_auto_step(scene) &&
-                     comm_any(comm, comm->rank == 0 && was_cut_for_earlier_end(&run->directory, scene));
+                     comm_any(comm, comm->rank == 0 && was_cut_for_another_end(&run->directory, scene));
     if (run->admission.from_checkpoint)
         return populate_from_checkpoint(
             simulation, scene, run->directory.path[run->goes_back ? FILE_BEFORE_END : FILE_CHECKPOINT],
@@ -337,8 +339,13 @@ void run_close(Run *run, Error *error) {
     run_directory_close(&run->directory);
 }
 
-void run_note_edit(Run *run) {
+void run_note_steering(Run *run) {
     run->is_steered = true;
+    run->simulation.ledger.clock->cut_for = 0;
+}
+
+void run_note_edit(Run *run) {
+    run_note_steering(run);
     run->checkpointed_step =
         run->checkpointed_step == run->simulation.progress.step ? -1 : run->checkpointed_step;
     last_good_free(&run->last_good);

@@ -19,7 +19,7 @@ typedef struct Run {
 
     RunDirectory directory;
     Admission admission;
-    bool goes_back;  /* whether it resumes from before the steps that an earlier end has cut */
+    bool goes_back;  /* whether it resumes from before the steps that another end has cut */
     bool is_steered; /* by a program's forces or motors */
     bool writes;     /* not without a directory, nor in one that is refused or has nothing left to do */
     Logs logs;
@@ -39,6 +39,9 @@ bool run_checkpoint(Run *run, Error *error);
 
 /* Takes the last checkpoint, unless the run has failed, and writes the summary. */
 void run_close(Run *run, Error *error);
+
+/* Call it when a program acts on the steps, so that no resumed run goes back to before that. */
+void run_note_steering(Run *run);
 
 /* Call it when a program has changed the state between two steps, so that no earlier copy passes for it. */
 void run_note_edit(Run *run);

@@ -185,6 +185,17 @@ static void restore_ledger(Simulation *simulation, Scene *scene, Checkpoint *che
     free(stored.words);
 }
 
+/* The end may have changed, and so may the appointments. */
+static bool resume_steps(Simulation *simulation, Error *error) {
+    Clock *clock = simulation->ledger.clock;
+    if (simulation->progress.step == 0 && clock->is_of_end > 0) {
+        clock->longest = 0;
+        return simulation_choose_step(simulation, error);
+    }
+    simulation_plan_step(simulation);
+    return true;
+}
+
 static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint, Error *error) {
     Communicator *comm = simulation->comm;
     Domain *domain = &simulation->domain;
@@ -208,10 +219,7 @@ static bool restore(Simulation *simulation, Scene *scene, Checkpoint *checkpoint
     distribute(simulation, named);
     free(named);
     joint_states_keep_own(&simulation->machinery.joints, domain, scene);
-    if (!simulation_start_events(simulation, scene, error))
-        return false;
-    simulation_plan_step(simulation);
-    return true;
+    return simulation_start_events(simulation, scene, error) && resume_steps(simulation, error);
 }
 
 bool populate_from_checkpoint(Simulation *simulation, Scene *scene, const char *path, Error *error) {

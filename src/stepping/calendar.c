@@ -44,10 +44,16 @@ typedef struct Plan {
     double end, length;
 } Plan;
 
+/* Whether the next step is fitted to it. That holds for all earlier times too. A step that is given has no
+   round times to keep. */
+static bool is_in_sight(const Clock *clock, double appointment, bool is_given) {
+    return is_given ? appointment - clock->time <= 2 * clock->allowed
+                    : next_stop(clock, appointment) == appointment;
+}
+
 /* The way to the stop is divided evenly. Steps that differ only by rounding get the very same length. */
 static Plan plan_for(const Clock *clock, double appointment, bool is_given) {
-    /* A step that is given has no round times to keep. */
-    if (is_given && appointment - clock->time > 2 * clock->allowed)
+    if (is_given && !is_in_sight(clock, appointment, true))
         return (Plan){clock->time + clock->allowed, clock->allowed};
     double stop = is_given ? appointment : next_stop(clock, appointment), way = stop - clock->time,
            steps = greater(ceil(way / clock->allowed - ROUNDING), 1), length = way / steps;
@@ -63,14 +69,36 @@ static Plan amended(Plan plan, const Clock *clock, double appointment, bool is_g
     return is_same_time(plan.end, other.end) ? plan : other;
 }
 
+/* Apart from the end. */
+static double next_appointment(const Ledger *ledger, const Scene *scene, const Controls *controls,
+                               double pause) {
+    double now = ledger->clock->time;
+    return sooner(lesser(next_change(ledger, scene, controls), next_output(scene, now)), pause, now);
+}
+
+static Plan plan_until(const Clock *clock, double appointment, double end, bool is_given) {
+    Plan endless = amended(plan_for(clock, INFINITY, is_given), clock, appointment, is_given);
+    return amended(endless, clock, sooner(appointment, end, clock->time), is_given);
+}
+
 void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls, double pause) {
     Clock *clock = ledger->clock;
-    bool is_given = controls->step > 0;
-    double appointment = sooner(lesser(next_change(ledger, scene, controls), next_output(scene, clock->time)),
-                                pause, clock->time);
-    Plan endless = amended(plan_for(clock, INFINITY, is_given), clock, appointment, is_given),
-         plan = amended(endless, clock, sooner(appointment, scene->time.end, clock->time), is_given);
+    Plan plan = plan_until(clock, next_appointment(ledger, scene, controls, pause), scene->time.end,
+                           controls->step > 0);
     clock->end = plan.end;
     clock->length = plan.length;
-    clock->heeds_end = plan.end != endless.end;
+}
+
+/* An end that the steps meet anyway changes none of them, but one just beyond it would. Only an appointment
+   that is no later hides them all. */
+bool step_may_heed_end(const Ledger *ledger, const Scene *scene, const Controls *controls) {
+    const Clock *clock = ledger->clock;
+    bool is_given = controls->step > 0;
+    if (clock->is_of_end > 0)
+        return true;
+    if (!is_in_sight(clock, scene->time.end, is_given))
+        return false;
+    double appointment = next_appointment(ledger, scene, controls, INFINITY);
+    return !time_has_reached(scene->time.end, appointment) ||
+           clock->end != plan_until(clock, appointment, INFINITY, is_given).end;
 }

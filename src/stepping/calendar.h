@@ -9,3 +9,6 @@ double next_change(const Ledger *ledger, const Scene *scene, const Controls *con
 
 /* Sets the clock's `end` and `length`, from the length that it allows. */
 void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls, double pause);
+
+/* Whether the planned step, in a run without a pause, may differ from the one that a later end would give. */
+bool step_may_heed_end(const Ledger *ledger, const Scene *scene, const Controls *controls);

@@ -43,13 +43,14 @@ static void follow_effort(Clock *clock, const StepReport *last, const SolverSett
         clamp(greater(clock->slowdown, 1) * (1 + (failed ? RESPONSE : -RESPONSE)), 1, MOST_SLOWDOWN);
 }
 
-static double idle_limit(const Ledger *ledger, const Step *next, double passing) {
+static double idle_limit(Ledger *ledger, const Step *next, double passing) {
     const Scene *scene = next->scene;
     if (next->number > 0)
         return greater(ledger->clock->longest, SHARE_OF_TIME * next->time);
     if (isfinite(passing) && passing > 0)
         return passing;
     double change = next_change(ledger, scene, next->controls);
+    ledger->clock->is_of_end = !isfinite(change);
     return SHARE_OF_TIME * (isfinite(change) ? change : scene->time.end > 0 ? scene->time.end : 1);
 }
 
@@ -95,6 +96,7 @@ static bool check_length(double length, const Step *next, Error *error) {
 bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double pushed, const Step *next,
                  Error *error) {
     Clock *clock = ledger->clock;
+    clock->is_of_end = 0;
     if (next->controls->step > 0) {
         clock->longest = clock->allowed = next->controls->step;
         return true;
