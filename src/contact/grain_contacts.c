@@ -148,10 +148,7 @@ static inline void follow_in_lane(GrainPairs *batch, size_t i, const Step *step)
     contact.point.gap = batch->gap[i];
     contact.load = batch->load[i];
     contact.shear = strip_get(&batch->shear, i);
-    contact.give = batch->give[i];
-    contact.shear_give = batch->shear_give[i];
-    contact.sunk = batch->sunk[i];
-    contact.slack = batch->slack[i];
+    springs_get(&batch->springs, i, &contact);
     spring_follow_overlap(&contact, strip_get(&batch->spins, i), batch->rate[i], batch->mobility[i], step);
     strip_set(&batch->later_shear, i, contact.shear);
 }
@@ -201,13 +198,7 @@ static inline void warm_contact(NewContact *contact, CachedPair memory, const Se
 static inline void take_springs(NewContact *contact, const GrainPairs *batch, size_t i) {
     contact->load = batch->load[i];
     contact->shear = strip_get(&batch->later_shear, i);
-    contact->give = batch->give[i];
-    contact->shear_give = batch->shear_give[i];
-    contact->sunk = batch->sunk[i];
-    contact->slack = batch->slack[i];
-    contact->liveliness = batch->liveliness[i];
-    contact->resolves_impact = batch->resolves_impact[i];
-    contact->is_brief = batch->is_brief[i];
+    springs_get(&batch->springs, i, contact);
 }
 
 static inline void take_no_springs(NewContact *contact, const GrainPairs *batch, size_t i) {

@@ -1,7 +1,7 @@
 /* A batch of contacts between spherical particles, laid out for vector instructions. */
 #pragma once
 
-#include "base/wide.h"
+#include "contact/spring_strips.h"
 #include "model/step.h"
 
 typedef struct GrainPairs {
@@ -20,10 +20,9 @@ typedef struct GrainPairs {
     VectorStrip normal, shear;
     Strip gap, load, rate;
 
-    /* What a law makes of them, as in a NewContact and an Elasticity. */
-    Strip give, shear_give, sunk, slack, liveliness;
-    WholeStrip resolves_impact, is_brief;
-    Strip stiffness, pressure_before;
+    /* What a law makes of them. */
+    SpringStrips springs;
+    Strip stiffness, pressure_before; /* as in an Elasticity */
     WholeStrip is_declined; /* whether the law needs more than these strips, so that its `apply` takes over */
     Strip scratch[2];       /* for the law's own use */
     VectorStrip later_shear; /* once it has followed the overlap */

@@ -1,6 +1,6 @@
 /* What the contacts between free grains put in their lanes, a batch at a time. */
-#include "base/wide.h"
 #include "contact/leeway.h"
+#include "contact/spring_strips.h"
 #include "tiled/assembly.h"
 #include "tiled/lane.h"
 
@@ -15,8 +15,8 @@ typedef struct GrainLanes {
 
     /* As in a NewContact. */
     VectorStrip normal, start, shear;
-    Strip gap, size, leeway, give, shear_give, sunk, slack, liveliness, load;
-    WholeStrip resolves_impact, is_brief;
+    Strip gap, size, leeway, load;
+    SpringStrips springs;
 
     /* As in a Lane, a Closing and a SpringHistory. */
     VectorStrip first_tangent, second_tangent, offset, impulse;
@@ -28,7 +28,7 @@ typedef struct GrainLanes {
     struct {
         VectorStrip force;
         Strip share, energy;
-    } spring;
+    } history;
 } GrainLanes;
 
 static void gather_motions(GrainLanes *batch, const ContactSystem *system, const NewContact *contacts) {
@@ -64,14 +64,8 @@ static void gather_closings(GrainLanes *batch, const ContactSystem *system, cons
         batch->damping_time[i] = laws->damping_time;
         batch->damping_ratio[i] = laws->damping_ratio;
         strip_set(&batch->shear, i, contact->shear);
-        batch->give[i] = contact->give;
-        batch->shear_give[i] = contact->shear_give;
-        batch->sunk[i] = contact->sunk;
-        batch->slack[i] = contact->slack;
-        batch->liveliness[i] = contact->liveliness;
         batch->load[i] = contact->load;
-        batch->resolves_impact[i] = contact->resolves_impact;
-        batch->is_brief[i] = contact->is_brief;
+        springs_set(&batch->springs, i, contact);
     }
 }
 
@@ -130,15 +124,9 @@ static inline void read_contact(NewContact *contact, const GrainLanes *batch, si
     contact->point.gap = batch->gap[i];
     contact->size = batch->size[i];
     contact->pull = 0;
-    contact->give = batch->give[i];
-    contact->shear_give = batch->shear_give[i];
-    contact->sunk = batch->sunk[i];
-    contact->slack = batch->slack[i];
-    contact->liveliness = batch->liveliness[i];
     contact->load = batch->load[i];
     contact->shear = strip_get(&batch->shear, i);
-    contact->resolves_impact = batch->resolves_impact[i] != 0;
-    contact->is_brief = batch->is_brief[i] != 0;
+    springs_get(&batch->springs, i, contact);
 }
 
 static inline void read_laws(Laws *laws, const GrainLanes *batch, size_t i) {
@@ -169,9 +157,9 @@ static inline void write_closing(GrainLanes *batch, size_t i, const Closing *clo
     batch->closing.restitution[i] = closing->restitution;
     batch->closing.threshold[i] = closing->threshold;
     batch->closing.give[i] = closing->give;
-    strip_set(&batch->spring.force, i, spring.force);
-    batch->spring.share[i] = spring.share;
-    batch->spring.energy[i] = spring.energy;
+    strip_set(&batch->history.force, i, spring.force);
+    batch->history.share[i] = spring.share;
+    batch->history.energy[i] = spring.energy;
 }
 
 /* A grain whose jolt is at most `roomy_jolt` has room to bounce. */
@@ -216,8 +204,8 @@ static void store_closings(const GrainLanes *batch, Closing *closings) {
 
 static void store_springs(const GrainLanes *batch, SpringHistory *springs) {
     for (size_t i = 0; i < batch->count; i++)
-        springs[batch->places[i]] = (SpringHistory){strip_get(&batch->spring.force, i),
-                                                    batch->spring.share[i], batch->spring.energy[i]};
+        springs[batch->places[i]] = (SpringHistory){strip_get(&batch->history.force, i),
+                                                    batch->history.share[i], batch->history.energy[i]};
 }
 
 static void store_lanes(const GrainLanes *batch, ContactSystem *system) {

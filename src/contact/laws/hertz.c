@@ -338,13 +338,7 @@ static inline void apply_in_lane(GrainPairs *grains, size_t i, double fall, cons
     judge_impact(&contact, make_springs(&self, &contact, step), false);
     grains->stiffness[i] = self.stiffness;
     grains->pressure_before[i] = pressure_before(&self);
-    grains->give[i] = contact.give;
-    grains->shear_give[i] = contact.shear_give;
-    grains->sunk[i] = contact.sunk;
-    grains->slack[i] = contact.slack;
-    grains->liveliness[i] = contact.liveliness;
-    grains->resolves_impact[i] = contact.resolves_impact;
-    grains->is_brief[i] = contact.is_brief;
+    springs_set(&grains->springs, i, &contact);
     bool sinks = has_sunk(&contact, grains->size[i]),
          is_uneven = masses_are_uneven(grains->mass[0][i], grains->mass[1][i]);
     grains->is_declined[i] = sinks | ((step->rounds > 0) & is_uneven);
