@@ -349,14 +349,15 @@ WIDE static void apply_in_lanes(GrainPairs *grains, double fall, Step step) {
         apply_in_lane(grains, i, fall, &step);
 }
 
-static void apply_to_grains(GrainPairs *grains, const Step *step) {
+static bool apply_to_grains(GrainPairs *grains, const Step *step) {
+    if (step->controls->uses.crushing || step_has_no_past(step))
+        return false;
     for (size_t i = 0; i < grains->count; i++) {
         grains->scratch[NORMAL_MODULUS][i] = grains->laws[i]->modulus;
         grains->scratch[SHEAR_MODULUS][i] = grains->laws[i]->shear_modulus;
     }
     apply_in_lanes(grains, fall_in(step), *step);
-    for (size_t i = 0; i < grains->count && (step->controls->uses.crushing || step_has_no_past(step)); i++)
-        grains->is_declined[i] = 1;
+    return true;
 }
 
 static void age(const SolvedPair *pair, PairHistory *history) {

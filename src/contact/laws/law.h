@@ -69,8 +69,8 @@ typedef struct ContactLaw {
     bool (*join)(const PairPoints *pair, Weld *weld, ContactPoint *point);
     const char *group, *meaning; /* the key of a map that holds its keys; null if they stand alone */
     /* The same as `apply`, for a batch of grains to which no other law applies. It is given no histories, and
-       its answer is not used for a pair that has some. */
-    void (*apply_to_grains)(GrainPairs *grains, const Step *step);
+       its answer is not used for a pair that has some. Returns false to decline them all. */
+    bool (*apply_to_grains)(GrainPairs *grains, const Step *step);
 } ContactLaw;
 
 /* Keeps a history, which then migrates with the pair, is checkpointed, and comes back as cached_history. The

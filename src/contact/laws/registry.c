@@ -89,9 +89,7 @@ bool laws_apply_to_grains(GrainPairs *grains, const Step *step) {
     bool together = applied == 1U << law && contact_laws[law]->apply_to_grains;
     for (size_t i = 0; i < grains->count; i++)
         together &= grains->laws[i]->applied == applied;
-    if (together)
-        contact_laws[law]->apply_to_grains(grains, step);
-    return together;
+    return together && contact_laws[law]->apply_to_grains(grains, step);
 }
 
 void laws_age(ContactTable *table, const Body *bodies, const Motion *motions, const Step *step) {

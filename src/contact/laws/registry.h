@@ -39,7 +39,8 @@ bool laws_join(PairPoints *pair, ContactPoint *point);
 /* Follows the choice of a pair's contacts. */
 void laws_apply(PairPoints *pair);
 
-/* Returns false, with nothing done, unless one law with a way for batches applies to them all. */
+/* Returns false, with nothing done, unless one law with a way for batches applies to them all, and takes
+   them. */
 bool laws_apply_to_grains(GrainPairs *grains, const Step *step);
 
 /* Follows a step's last round. */
