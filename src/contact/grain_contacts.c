@@ -190,6 +190,7 @@ static inline void warm_contact(NewContact *contact, CachedPair memory, const Se
     bool is_warm = (memory.points < memory.end) & selection->warm;
     contact->is_old = memory.histories < memory.end;
     contact->impulse = starts[is_warm]->impulse;
+    /* A single point takes the whole torque, whatever its load. */
     const Vec3 *torque =
         selection->step->controls->uses.resistance && is_warm ? cached_history(memory, TORQUE_FEATURE) : NULL;
     contact->torque = torque ? *torque : vec3_all(0);
@@ -231,14 +232,8 @@ static inline void give_springs(const Selection *selection, NewContact *contact,
         return;
     }
     take_no_springs(contact, narrow->batch, i);
-    if (!selection->step->controls->uses.pair_laws)
-        return;
-    /* A single point takes the whole torque, whatever its load. */
-    Vec3 torque = contact->torque;
-    selection_apply_laws(selection, search_collider(selection->search, contact->host),
-                         search_collider(selection->search, contact->guest), memory,
-                         narrow->chosen.count - 1);
-    contact->torque = torque;
+    if (selection->step->controls->uses.pair_laws)
+        selection_apply_laws_to_grains(selection, contact, memory);
 }
 
 static inline void add_contact(const Selection *selection, const ChosenGrains *chosen, size_t i) {

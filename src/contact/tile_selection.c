@@ -14,15 +14,27 @@ static void share_torque(NewContact *contacts, size_t count, const Vec3 *torque)
             (contacts[i].pull + vec3_dot(contacts[i].impulse, contacts[i].point.normal)) / total, *torque);
 }
 
+static inline void apply_laws(PairPoints *points) {
+    const Body *host = points->host.body, *guest = points->guest.body;
+    laws_apply(points);
+    for (size_t i = 0; i < points->count && points->step->controls->uses.spring_history; i++)
+        spring_follow_overlap(&points->at[i], spins_of(host, guest),
+                              new_contact_rate(&points->at[i], host, guest), points->mobility, points->step);
+}
+
 void selection_apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
                           size_t first) {
-    const Controls *controls = selection->step->controls;
     PairPoints points;
     selection_gather_points(selection, &host, &guest, &memory, first, &points);
-    laws_apply(&points);
-    for (size_t i = 0; i < points.count && controls->uses.spring_history; i++)
-        spring_follow_overlap(&points.at[i], spins_of(host.body, guest.body),
-                              new_contact_rate(&points.at[i], host.body, guest.body), points.mobility,
-                              selection->step);
+    apply_laws(&points);
     share_torque(points.at, points.count, cached_history(memory, TORQUE_FEATURE));
+}
+
+void selection_apply_laws_to_grains(const Selection *selection, const NewContact *contact,
+                                    CachedPair memory) {
+    Collider host = search_collider(selection->search, contact->host),
+             guest = search_collider(selection->search, contact->guest);
+    PairPoints points;
+    selection_gather_points(selection, &host, &guest, &memory, selection->narrow->chosen.count - 1, &points);
+    apply_laws(&points);
 }

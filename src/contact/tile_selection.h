@@ -56,3 +56,6 @@ static inline void selection_gather_points(const Selection *selection, const Col
 /* To a pair's chosen contacts, which are the last, and begin at `first`. */
 void selection_apply_laws(const Selection *selection, Collider host, Collider guest, CachedPair memory,
                           size_t first);
+
+/* To the last chosen contact, which is the only one of two grains, and so already has their torque. */
+void selection_apply_laws_to_grains(const Selection *selection, const NewContact *contact, CachedPair memory);
