@@ -150,13 +150,28 @@ static bool is_apart(const Rebounds *self, size_t contact) {
            !self->table->contacts.at[contact].welded;
 }
 
-/* A closed spring keeps its row, unless it is parting. */
+/* Of one that takes part. A closed spring keeps its row, unless it is parting. */
 static bool needs_aim(const Rebounds *self, size_t contact) {
     const Closing *closing = &self->table->closings.at[contact];
     bool closed = has_closed(self, contact), parting = is_parting(closing, self->step->length),
-         kicked = has_kick(closing), apart = is_apart(self, contact);
+         kicked = has_kick(closing);
     bool keeps_row = closed & (closing->give > 0) & !parting;
-    return kicked | !(keeps_row | apart);
+    return kicked | !keeps_row;
+}
+
+static void list_apart_and_aimed(Rebounds *self, size_t tile) {
+    size_t first = self->table->tile_start.at[tile], end = self->table->tile_start.at[tile + 1];
+    array_reserve(&self->apart, end - first);
+    array_reserve(&self->listed, end - first);
+    int32_t *next_apart = self->apart.at, *next_aimed = self->listed.at;
+    for (size_t i = first; i < end; i++) {
+        bool apart = is_apart(self, i), aimed = needs_aim(self, i);
+        *next_apart = *next_aimed = (int32_t)i;
+        next_apart += apart;
+        next_aimed += aimed & !apart;
+    }
+    self->apart.count = (size_t)(next_apart - self->apart.at);
+    self->listed.count = (size_t)(next_aimed - self->listed.at);
 }
 
 static void prefetch_bodies(const Rebounds *self, const Contact *contact) {
@@ -170,8 +185,7 @@ static void prefetch_bodies(const Rebounds *self, const Contact *contact) {
 static void aim_rebounds(Rebounds *self, size_t tile, double far) {
     ContactSystem *system = self->system;
     rows_fetch_normals(system, contact_system_offsets(system), law_rows(system->law), tile);
-    list_contacts(self, tile, is_apart, &self->apart);
-    list_contacts(self, tile, needs_aim, &self->listed);
+    list_apart_and_aimed(self, tile);
     for (size_t k = 0; k < self->apart.count; k++) {
         Closing *closing = &self->table->closings.at[self->apart.at[k]];
         rows_set_normal_offset(system, (size_t)self->apart.at[k], offset_out_of_reach(closing, far));
