@@ -64,24 +64,16 @@ void machinery_set_surface(Machinery *machinery, int32_t entry) {
     state->belt_speed = body->surface.speed ? signal_mean(body->surface.speed, step->time, step->length) : 0;
 }
 
-Vec3 machinery_any_kick(const Machinery *machinery, const Body *body) {
-    const Scene *scene = machinery->scene;
+Vec3 machinery_add_named_kick(const Machinery *machinery, const Body *body, Vec3 kick) {
     const Step *step = &machinery->step;
-    if (body_is_sleeper(body))
-        return vec3_all(0);
-    Vec3 kick = vec3_scale(step->span, machinery->controls->gravity);
-    if (machinery->pushes)
-        kick = vec3_add(kick, machinery->pushes[body - machinery->bodies->at].linear);
-    unsigned locked = machinery->controls->types[body->entry].locked;
-    if (!scene_entry_is_named(scene, body->entry))
-        return locked ? vec3_times(free_axes(locked), kick) : kick;
     const BodyControls *entry = &machinery->controls->bodies[body->entry];
     if (entry->force)
         kick = vec3_add_scaled(
             kick, step->span / body->mass,
             drive_velocity(entry, (Drive){entry->force, .angular = NULL}, step->force_time, step->span)
                 .linear);
-    return vec3_times(free_axes(locked), vec3_add(kick, machinery->named[body->entry].servo_kick));
+    return vec3_times(free_axes(machinery->controls->types[body->entry].locked),
+                      vec3_add(kick, machinery->named[body->entry].servo_kick));
 }
 
 /* A belt runs across its rollers' axis, and so follows any bend. It stands still on the ends of the rollers.

@@ -80,16 +80,21 @@ void mechanism_close_joints(Machinery *machinery, const Mechanism *mechanism, co
 void mechanism_matrix(const Mechanism *mechanism, const JointRow *rows, const double *weights,
                       double *matrix);
 
+/* The rest of machinery_kick, for a named body. */
+Vec3 machinery_add_named_kick(const Machinery *machinery, const Body *body, Vec3 kick);
+
 /* What free motion adds to a body's velocity along its free axes, on any rank that has it. It is one of
    `bodies`, not a copy. */
-Vec3 machinery_any_kick(const Machinery *machinery, const Body *body);
-
-/* The same, without a call for most. */
 static inline Vec3 machinery_kick(const Machinery *machinery, const Body *body) {
-    return machinery->pushes || body_sleeps(body) || scene_entry_is_named(machinery->scene, body->entry) ||
-                   machinery->controls->types[body->entry].locked
-               ? machinery_any_kick(machinery, body)
-               : vec3_scale(machinery->step.span, machinery->controls->gravity);
+    if (body_is_sleeper(body))
+        return vec3_all(0);
+    Vec3 kick = vec3_scale(machinery->step.span, machinery->controls->gravity);
+    if (machinery->pushes)
+        kick = vec3_add(kick, machinery->pushes[body - machinery->bodies->at].linear);
+    if (scene_entry_is_named(machinery->scene, body->entry))
+        return machinery_add_named_kick(machinery, body, kick);
+    unsigned locked = machinery->controls->types[body->entry].locked;
+    return locked ? vec3_times(free_axes(locked), kick) : kick;
 }
 
 /* What the surface of a body has besides its own velocity, where it faces `outward`. */
