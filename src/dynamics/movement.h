@@ -23,8 +23,6 @@ void move_one_freely(Domain *domain, Motions *motions, Machinery *machinery, siz
 void take_solved_velocities(Search *search, const ContactSystem *system);
 void take_leaving_velocities(Movement *movement, Search *search, const ContactSystem *system);
 
-/* A round particle that forces move, and that is awake. */
 static inline bool is_plain_grain(const Body *body, const Step *step) {
-    return !scene_entry_is_named(step->scene, body->entry) && step->controls->types[body->entry].round &&
-           !body_is_held(body);
+    return is_loose_grain(step->scene, body) && step->controls->types[body->entry].round;
 }

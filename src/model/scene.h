@@ -129,6 +129,11 @@ static inline bool scene_entry_is_named(const Scene *scene, int32_t entry) {
     return (size_t)entry < scene->bodies.count;
 }
 
+/* A particle that forces move, and that is awake. */
+static inline bool is_loose_grain(const Scene *scene, const Body *body) {
+    return !scene_entry_is_named(scene, body->entry) && !body_is_held(body);
+}
+
 static inline ParticleEntry *scene_particle_entry(const Scene *scene, int32_t entry) {
     return &scene->particles.at[(size_t)entry - scene->bodies.count];
 }

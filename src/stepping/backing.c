@@ -4,11 +4,8 @@
    step among its contacts, and there is time to see that grow. */
 enum { LONGEST_CHAIN = 3 };
 
-/* A named body may have joints or guides, and the search does not list what a sleeper rests on. */
-static bool is_loose_grain(const Search *search, const Body *body) {
-    return !scene_entry_is_named(search->scene, body->entry) && !body_is_held(body);
-}
-
+/* All but loose grains give backing: a named body may have joints or guides, and the search does not list
+   what a sleeper rests on. */
 static Backing backing_by(const Body *body) {
     double id = (double)id_without_alias(body->id);
     return (Backing){id, -id};
@@ -25,7 +22,7 @@ static void back_directly(Backing *backings, const Search *search) {
     double *masses = memory_zeroed(bodies->count, sizeof *masses);
     for (size_t i = 0; i < bodies->count; i++) {
         backings[i] = no_backing;
-        masses[i] = is_loose_grain(search, &bodies->at[i]) ? bodies->at[i].mass : INFINITY;
+        masses[i] = is_loose_grain(search->scene, &bodies->at[i]) ? bodies->at[i].mass : INFINITY;
     }
     for (const Pair *pair = search->pairs.at; pair < search->pairs.at + search->pairs.count; pair++) {
         if (!masses_are_uneven(masses[pair->host], masses[pair->guest]))
@@ -47,7 +44,7 @@ static void back_through_grains(Backing *backings, const Search *search) {
     const Bodies *bodies = &search->domain->bodies;
     Backing *passed = memory_zeroed(bodies->count, sizeof *passed);
     for (size_t i = 0; i < bodies->count; i++)
-        passed[i] = is_loose_grain(search, &bodies->at[i]) ? backings[i] : no_backing;
+        passed[i] = is_loose_grain(search->scene, &bodies->at[i]) ? backings[i] : no_backing;
     for (const Pair *pair = search->pairs.at; pair < search->pairs.at + search->pairs.count; pair++) {
         add_backing(&backings[pair->host], passed[pair->guest]);
         add_backing(&backings[pair->guest], passed[pair->host]);
@@ -68,6 +65,6 @@ Backing *backings_find(Search *search) {
 
 bool is_backed(const Backing *backings, const Search *search, int32_t light, const Body *heavy) {
     Backing own = backings[light], by_heavy = backing_by(heavy);
-    return !is_loose_grain(search, &search->domain->bodies.at[light]) || own.greatest > by_heavy.greatest ||
-           own.least_negated > by_heavy.least_negated;
+    return !is_loose_grain(search->scene, &search->domain->bodies.at[light]) ||
+           own.greatest > by_heavy.greatest || own.least_negated > by_heavy.least_negated;
 }
