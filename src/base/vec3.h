@@ -91,11 +91,6 @@ static inline double vec3_length(Vec3 a) {
     return sqrt(vec3_dot(a, a));
 }
 
-/* At least the length, without a root. */
-static inline double vec3_length_bound(Vec3 a) {
-    return fabs(a.x) + fabs(a.y) + fabs(a.z);
-}
-
 /* The direction of `a`, or `otherwise` if it has none. */
 static inline Vec3 vec3_direction(Vec3 a, Vec3 otherwise) {
     double length = vec3_length(a);

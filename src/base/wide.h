@@ -59,3 +59,8 @@ static inline double either(bool is_first, double first, double second) {
     const double both[] = {second, first};
     return both[is_first];
 }
+
+static inline Vec3 either_vector(bool is_first, Vec3 first, Vec3 second) {
+    const Vec3 both[] = {second, first};
+    return both[is_first];
+}

@@ -11,8 +11,7 @@ static void start_larger(ClosestMemo *memo) {
         memo->count *= 2;
     free(memo->at);
     /* Aligned, so that no set lies across two lines of the cache. */
-    memo->at = memory_grow(NULL, 0, &(size_t){0}, memo->count, sizeof *memo->at);
-    memset(memo->at, 0, memo->count * sizeof *memo->at);
+    memo->at = memory_aligned(memo->count * sizeof *memo->at);
 }
 
 MemoPlace closest_memo_place(ClosestMemo *memo, int64_t first_id, int64_t second_id) {

@@ -380,16 +380,20 @@ Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach) {
     return meet_at(&self, 0, reach, false);
 }
 
+/* At least the length, without a root. */
+static double length_bound(Vec3 a) {
+    return fabs(a.x) + fabs(a.y) + fabs(a.z);
+}
+
 bool shaped_is_too_fast(const ShapedPair *pair) {
     /* Most pairs are far too slow to need their exact travel. */
     const Twist *one = pair->host.next, *other = pair->guest.next;
     Vec3 drift = vec3_sub(one->linear, other->linear),
          apart = vec3_sub(pair->host.body->position, pair->guest.body->position);
     double size = pair_size(pair->host, pair->guest),
-           spins = vec3_length_bound(one->angular) + vec3_length_bound(other->angular);
+           spins = length_bound(one->angular) + length_bound(other->angular);
     if (SHORTEST_STRIDE * pair->step *
-                (vec3_length_bound(drift) * (1 + pair->step * spins) +
-                 spins * (vec3_length_bound(apart) + size)) <
+                (length_bound(drift) * (1 + pair->step * spins) + spins * (length_bound(apart) + size)) <
             SHEET_SKIN * size ||
         spheres_clearance(pair->host, pair->guest, pair->step) > 0)
         return false;

@@ -255,16 +255,15 @@ static void note_guests(void *context, int32_t host, const int32_t *others, size
 
 /* Only boxes that do overlap are listed. A scattered tile relies on that, because its visitors include some
    that touch none of its parts, and which those are depends on the ranks. */
-static void list_overlaps(const TileSearch *job, bool is_scattered) {
-    Search *search = job->search;
+static void list_overlaps(TileSearch job, bool is_scattered) {
+    Search *search = job.search;
     for (size_t i = 0; i < search->balls.count; i++)
         search->broad_phase.items.at[i].index = (int32_t)i;
     search->overlaps.count = 0;
     if (is_scattered)
-        halving_run(search->broad_phase.items.at, search->balls.count, job->hosts, note_guests, search);
+        halving_run(search->broad_phase.items.at, search->balls.count, job.hosts, note_guests, search);
     else
-        broad_phase_run(&search->broad_phase, note_overlaps,
-                        &(TileSearch){search, job->tile, job->reach, job->step, job->hosts});
+        broad_phase_run(&search->broad_phase, note_overlaps, &job);
 }
 
 /* The overlaps come in any order, and a counting sort brings each host's together. */
@@ -288,7 +287,7 @@ void list_tile_pairs(const TileSearch *job) {
     copy_orbs(search);
     bool is_scattered = reach_is_scattered(search->domain, job->tile, job->reach);
     if (is_scattered || search->balls.count > SIEVE_CAPACITY) {
-        list_overlaps(job, is_scattered);
+        list_overlaps(*job, is_scattered);
         pair_overlaps(job);
     } else {
         pair_by_sieve(job);

@@ -143,17 +143,17 @@ static void group_owned_bodies(const Builder *builder, Delivery reports, Exchang
     int32_t *next = chain_copies(builder, remote, reports.count), *head = builder->copies->slot_of_body.at;
     size_t local_count = builder->origins->count;
     ARRAY(Copy) members = {0};
-    array_reserve(&members, 2);
     Indices split = list_split_bodies(builder, next);
     for (size_t k = 0; k < split.count; k++) {
-        size_t body = (size_t)split.at[k];
+        size_t body = (size_t)split.at[k], i = (size_t)head[body];
         members.count = 0;
         bool any_reported = false;
-        for (size_t i = (size_t)head[body]; i != 0; i = (size_t)next[i]) {
+        do {
             any_reported |= i >= local_count;
             *array_push(&members) =
                 i < local_count ? describe(builder, i, (int32_t)body) : remote[i - local_count];
-        }
+            i = (size_t)next[i];
+        } while (i != 0);
         /* The others lie in the order of their tiles. An image's copies are reported even by this rank. */
         if (any_reported)
             sort_by_tile(members.at, members.count);

@@ -1,5 +1,6 @@
 #include "tiled/results.h"
 
+#include "base/wide.h"
 #include <float.h>
 
 #include "base/prefetch.h"
@@ -166,9 +167,10 @@ void contact_system_finish_springs(const ContactSystem *system) {
         fetch_batches(system, system->spans.at[t]);
         for (size_t i = system->tiles.at[t].first_contact; i < system->tiles.at[t].end_contact; i++) {
             SpringHistory *spring = &table->springs.at[i];
-            Vec3 forces[] = {vec3_all(0), spring_final_shear(spring, contact_system_normal(system, i),
-                                                             table->impulses.at[i], span)};
-            spring->force = forces[(spring->share > 0) & (system->law != LAW_NONE)];
+            Vec3 shear =
+                spring_final_shear(spring, contact_system_normal(system, i), table->impulses.at[i], span);
+            spring->force =
+                either_vector((spring->share > 0) & (system->law != LAW_NONE), shear, vec3_all(0));
         }
     }
 }
