@@ -49,6 +49,7 @@ static inline bool is_wanted(const Search *search, ChosenGrains *grains, Pair pa
 
 void choose_grains(const Selection *selection, size_t tile) {
     NarrowPhase *narrow = selection->narrow;
+    /* A copy, whose members need not be read again after each store. */
     const Search search = *selection->search;
     const Body *bodies = search.domain->bodies.at;
     size_t first = search.tile_start.at[tile], end = search.tile_start.at[tile + 1];

@@ -53,6 +53,7 @@ void move_freely(Movement *movement, Domain *domain, Motions *motions, Machinery
     FOR_BUSY_BODIES (i, domain) {
         Body *body = &domain->bodies.at[i];
         if (!step->scene->flat && is_plain_grain(body, step)) {
+            /* Kept in registers, since reading the body's velocity back would stall the processor. */
             Twist free = {vec3_add_scaled(body->velocity.linear, step->span, step->controls->gravity),
                           body->velocity.angular};
             body->velocity.linear = free.linear;

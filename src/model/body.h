@@ -105,7 +105,7 @@ static inline bool outweighs(const Body *heavy, const Body *light) {
     return !body_is_fixed(light) && heavy->mass >= HEAVY_RATIO * light->mass;
 }
 
-/* Whether either may outweigh the other. */
+/* Whether either may outweigh the other. It is cheaper than asking twice, but also holds for a fixed body. */
 static inline bool masses_are_uneven(double a, double b) {
     return greater(a, b) >= HEAVY_RATIO * lesser(a, b);
 }

@@ -51,6 +51,7 @@ void directory_free(Directory *directory) {
     free_all(directory->at_home.cells, directory->known.cells, directory->peers.at);
 }
 
+/* One rank needs no map, which spares it a hash for each tile in each step. */
 int directory_owner(const Directory *directory, TileKey tile) {
     return directory->comm->size == 1 ? 0 : tile_map_get(&directory->known, tile);
 }

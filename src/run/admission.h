@@ -16,5 +16,5 @@ bool admit(RunDirectory *directory, Communicator *comm, const RunOptions *option
            bool create, Admission *admission, Error *error);
 
 /* Whether the checkpoint's last steps may have been fitted to another end than the scene's, which still lies
- * ahead, and the state before them is there. Not collective. */
+   ahead, and the state before them is there. Not collective. */
 bool was_cut_for_another_end(const RunDirectory *directory, const Scene *scene);
