@@ -148,9 +148,18 @@ bool device_reserve(Device *device, uint64_t heap_bytes, uint64_t commons_bytes,
     return true;
 }
 
+static void print_build_log(const Device *device, cl_program program) {
+    size_t size = 0;
+    device->cl.clGetProgramBuildInfo(program, device->facts.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = memory_zeroed(size + 1, 1);
+    device->cl.clGetProgramBuildInfo(program, device->facts.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    fputs(log, stderr);
+    free(log);
+}
+
 static cl_program build(Device *device, const char *options) {
     const OpenCl *cl = &device->cl;
-    char all_options[2 * LONGEST_OPTIONS], log[4096] = "";
+    char all_options[2 * LONGEST_OPTIONS];
     snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s",
              options);
     cl_int status = CL_SUCCESS;
@@ -159,10 +168,8 @@ static cl_program build(Device *device, const char *options) {
     HeldSignals held = signals_hold_handled();
     status = cl->clBuildProgram(program, 1, &device->facts.id, all_options, NULL, NULL);
     signals_release(&held);
-    if (status != CL_SUCCESS) {
-        cl->clGetProgramBuildInfo(program, device->facts.id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
-        fputs(log, stderr);
-    }
+    if (status != CL_SUCCESS)
+        print_build_log(device, program);
     must(device, status, "build its program");
     return program;
 }
@@ -230,22 +237,6 @@ void device_receive(Device *device, void *data, uint64_t from, size_t bytes) {
         read_heap(device, CL_TRUE, data, from, bytes);
     else
         device_finish(device);
-}
-
-void device_copy(Device *device, uint64_t to, uint64_t from, size_t bytes) {
-    if (bytes > 0 && to != from)
-        must(device,
-             device->cl.clEnqueueCopyBuffer(device->queue, device->heap, device->heap, from, to, bytes, 0,
-                                            NULL, NULL),
-             "copy data");
-}
-
-void device_clear(Device *device, uint64_t at, size_t bytes) {
-    if (bytes > 0)
-        must(device,
-             device->cl.clEnqueueFillBuffer(device->queue, device->heap, &(uint64_t){0}, sizeof(uint64_t), at,
-                                            bytes, 0, NULL, NULL),
-             "clear memory");
 }
 
 void device_flush(Device *device) {

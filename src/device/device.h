@@ -65,8 +65,5 @@ void device_fetch(Device *device, void *data, uint64_t from, size_t bytes);
 void device_finish(Device *device);
 void device_receive(Device *device, void *data, uint64_t from, size_t bytes);
 
-void device_copy(Device *device, uint64_t to, uint64_t from, size_t bytes);
-void device_clear(Device *device, uint64_t at, size_t bytes);
-
 /* Sets the queued work going, so that it runs while the host does something else. */
 void device_flush(Device *device);

@@ -20,7 +20,6 @@
     X(clEnqueueNDRangeKernel)    \
     X(clEnqueueWriteBuffer)      \
     X(clEnqueueReadBuffer)       \
-    X(clEnqueueCopyBuffer)       \
     X(clEnqueueFillBuffer)       \
     X(clFlush)                   \
     X(clFinish)                  \

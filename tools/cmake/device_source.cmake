@@ -12,7 +12,8 @@ set(DEVICE_FILES
     tiled/kernels/update_begin.h tiled/kernels/torques.h tiled/kernels/progress.h tiled/kernels/vectors.h
     tiled/kernels/dispatch.h tiled/kernels/lookout.h
     tiled/device/view.cl tiled/device/tile_sums.cl tiled/device/passes.cl tiled/device/mechanisms.cl
-    tiled/device/copies.cl tiled/device/vectors.cl tiled/device/stand_in.cl tiled/device/totals.cl)
+    tiled/device/copies.cl tiled/device/vectors.cl tiled/device/stand_in.cl
+    tiled/device/span_sums.cl tiled/device/tallies.cl)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   set(DEVICE_SOURCE ${PROJECT_BINARY_DIR}/device_source.c)
@@ -25,6 +26,9 @@ endif()
 
 foreach(name ${DEVICE_FILES})
   file(READ ${FROM}/${name} text)
+  if(text MATCHES "__VA_ARGS__")
+    message(FATAL_ERROR "${name} has a variadic macro, which PoCL takes, but not OpenCL 1.2 or NVIDIA's driver")
+  endif()
   string(REGEX REPLACE "#(include|pragma once)[^\n]*" "" text "${text}")
   string(APPEND program "#line 1 \"${name}\"\n${text}")
 endforeach()

@@ -1,6 +1,6 @@
 #include "tiled/device/backend.h"
 
-#include "tiled/device/mirror.h"
+#include "tiled/device/launch.h"
 #include "tiled/device/passes.h"
 #include "tiled/device/stand_in.h"
 #include "tiled/device/vectors.h"
@@ -112,6 +112,15 @@ static StandIn problem_on_device(Backend *backend, const Problem *problem) {
     return posed;
 }
 
+static void give_earlier_slots_masses(const Problem *problem) {
+    Backend *backend = backend_of(problem);
+    const Iterates *own = &backend->iterates[problem->is_single];
+    if (!backend->has_earlier_masses)
+        launch_copy(problem, own->earlier_slots, own->slots,
+                    backend->total.slots * mirror_slot_size(backend->system));
+    backend->has_earlier_masses = true;
+}
+
 bool backend_pose(Backend *backend, const Problem *problem, const double *impulse, StandIn *posed) {
     Crew *crew = &backend->device.crew;
     /* They count on the solve's first all-reduce, which most ranks now miss. */
@@ -130,6 +139,7 @@ bool backend_pose(Backend *backend, const Problem *problem, const double *impuls
                         parcel->bytes);
     }
     *posed = problem_on_device(backend, problem);
+    give_earlier_slots_masses(&posed->problem);
     return true;
 }
 

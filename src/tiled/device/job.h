@@ -60,8 +60,10 @@ enum { MOST_TERMS = SWEEP_TERMS + CELL_FREEDOMS, MOVER_TALLIES = 6 };
 /* A slot is moved as two vectors of four numbers: its linear half, and that of its rim. */
 enum { SLOT_HALVES = 2 };
 
-/* The size of a work-group that takes a tile's mechanisms. */
-enum { MECHANISM_GROUP = 32 };
+/* What a kernel is compiled for. Each variant is a program of its own, with only those kernels. */
+#define FOR_ANY 0
+#define FOR_PRECISION 1
+#define FOR_LAW 2
 
 typedef enum PassKind { PASS_PUSH, PASS_STEP_BACK, PASS_SWEEP, PASS_PULL } PassKind;
 typedef enum TileChoice { ALL_TILES, SHARED_TILES, INTERIOR_TILES } TileChoice;

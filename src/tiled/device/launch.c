@@ -26,7 +26,7 @@ Job job_of(const Problem *problem) {
 }
 
 /* A processor takes a group's items one after the other, and pays for those that have nothing to do. */
-size_t plain_group_size(const Problem *problem) {
+static size_t group_size(const Problem *problem) {
     return (size_t)LANES * (backend_of(problem)->device.facts.is_gpu ? 16 : 2);
 }
 
@@ -36,57 +36,53 @@ static bool is_bare(const Backend *backend) {
     return total->levers + total->resistances + total->images == 0;
 }
 
-static size_t tile_group_size(const Problem *problem) {
-    const Backend *backend = backend_of(problem);
-    return plain_group_size(problem) / (backend->device.facts.is_gpu && !is_bare(backend) ? 2 : 1);
-}
-
 /* More would hold more of the largest tiles, but leave room for fewer at once. */
 enum { MOST_TILE_BYTES = 48 << 10 };
 
-static void write_options(char options[LONGEST_OPTIONS], const Problem *problem, Variant variant) {
+static void write_options(char options[LONGEST_OPTIONS], const Problem *problem, int variant) {
     const Backend *backend = backend_of(problem);
     uint64_t local = backend->device.facts.group_memory;
     bool for_law = variant == FOR_LAW;
     snprintf(options, LONGEST_OPTIONS,
-             "-DPLAIN_GROUP=%zu -DTILE_GROUP=%zu -DTILE_BYTES=%d -DBARE=%d -DCOMPLIANT=%d -DLAW=%d "
+             "-DVARIANT=%d -DGROUP=%zu -DTILE_BYTES=%d -DBARE=%d -DCOMPLIANT=%d -DLAW=%d "
              "-DCELL_SHEAR=%d -DCELL_FREEDOMS=%d -DSPHERE_RESPONSE=%a%s",
-             plain_group_size(problem), for_law ? tile_group_size(problem) : plain_group_size(problem),
-             local < MOST_TILE_BYTES ? (int)local : MOST_TILE_BYTES, !for_law || is_bare(backend),
-             for_law && backend->system->uses.compliance, for_law ? (int)problem->law : LAW_COULOMB,
-             CELL_SHEAR, CELL_FREEDOMS, SPHERE_RESPONSE,
+             variant, group_size(problem), local < MOST_TILE_BYTES ? (int)local : MOST_TILE_BYTES,
+             !for_law || is_bare(backend), for_law && backend->system->uses.compliance,
+             for_law ? (int)problem->law : LAW_COULOMB, CELL_SHEAR, CELL_FREEDOMS, SPHERE_RESPONSE,
              variant != FOR_ANY && problem->is_single ? " -DSINGLE" : "");
 }
 
-static void launch(const Problem *problem, const char *kernel, Variant variant, const Job *job, Grid grid) {
+static void launch(const Problem *problem, const char *kernel, int variant, const Job *job, size_t groups,
+                   size_t rows) {
     Device *device = &backend_of(problem)->device;
-    if (grid.groups == 0)
+    if (groups == 0)
         return;
     char options[LONGEST_OPTIONS];
     write_options(options, problem, variant);
-    device_launch(device, device_kernel(device, kernel, options), job, sizeof *job, grid);
+    device_launch(device, device_kernel(device, kernel, options), job, sizeof *job,
+                  (Grid){groups, group_size(problem), rows});
 }
 
-void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t count,
-                   size_t group_size) {
-    launch(problem, kernel, variant, job, (Grid){count, group_size, job->parts});
+static size_t groups_for(const Problem *problem, size_t items) {
+    return (items + group_size(problem) - 1) / group_size(problem);
 }
 
-void launch_tiles(const Problem *problem, const char *kernel, const Job *job, size_t count) {
-    launch_groups(problem, kernel, FOR_LAW, job, count, tile_group_size(problem));
+void launch_groups(const Problem *problem, const char *kernel, int variant, const Job *job, size_t count) {
+    launch(problem, kernel, variant, job, count, job->parts);
 }
 
-static Grid grid_of_items(const Problem *problem, size_t count, size_t rows) {
-    size_t size = plain_group_size(problem);
-    return (Grid){(count + size - 1) / size, size, rows};
+void launch_items(const Problem *problem, const char *kernel, int variant, const Job *job, size_t count) {
+    launch(problem, kernel, variant, job, groups_for(problem, count), job->parts);
 }
 
-void launch_items(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t count) {
-    launch(problem, kernel, variant, job, grid_of_items(problem, count, job->parts));
+void launch_crew_items(const Problem *problem, const char *kernel, int variant, const Job *job,
+                       size_t count) {
+    launch(problem, kernel, variant, job, groups_for(problem, count), 1);
 }
 
-void launch_crew_items(const Problem *problem, const char *kernel, const Job *job, size_t items_each) {
-    launch(problem, kernel, FOR_PRECISION, job, grid_of_items(problem, job->count * items_each, 1));
+void launch_copy(const Problem *problem, HeapPlace to, HeapPlace from, size_t bytes) {
+    Job job = {backend_of(problem)->places, .vectors = {from, to}, .count = bytes / (2 * sizeof(uint64_t))};
+    launch_crew_items(problem, "copy_words", FOR_ANY, &job, to == from ? 0 : job.count);
 }
 
 const Tally *launch_tallies(const Problem *problem, const Job *job, size_t movers) {
@@ -94,7 +90,7 @@ const Tally *launch_tallies(const Problem *problem, const Job *job, size_t mover
     ContactSystem *system = backend->system;
     size_t count = job->term_count + MOVER_TALLIES * movers;
     array_resize(&system->tallies, count);
-    launch(problem, "tally_terms", FOR_PRECISION, job, (Grid){count, plain_group_size(problem), 1});
+    launch(problem, "tally_terms", FOR_PRECISION, job, count, 1);
     device_receive(&backend->device, system->tallies.at, backend->places.tallies, count * sizeof(Tally));
     comm_tally(problem->comm, system->tallies.at, count);
     return system->tallies.at;

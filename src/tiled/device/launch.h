@@ -10,23 +10,16 @@ static inline Backend *backend_of(const Problem *problem) {
 /* With all that does not depend on the launch. */
 Job job_of(const Problem *problem);
 
-/* What a kernel is compiled for. Each variant takes seconds to build, so none is made that need not be. */
-typedef enum Variant { FOR_ANY, FOR_PRECISION, FOR_LAW } Variant;
+/* A work-group, or a work-item, for each of so many things in every part. That is the count of the part that
+   has most. The variant is the one that the kernel names. */
+void launch_groups(const Problem *problem, const char *kernel, int variant, const Job *job, size_t count);
+void launch_items(const Problem *problem, const char *kernel, int variant, const Job *job, size_t count);
 
-/* The counts are those of the part that has most. This has a work-group for each tile. */
-void launch_tiles(const Problem *problem, const char *kernel, const Job *job, size_t count);
+/* The same for things that belong to no part. */
+void launch_crew_items(const Problem *problem, const char *kernel, int variant, const Job *job, size_t count);
 
-void launch_groups(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t count,
-                   size_t group_size);
-
-/* With a work-item for each of `count` things. */
-void launch_items(const Problem *problem, const char *kernel, Variant variant, const Job *job, size_t count);
-
-/* The same for the job's `count` of things that belong to no part. */
-void launch_crew_items(const Problem *problem, const char *kernel, const Job *job, size_t items_each);
-
-/* Of work-groups that take any items. */
-size_t plain_group_size(const Problem *problem);
+/* Within the heap, in whole pairs of words. A null `from` gives zeros. */
+void launch_copy(const Problem *problem, HeapPlace to, HeapPlace from, size_t bytes);
 
 /* Collective among the leaders. Adds up the job's terms and, after those, so many movers' velocities, into
    the system's tallies. */

@@ -23,7 +23,7 @@ TEMPLATE void visit_mechanism(const View *view, __global JointBlock *block, __gl
 }
 
 /* A mechanism has slots of its own, so each is one work-item. */
-KERNEL(visit_mechanisms, MECHANISM_GROUP) {
+KERNEL(visit_mechanisms, FOR_ANY) {
     if (view->sizes.mechanisms == 0 || !group_has_tile(view))
         return;
     __global const size_t *starts = AT(size_t, view->shared.joint_tile_starts) + tile_of_group(view);
@@ -31,7 +31,7 @@ KERNEL(visit_mechanisms, MECHANISM_GROUP) {
     __global Slot *slots = OWN_SLOTS(Slot, job->double_slots, 1);
     __global SingleSlot *single = OWN_SLOTS(SingleSlot, job->slots, 1);
     bool borrows = job->precision == SINGLE_PRECISION;
-    for (size_t b = starts[0] + get_local_id(0); b < starts[1]; b += MECHANISM_GROUP) {
+    for (size_t b = starts[0] + get_local_id(0); b < starts[1]; b += GROUP) {
         if (borrows)
             joints_borrow_slots(blocks + b, job->units.speed, single, slots);
         visit_mechanism(view, blocks + b, slots);

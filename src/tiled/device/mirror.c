@@ -101,11 +101,9 @@ static void put_own_part(Backend *backend, Regions regions, PartSizes own, PartS
 
 static void send_assembly(Backend *backend, Regions regions) {
     Device *device = &backend->device;
-    const Iterates *own = &backend->iterates[backend->system->is_lean];
     device_send(device, 0, device->crew.commons, regions.end_of_assembly);
     device_send(device, backend->places.offered, backend->border.offered.at,
                 array_bytes(&backend->border.offered));
-    device_copy(device, own->earlier_slots, own->slots, regions.end_of_assembly - own->slots);
     device_flush(device);
 }
 
@@ -118,6 +116,6 @@ bool mirror_load(Backend *backend, size_t work_vectors, Error *error) {
     crew_meet(&backend->device.crew);
     if (crew_is_led_here(&backend->device.crew))
         send_assembly(backend, regions);
-    backend->single_is_current = false;
+    backend->has_earlier_masses = backend->single_is_current = false;
     return true;
 }

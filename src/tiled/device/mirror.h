@@ -28,7 +28,7 @@ struct Backend {
     Iterates iterates[PRECISIONS];
     HeapPlace work[MOST_WORK_VECTORS];
     HeapPlace sent_slots; /* where the commons have them; on the device the two arrays trade places */
-    bool single_is_current;
+    bool has_earlier_masses, single_is_current; /* of the latest assembly */
 
     ARRAY(Slot) means; /* with room for either precision */
 };

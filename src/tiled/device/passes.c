@@ -14,14 +14,14 @@ static const Kernels *kernels_of(const Problem *problem) {
 
 static void visit_mechanisms(const Problem *problem, const Job *job, size_t tiles) {
     if (backend_of(problem)->total.mechanisms > 0)
-        launch_groups(problem, "visit_mechanisms", FOR_ANY, job, tiles, MECHANISM_GROUP);
+        launch_groups(problem, "visit_mechanisms", FOR_ANY, job, tiles);
 }
 
 static void visit_tiles(const Problem *problem, Job job, TileChoice choice) {
     const PartSizes *most = &backend_of(problem)->most;
     size_t count = choice == SHARED_TILES ? most->shared_tiles : most->ordered_tiles;
     job.tiles = choice;
-    launch_tiles(problem, job.kind == PASS_SWEEP ? "sweep_tiles" : "push_tiles", &job, count);
+    launch_groups(problem, job.kind == PASS_SWEEP ? "sweep_tiles" : "push_tiles", FOR_LAW, &job, count);
     visit_mechanisms(problem, &job, count);
 }
 
@@ -33,7 +33,7 @@ static void visit_across_border(const Problem *problem, Job job) {
     visit_tiles(problem, job, SHARED_TILES);
     Job gathering = job;
     gathering.count = border->offered.count;
-    launch_crew_items(problem, "gather_offered", &gathering, SLOT_HALVES);
+    launch_crew_items(problem, "gather_offered", FOR_PRECISION, &gathering, gathering.count * SLOT_HALVES);
     device_receive(&backend->device, border->outgoing.at, backend->places.outgoing, gathering.count * size);
     visit_tiles(problem, job, INTERIOR_TILES);
     device_flush(&backend->device);
@@ -59,8 +59,7 @@ static void settle_movers(const Problem *problem, const Job *job, const Tally *t
     copies_put_means(copies, kernels_of(problem), tallies, backend->means.at);
     device_send(&backend->device, backend->places.means, backend->means.at,
                 copies->movers.count * kernels_slot_size(kernels_of(problem)));
-    launch_groups(problem, "spread_means", FOR_PRECISION, job, copies->movers.count,
-                  plain_group_size(problem));
+    launch_groups(problem, "spread_means", FOR_PRECISION, job, copies->movers.count);
 }
 
 /* As run_pass in tile_passes.c. The tallies of a sweep come first. */
@@ -120,7 +119,7 @@ void device_multiply(const Problem *problem, const Vector *x, const Vector *add,
     device_start_from(problem, x);
     Job job = pass_job(problem, PASS_PULL, x, add);
     job.vectors[2] = place_of(result);
-    launch_tiles(problem, "pull_tiles", &job, most->tiles);
+    launch_groups(problem, "pull_tiles", FOR_LAW, &job, most->tiles);
     visit_mechanisms(problem, &job, most->ordered_tiles);
 }
 

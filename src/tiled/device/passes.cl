@@ -2,7 +2,6 @@
    or a few if it is large. */
 
 enum {
-    TILE_BLOCKS = TILE_GROUP / LANES,
     /* A compiler may keep a little for itself. */
     MOST_HELD = (TILE_BYTES - sizeof(TileSums) - 256) / (SLOT_HALVES * sizeof(Half))
 };
@@ -29,15 +28,15 @@ TEMPLATE SlotStore take_slots(const View *view, __global const TileBlocks *tile,
     __global const Half *newer =
         has_history ? OWN_SLOTS(Half, job->earlier_slots, SLOT_HALVES) + (size_t)first * SLOT_HALVES : older;
 #pragma unroll 4
-    for (uint32_t i = get_local_id(0); i < held_count * SLOT_HALVES; i += TILE_GROUP)
+    for (uint32_t i = get_local_id(0); i < held_count * SLOT_HALVES; i += GROUP)
         held[i % SLOT_HALVES * held_count + i / SLOT_HALVES] = readied_half(job, older[i], newer[i]);
-    for (uint32_t i = held_count * SLOT_HALVES + get_local_id(0); i < count * SLOT_HALVES; i += TILE_GROUP)
+    for (uint32_t i = held_count * SLOT_HALVES + get_local_id(0); i < count * SLOT_HALVES; i += GROUP)
         older[i] = readied_half(job, older[i], newer[i]);
     return (SlotStore){all, held, first, held_count};
 }
 
 TEMPLATE void return_slots(const SlotStore *slots) {
-    for (uint32_t i = get_local_id(0); i < slots->held_count * SLOT_HALVES; i += TILE_GROUP)
+    for (uint32_t i = get_local_id(0); i < slots->held_count * SLOT_HALVES; i += GROUP)
         slots->all[(size_t)slots->first_held * SLOT_HALVES + i] =
             slots->held[i % SLOT_HALVES * slots->held_count + i / SLOT_HALVES];
 }
@@ -100,10 +99,14 @@ TEMPLATE void prefetch_for_visit(const View *view, __global const TileBlocks *ti
                                  bool sweeps) {
     BatchRun run = run_of_block(view, tile, block, 0);
     Cones cones = cones_of(view);
+    if (sweeps && is_skipped(view, run))
+        return;
+    if (run.levers)
+        prefetch_in(run.levers, 0, sizeof(LaneLevers));
     if (!sweeps) {
         prefetch_in(run.batches, block, sizeof(LaneBatch));
         prefetch_in(VECTOR(0), block, ROWS * LANES * sizeof(Number));
-    } else if (!is_skipped(view, run)) {
+    } else {
         prefetch_block(run, block, ROWS, &cones, OFFSET, sweep_of(view));
     }
 }
@@ -128,7 +131,7 @@ TEMPLATE void tend_cold_blocks(const View *view, __global const TileBlocks *tile
     if (view->job->skips_cold || !law_lets_skip(&cones))
         return;
     for (size_t block = tile->first_block[0] + get_local_id(0); block < tile->first_block[BATCH_KINDS];
-         block += TILE_GROUP) {
+         block += GROUP) {
         BatchRun run = run_of_block(view, tile, block, 0);
         if (run.alike[block] >= COLD_BLOCK)
             atomic_add(idle, (int)put_idle_to_sleep(run, run.blocks, sweep_of(view), ROWS));
@@ -142,30 +145,31 @@ TEMPLATE void visit_tile(const View *view, bool sweeps, __local TileMemory *memo
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     __global const Span *colour = AT(Span, view->shared.colours) + tile->first_colour;
     for (uint32_t first = tile->first_block[0], end = tile->first_block[BATCH_KINDS]; first < end;) {
-        uint32_t left = (uint32_t)colour->end - first, count = min(left, (uint32_t)TILE_BLOCKS);
+        uint32_t left = (uint32_t)colour->end - first, count = min(left, (uint32_t)GROUP_BLOCKS);
         visit_blocks(view, tile, first, count, sweeps, &slots, &memory->sums);
         first += count;
         colour += count == left;
     }
     return_slots(&slots);
+    tile_sums_merge_torques(view, &memory->sums);
     if (sweeps)
         tend_cold_blocks(view, tile, &memory->sums.idle);
     barrier(CLK_LOCAL_MEM_FENCE);
     tile_sums_finish(view, &memory->sums);
 }
 
-SHARING_KERNEL(sweep_tiles, TILE_GROUP, TileMemory) {
+SHARING_KERNEL(sweep_tiles, FOR_LAW, TileMemory) {
     if (group_has_tile(view))
         visit_tile(view, true, shared);
 }
 
-SHARING_KERNEL(push_tiles, TILE_GROUP, TileMemory) {
+SHARING_KERNEL(push_tiles, FOR_LAW, TileMemory) {
     if (group_has_tile(view))
         visit_tile(view, false, shared);
 }
 
 /* The vectors are the impulses, what is added, and the result. */
-KERNEL(pull_tiles, TILE_GROUP) {
+KERNEL(pull_tiles, FOR_LAW) {
     if (get_group_id(0) >= view->sizes.tiles)
         return;
     __global const TileBlocks *tile = AT(TileBlocks, view->shared.tiles) + get_group_id(0);
@@ -173,7 +177,7 @@ KERNEL(pull_tiles, TILE_GROUP) {
     Cones cones = cones_of(view);
     CellMotion cell = cell_of(job);
     for (size_t block = tile->first_block[0] + get_local_id(0) / LANES, end = tile->first_block[BATCH_KINDS];
-         block < end; block += TILE_BLOCKS) {
+         block < end; block += GROUP_BLOCKS) {
         BatchRun run = run_of_block(view, tile, block, &cell);
         pull(run, ROWS, &slots, VECTOR(1), VECTOR(2));
         if (cones.compliance)

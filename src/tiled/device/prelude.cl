@@ -1,5 +1,5 @@
-/* What the shared sources need of C, in OpenCL's terms. The host defines TILE_GROUP, LAW, SINGLE and the
- * model's constants. */
+/* What the shared sources need of C, in OpenCL's terms. The host defines the macros in launch.c, among them
+ * the model's constants. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -24,6 +24,9 @@ typedef ulong uint64_t;
 #define real_fma fma
 
 #define OWN_LANE ((uint)get_local_id(0) % LANES)
+
+/* A work-item has the sums of one lane, and as the first part they stay in registers. */
+#define part_of(lane) 0
 
 /* NVIDIA's compiler drops OpenCL's own. */
 #ifdef __NV_CL_C_VERSION

@@ -16,8 +16,7 @@ static void follow_assembly(const Problem *problem) {
     job.units = backend->system->single.units;
     job.vectors[0] = single->slots;
     launch_conversion(problem, "narrow_assembly", &job);
-    device_copy(&backend->device, single->earlier_slots, single->slots,
-                backend->total.slots * sizeof(SingleSlot));
+    launch_copy(problem, single->earlier_slots, single->slots, backend->total.slots * sizeof(SingleSlot));
     backend->single_is_current = true;
 }
 

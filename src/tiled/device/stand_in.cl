@@ -44,7 +44,7 @@ TEMPLATE void narrow_vector(const View *view, __global const double *exact, __gl
 }
 
 /* The vector is the stand-in's slots. */
-KERNEL(narrow_assembly, PLAIN_GROUP) {
+KERNEL(narrow_assembly, FOR_ANY) {
     PrecisePlaces exact = view->own, single = view->part->precise[SINGLE_PRECISION];
     narrow_batches(view, single.batches);
 #define NARROW(member, Type, first_scaled)                                                                \
@@ -67,7 +67,7 @@ KERNEL(narrow_assembly, PLAIN_GROUP) {
 }
 
 /* The vectors are the impulses, and then the stand-in's impulses, offset and pressures. */
-KERNEL(narrow_problem, PLAIN_GROUP) {
+KERNEL(narrow_problem, FOR_ANY) {
     FrictionLaw law = (FrictionLaw)job->law;
     double impulse = job->units.speed * job->units.mass;
     narrow_vector(view, (__global const double *)cones_of(view).friction,
@@ -79,7 +79,7 @@ KERNEL(narrow_problem, PLAIN_GROUP) {
 }
 
 /* The vectors are the stand-in's, and the result. */
-KERNEL(widen_impulses, PLAIN_GROUP) {
+KERNEL(widen_impulses, FOR_ANY) {
     int rows = law_rows((FrictionLaw)job->law);
     FOR_SHARE (i, view->sizes.unbounded_blocks * LANES * rows)
         widen(1, NUMBERS(float, 0) + i, job->units.speed * job->units.mass, NUMBERS(double, 1) + i);

@@ -2,7 +2,7 @@
    work-group has just updated leave their terms in local memory, and one work-item for each lane adds them.
  */
 
-enum { TILE_KINDS = BARE ? 1 : BATCH_KINDS, UNBARE_ITEMS = BARE ? 1 : TILE_GROUP };
+enum { TILE_KINDS = BARE ? 1 : BATCH_KINDS, UNBARE_ITEMS = BARE ? 1 : GROUP };
 
 /* Zeros, which change no sum, for a contact that is passed over. */
 typedef struct ContactTerms {
@@ -19,7 +19,7 @@ typedef struct KindSums {
 } KindSums;
 
 typedef struct TileSums {
-    Figures forces[TILE_GROUP], torques[UNBARE_ITEMS];
+    Figures forces[GROUP], torques[UNBARE_ITEMS];
     Number pushes[CELL_FREEDOMS][UNBARE_ITEMS];
     KindSums by_kind[TILE_KINDS];
     int idle;
@@ -34,7 +34,7 @@ TEMPLATE bool has_cell(const View *view) {
 }
 
 TEMPLATE void tile_sums_clear(__local TileSums *sums) {
-    for (uint32_t i = get_local_id(0); i < sizeof sums->by_kind / sizeof(Number); i += TILE_GROUP)
+    for (uint32_t i = get_local_id(0); i < TILE_KINDS * sizeof(KindSums) / sizeof(Number); i += GROUP)
         ((__local Number *)sums->by_kind)[i] = 0;
     if (get_local_id(0) == 0)
         sums->idle = 0;
@@ -52,22 +52,42 @@ TEMPLATE void tile_sums_stage(const View *view, __local TileSums *sums, ContactT
             sums->pushes[k][item] = terms.pushes[k];
 }
 
-#define EACH_SUM(X) X(errors.squares) X(errors.largest) X(errors.loads) X(change) X(downhill)
-#define TAKE_SUM(sum) own.sum.part[0] = total->sum.part[OWN_LANE];
-#define GIVE_SUM(sum) total->sum.part[OWN_LANE] = own.sum.part[0];
-
-/* Its own lane stands in for lane 0, so that the work-item's sums stay in registers. */
-TEMPLATE void add_staged_figures(__local Progress *total, __local const Figures *staged, uint32_t items) {
-    Progress own;
-    EACH_SUM(TAKE_SUM)
-    for (uint32_t i = OWN_LANE; i < items; i += LANES)
-        progress_add(&own, 0, staged[i]);
-    EACH_SUM(GIVE_SUM)
+TEMPLATE Progress own_lane_of(__local const Progress *total) {
+    Progress own = {0};
+    own.errors.squares.part[0] = total->errors.squares.part[OWN_LANE];
+    own.errors.largest.part[0] = total->errors.largest.part[OWN_LANE];
+    own.errors.loads.part[0] = total->errors.loads.part[OWN_LANE];
+    own.change.part[0] = total->change.part[OWN_LANE];
+    own.downhill.part[0] = total->downhill.part[OWN_LANE];
+    return own;
 }
 
-/* It falls to the last work-items, which are the most often idle. */
+TEMPLATE void put_own_errors(__local LaneErrors *total, LaneErrors own) {
+    total->squares.part[OWN_LANE] = own.squares.part[0];
+    total->largest.part[OWN_LANE] = own.largest.part[0];
+    total->loads.part[OWN_LANE] = own.loads.part[0];
+}
+
+TEMPLATE void put_own_lane(__local Progress *total, Progress own) {
+    put_own_errors(&total->errors, own.errors);
+    total->change.part[OWN_LANE] = own.change.part[0];
+    total->downhill.part[OWN_LANE] = own.downhill.part[0];
+}
+
+TEMPLATE void add_staged_figures(__local Progress *total, __local const Figures *staged, uint32_t items) {
+    Progress own = own_lane_of(total);
+    for (uint32_t i = OWN_LANE; i < items; i += LANES)
+        progress_add(&own, OWN_LANE, staged[i]);
+    put_own_lane(total, own);
+}
+
+/* The last ones, which are the most often idle. */
+TEMPLATE bool item_adds_up(void) {
+    return get_local_id(0) >= GROUP - LANES;
+}
+
 TEMPLATE void tile_sums_add_staged(const View *view, __local TileSums *sums, BatchKind kind, uint32_t items) {
-    if (get_local_id(0) < TILE_GROUP - LANES)
+    if (!item_adds_up())
         return;
     __local KindSums *total = &sums->by_kind[kind];
     if (view->job->forms_sums)
@@ -81,18 +101,23 @@ TEMPLATE void tile_sums_add_staged(const View *view, __local TileSums *sums, Bat
 #endif
 }
 
+/* After the last block. */
+TEMPLATE void tile_sums_merge_torques(const View *view, __local TileSums *sums) {
+#if !BARE
+    for (int kind = 0; kind < TILE_KINDS && item_adds_up() && has_torques(view); kind++) {
+        Progress forces = own_lane_of(&sums->by_kind[kind].forces),
+                 torques = own_lane_of(&sums->by_kind[kind].torques);
+        progress_merge(&forces, &torques);
+        put_own_lane(&sums->by_kind[kind].forces, forces);
+    }
+#endif
+}
+
 TEMPLATE SweepSums sweep_total(const View *view, __local const TileSums *sums) {
     Cones cones = cones_of(view);
     SweepSums total = {0};
-    for (int kind = 0; kind < TILE_KINDS; kind++) {
-        Progress forces = sums->by_kind[kind].forces;
-#if !BARE
-        Progress torques = sums->by_kind[kind].torques;
-        if (has_torques(view))
-            progress_merge(&forces, &torques);
-#endif
-        sweep_sums_add(&total, progress_total(forces, &cones, 0));
-    }
+    for (int kind = 0; kind < TILE_KINDS; kind++)
+        sweep_sums_add(&total, progress_total(sums->by_kind[kind].forces, &cones, 0));
     total.idle = sums->idle;
     return total;
 }

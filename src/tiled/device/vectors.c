@@ -14,7 +14,7 @@ static Job job_on(const Problem *problem, const Vector *first, const Vector *sec
     return job;
 }
 
-static void launch_lanes(const Problem *problem, const char *kernel, Variant variant, Job job) {
+static void launch_lanes(const Problem *problem, const char *kernel, int variant, Job job) {
     launch_items(problem, kernel, variant, &job, backend_of(problem)->most.blocks * LANES);
 }
 
@@ -22,13 +22,12 @@ static Vector *zeroed(const Problem *problem, Workspace *workspace, size_t which
     (void)workspace;
     Backend *backend = backend_of(problem);
     assert(backend->work[which]);
-    device_clear(&backend->device, backend->work[which], backend->total.vector_bytes);
+    launch_copy(problem, backend->work[which], 0, backend->total.vector_bytes);
     return vector_at(&backend->work[which]);
 }
 
 static void copy(const Problem *problem, Vector *to, const Vector *from) {
-    Backend *backend = backend_of(problem);
-    device_copy(&backend->device, place_of(to), place_of(from), backend->total.vector_bytes);
+    launch_copy(problem, place_of(to), place_of(from), backend_of(problem)->total.vector_bytes);
 }
 
 static void extrapolate(const Problem *problem, const Vector *x, const Vector *y, double factor,
@@ -52,7 +51,7 @@ static const Tally *sum_spans(const Problem *problem, Job job, SpanSum kind, siz
     job.kind = kind;
     job.term_count = terms;
     job.count = backend->total.spans;
-    launch_groups(problem, "sum_spans", FOR_LAW, &job, backend->most.spans, LANES);
+    launch_groups(problem, "sum_spans", FOR_LAW, &job, backend->most.spans);
     return launch_tallies(problem, &job, 0);
 }
 

@@ -5,7 +5,7 @@ TEMPLATE bool item_has_lane(const View *view) {
 }
 
 /* The vectors are the impulses, the velocities and the result. */
-KERNEL(descend_lanes, PLAIN_GROUP) {
+KERNEL(descend_lanes, FOR_LAW) {
     Cones cones = cones_of(view);
     size_t lane = get_global_id(0), block = lane / LANES;
     if (block < view->sizes.contact_blocks)
@@ -16,13 +16,13 @@ KERNEL(descend_lanes, PLAIN_GROUP) {
                         NUMBERS(double, 2));
 }
 
-KERNEL(freeze_bounds, PLAIN_GROUP) {
+KERNEL(freeze_bounds, FOR_ANY) {
     if (item_has_lane(view))
         lane_freeze_bound(get_global_id(0), (__global const double *)cones_of(view).friction,
                           NUMBERS(double, 0), NUMBERS(double, 1));
 }
 
-KERNEL(add_slip, PLAIN_GROUP) {
+KERNEL(add_slip, FOR_ANY) {
     if (item_has_lane(view))
         lane_add_slip(get_global_id(0), (__global const double *)cones_of(view).friction, NUMBERS(double, 0),
                       NUMBERS(double, 1));
@@ -33,12 +33,20 @@ KERNEL(add_slip, PLAIN_GROUP) {
                 i = vector_index(get_global_id(0), rows_), end_ = i + rows_ * LANES; \
          i < end_ && item_has_lane(view); i += LANES)
 
-KERNEL(extrapolate_lanes, PLAIN_GROUP) {
+KERNEL(extrapolate_lanes, FOR_PRECISION) {
     FOR_ENTRIES (i, view)
         extrapolate(1, NUMBERS(Number, 0) + i, NUMBERS(Number, 1) + i, job->factor, NUMBERS(Number, 2) + i);
 }
 
-KERNEL(scale_lanes, PLAIN_GROUP) {
+KERNEL(scale_lanes, FOR_PRECISION) {
     FOR_ENTRIES (i, view)
         scale(1, NUMBERS(Number, 0) + i, job->factor);
+}
+
+/* From the first vector, or zeros if that is null, to the second. NVIDIA's driver fails to fill memory
+   that lies over 16 GiB into a block. */
+KERNEL(copy_words, FOR_ANY) {
+    size_t i = get_global_id(0);
+    if (i < job->count)
+        AT(ulong2, job->vectors[1])[i] = job->vectors[0] ? AT(ulong2, job->vectors[0])[i] : 0;
 }

@@ -15,27 +15,41 @@ TEMPLATE View view_of(__global char *heap, const Job *job, size_t member) {
     return (View){heap, job, part, part->precise[job->precision], part->shared, part->sizes, part->before};
 }
 
-#define KERNEL_HEAD(name, size) \
-    __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void name(__global char *heap, const Job job)
+#if VARIANT == FOR_ANY
+#define ONLY_FOR_ANY(code) code
+#else
+#define ONLY_FOR_ANY(code)
+#endif
+#if VARIANT == FOR_PRECISION
+#define ONLY_FOR_PRECISION(code) code
+#else
+#define ONLY_FOR_PRECISION(code)
+#endif
+#if VARIANT == FOR_LAW
+#define ONLY_FOR_LAW(code) code
+#else
+#define ONLY_FOR_LAW(code)
+#endif
+
+#define KERNEL_HEAD(name) \
+    __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(__global char *heap, const Job job)
 
 /* Begins a kernel, whose body follows as that of a function. */
-#define KERNEL(name, size)                                       \
+#define KERNEL(name, variant)                                    \
     TEMPLATE void name##_body(const View *view, const Job *job); \
-    KERNEL_HEAD(name, size) {                                    \
+    ONLY_##variant(KERNEL_HEAD(name) {                           \
         View view = view_of(heap, &job, get_group_id(1));        \
         name##_body(&view, &job);                                \
-    }                                                            \
-    TEMPLATE void name##_body(const View *view, const Job *job)
+    }) TEMPLATE void name##_body(const View *view, const Job *job)
 
 /* The same, with memory that the work-group shares. */
-#define SHARING_KERNEL(name, size, Shared)                                               \
+#define SHARING_KERNEL(name, variant, Shared)                                            \
     TEMPLATE void name##_body(const View *view, const Job *job, __local Shared *shared); \
-    KERNEL_HEAD(name, size) {                                                            \
+    ONLY_##variant(KERNEL_HEAD(name) {                                                   \
         __local Shared shared;                                                           \
         View view = view_of(heap, &job, get_group_id(1));                                \
         name##_body(&view, &job, &shared);                                               \
-    }                                                                                    \
-    TEMPLATE void name##_body(const View *view, const Job *job, __local Shared *shared)
+    }) TEMPLATE void name##_body(const View *view, const Job *job, __local Shared *shared)
 
 #define AT(Type, place) ((__global Type *)(view->heap + (place)))
 #define IF_ANY(Type, place) ((place) ? AT(Type, place) : 0)
@@ -47,6 +61,8 @@ TEMPLATE View view_of(__global char *heap, const Job *job, size_t member) {
 #define NUMBERS(Type, which) OWN_VECTOR(Type, view->job->vectors[which])
 #define VECTOR(which) ((Vector *)NUMBERS(char, which))
 #define OFFSET ((Vector *)OWN_VECTOR(char, view->job->offset))
+
+enum { GROUP_BLOCKS = GROUP / LANES };
 
 #define ROWS law_rows((FrictionLaw)LAW)
 

@@ -105,11 +105,11 @@ typedef struct LaneSums {
 } LaneSums;
 
 TEMPLATE void sums_add(LaneSums *sums, size_t lane, Real term) {
-    sums->part[lane / WIDTH] += term;
+    sums->part[part_of(lane)] += term;
 }
 
 TEMPLATE void sums_raise(LaneSums *sums, size_t lane, Real term) {
-    sums->part[lane / WIDTH] = real_max(term, sums->part[lane / WIDTH]);
+    sums->part[part_of(lane)] = real_max(term, sums->part[part_of(lane)]);
 }
 
 typedef union LaneNumbers {
@@ -139,15 +139,20 @@ TEMPLATE double sums_energy(LaneSums sums, const Cones *cones) {
                      : sums_total(sums);
 }
 
+/* What one contact adds to the sums below. */
+typedef struct ErrorTerms {
+    Real square, load;
+} ErrorTerms;
+
 typedef struct LaneErrors {
     LaneSums squares, largest;
     LaneSums loads; /* the squares of the normal impulses, as speeds */
 } LaneErrors;
 
-TEMPLATE void errors_add(LaneErrors *errors, size_t lane, Real square, Real load) {
-    sums_add(&errors->squares, lane, square);
-    sums_raise(&errors->largest, lane, square);
-    errors->loads.part[lane / WIDTH] = real_fma(load, load, errors->loads.part[lane / WIDTH]);
+TEMPLATE void errors_add(LaneErrors *errors, size_t lane, ErrorTerms terms) {
+    sums_add(&errors->squares, lane, terms.square);
+    sums_raise(&errors->largest, lane, terms.square);
+    errors->loads.part[part_of(lane)] = real_fma(terms.load, terms.load, errors->loads.part[part_of(lane)]);
 }
 
 /* Single-precision errors that are lost in the rounding of the loads count as none, which ends that solve. */

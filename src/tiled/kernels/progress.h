@@ -10,7 +10,7 @@ typedef struct Progress {
 } Progress;
 
 TEMPLATE void progress_add(Progress *progress, size_t lane, Figures figures) {
-    errors_add(&progress->errors, lane, figures.square, figures.load);
+    errors_add(&progress->errors, lane, (ErrorTerms){figures.square, figures.load});
     sums_add(&progress->change, lane, figures.change);
     sums_add(&progress->downhill, lane, figures.downhill);
 }

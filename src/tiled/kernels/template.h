@@ -64,6 +64,8 @@ enum { BLOCKS_AHEAD = 6 };
 #ifndef __OPENCL_C_VERSION__
 typedef Number SlotStore;
 
+#define part_of(lane) ((lane) / WIDTH)
+
 TEMPLATE void prefetch_in(const void *array, size_t block, size_t block_bytes) {
     UNROLLED
     for (size_t at = 0; at < block_bytes; at += CACHE_LINE)

@@ -193,16 +193,20 @@ static void torques_descend(Span span, const Cones *cones, double step, const Ve
     }
 }
 
+TEMPLATE ErrorTerms torque_error_terms(const Cones *cones, size_t block, size_t lane, const Vector *impulse,
+                                       const Vector *velocity) {
+    size_t twin = cones->resisted.blocks.first + block;
+    Triple stepped =
+        torque_stepped(cones, block, lane, real_of(1), pressure_in(pressures_of(cones, impulse), block, lane),
+                       impulse, velocity);
+    Triple error = triple_scale(lanes_load(cones->mobility, twin, lane),
+                                triple_sub(rows_load(impulse, twin, lane, 3), stepped));
+    return (ErrorTerms){rows_dot(error, error, 3), real_of(0)};
+}
+
 static LaneErrors torques_add_errors(LaneErrors errors, Span span, const Cones *cones, const Vector *impulse,
                                      const Vector *velocity) {
-    FOR_LANES (block, lane, span) {
-        size_t twin = cones->resisted.blocks.first + block;
-        Triple stepped =
-            torque_stepped(cones, block, lane, real_of(1),
-                           pressure_in(pressures_of(cones, impulse), block, lane), impulse, velocity);
-        Triple error = triple_scale(lanes_load(cones->mobility, twin, lane),
-                                    triple_sub(rows_load(impulse, twin, lane, 3), stepped));
-        errors_add(&errors, lane, rows_dot(error, error, 3), real_of(0));
-    }
+    FOR_LANES (block, lane, span)
+        errors_add(&errors, lane, torque_error_terms(cones, block, lane, impulse, velocity));
     return errors;
 }

@@ -35,23 +35,27 @@ TEMPLATE Triple contact_error(FrictionLaw law, Real friction, Real mobility, Tri
     return triple_sub(speed, clamp_to_section(law, real_max(wish.at[0], real_of(0)), wish, friction));
 }
 
+TEMPLATE ErrorTerms force_error_terms(const Cones *cones, FrictionLaw law, size_t block, size_t lane,
+                                      const Vector *impulse, const Vector *velocity) {
+    const int rows = law_rows(law);
+    Real mobility = lanes_load(cones->mobility, block, lane);
+    Real friction = lanes_load(cones->friction, block, lane);
+    Triple own = rows_load(impulse, block, lane, rows), rate = rows_load(velocity, block, lane, rows),
+           error = contact_error(law, friction, mobility, own, rate);
+    Real load = own.at[0];
+    if (cones->resisted.at) {
+        error = unless_welded(error, friction, rate);
+        load = load_of(own, friction);
+    }
+    return (ErrorTerms){rows_dot(error, error, rows), mobility * load};
+}
+
 TEMPLATE LaneErrors error_span(Span span, const Cones *cones, FrictionLaw law, const Vector *impulse,
                                const Vector *velocity) {
-    const int rows = law_rows(law);
     LaneErrors errors = {0};
-    FOR_LANES (block, lane, span) {
-        Real mobility = lanes_load(cones->mobility, block, lane);
-        Real friction = lanes_load(cones->friction, block, lane);
-        Triple own = rows_load(impulse, block, lane, rows), rate = rows_load(velocity, block, lane, rows),
-               error = contact_error(law, friction, mobility, own, rate);
-        Real load = own.at[0];
-        if (cones->resisted.at) {
-            error = unless_welded(error, friction, rate);
-            load = load_of(own, friction);
-        }
-        errors_add(&errors, lane, rows_dot(error, error, rows), mobility * load);
-    }
-    if (rows > 1 && cones->resisted.at)
+    FOR_LANES (block, lane, span)
+        errors_add(&errors, lane, force_error_terms(cones, law, block, lane, impulse, velocity));
+    if (law_rows(law) > 1 && cones->resisted.at)
         errors = torques_add_errors(errors, span, cones, impulse, velocity);
     return errors;
 }
