@@ -1,6 +1,6 @@
 #!/bin/bash
-# One run on GPU nodes, which stops and goes on as run.sbatch does. Only the solves run on a GPU, so several ranks share
-# each, and find the contacts on their own cores.
+# One run on GPU nodes, which stops and goes on as run.sbatch does. Only the solves run on a GPU, so give each
+# as many ranks as the node has cores for: they find the contacts.
 # usage: submit.sh [sbatch options] gpu.sbatch SCENE DIR [talus options]
 #SBATCH --job-name=talus
 #SBATCH --nodes=1

@@ -82,7 +82,7 @@ void devices_write(FILE *out) {
         if (facts->lack)
             fprintf(out, "unusable     %s, which lacks %s\n", facts->name, facts->lack);
         else
-            fprintf(out, "%-12s %s, with %.1f GB, of which a rank can use %.1f\n",
+            fprintf(out, "%-12s %s, with %.1f GB, of which one block may take %.1f\n",
                     facts->is_gpu ? "gpu, opencl" : "opencl", facts->name, 1e-9 * (double)facts->memory,
                     1e-9 * (double)facts->largest_block);
     }
