@@ -72,7 +72,7 @@ set_target_properties(talus_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIB
 target_include_directories(talus_core PUBLIC include src)
 target_include_directories(talus_core SYSTEM PUBLIC ${METIS_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(talus_core PUBLIC ${METIS_LIBRARY} HDF5::HDF5 PkgConfig::PETSC PkgConfig::YAML ZLIB::ZLIB
-                                        PkgConfig::GLIB PkgConfig::QHULL MPI::MPI_C m ${CMAKE_DL_LIBS})
+                                        PkgConfig::GLIB PkgConfig::QHULL MPI::MPI_C m rt ${CMAKE_DL_LIBS})
 
 # Before version 1, a new minor version may change the API.
 add_library(talus_library SHARED)

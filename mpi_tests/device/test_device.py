@@ -2,6 +2,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -157,10 +158,18 @@ def test_a_device_that_is_too_small_is_one_error(lab, ranks):
 def test_too_little_shared_memory_is_named(lab):
     require_open_mpi()
     require_namespaces("--mount")
-    line = launch_line(["run", lab.write(large_stack(lab)), "-o", lab.fresh(".run"), *DEVICE], 2)
+    output = Output(lab.fresh(".run"))
+    line = launch_line(["run", lab.write(large_stack(lab)), "-o", output.folder, *DEVICE], 2)
     cramped = "unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=32m tmpfs /dev/shm && exec "$@"', "sh"
     job = subprocess.run([*cramped, *line], text=True, capture_output=True, timeout=600)
     assert job.returncode == 1 and job.stderr.count("make room in /dev/shm") == 1
+    assert output.status == "failed" and (output.folder / "checkpoint.h5").exists()
+
+
+def test_a_crew_needs_no_windows_from_mpi_and_leaves_no_shared_memory(lab):
+    before = set(Path("/dev/shm").glob("talus-*"))
+    assert_same_bits(lab, pressed_bed(count=150, steps=10, tile=0.3), ranks=2, env=os.environ | {"OMPI_MCA_osc": "^sm"})
+    assert set(Path("/dev/shm").glob("talus-*")) <= before
 
 
 @pytest.mark.parametrize("kind, advice", [("gpu", "no usable GPU"), ("gup", "did you mean 'gpu'"),

@@ -264,10 +264,15 @@ def run_through(lab, scene, *ends):
     (dropped_ball(3.2e-3), [1e-3, 2e-3, 2.5e-3]),
     (dropped_ball(13.2e-3, output={"every": 4e-3}), [12e-3, 13e-3]),
     (dropped_ball(12.3e-3, events=[{"at": 5e-3, "set": {"time.step": 1e-3}}]), [12e-3]),
-    (idle_ball(0.02), [0.01]),
     (idle_ball(0.02), [0])])
 def test_a_run_that_is_extended_by_however_little_equals_one_that_had_that_end(lab, scene, earlier_ends):
     assert run_through(lab, scene, *earlier_ends, scene["time"]["end"]).record == lab.run(scene).record
+
+
+def test_a_run_whose_first_step_came_from_its_end_is_not_redone_when_extended(lab):
+    first, extended = run_through(lab, idle_ball(0.04), 0.02).steps, run_through(lab, idle_ball(0.04), 0.02, 0.04).steps
+    assert extended["step_length"][0] == first["step_length"][0] < lab.run(idle_ball(0.04)).steps["step_length"][0]
+    assert extended["time"][-1] == pytest.approx(0.04)
 
 
 def test_no_state_is_kept_before_an_end_that_is_a_frames_time(lab):

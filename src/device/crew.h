@@ -2,29 +2,18 @@
    device to one process at a time, and changing hands takes far longer than a sweep. */
 #pragma once
 
-#include "parallel/communicator.h"
+#include "device/commons.h"
 
 typedef struct Crew {
     Communicator members;
     Communicator leaders; /* of all crews; only a leader has it */
     int number, count;    /* of this crew, which is its leader's rank there, and of all */
-
-    /* Memory that all the members see. */
-    char *commons;
-    uint64_t commons_size;
-    MPI_Win window;
+    Commons commons;
 } Crew;
 
-/* All of these are collective, and all but the first only among the members. The ranks of `node` that name
-   the same device form a crew. */
+/* Collective. The ranks of `node` that name the same device form a crew. */
 void crew_form(Crew *crew, const Communicator *all, MPI_Comm node, uint64_t device);
 void crew_disband(Crew *crew);
-
-/* What the commons held is lost. */
-void crew_resize_commons(Crew *crew, uint64_t bytes);
-
-/* Afterwards each member sees what the others have written there before. */
-void crew_meet(Crew *crew);
 
 static inline bool crew_is_led_here(const Crew *crew) {
     return crew->members.rank == 0;

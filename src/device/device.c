@@ -73,17 +73,20 @@ static void unpin_commons(Device *device) {
     device->pinned_commons = NULL;
 }
 
+static void release_program(const OpenCl *cl, DeviceProgram *program) {
+    for (size_t i = 0; i < program->kernels.count; i++)
+        cl->clReleaseKernel(program->kernels.at[i].kernel);
+    array_free(&program->kernels);
+    cl->clReleaseProgram(program->built);
+}
+
 void device_close(Device *device) {
     const OpenCl *cl = &device->cl;
     if (device->queue)
         cl->clFinish(device->queue);
-    for (size_t i = device->codes.count; i-- > 0;) {
-        if (device->codes.at[i].name)
-            cl->clReleaseKernel(device->codes.at[i].kernel);
-        else
-            cl->clReleaseProgram(device->codes.at[i].program);
-    }
-    array_free(&device->codes);
+    for (size_t i = 0; i < device->programs.count; i++)
+        release_program(cl, &device->programs.at[i]);
+    array_free(&device->programs);
     unpin_commons(device);
     if (device->heap)
         cl->clReleaseMemObject(device->heap);
@@ -117,35 +120,30 @@ static bool allocate_heap(Device *device, uint64_t size) {
 /* Some drivers give larger blocks than they promise, so asking is the only test. */
 static void grow_heap(Device *device, uint64_t bytes, Error *error) {
     if (!allocate_heap(device, with_room_to_grow(bytes)) && !allocate_heap(device, bytes))
-        (void)fail(
-            error, "talus",
-            "the device %s is too small: rank %d needs %.3g GB on it in one block, for %d ranks. It has "
-            "%.3g GB, less what others hold, and promises blocks of %.3g GB; use more devices, or --device "
-            "cpu",
-            device->facts.name, device->comm->rank, 1e-9 * (double)bytes, device->crew.members.size,
-            1e-9 * (double)device->facts.memory, 1e-9 * (double)device->facts.largest_block);
+        (void)fail(error, "talus",
+                   "the device %s is too small: rank %d and those that share it need %.3g GB in one block. "
+                   "It has %.3g GB, less what others hold, and promises blocks of %.3g GB; use more devices, "
+                   "or --device cpu",
+                   device->facts.name, device->comm->rank, 1e-9 * (double)bytes,
+                   1e-9 * (double)device->facts.memory, 1e-9 * (double)device->facts.largest_block);
 }
 
 /* A driver pins the memory of a buffer that it is lent, and then copies from and to it several times as
    fast. The buffer has no other use, so it does not matter if that fails. */
-static void grow_commons(Device *device, uint64_t bytes) {
+static void grow_commons(Device *device, uint64_t bytes, Error *error) {
     Crew *crew = &device->crew;
     unpin_commons(device);
-    crew_resize_commons(crew, bytes);
-    if (crew_is_led_here(crew))
+    if (commons_resize(&crew->commons, &crew->members, bytes, error) && crew_is_led_here(crew))
         device->pinned_commons =
-            device->cl.clCreateBuffer(device->context, CL_MEM_USE_HOST_PTR, bytes, crew->commons, NULL);
+            device->cl.clCreateBuffer(device->context, CL_MEM_USE_HOST_PTR, bytes, crew->commons.at, NULL);
 }
 
 bool device_reserve(Device *device, uint64_t heap_bytes, uint64_t commons_bytes, Error *error) {
-    Crew *crew = &device->crew;
-    if (crew_is_led_here(crew) && heap_bytes > device->heap_size)
+    if (commons_bytes > device->crew.commons.size)
+        grow_commons(device, with_room_to_grow(commons_bytes), error);
+    if (error->status == TALUS_OK && crew_is_led_here(&device->crew) && heap_bytes > device->heap_size)
         grow_heap(device, heap_bytes, error);
-    if (!comm_agree(device->comm, error))
-        return false;
-    if (commons_bytes > crew->commons_size)
-        grow_commons(device, with_room_to_grow(commons_bytes));
-    return true;
+    return comm_agree(device->comm, error);
 }
 
 static void print_build_log(const Device *device, cl_program program) {
@@ -174,24 +172,27 @@ static cl_program build(Device *device, const char *options) {
     return program;
 }
 
-static DeviceCode code_of(Device *device, const char *name, const char *options) {
-    for (size_t i = 0; i < device->codes.count; i++) {
-        const DeviceCode *code = &device->codes.at[i];
-        if ((name ? code->name && strcmp(code->name, name) == 0 : !code->name) &&
-            strcmp(code->options, options) == 0)
-            return *code;
-    }
-    DeviceCode code = {name,
-                       .program = name ? code_of(device, NULL, options).program : build(device, options)};
-    snprintf(code.options, sizeof code.options, "%s", options);
-    cl_int status = CL_SUCCESS;
-    code.kernel = name ? device->cl.clCreateKernel(code.program, name, &status) : NULL;
-    must(device, status, "find a kernel");
-    return *array_push(&device->codes) = code;
+static DeviceProgram *program_for(Device *device, const char *options) {
+    for (size_t i = 0; i < device->programs.count; i++)
+        if (strcmp(device->programs.at[i].options, options) == 0)
+            return &device->programs.at[i];
+    DeviceProgram program = {.built = build(device, options)};
+    snprintf(program.options, sizeof program.options, "%s", options);
+    DeviceProgram *kept = array_push(&device->programs);
+    *kept = program;
+    return kept;
 }
 
 cl_kernel device_kernel(Device *device, const char *name, const char *options) {
-    return code_of(device, name, options).kernel;
+    DeviceProgram *program = program_for(device, options);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (strcmp(program->kernels.at[i].name, name) == 0)
+            return program->kernels.at[i].kernel;
+    cl_int status = CL_SUCCESS;
+    cl_kernel kernel = device->cl.clCreateKernel(program->built, name, &status);
+    must(device, status, "find a kernel");
+    *array_push(&program->kernels) = (NamedKernel){name, kernel};
+    return kernel;
 }
 
 void device_launch(Device *device, cl_kernel kernel, const void *job, size_t job_size, Grid grid) {

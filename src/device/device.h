@@ -12,13 +12,16 @@ typedef struct DeviceTraffic {
 
 enum { LONGEST_OPTIONS = 192 };
 
-/* A kernel, or with no name the program that has it. */
-typedef struct DeviceCode {
+typedef struct NamedKernel {
     const char *name;
-    char options[LONGEST_OPTIONS];
-    cl_program program;
     cl_kernel kernel;
-} DeviceCode;
+} NamedKernel;
+
+typedef struct DeviceProgram {
+    char options[LONGEST_OPTIONS];
+    cl_program built;
+    ARRAY(NamedKernel) kernels; /* those that have been asked for */
+} DeviceProgram;
 
 typedef struct Device {
     OpenCl cl;
@@ -32,7 +35,7 @@ typedef struct Device {
     cl_mem heap, pinned_commons;
     uint64_t heap_size;
     const char *source;
-    ARRAY(DeviceCode) codes;
+    ARRAY(DeviceProgram) programs;
     DeviceTraffic traffic;
 } Device;
 

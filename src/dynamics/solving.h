@@ -27,5 +27,6 @@ bool solving_follow_assembly(Solving *solving, Error *error);
 /* Gives back the pages of a large solve's scratch space, but for one vector, which may be null. */
 void solving_release(Solving *solving, ContactSystem *system, const Vector *kept);
 
-/* As solver_run, for a problem of the contact system. */
+/* As solver_run, for a problem of the contact system. Its velocity lasts only until the next assembly is
+ * followed, or the next solve. */
 SolveReport solving_run(Solving *solving, const Solver *solver, const Problem *problem, double *impulse);

@@ -11,11 +11,11 @@ typedef struct Clock {
     double time;
     double previous_time, previous_length, previous_span; /* of the step that has led to it */
     double end, length;                                   /* of the next */
-    double allowed;   /* the length that accuracy allows the next, which an appointment may cut */
-    double longest;   /* that has been allowed so far */
-    double slowdown;  /* by which the solver's effort divides that; 0 counts as 1 */
-    double is_of_end; /* 1 if `allowed` is a share of the run's end, for want of any other time, and else 0 */
-    double cut_for;   /* the end that steps may have heeded since the run saved its state before them, or 0 */
+    double allowed;         /* the length that accuracy allows the next, which an appointment may cut */
+    double longest;         /* that has been allowed so far */
+    double slowdown;        /* by which the solver's effort divides that; 0 counts as 1 */
+    double scales_with_end; /* 1 if `allowed` is a share of the run's end, for want of any other time, or 0 */
+    double cut_for; /* the end that steps may have heeded since the run saved its state before them, or 0 */
 } Clock;
 
 static inline bool time_has_reached(double time, double moment) {

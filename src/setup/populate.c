@@ -188,7 +188,7 @@ static void restore_ledger(Simulation *simulation, Scene *scene, Checkpoint *che
 /* The end may have changed, and so may the appointments. */
 static bool resume_steps(Simulation *simulation, Error *error) {
     Clock *clock = simulation->ledger.clock;
-    if (simulation->progress.step == 0 && clock->is_of_end > 0) {
+    if (simulation->progress.step == 0 && clock->scales_with_end > 0) {
         clock->longest = 0;
         return simulation_choose_step(simulation, error);
     }

@@ -94,8 +94,6 @@ void plan_step(Ledger *ledger, const Scene *scene, const Controls *controls, dou
 bool step_may_heed_end(const Ledger *ledger, const Scene *scene, const Controls *controls) {
     const Clock *clock = ledger->clock;
     bool is_given = controls->step > 0;
-    if (clock->is_of_end > 0)
-        return true;
     if (!is_in_sight(clock, scene->time.end, is_given))
         return false;
     double appointment = next_appointment(ledger, scene, controls, INFINITY);

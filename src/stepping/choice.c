@@ -50,7 +50,7 @@ static double idle_limit(Ledger *ledger, const Step *next, double passing) {
     if (isfinite(passing) && passing > 0)
         return passing;
     double change = next_change(ledger, scene, next->controls);
-    ledger->clock->is_of_end = !isfinite(change);
+    ledger->clock->scales_with_end = !isfinite(change);
     return SHARE_OF_TIME * (isfinite(change) ? change : scene->time.end > 0 ? scene->time.end : 1);
 }
 
@@ -96,7 +96,7 @@ static bool check_length(double length, const Step *next, Error *error) {
 bool choose_step(Ledger *ledger, Search *search, const StepReport *last, double pushed, const Step *next,
                  Error *error) {
     Clock *clock = ledger->clock;
-    clock->is_of_end = 0;
+    clock->scales_with_end = 0;
     if (next->controls->step > 0) {
         clock->longest = clock->allowed = next->controls->step;
         return true;

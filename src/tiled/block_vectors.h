@@ -16,8 +16,12 @@ struct VectorLayout {
 Problem block_problem(const ProblemOperations *operations, void *source, const VectorLayout *layout,
                       Communicator *comm, FrictionLaw law, const double *offset);
 
+static inline size_t block_entry_bytes(const Problem *problem) {
+    return problem->is_single && !problem->has_joints ? sizeof(float) : sizeof(double);
+}
+
 static inline size_t block_vector_bytes(const Problem *problem) {
-    return problem->length * (problem->is_single && !problem->has_joints ? sizeof(float) : sizeof(double));
+    return problem->length * block_entry_bytes(problem);
 }
 
 static inline Cones problem_cones(const Problem *problem) {

@@ -1,9 +1,9 @@
 #include "tiled/results.h"
 
-#include "base/wide.h"
 #include <float.h>
 
 #include "base/prefetch.h"
+#include "base/wide.h"
 #include "tiled/rows.h"
 
 /* A pull moves the apex of the friction cone. So the solver works on the impulse plus the pull, which lies in

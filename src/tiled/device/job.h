@@ -43,8 +43,8 @@ typedef struct RankPart {
     PrecisePlaces precise[PRECISIONS];
     SharedPlaces shared;
     PartSizes sizes;
-    PartSizes
-        before; /* of the earlier parts. Slots, terms and each vector are one array for the whole crew */
+    /* Those of the earlier parts, since slots, terms and each vector are one array for the whole crew. */
+    PartSizes before;
     uint64_t first_mover, first_fetched;
 } RankPart;
 

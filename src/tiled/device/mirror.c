@@ -87,7 +87,7 @@ static Regions lay_out(Backend *backend, size_t work_vectors) {
 static void put_own_part(Backend *backend, Regions regions, PartSizes own, PartSizes before) {
     Crew *crew = &backend->device.crew;
     ContactSystem *system = backend->system;
-    Loading loading = {regions.sent + before.sent_bytes, regions.rooms + before.room_bytes, crew->commons};
+    Loading loading = {regions.sent + before.sent_bytes, regions.rooms + before.room_bytes, crew->commons.at};
     RankPart part = part_lay_out(&loading, &backend->lists, system);
     part.sizes = own;
     part.before = before;
@@ -101,7 +101,7 @@ static void put_own_part(Backend *backend, Regions regions, PartSizes own, PartS
 
 static void send_assembly(Backend *backend, Regions regions) {
     Device *device = &backend->device;
-    device_send(device, 0, device->crew.commons, regions.end_of_assembly);
+    device_send(device, 0, device->crew.commons.at, regions.end_of_assembly);
     device_send(device, backend->places.offered, backend->border.offered.at,
                 array_bytes(&backend->border.offered));
     device_flush(device);
@@ -113,7 +113,7 @@ bool mirror_load(Backend *backend, size_t work_vectors, Error *error) {
     if (!device_reserve(&backend->device, regions.end, regions.end_of_commons, error))
         return false;
     put_own_part(backend, regions, own, before);
-    crew_meet(&backend->device.crew);
+    commons_meet(&backend->device.crew.members);
     if (crew_is_led_here(&backend->device.crew))
         send_assembly(backend, regions);
     backend->has_earlier_masses = backend->single_is_current = false;

@@ -42,7 +42,7 @@ static inline Vector *vector_at(HeapPlace *place) {
 }
 
 static inline void *mirror_commons(const Backend *backend, HeapPlace place) {
-    return backend->device.crew.commons + place;
+    return backend->device.crew.commons.at + place;
 }
 
 static inline const RankPart *mirror_part(const Backend *backend, int member) {

@@ -11,7 +11,8 @@ typedef struct TileMemory {
     TileSums sums;
 } TileMemory;
 
-/* As in tile_passes.c: the two arrays have just traded places, so `slots` still holds the older ones. */
+/* As in tile_passes.c: the two arrays have just traded places, so `slots` still holds the older ones. A pass
+ * without momentum, as a step back is, has a factor of 0. */
 TEMPLATE Half readied_half(const Job *job, Half older, Half newer) {
     Number factor = (Number)job->factor;
     return job->kind == PASS_PUSH ? (Half)(0, 0, 0, older.w)
