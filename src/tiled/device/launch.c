@@ -82,7 +82,7 @@ void launch_crew_items(const Problem *problem, const char *kernel, int variant, 
 
 void launch_copy(const Problem *problem, HeapPlace to, HeapPlace from, size_t bytes) {
     Job job = {backend_of(problem)->places, .vectors = {from, to}, .count = bytes / (2 * sizeof(uint64_t))};
-    launch_crew_items(problem, "copy_words", FOR_ANY, &job, to == from ? 0 : job.count);
+    launch_crew_items(problem, "copy_words", FOR_PRECISION, &job, to == from ? 0 : job.count);
 }
 
 const Tally *launch_tallies(const Problem *problem, const Job *job, size_t movers) {

@@ -128,8 +128,9 @@ static void put_joints(Loading *loading, const ContactSystem *system, SharedPlac
     places->joint_factor = ROOM_FOR(joints->factor);
     places->joint_work = ROOM_FOR(joints->work);
     places->joint_flags = PUT(joints->flags);
-    places->joint_low = PUT(joints->low);
-    places->joint_high = PUT(joints->high);
+    /* Each solve brings its own bounds. */
+    places->joint_low = heap_take(&loading->next_sent, array_bytes(&joints->low));
+    places->joint_high = heap_take(&loading->next_sent, array_bytes(&joints->high));
     places->joint_compliance = PUT(joints->compliance);
 }
 

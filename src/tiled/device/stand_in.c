@@ -4,18 +4,18 @@
 #include "tiled/single_stand_in.h"
 
 /* These kernels take any number of work-items, and have work for about this many. */
-static void launch_conversion(const Problem *problem, const char *kernel, const Job *job) {
-    const PartSizes *most = &backend_of(problem)->most;
-    launch_items(problem, kernel, FOR_ANY, job, most->blocks * LANES + 1);
+static void launch_conversion(const Problem *problem, const char *kernel, Job job) {
+    const Backend *backend = backend_of(problem);
+    job.units = backend->system->single.units;
+    launch_items(problem, kernel, FOR_ANY, &job, backend->most.blocks * LANES + 1);
 }
 
 static void follow_assembly(const Problem *problem) {
     Backend *backend = backend_of(problem);
     const Iterates *single = &backend->iterates[SINGLE_PRECISION];
     Job job = job_of(problem);
-    job.units = backend->system->single.units;
     job.vectors[0] = single->slots;
-    launch_conversion(problem, "narrow_assembly", &job);
+    launch_conversion(problem, "narrow_assembly", job);
     launch_copy(problem, single->earlier_slots, single->slots, backend->total.slots * sizeof(SingleSlot));
     backend->single_is_current = true;
 }
@@ -28,10 +28,9 @@ bool device_stand_in(const Problem *problem, const Vector *impulse, double speed
         follow_assembly(problem);
     Iterates *own = &backend->iterates[SINGLE_PRECISION];
     Job job = job_of(problem);
-    job.units = backend->system->single.units;
     const HeapPlace vectors[] = {place_of(impulse), own->impulse, own->offset, own->pressures};
     memcpy(job.vectors, vectors, sizeof vectors);
-    launch_conversion(problem, "narrow_problem", &job);
+    launch_conversion(problem, "narrow_problem", job);
     *stand_in = (StandIn){*problem, vector_at(&own->impulse)};
     stand_in->problem.is_single = true;
     stand_in->problem.offset = vector_at(&own->offset);
@@ -42,8 +41,7 @@ bool device_stand_in(const Problem *problem, const Vector *impulse, double speed
 
 void device_take_back(const Problem *problem, const Vector *single, Vector *impulse) {
     Job job = job_of(problem);
-    job.units = backend_of(problem)->system->single.units;
     job.vectors[0] = place_of(single);
     job.vectors[1] = place_of(impulse);
-    launch_conversion(problem, "widen_impulses", &job);
+    launch_conversion(problem, "widen_impulses", job);
 }

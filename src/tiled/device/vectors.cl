@@ -43,9 +43,9 @@ KERNEL(scale_lanes, FOR_PRECISION) {
         scale(1, NUMBERS(Number, 0) + i, job->factor);
 }
 
-/* From the first vector, or zeros if that is null, to the second. NVIDIA's driver fails to fill memory
-   that lies over 16 GiB into a block. */
-KERNEL(copy_words, FOR_ANY) {
+/* From the first vector, or zeros if that is null, to the second. NVIDIA's driver faults when it fills memory
+   far into a block, as at 17 GiB. It needs no precision, but every run builds those programs anyway. */
+KERNEL(copy_words, FOR_PRECISION) {
     size_t i = get_global_id(0);
     if (i < job->count)
         AT(ulong2, job->vectors[1])[i] = job->vectors[0] ? AT(ulong2, job->vectors[0])[i] : 0;
