@@ -55,7 +55,7 @@ if(TALUS_X86_64)
   set_source_files_properties(src/tiled/kernels/avx2.c src/tiled/kernels/avx2_single.c
                               PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
   set_source_files_properties(src/tiled/kernels/avx512.c src/tiled/kernels/avx512_single.c
-                              PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
+                              PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512vl;-mfma")
 else()
   list(FILTER CORE_SOURCES EXCLUDE REGEX "/avx")
 endif()

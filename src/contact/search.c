@@ -81,6 +81,6 @@ void search_free(Search *search) {
     free_all(search->motions.at, search->swept.at, search->repetitions.at, search->pairs.at,
              search->tile_start.at, search->ghost_travels.at, search->detours.at, search->balls.at,
              search->walls.at, search->overlaps.at, search->host_start.at, search->passers.at,
-             search->candidates.at, search->near_balls.at, search->guest_ids.at, search->orbs.at,
-             search->meeting.at);
+             search->candidates.at, search->near_orbs.at, search->guest_ids.at, search->orbs.at,
+             search->wide_meshes.at, search->wall_pairs.at, search->orb_slabs.at);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "collision/box_tree.h"
+#include "collision/orbs.h"
 #include "collision/shaped_pair.h"
-#include "collision/sieve.h"
 #include "collision/sphere_pair.h"
 #include "contact/mesh_slabs.h"
 #include "contact/wall_images.h"
@@ -15,15 +15,15 @@ typedef struct Pair {
     float clearance;
 } Pair;
 
-/* A body as its enclosing sphere. */
+/* What its orb does not tell of a body. */
 typedef struct Ball {
-    Vec3 position, travel;
-    double radius, margin;
+    double radius;
     int64_t id;
     int32_t index, order; /* in the domain; and for the choice of the host between like sizes */
-    bool is_plain;        /* whether the ball alone decides that a pair is near */
-    bool is_sphere, sleeps, is_fixed;
-    int32_t cover; /* of a named mesh, or NO_COVER */
+    int32_t cover;        /* of a named mesh, or NO_COVER */
+    bool is_plain;        /* whether the orb alone decides that a pair is near */
+    bool is_sphere;
+    bool is_common; /* a plain sphere that moves and is awake, in a search of those that are */
 } Ball;
 
 enum { NO_COVER = -1 };
@@ -34,12 +34,6 @@ typedef struct MeshCover {
     size_t first, count;
     double turning;
 } MeshCover;
-
-/* Around all of a ball's path and margin, as seen from a body that moves with the tile in hand. */
-typedef struct Orb {
-    Vec3 centre;
-    double radius;
-} Orb;
 
 /* A plane or a tube that is near the tile in hand. */
 typedef struct Wall {
@@ -78,9 +72,14 @@ typedef struct Search {
     Sieve sieve;
     ARRAY(Ball) balls;
     ARRAY(Orb) orbs;
+    OrbFrame frame;
+    ARRAY(OrbSlab) orb_slabs;
     ARRAY(Wall) walls;
-    Couples overlaps, candidates, meeting;
-    Pairs near_balls;
+    Couples overlaps, candidates;
+    ARRAY(NearOrbs) near_orbs;
+    Indices wide_meshes; /* among the balls */
+    Pairs wall_pairs;    /* with those too; their hosts are places among the balls */
+    size_t paired_walls; /* how many of those are among the pairs by now */
     ARRAY(size_t) host_start;
     Indices passers;
     ARRAY(int64_t) guest_ids;

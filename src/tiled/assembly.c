@@ -234,7 +234,7 @@ void assemble_weights(ContactSystem *system) {
         }
     }
     assemble_resistance_weights(system);
-    array_resize(&system->asleep, system->alike.count);
+    array_reset_zeroed(&system->asleep, system->alike.count + BLOCKS_AHEAD + 1);
     if (system->is_lean) {
         single_follow_assembly(system);
         return;

@@ -17,6 +17,9 @@
 
 enum { LANES = 16, BLOCKS_AT_ONCE = 4 };
 
+/* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
+enum { BLOCKS_AHEAD = 6 };
+
 /* Where a contact's normal entry lies in a vector. Each further row lies LANES later. */
 static inline size_t vector_index(size_t lane, int rows) {
     return lane / LANES * LANES * (size_t)rows + lane % LANES;
@@ -172,8 +175,9 @@ typedef struct BatchRun {
     GLOBAL const void *batches; /* of the whole rank */
     GLOBAL const uint8_t
         *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
-    GLOBAL uint8_t
-        *asleep; /* likewise, for cold blocks: the contacts of one that carries nothing, or else 0 */
+    /* Likewise: how many from each on are cold and carry nothing, up to UINT8_MAX. The array goes on for
+       those that are fetched ahead. */
+    GLOBAL uint8_t *asleep;
     GLOBAL const void *levers; /* of this run alone, or null; likewise the slides */
     GLOBAL const void *slides;
     GLOBAL const void *resistances;   /* of the whole rank, or null */

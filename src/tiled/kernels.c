@@ -7,7 +7,7 @@ const char *const kernel_names[] = {"avx512", "avx2", "plain", NULL};
 const Kernels *kernels_find(const char *name) {
     const Kernels *usable[] = {
 #ifdef __x86_64__
-        __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("fma") ? &kernels_avx512 : NULL,
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("fma") ? &kernels_avx512 : NULL,
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &kernels_avx2 : NULL,
 #endif
         &kernels_plain};

@@ -74,7 +74,7 @@ TEMPLATE bool is_skipped(const View *view, BatchRun run) {
     Cones cones = cones_of(view);
     Sweep sweep = sweep_of(view);
     sweep.skips_cold = may_skip_cold(sweep, &cones);
-    return is_passed_over(run, run.blocks.first, sweep);
+    return is_cold(run, run.blocks.first) && passed_over(run, run.blocks.first, sweep) > 0;
 }
 
 /* A push is of the first vector, less the second if there is one. */

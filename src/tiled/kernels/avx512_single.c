@@ -1,4 +1,4 @@
-/* Sixteen lanes at a time in single precision. A register holds two slots that are four lanes apart. */
+/* Sixteen lanes at a time in single precision. A register holds two slots, or the first halves of four. */
 #define SINGLE
 #include "tiled/kernels/x86.h"
 
@@ -38,22 +38,16 @@ TEMPLATE Real halves_load(const Number *half, const int32_t *slot) {
 
 #include "tiled/kernels/halves.h"
 
-/* The lower of a pair's two lanes. */
-TEMPLATE int lane_of_pair(int pair) {
-    return pair + pair / 4 * 4;
-}
-
-/* Where the slot of a pair's lower or upper lane begins among the numbers. Left to itself, GCC would fetch
-   this by way of a vector register. */
-TEMPLATE size_t slot_start(const int32_t *slot, int pair, int half) {
-    size_t doubles = (uint32_t)slot[lane_of_pair(pair) + 4 * half];
+/* Left to itself, GCC would fetch the index by way of a vector register. */
+TEMPLATE size_t slot_start(const int32_t *slot, int lane) {
+    size_t doubles = (uint32_t)slot[lane];
     __asm__("" : "+r"(doubles));
     return doubles * (SLOT_NUMBERS / SINGLE_SLOT_STRIDE);
 }
 
-TEMPLATE Real pair_load(const Number *slots, const int32_t *slot, int pair) {
-    return joined(_mm256_loadu_ps(slots + slot_start(slot, pair, 0)),
-                  _mm256_loadu_ps(slots + slot_start(slot, pair, 1)));
+TEMPLATE Real pair_load(const Number *slots, const int32_t *slot, int lower, int upper) {
+    return joined(_mm256_loadu_ps(slots + slot_start(slot, lower)),
+                  _mm256_loadu_ps(slots + slot_start(slot, upper)));
 }
 
 TEMPLATE Real guest_signs(void) {
@@ -64,8 +58,11 @@ TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const in
                               Real all[SLOT_NUMBERS]) {
     Real both[SLOT_PAIRS], low[4], high[4];
     UNROLLED
-    for (int pair = 0; pair < SLOT_PAIRS; pair++)
-        both[pair] = real_fma(guest_signs(), pair_load(slots, guest, pair), pair_load(slots, host, pair));
+    for (int pair = 0; pair < SLOT_PAIRS; pair++) {
+        int lane = pair + pair / 4 * 4;
+        both[pair] = real_fma(guest_signs(), pair_load(slots, guest, lane, lane + 4),
+                              pair_load(slots, host, lane, lane + 4));
+    }
     transpose(both, low);
     transpose(both + 4, high);
     UNROLLED
@@ -76,39 +73,76 @@ TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const in
     }
 }
 
-/* Every spare lane has slot 0, and would wait for the last one's store. So as many are read before any is
-   written as there are registers for their addresses. */
-enum { PAIRS_AT_ONCE = 4 };
+/* As transpose, with nothing of use in the fourth place of each quarter. */
+TEMPLATE void transpose_three(const Real in[3], Real out[4]) {
+    Real front = _mm512_unpacklo_ps(in[0], in[1]), back = _mm512_unpackhi_ps(in[0], in[1]);
+    out[0] = _mm512_shuffle_ps(front, in[2], 0x04);
+    out[1] = _mm512_shuffle_ps(front, in[2], 0x5e);
+    out[2] = _mm512_shuffle_ps(back, in[2], 0xa4);
+    out[3] = _mm512_shuffle_ps(back, in[2], 0xfe);
+}
+
+/* A mask for the other three places. */
+enum { VELOCITIES = 0x7777 };
+
+/* For four slots that are four lanes apart. */
+TEMPLATE void halves_add(Number *slots, const int32_t *slot, Number sign, Real change) {
+    Number *to[] = {slots + slot_start(slot, 0), slots + slot_start(slot, 4), slots + slot_start(slot, 8),
+                    slots + slot_start(slot, 12)};
+    Real own = _mm512_castps128_ps512(_mm_loadu_ps(to[0]));
+    own = _mm512_insertf32x4(own, _mm_loadu_ps(to[1]), 1);
+    own = _mm512_insertf32x4(own, _mm_loadu_ps(to[2]), 2);
+    own = _mm512_insertf32x4(own, _mm_loadu_ps(to[3]), 3);
+    Real masses = _mm512_permute_ps(own, 0xff),
+         sums = sign > 0 ? _mm512_mask3_fmadd_ps(masses, change, own, VELOCITIES)
+                         : _mm512_mask3_fnmadd_ps(masses, change, own, VELOCITIES);
+    _mm_storeu_ps(to[0], _mm512_castps512_ps128(sums));
+    _mm_storeu_ps(to[1], _mm512_extractf32x4_ps(sums, 1));
+    _mm_storeu_ps(to[2], _mm512_extractf32x4_ps(sums, 2));
+    _mm_storeu_ps(to[3], _mm512_extractf32x4_ps(sums, 3));
+}
+
+/* For four slots in a row, each with the one eight lanes later. Every spare lane has slot 0, and would wait
+   for the last one's store, so all are read before any is written. */
+TEMPLATE void pairs_add(Number *slots, const int32_t *slot, Number sign, const Real rows[3]) {
+    const __m512i masses = _mm512_setr_epi32(3, 3, 3, 3, 3, 3, 3, 3, 11, 11, 11, 11, 11, 11, 11, 11);
+    Number *to[4][2];
+    Real changes[4], sums[4];
+    transpose_three(rows, changes);
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        to[i][0] = slots + slot_start(slot, i);
+        to[i][1] = slots + slot_start(slot, i + SLOT_PAIRS);
+        Real own = joined(_mm256_loadu_ps(to[i][0]), _mm256_loadu_ps(to[i][1]));
+        sums[i] = _mm512_mask3_fmadd_ps(_mm512_permutexvar_ps(masses, own),
+                                        sign > 0 ? changes[i] : guest_signs() * changes[i], own, VELOCITIES);
+    }
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        _mm256_storeu_ps(to[i][0], _mm512_castps512_ps256(sums[i]));
+        _mm256_storeu_pd((double *)to[i][1], _mm512_extractf64x4_pd((__m512d)sums[i], 1));
+    }
+}
 
 TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const Real linear[3],
                         const Real *rim) {
-    const __m512i lower = _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11),
-                  upper = _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15),
-                  masses = _mm512_setr_epi32(3, 3, 3, 3, 3, 3, 3, 3, 11, 11, 11, 11, 11, 11, 11, 11);
-    Real front[4], back[4] = {0};
-    transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
-    if (rim)
-        transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
-    UNROLLED
-    for (int first = 0; first < SLOT_PAIRS; first += PAIRS_AT_ONCE) {
-        Number *to[PAIRS_AT_ONCE][2];
-        Real sums[PAIRS_AT_ONCE];
+    if (!rim) {
+        Real changes[4];
+        transpose_three(linear, changes);
         UNROLLED
-        for (int i = 0; i < PAIRS_AT_ONCE; i++) {
-            to[i][0] = slots + slot_start(slot, first + i, 0);
-            to[i][1] = slots + slot_start(slot, first + i, 1);
-            Real change = (Real)_mm512_permutex2var_pd((__m512d)front[i], first == 0 ? lower : upper,
-                                                       (__m512d)back[i]),
-                 own = joined(_mm256_loadu_ps(to[i][0]), _mm256_loadu_ps(to[i][1]));
-            sums[i] =
-                real_fma(_mm512_permutexvar_ps(masses, own), sign > 0 ? change : guest_signs() * change, own);
-        }
-        UNROLLED
-        for (int i = 0; i < PAIRS_AT_ONCE; i++) {
-            _mm256_storeu_ps(to[i][0], _mm512_castps512_ps256(sums[i]));
-            _mm256_storeu_pd((double *)to[i][1], _mm512_extractf64x4_pd((__m512d)sums[i], 1));
-        }
+        for (int i = 0; i < 4; i++)
+            halves_add(slots, slot + i, sign, changes[i]);
+        return;
     }
+    /* The even quarters of both, and the odd ones. */
+    Real even[3], odd[3];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        even[axis] = _mm512_mask_shuffle_f32x4(linear[axis], 0xf0f0, rim[axis], rim[axis], 0xa0);
+        odd[axis] = _mm512_mask_shuffle_f32x4(rim[axis], 0x0f0f, linear[axis], linear[axis], 0xf5);
+    }
+    pairs_add(slots, slot, sign, even);
+    pairs_add(slots, slot + 4, sign, odd);
 }
 
 #include "tiled/kernels/table.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tiled/kernels/cell.h"
+#include "tiled/kernels/lookout.h"
 
 /* Where WIDTH contacts lie, and their kind. */
 typedef struct Lanes {
@@ -168,11 +169,14 @@ TEMPLATE void push_run(BatchRun run, int rows, bool round, const Vector *impulse
                        SlotStore *slots) {
     LaneCell room, *cell = cell_open(run, &room);
     FOR_LANES (block, lane, run.blocks) {
+        prefetch_ahead(run, impulse, block, lane, rows);
+        Triple pushed = rows_load_less(impulse, less, block, lane, rows);
+        if (is_cold(run, block) && rows_are_zero(pushed, rows))
+            continue;
         Lanes lanes = lanes_at(run, cell, block, lane, rows, round);
         Frame frame;
         frame_load(lanes, &frame);
-        prefetch_ahead(run, impulse, block, lane, rows);
-        contact_apply(lanes, &frame, rows_load_less(impulse, less, block, lane, rows), slots);
+        contact_apply(lanes, &frame, pushed, slots);
     }
     cell_close(run, cell);
 }

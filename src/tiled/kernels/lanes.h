@@ -61,6 +61,18 @@ TEMPLATE Triple rows_sub_scaled(Triple a, Real normal, Real tangent, Triple b) {
                      real_fnma(tangent, b.at[2], a.at[2])}};
 }
 
+/* In every lane, and with either sign. */
+TEMPLATE bool rows_are_zero(Triple a, int rows) {
+    union {
+        Triple triple;
+        NumberBits bits[3][WIDTH];
+    } both = {a};
+    NumberBits any = 0;
+    for (int lane = 0; lane < WIDTH; lane++)
+        any |= both.bits[0][lane] | (rows > 1 ? both.bits[1][lane] | both.bits[2][lane] : 0);
+    return (NumberBits)(any << 1) == 0;
+}
+
 /* sum + a . b */
 TEMPLATE Real rows_add_dot(Real sum, Triple a, Triple b, int rows) {
     UNROLLED

@@ -7,15 +7,9 @@ TEMPLATE bool is_cold(BatchRun run, size_t block) {
     return run.alike[block] >= COLD_BLOCK;
 }
 
-TEMPLATE bool is_passed_over(BatchRun run, size_t block, Sweep sweep) {
-    return sweep.skips_cold && block < run.blocks.end && is_cold(run, block) && run.asleep[block];
-}
-
-/* The first block from `block` on that is to be updated, or that lies beyond the run. */
-TEMPLATE size_t next_block(BatchRun run, size_t block, Sweep sweep) {
-    while (is_passed_over(run, block, sweep))
-        block++;
-    return block;
+/* How many blocks the sweep passes over from this one on, up to UINT8_MAX. */
+TEMPLATE size_t passed_over(BatchRun run, size_t block, Sweep sweep) {
+    return run.asleep[block] & -(size_t)sweep.skips_cold;
 }
 
 TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *cones, const Vector *offset,
@@ -44,8 +38,8 @@ TEMPLATE void prefetch_block(BatchRun run, size_t block, int rows, const Cones *
    BLOCKS_AHEAD - 1 into the run. */
 TEMPLATE size_t look_ahead(BatchRun run, size_t ahead, int rows, const Cones *cones, const Vector *offset,
                            Sweep sweep) {
-    ahead = next_block(run, ahead + 1, sweep);
-    prefetch_block(run, ahead < run.blocks.end ? ahead : run.next_tile + (ahead - run.blocks.end), rows,
-                   cones, offset, sweep);
+    ahead += 1 + passed_over(run, ahead + 1, sweep);
+    ahead = ahead == run.blocks.end ? run.next_tile : ahead;
+    prefetch_block(run, ahead, rows, cones, offset, sweep);
     return ahead;
 }

@@ -60,8 +60,17 @@ TEMPLATE size_t put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows
             any |=
                 normal_bits(sweep.impulse, block, lane, rows) | normal_bits(sweep.earlier, block, lane, rows);
         }
-        run.asleep[block] = (uint8_t)(any == 0 ? contacts : 0);
-        idle += run.asleep[block];
+        run.asleep[block] = (any == 0) & (contacts > 0);
+        idle += any == 0 ? contacts : 0;
     }
     return idle;
+}
+
+/* So that a sweep passes over a row of them at one stride. */
+TEMPLATE void count_sleepers_in_rows(BatchRun run) {
+    unsigned count = 0;
+    for (size_t block = run.blocks.end; block-- > run.blocks.first;) {
+        count = (count + (count < UINT8_MAX)) & -(unsigned)run.asleep[block];
+        run.asleep[block] = (uint8_t)count;
+    }
 }

@@ -9,7 +9,8 @@
 
 /* The next few blocks of one colour to update, which are none at the end of the run. */
 TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
-    first = next_block(run, first, sweep);
+    for (size_t passed = UINT8_MAX; passed == UINT8_MAX && first < run.blocks.end; first += passed)
+        passed = passed_over(run, first, sweep);
     if (first == run.blocks.end)
         return (Span){first, first};
     size_t end = first + run.alike[first] % COLD_BLOCK;
@@ -112,16 +113,21 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compl
             if (sweep.sums != SUMS_NEVER)
                 progress_add(&progress, lane, update_figures(&own, rows));
         }
+        bool tends_cold = !sweep.skips_cold && is_cold(run, span.first) && law_lets_skip(cones);
         if (resisted)
             finish_resisted(&turning, span);
         else
-            FOR_LANES (block, lane, span)
-                contact_apply(lanes_at(run, cell, block, lane, rows, round),
-                              &frames[block - span.first][lane / WIDTH],
-                              updates[block - span.first][lane / WIDTH].step, slots);
-        if (!sweep.skips_cold && is_cold(run, span.first) && law_lets_skip(cones))
+            FOR_LANES (block, lane, span) {
+                Triple step = updates[block - span.first][lane / WIDTH].step;
+                if (!tends_cold || !rows_are_zero(step, rows))
+                    contact_apply(lanes_at(run, cell, block, lane, rows, round),
+                                  &frames[block - span.first][lane / WIDTH], step, slots);
+            }
+        if (tends_cold)
             idle += put_idle_to_sleep(run, span, sweep, rows);
     }
+    if (idle > 0)
+        count_sleepers_in_rows(run);
     cell_close(run, cell);
     if (resisted)
         progress_merge(&progress, &turning.progress);
