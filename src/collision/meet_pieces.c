@@ -3,7 +3,6 @@
    patch. So the inner edges and vertices of a mesh are never felt, and no list of neighbours is needed.
    Lengths are in sizes. */
 #include "collision/meeting.h"
-#include "geometry/nearby.h"
 
 #define COVER_SLACK 5e-4 /* by which a covered pair may be nearer than the pair that covers it */
 #define FACE_BIAS 1e-5   /* by which a triangle's own normal may be worse than the best, and still be taken */
@@ -189,6 +188,8 @@ static bool has_mesh_under(const Meeting *meeting, Vec3 point, Vec3 normal, doub
     double slack = FACE_BIAS * meeting->size;
     Ray ray = {placed_localise(b, point), mat3_transposed_times(&b->rotation, vec3_negated(normal)),
                (top - slack) / b->scale, (bottom + slack) / b->scale};
+    if (meeting->room->has_nearby)
+        return nearby_meets_ray(b->shape->pieces, &meeting->room->nearby, ray);
     pieces_cast(b->shape->pieces, ray, &meeting->room->hits);
     return meeting->room->hits.count > 0;
 }
@@ -298,17 +299,18 @@ static void examine(const Meeting *meeting, const Candidate *candidate) {
    cost of the general descent, which is left for meshes that are finer than the sphere. */
 static bool offer_nearby(const Meeting *meeting) {
     const Placed *a = &meeting->a, *b = &meeting->b;
-    Nearby nearby;
+    Nearby *nearby = &meeting->room->nearby;
     if (a->shape->type != SHAPE_SPHERE || b->shape->pieces->solids.count > 0 ||
         !triangles_nearby(b->shape->pieces, placed_localise(b, meeting->centre),
-                          (meeting->radius + meeting->reach) / b->scale, &nearby))
+                          (meeting->radius + meeting->reach) / b->scale, nearby))
         return false;
+    meeting->room->has_nearby = true;
     Chunk both[2];
-    if (nearby.count > 0)
+    if (nearby->count > 0)
         chunk_load(&both[0], a, ~0);
-    for (int i = 0; i < nearby.count; i++) {
-        chunk_load(&both[1], b, ~nearby.triangles[i]);
-        offer(meeting, both, (int32_t[]){~0, ~nearby.triangles[i]});
+    for (int i = 0; i < nearby->count; i++) {
+        chunk_load(&both[1], b, ~nearby->triangles[i]);
+        offer(meeting, both, (int32_t[]){~0, ~nearby->triangles[i]});
     }
     return true;
 }
@@ -320,6 +322,7 @@ Separation meet_pieces(const Meeting *meeting) {
     MeetingRoom *room = meeting->room;
     Separation least = {meeting->guess, meeting->reach, meeting->centre};
     room->queue.count = room->covers.count = room->bypasses.count = 0;
+    room->has_nearby = false;
     Candidate candidate = {.part = {meeting->a.shape->pieces ? 0 : ~0, meeting->b.shape->pieces ? 0 : ~0}};
     if (are_clumps)
         clumps_offer_pairs(meeting, queue_push);

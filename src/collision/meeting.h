@@ -3,6 +3,7 @@
 
 #include "collision/closest_memo.h"
 #include "collision/passing.h"
+#include "geometry/nearby.h"
 
 /* Two pieces, or two nodes of trees, that are still to be looked at. */
 typedef struct Candidate {
@@ -33,6 +34,8 @@ typedef struct MeetingRoom {
     ARRAY(Cover) covers;
     ARRAY(Bypass) bypasses;
     Doubles hits;
+    Nearby nearby;   /* all triangles within reach of a sphere, */
+    bool has_nearby; /* if they are few */
     ClosestMemo memo;
 } MeetingRoom;
 

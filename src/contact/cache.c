@@ -12,81 +12,104 @@ typedef struct Keeper {
     size_t next_history;
     const bool *leaves; /* by body; null if none does */
     const bool *wanted; /* by tile; null for all */
-    /* Of the pair in hand. */
-    CachedContact key;
-    double sign;
-    ContactCache *into;
 } Keeper;
 
-static inline void keep(const Keeper *keeper, int32_t feature, Vec3 impulse) {
-    *array_push(keeper->into) = (CachedContact){keeper->key.tile, feature, keeper->key.host,
-                                                keeper->key.guest, vec3_scale(keeper->sign, impulse)};
+/* Where the next record of the pair in hand goes, and whose it is. There is room for all. */
+typedef struct Shelf {
+    CachedContact *next;
+    TileKey tile;
+    int64_t host, guest;
+} Shelf;
+
+static inline void keep(Shelf *shelf, int32_t feature, Vec3 impulse) {
+    *shelf->next++ = (CachedContact){shelf->tile, feature, shelf->host, shelf->guest, impulse};
 }
 
-/* False if one of the two is about to leave. */
-static bool address_pair(Keeper *keeper, const Contact *contact, TileKey old_tile) {
-    Domain *domain = keeper->domain;
-    const Body *host = &domain->bodies.at[contact->host], *guest = &domain->bodies.at[contact->guest];
-    bool swapped = false;
-    if (keeper->leaves && (keeper->leaves[contact->host] || keeper->leaves[contact->guest]))
-        return false;
-    if (keeper->moved && domain->cell.periodic &&
-        (tile_is_global(guest->tile) ||
-         !cell_is_plainly_nearest(&domain->cell, vec3_sub(guest->position, host->position)))) {
-        Body image = search_guest_near(keeper->search, guest, host);
-        swapped = body_hosts(&image, host);
-    } else if (keeper->moved) {
-        swapped = body_hosts(guest, host);
-    }
-    keeper->key = swapped ? (CachedContact){.tile = guest->tile, .host = guest->id, .guest = host->id}
-                          : (CachedContact){.tile = host->tile, .host = host->id, .guest = guest->id};
-    keeper->sign = swapped ? -1 : 1;
-    keeper->into = swapped || !tile_equal(host->tile, old_tile) ? &domain->loose_cache : &domain->cache;
-    return true;
+static inline bool guest_hosts_now(const Keeper *keeper, const Body *host, const Body *guest) {
+    const Cell *cell = &keeper->domain->cell;
+    if (!cell->periodic || (!tile_is_global(guest->tile) &&
+                            cell_is_plainly_nearest(cell, vec3_sub(guest->position, host->position))))
+        return body_hosts(guest, host);
+    Body image = search_guest_near(keeper->search, guest, host);
+    return body_hosts(&image, host);
 }
 
-/* Keeps the pair's histories from `first` on, as far as their features lie below `feature`. */
-static size_t keep_histories(const Keeper *keeper, size_t first, int32_t feature) {
-    const PairHistory *histories = keeper->table->histories.at;
-    for (; first < keeper->next_history && histories[first].feature < feature; first++)
-        if (histories[first].lifetime != HISTORY_ENDED)
-            keep(keeper, histories[first].feature, histories[first].numbers);
+/* Takes the records from `first` on off the shelf again, for migration to deliver. */
+static void loosen(Domain *domain, const CachedContact *first, const CachedContact *end, TileKey tile,
+                   bool swapped) {
+    for (const CachedContact *own = first; own < end; own++)
+        *array_push(&domain->loose_cache) =
+            swapped ? (CachedContact){tile, own->feature, own->guest, own->host, vec3_negated(own->impulse)}
+                    : (CachedContact){tile, own->feature, own->host, own->guest, own->impulse};
+}
+
+/* Those of the histories from `first` on whose features lie below `feature`. Returns the next. */
+static inline const PairHistory *keep_histories(Shelf *shelf, const PairHistory *first,
+                                                const PairHistory *end, int32_t feature) {
+    for (; first < end && first->feature < feature; first++)
+        if (first->lifetime != HISTORY_ENDED)
+            keep(shelf, first->feature, first->numbers);
     return first;
 }
 
 /* Their features run against those of the points. */
-static void keep_springs(const Keeper *keeper, size_t first, size_t end) {
+static inline void keep_springs(const Keeper *keeper, Shelf *shelf, size_t first, size_t end) {
     const ContactTable *table = keeper->table;
     for (size_t i = end; i-- > first;) {
         Vec3 force = table->springs.at[i].force;
         if (vec3_dot(force, force) > 0 && (!keeper->moved || table->contacts.at[i].bears))
-            keep(keeper, spring_feature(table->contacts.at[i].feature), force);
+            keep(shelf, spring_feature(table->contacts.at[i].feature), force);
     }
 }
 
-static void keep_pair(Keeper *keeper, size_t first, size_t end, TileKey old_tile) {
+/* What lies between the springs and the points. False if nothing of the pair is to be kept. */
+static bool keep_own_records(Keeper *keeper, Shelf *shelf, size_t first, size_t end) {
     const ContactTable *table = keeper->table;
-    size_t history = keeper->next_history;
+    const PairHistory *history = table->histories.at + keeper->next_history;
     bool loaded = !keeper->moved;
     while (keeper->next_history < table->histories.count &&
            table->histories.at[keeper->next_history].contact == first)
         loaded |= table->histories.at[keeper->next_history++].lifetime == HISTORY_ALONE;
-    for (size_t i = first; i < end; i++)
-        loaded |= table->contacts.at[i].bears;
-    if (!loaded || !address_pair(keeper, &table->contacts.at[first], old_tile))
-        return;
-    if (table->springs.count > 0)
-        keep_springs(keeper, first, end);
     Vec3 torque = {0};
-    for (size_t i = first; i < end && table->torques.count > 0; i++)
-        torque = vec3_add(torque, table->torques.at[i]);
-    history = keep_histories(keeper, history, TORQUE_FEATURE);
+    for (size_t i = first; i < end; i++) {
+        loaded |= table->contacts.at[i].bears;
+        torque = vec3_add(torque, contact_torque(table, i));
+    }
+    const PairHistory *last = table->histories.at + keeper->next_history;
+    history = keep_histories(shelf, history, last, TORQUE_FEATURE);
     if (vec3_dot(torque, torque) > 0)
-        keep(keeper, TORQUE_FEATURE, torque);
-    keep_histories(keeper, history, 0);
+        keep(shelf, TORQUE_FEATURE, torque);
+    keep_histories(shelf, history, last, 0);
+    return loaded;
+}
+
+static inline bool has_own_records(const Keeper *keeper, size_t first) {
+    const ContactTable *table = keeper->table;
+    return table->torques.count > 0 || (keeper->next_history < table->histories.count &&
+                                        table->histories.at[keeper->next_history].contact == first);
+}
+
+/* For a pair that is worth keeping. Returns the end of the records, which had been `next`. */
+static inline CachedContact *keep_pair(Keeper *keeper, CachedContact *next, size_t first, size_t end,
+                                       TileKey tile) {
+    const ContactTable *table = keeper->table;
+    const Contact *contacts = table->contacts.at;
+    const Body *host = &keeper->domain->bodies.at[contacts[first].host],
+               *guest = &keeper->domain->bodies.at[contacts[first].guest];
+    Shelf shelf = {next, tile, host->id, guest->id};
+    if (table->springs.count > 0)
+        keep_springs(keeper, &shelf, first, end);
+    if ((has_own_records(keeper, first) && !keep_own_records(keeper, &shelf, first, end)) ||
+        (keeper->leaves && (keeper->leaves[contacts[first].host] || keeper->leaves[contacts[first].guest])))
+        return next;
     for (size_t i = first; i < end; i++)
-        if (!keeper->moved || table->contacts.at[i].bears)
-            keep(keeper, table->contacts.at[i].feature, table->impulses.at[i]);
+        if (!keeper->moved || contacts[i].bears)
+            keep(&shelf, contacts[i].feature, table->impulses.at[i]);
+    bool swapped = keeper->moved && guest_hosts_now(keeper, host, guest);
+    if (!swapped && tile_equal(host->tile, tile))
+        return shelf.next;
+    loosen(keeper->domain, next, shelf.next, swapped ? guest->tile : host->tile, swapped);
+    return next;
 }
 
 /* The contacts that bear load or begin a pair with a history. It cannot be foreseen which those are. */
@@ -111,10 +134,12 @@ static void keep_tile(Keeper *keeper, size_t tile, Indices *list) {
            table->histories.at[keeper->next_history].contact < table->tile_start.at[tile])
         keeper->next_history++;
     list_worth_keeping(keeper, tile, list);
+    ContactCache *cache = &keeper->domain->cache;
+    CachedContact *next = cache->at + cache->count;
+    TileKey key = keeper->domain->tiles.at[tile].key;
     for (size_t k = 0, end = 0; k < list->count; k++) {
         if (k + LOOK_AHEAD < list->count) {
             const Contact *ahead = &table->contacts.at[list->at[k + LOOK_AHEAD]];
-            prefetch_line(&keeper->domain->bodies.at[ahead->host]);
             prefetch_line(&keeper->domain->bodies.at[ahead->guest]);
             prefetch_line(&keeper->domain->bodies.at[ahead->guest].radius);
         }
@@ -122,17 +147,19 @@ static void keep_tile(Keeper *keeper, size_t tile, Indices *list) {
             continue;
         size_t first = contact_pair_first(table, (size_t)list->at[k]);
         end = contact_pair_end(table, first);
-        keep_pair(keeper, first, end, keeper->domain->tiles.at[tile].key);
+        next = keep_pair(keeper, next, first, end, key);
     }
+    cache->count = (size_t)(next - cache->at);
 }
 
-static void keep_contacts(Keeper keeper) {
-    const ContactTable *table = keeper.table;
+__attribute__((flatten)) static void keep_contacts(Keeper keeper) {
+    /* A copy, whose members need not be read again after each store. */
+    const ContactTable copy = *keeper.table, *table = keeper.table = &copy;
     ContactCache *cache = &keeper.domain->cache;
     cache_keep_dormant(keeper.search);
     size_t dormant = cache->count;
-    /* Growing as it fills would hold two copies at the time when the most memory is in use. */
-    array_reserve(cache, dormant + table->contacts.count);
+    array_reserve(cache, dormant + table->contacts.count + table->springs.count + table->torques.count +
+                             table->histories.count);
     Indices list = {0};
     for (size_t t = 0; t + 1 < table->tile_start.count; t++)
         if (!keeper.wanted || keeper.wanted[t])

@@ -4,72 +4,96 @@
 #include "contact/laws/registry.h"
 #include "contact/leeway.h"
 
-static inline bool is_of_pair(const CachedContact *cached, const CachedContact *end, int64_t host,
-                              int64_t guest) {
-    return cached < end && ((cached->host ^ host) | (cached->guest ^ guest)) == 0;
+/* Stands in for a record that is not there. */
+static const CachedContact no_record;
+static const CachedPair no_memory = {&no_record, &no_record, &no_record};
+
+/* Without a branch on where a pair's records end, which could not be foreseen. */
+static void list_remembered(NarrowPhase *narrow, const CachedContact *first, const CachedContact *end) {
+    array_reserve(&narrow->remembered, (size_t)(end - first) + 2);
+    RememberedPair *pair = narrow->remembered.at;
+    pair->memory.histories = first;
+    size_t histories = 0;
+    for (const CachedContact *record = first; record < end; record++) {
+        const CachedContact *next = record + 1;
+        size_t is_last = next == end || ((next->host ^ record->host) | (next->guest ^ record->guest)) != 0;
+        histories += record->feature < 0;
+        pair->host = record->host;
+        pair->guest = record->guest;
+        pair->memory.points = first + histories;
+        pair->memory.end = pair[1].memory.histories = next;
+        pair += is_last;
+        histories += ((size_t)(next - first) - histories) & -is_last;
+    }
+    *pair = (RememberedPair){INT64_MAX, INT64_MAX, no_memory};
 }
 
-static inline bool is_history_of(const CachedContact *cached, const CachedContact *end, int64_t host,
-                                 int64_t guest) {
-    return cached < end && ((cached->host ^ host) | (cached->guest ^ guest) | (cached->feature >= 0)) == 0;
+/* For pairs that are taken in order. Whether one is remembered cannot be foreseen either. */
+static inline const CachedPair *recall_pair(const RememberedPair **next, int64_t host, int64_t guest) {
+    const RememberedPair *own = *next;
+    while (own->host < host + (own->guest < guest))
+        own++;
+    bool is_known = ((own->host ^ host) | (own->guest ^ guest)) == 0;
+    const CachedPair *memories[] = {&no_memory, &own->memory};
+    *next = own + is_known;
+    return memories[is_known];
 }
 
-/* Whether there is one history and a point cannot be foreseen, so neither takes a branch. */
-static inline CachedPair recall_grains(const CachedContact *next, const CachedContact *end, int64_t host,
-                                       int64_t guest) {
-    const CachedContact *histories = skip_to_pair(next, end, host, guest),
-                        *points = histories + is_history_of(histories, end, host, guest);
-    while (is_history_of(points, end, host, guest))
-        points++;
-    return (CachedPair){histories, points, points + is_of_pair(points, end, host, guest)};
-}
+/* What the bodies tell of some pairs. Fetching them takes long, so no branch or chain waits for that. */
+typedef struct Glances {
+    int64_t host[STRIP_LENGTH], guest[STRIP_LENGTH];
+    Strip clearance;
+    bool are_grains[STRIP_LENGTH], is_in_envelope[STRIP_LENGTH];
+} Glances;
 
-static inline bool are_grains(const Search *search, Pair pair) {
+static void glance_at(Glances *restrict seen, const Selection *selection, size_t first, size_t count) {
+    const Search *search = selection->search;
     const Body *bodies = search->domain->bodies.at;
-    return isfinite(pair.clearance) && !scene_entry_is_named(search->scene, bodies[pair.host].entry) &&
-           !scene_entry_is_named(search->scene, bodies[pair.guest].entry);
-}
-
-static inline Collider grain_collider(const Search *search, int32_t index) {
-    return (Collider){&search->domain->bodies.at[index], NULL, &search->motions.at[index].next};
-}
-
-/* Gives it its clearance too. */
-static inline bool is_wanted(const Search *search, ChosenGrains *grains, Pair pair, double jolt,
-                             double step) {
-    Collider host = grain_collider(search, pair.host), guest = grain_collider(search, pair.guest);
-    double clearance = search_least_clearance(search, pair);
-    bool loaded = grains->memory.points < grains->memory.end,
-         may_be_near = clearance < (SKIN + WIDEST) * host.body->radius;
-    if (search->detours.at[pair.host] + search->detours.at[pair.guest] > 0 && !loaded && may_be_near)
-        clearance = spheres_clearance(host, guest, step);
-    grains->clearance = clearance;
-    return loaded | (may_be_near & (clearance < envelope_of(host, guest, jolt, step)));
+    const Step *step = selection->step;
+    int32_t first_grain = step->controls->uses.pull ? INT32_MAX : (int32_t)search->scene->bodies.count;
+    for (size_t i = 0; i < count; i++) {
+        search_prefetch_guest(search, first + i);
+        Pair pair = search->pairs.at[first + i];
+        Collider host = {&bodies[pair.host], NULL, &search->motions.at[pair.host].next},
+                 guest = {&bodies[pair.guest], NULL, &search->motions.at[pair.guest].next};
+        seen->host[i] = host.body->id;
+        seen->guest[i] = guest.body->id;
+        seen->are_grains[i] = (pair.clearance > -INFINITY) & (host.body->entry >= first_grain) &
+                              (guest.body->entry >= first_grain);
+        double envelope = envelope_of(host, guest, selection->jolt, step->length),
+               clearance = search->domain->tile_size * (double)pair.clearance;
+        if (step->rounds > 0 && search_least_clearance(search, pair) < envelope)
+            clearance = spheres_clearance(host, guest, step->length);
+        seen->clearance[i] = clearance;
+        seen->is_in_envelope[i] = clearance < envelope;
+    }
 }
 
 void choose_grains(const Selection *selection, size_t tile) {
     NarrowPhase *narrow = selection->narrow;
-    /* A copy, whose members need not be read again after each store. */
-    const Search search = *selection->search;
-    const Body *bodies = search.domain->bodies.at;
-    size_t first = search.tile_start.at[tile], end = search.tile_start.at[tile + 1];
+    const Domain *domain = selection->search->domain;
+    size_t first = selection->search->tile_start.at[tile], end = selection->search->tile_start.at[tile + 1];
     narrow->grains.count = narrow->others.count = narrow->added_grains = 0;
+    if (first == end)
+        return;
+    CachedRun cached = cached_in_tile(&domain->cache, domain->tiles.at[tile].key);
+    list_remembered(narrow, domain->cache.at + cached.first, domain->cache.at + cached.end);
     array_reserve(&narrow->grains, end - first);
     ChosenGrains *kept = narrow->grains.at;
-    const CachedContact *next = selection->next, *last = selection->end;
-    bool has_pull = selection->step->controls->uses.pull, *is_held = narrow->misses.is_held.at;
-    double jolt = selection->jolt, step = selection->step->length;
-    for (size_t i = first; i < end; i++) {
-        search_prefetch_guest(&search, i, true);
-        Pair pair = search.pairs.at[i];
-        if (has_pull || !are_grains(&search, pair)) {
-            *array_push(&narrow->others) = (OtherPair){i, next};
-            continue;
+    const RememberedPair *next = narrow->remembered.at;
+    bool *is_held = narrow->misses.is_held.at;
+    for (Glances seen; first < end; first += STRIP_LENGTH) {
+        size_t count = strip_count(first, end);
+        glance_at(&seen, selection, first, count);
+        for (size_t i = 0; i < count; i++) {
+            const CachedPair *memory = recall_pair(&next, seen.host[i], seen.guest[i]);
+            if (!seen.are_grains[i]) {
+                *array_push(&narrow->others) = (OtherPair){first + i, memory};
+                continue;
+            }
+            *kept = (ChosenGrains){first + i, memory, seen.clearance[i]};
+            kept += is_held[first + i] = (memory->points < memory->end) | seen.is_in_envelope[i];
         }
-        kept->pair = i;
-        kept->memory = recall_grains(next, last, bodies[pair.host].id, bodies[pair.guest].id);
-        next = kept->memory.end;
-        kept += is_held[i] = is_wanted(&search, kept, pair, jolt, step);
     }
     narrow->grains.count = (size_t)(kept - narrow->grains.at);
 }
@@ -79,9 +103,6 @@ static inline void gather_side(GrainPairs *batch, size_t i, int side, const Body
     batch->mass[side][i] = body->mass;
     batch->jolt[side][i] = body->jolt;
 }
-
-/* Stands in for a record that is not there. */
-static const CachedContact no_record;
 
 /* The spring's record has the lowest feature, and so comes first. */
 static inline bool has_spring(CachedPair memory) {
@@ -95,20 +116,20 @@ static inline void gather_heritage(GrainPairs *batch, size_t i, CachedPair memor
     strip_set(&batch->spring, i, springs[has_spring(memory)]->impulse);
 }
 
-static void gather_grains(GrainPairs *batch, const ChosenGrains *chosen, const Search *search) {
+static void gather_grains(GrainPairs *restrict batch, const ChosenGrains *chosen, const Search *search) {
     const Body *bodies = search->domain->bodies.at;
     for (size_t i = 0; i < batch->count; i++) {
         Pair pair = search->pairs.at[chosen[i].pair];
         const Body *host = &bodies[pair.host], *guest = &bodies[pair.guest];
-        batch->laws[i] = controls_laws(search->controls, host->entry, guest->entry);
         strip_set(&batch->apart, i, vec3_sub(host->position, guest->position));
         strip_set(&batch->velocity, i, vec3_sub(host->velocity.linear, guest->velocity.linear));
         gather_side(batch, i, 0, host);
         gather_side(batch, i, 1, guest);
+        batch->laws[i] = controls_laws(search->controls, host->entry, guest->entry);
         if (!search->controls->uses.spring_history)
             continue;
         strip_set(&batch->spins, i, spins_of(host, guest));
-        gather_heritage(batch, i, chosen[i].memory);
+        gather_heritage(batch, i, *chosen[i].memory);
     }
 }
 
@@ -159,14 +180,12 @@ WIDE static void follow_overlaps(GrainPairs *batch, Step step) {
         follow_in_lane(batch, i, &step);
 }
 
-static void make_batch(const Selection *selection) {
+static void make_batch(const Selection *selection, size_t first) {
     NarrowPhase *narrow = selection->narrow;
     const Step *step = selection->step;
-    if (!narrow->batch)
-        narrow->batch = memory_aligned(sizeof *narrow->batch);
     GrainPairs *batch = narrow->batch;
-    batch->count = strip_count(narrow->added_grains, narrow->grains.count);
-    gather_grains(batch, narrow->grains.at + narrow->added_grains, selection->search);
+    batch->count = strip_count(first, narrow->grains.count);
+    gather_grains(batch, narrow->grains.at + first, selection->search);
     meet_grains(batch, step->length);
     if (step->controls->uses.spring_history)
         recall_springs(batch, *step);
@@ -184,17 +203,6 @@ static inline void place_contact(NewContact *contact, const GrainPairs *batch, s
     contact->adheres = contact->is_welded = false;
     contact->is_uneven = masses_are_uneven(batch->mass[0][i], batch->mass[1][i]);
     contact->is_between_grains = true;
-}
-
-static inline void warm_contact(NewContact *contact, CachedPair memory, const Selection *selection) {
-    const CachedContact *starts[] = {&no_record, memory.points};
-    bool is_warm = (memory.points < memory.end) & selection->warm;
-    contact->is_old = memory.histories < memory.end;
-    contact->impulse = starts[is_warm]->impulse;
-    /* A single point takes the whole torque, whatever its load. */
-    const Vec3 *torque =
-        selection->step->controls->uses.resistance && is_warm ? cached_history(memory, TORQUE_FEATURE) : NULL;
-    contact->torque = torque ? *torque : vec3_all(0);
 }
 
 static inline void take_springs(NewContact *contact, const GrainPairs *batch, size_t i) {
@@ -222,46 +230,80 @@ static inline bool has_history_of_law(CachedPair memory) {
     return own < memory.points && own->feature != TORQUE_FEATURE;
 }
 
+/* What adding a contact asks of the step, in a copy that need not be read again after each store. */
+typedef struct Adding {
+    const Pair *pairs;
+    const Body *bodies;
+    const GrainPairs *batch;
+    double step;
+    bool is_warm, has_torques, gives_leeway, has_springs, has_elasticity;
+} Adding;
+
+static inline void warm_contact(NewContact *contact, CachedPair memory, const Adding *job) {
+    const CachedContact *starts[] = {&no_record, memory.points};
+    bool is_warm = (memory.points < memory.end) & job->is_warm;
+    contact->is_old = memory.histories < memory.end;
+    contact->impulse = starts[is_warm]->impulse;
+    /* A single point takes the whole torque, whatever its load. */
+    const Vec3 *torque = job->has_torques && is_warm ? cached_history(memory, TORQUE_FEATURE) : NULL;
+    contact->torque = torque ? *torque : vec3_all(0);
+}
+
 /* For the last of the chosen contacts. */
-static inline void give_springs(const Selection *selection, NewContact *contact, CachedPair memory,
-                                size_t i) {
-    const NarrowPhase *narrow = selection->narrow;
-    if (narrow->batch_has_law && !narrow->batch->is_declined[i] && !has_history_of_law(memory)) {
-        take_springs(contact, narrow->batch, i);
-        if (selection->table->has_elasticity)
+static inline void give_springs(const Selection *selection, const Adding *job, NewContact *contact,
+                                CachedPair memory, size_t i) {
+    if (selection->narrow->batch_has_law && !job->batch->is_declined[i] && !has_history_of_law(memory)) {
+        take_springs(contact, job->batch, i);
+        if (job->has_elasticity)
             note_elasticity(selection, i);
         return;
     }
-    take_no_springs(contact, narrow->batch, i);
-    if (selection->step->controls->uses.pair_laws)
+    take_no_springs(contact, job->batch, i);
+    if (job->has_springs)
         selection_apply_laws_to_grains(selection, contact, memory);
 }
 
-static inline void add_contact(const Selection *selection, const ChosenGrains *chosen, size_t i) {
-    const GrainPairs *batch = selection->narrow->batch;
-    const Step *step = selection->step;
-    Pair pair = selection->search->pairs.at[chosen->pair];
-    const Body *bodies = selection->search->domain->bodies.at;
-    NewContact *contact = array_push(&selection->narrow->chosen);
+static inline void add_contact(const Selection *selection, const Adding *job, const ChosenGrains *chosen,
+                               size_t i) {
+    const GrainPairs *batch = job->batch;
+    Pair pair = job->pairs[chosen->pair];
+    CachedPair memory = *chosen->memory;
+    NewContact *contact = &selection->narrow->chosen.at[selection->narrow->chosen.count++];
     contact->host = pair.host;
     contact->guest = pair.guest;
     place_contact(contact, batch, i, chosen->clearance);
-    warm_contact(contact, chosen->memory, selection);
-    contact->leeway = step_gives_leeway(step) && !laws_yield(batch->laws[i])
-                          ? leeway_between(&bodies[pair.host], &bodies[pair.guest], step)
+    warm_contact(contact, memory, job);
+    contact->leeway = job->gives_leeway && !laws_yield(batch->laws[i])
+                          ? leeway_between(&job->bodies[pair.host], &job->bodies[pair.guest], selection->step)
                           : 0;
-    contact->warmth = (chosen->memory.points == chosen->memory.end) *
-                      warmth_of(batch->jolt[0][i], batch->jolt[1][i], chosen->clearance, step->length);
-    give_springs(selection, contact, chosen->memory, i);
+    contact->warmth = (memory.points == memory.end) *
+                      warmth_of(batch->jolt[0][i], batch->jolt[1][i], chosen->clearance, job->step);
+    give_springs(selection, job, contact, memory, i);
 }
 
 void add_grains_before(const Selection *selection, size_t pair) {
     NarrowPhase *narrow = selection->narrow;
-    for (; narrow->added_grains < narrow->grains.count && narrow->grains.at[narrow->added_grains].pair < pair;
-         narrow->added_grains++) {
-        size_t lane = narrow->added_grains % STRIP_LENGTH;
-        if (lane == 0)
-            make_batch(selection);
-        add_contact(selection, &narrow->grains.at[narrow->added_grains], lane);
+    const ChosenGrains *grains = narrow->grains.at;
+    size_t added = narrow->added_grains, count = narrow->grains.count;
+    if (added == count || grains[added].pair >= pair)
+        return;
+    if (!narrow->batch)
+        narrow->batch = memory_aligned(sizeof *narrow->batch);
+    array_reserve(&narrow->chosen, narrow->chosen.count + count - added);
+    const Step *step = selection->step;
+    const Adding job = {selection->search->pairs.at,
+                        selection->search->domain->bodies.at,
+                        narrow->batch,
+                        step->length,
+                        selection->warm,
+                        step->controls->uses.resistance,
+                        step_gives_leeway(step),
+                        step->controls->uses.pair_laws,
+                        selection->table->has_elasticity};
+    for (; added < count && grains[added].pair < pair; added++) {
+        if (added % STRIP_LENGTH == 0)
+            make_batch(selection, added);
+        add_contact(selection, &job, &grains[added], added % STRIP_LENGTH);
     }
+    narrow->added_grains = added;
 }

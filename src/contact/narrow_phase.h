@@ -4,16 +4,22 @@
 #include "contact/grain_pairs.h"
 #include "contact/missed_contacts.h"
 
+/* The records that the cache has of one pair. */
+typedef struct RememberedPair {
+    int64_t host, guest;
+    CachedPair memory;
+} RememberedPair;
+
 /* Two spherical particles that will have a contact. */
 typedef struct ChosenGrains {
     size_t pair; /* in the search */
-    CachedPair memory;
+    const CachedPair *memory;
     double clearance;
 } ChosenGrains;
 
 typedef struct OtherPair {
     size_t pair;
-    const CachedContact *cached; /* no later than its records */
+    const CachedPair *memory;
 } OtherPair;
 
 typedef struct NarrowPhase {
@@ -25,6 +31,7 @@ typedef struct NarrowPhase {
     size_t next_record;       /* of the next shaped pair */
 
     /* Of the tile in hand. */
+    ARRAY(RememberedPair) remembered; /* in the order of the pairs, and then one that is beyond all */
     ARRAY(ChosenGrains) grains;
     ARRAY(OtherPair) others;
     size_t added_grains;

@@ -94,16 +94,20 @@ static inline bool search_wants(const Search *search, bool host_sleeps, bool gue
     return (host_sleeps && guest_sleeps) == search->lists_dormant;
 }
 
-/* Plans the path of an owned or global body from its motion's `next`, with `margin` to spare. */
-static inline void search_plan(Search *search, size_t body, double step, double margin) {
-    Motion *motion = &search->motions.at[body];
-    Bounds now = scene_body_bounds(search->scene, &search->domain->bodies.at[body]);
+/* From the motion's `next`, with `margin` to spare. Returns all that the bounds then sweep. */
+static inline Bounds plan_path(Motion *motion, Bounds now, double step, double margin) {
     now = (Bounds){vec3_sub(now.low, vec3_all(margin)), vec3_add(now.high, vec3_all(margin))};
-    motion->planned = vec3_scale(step, motion->next.linear);
+    Vec3 travel = motion->planned = vec3_scale(step, motion->next.linear);
     motion->margin = margin;
+    return bounds_union(now, (Bounds){vec3_add(now.low, travel), vec3_add(now.high, travel)});
+}
+
+/* The same for an owned or global body. */
+static inline void search_plan(Search *search, size_t body, double step, double margin) {
     array_resize(&search->swept, search->motions.count);
     search->swept.at[body] =
-        bounds_union(now, (Bounds){vec3_add(now.low, motion->planned), vec3_add(now.high, motion->planned)});
+        plan_path(&search->motions.at[body],
+                  scene_body_bounds(search->scene, &search->domain->bodies.at[body]), step, margin);
 }
 
 /* Whether a host and a guest of any shapes come within their margins, and may touch at all; and whether a
@@ -127,15 +131,14 @@ static inline double search_least_clearance(const Search *search, Pair pair) {
 }
 
 /* For a loop that has come to this pair. The hosts lie in order, but their guests all around the tile. */
-static inline void search_prefetch_guest(const Search *search, size_t pair, bool with_motion) {
+static inline void search_prefetch_guest(const Search *search, size_t pair) {
     if (pair + 2 * (size_t)LOOK_AHEAD >= search->pairs.count)
         return;
     int32_t guest = search->pairs.at[pair + 2 * (size_t)LOOK_AHEAD].guest;
-    prefetch_body(&search->domain->bodies.at[guest]);
-    if (with_motion) {
-        prefetch_line(&search->motions.at[guest].next);
-        prefetch_line(&search->detours.at[guest]);
-    }
+    prefetch_line(&search->domain->bodies.at[guest].id);
+    prefetch_line(&search->domain->bodies.at[guest].velocity.angular);
+    prefetch_line(&search->domain->bodies.at[guest].jolt);
+    prefetch_line(&search->motions.at[guest].next.linear.y);
 }
 
 /* Once the bodies have moved: the image of a pair's guest that its host meets. */

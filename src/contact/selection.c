@@ -22,16 +22,10 @@ static bool are_tumblers(const Scene *scene, Collider host, Collider guest) {
            !scene_entry_is_named(scene, guest.body->entry) && !both_spheres(host, guest);
 }
 
-static void make_offer(Selection *selection, Pair pair, Offer *offer) {
+static void make_offer(const Selection *selection, Pair pair, CachedPair memory, Offer *offer) {
     const Controls *controls = selection->step->controls;
     Collider host = search_collider(selection->search, pair.host),
              guest = search_collider(selection->search, pair.guest);
-    int64_t host_id = host.body->id, guest_id = guest.body->id;
-    const CachedContact *cached = skip_to_pair(selection->next, selection->end, host_id, guest_id);
-    CachedPair memory = {cached, cached, cached};
-    for (; cached < selection->end && cached->host == host_id && cached->guest == guest_id; cached++)
-        memory.points += cached->feature < 0;
-    selection->next = memory.end = cached;
     double reach = envelope_of(host, guest, selection->jolt, selection->step->length);
     if (are_tumblers(selection->step->scene, host, guest))
         reach *= SHARE_AMONG_TUMBLERS;
@@ -179,13 +173,13 @@ static bool skip_pair_without_points(const Selection *selection, size_t index) {
     return true;
 }
 
-static void select_pair(Selection *selection, size_t index) {
+static void select_pair(const Selection *selection, size_t index, CachedPair memory) {
     if (skip_pair_without_points(selection, index))
         return;
     const Controls *controls = selection->step->controls;
     ShapedContacts *shaped = &selection->narrow->shaped;
     Offer offer;
-    make_offer(selection, selection->search->pairs.at[index], &offer);
+    make_offer(selection, selection->search->pairs.at[index], memory, &offer);
     double step = selection->step->length;
     size_t first = selection->narrow->chosen.count;
     bool welded = controls->uses.welds && select_weld(selection, &offer, first);
@@ -205,16 +199,15 @@ static void select_pair(Selection *selection, size_t index) {
 }
 
 /* The contacts of grains and the others take turns, so that all lie in the order of their pairs. */
-static void select_tile(Selection *selection, size_t tile) {
+static void select_tile(const Selection *selection, size_t tile) {
     NarrowPhase *narrow = selection->narrow;
     choose_grains(selection, tile);
     for (size_t i = 0; i < narrow->others.count; i++) {
         OtherPair other = narrow->others.at[i];
         add_grains_before(selection, other.pair);
-        search_prefetch_guest(selection->search, other.pair, true);
+        search_prefetch_guest(selection->search, other.pair);
         size_t before = narrow->chosen.count;
-        selection->next = other.cached > selection->next ? other.cached : selection->next;
-        select_pair(selection, other.pair);
+        select_pair(selection, other.pair, *other.memory);
         narrow->misses.is_held.at[other.pair] = narrow->chosen.count > before;
     }
     add_grains_before(selection, SIZE_MAX);
@@ -275,16 +268,12 @@ static size_t first_record_from(const ShapedContacts *shaped, size_t pair) {
 
 void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *search, size_t tile,
                      const Step *step) {
-    const ContactCache *cache = &search->domain->cache;
     const Tile *own = &search->domain->tiles.at[tile];
-    CachedRun cached = cached_in_tile(cache, own->key);
     bool is_idle = search->lists_dormant || search->tile_start.at[tile] == search->tile_start.at[tile + 1];
     Selection selection = {narrow,
                            table,
                            search,
                            step,
-                           cache->at + cached.first,
-                           cache->at + cached.end,
                            is_idle ? 0 : SPREADING_JOLT * greatest_jolt(search, own),
                            step->controls->solver.warm_start || step->rounds > 0};
     narrow->chosen.count = 0;
@@ -314,5 +303,5 @@ void narrow_continue_round(NarrowPhase *narrow) {
 void narrow_free(NarrowPhase *narrow) {
     shaped_contacts_free(&narrow->shaped);
     free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at,
-             narrow->grains.at, narrow->others.at, narrow->batch);
+             narrow->remembered.at, narrow->grains.at, narrow->others.at, narrow->batch);
 }

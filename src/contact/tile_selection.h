@@ -8,24 +8,15 @@
 #define COLD_JOLTS 1.5
 #define COOL_JOLTS 0.3
 
-/* A tile's selection in progress. Its remembered contacts are in the same order as its pairs. */
+/* A tile's selection in progress. */
 typedef struct Selection {
     NarrowPhase *narrow;
     ContactTable *table;
     const Search *search;
     const Step *step;
-    const CachedContact *next, *end;
     double jolt;
     bool warm;
 } Selection;
-
-/* Without a branch on whether the hosts are the same, which could not be foreseen. */
-static inline const CachedContact *skip_to_pair(const CachedContact *cached, const CachedContact *end,
-                                                int64_t host_id, int64_t guest_id) {
-    while (cached < end && cached->host < host_id + (cached->guest < guest_id))
-        cached++;
-    return cached;
-}
 
 /* A guess: that the solve changes neither body's velocity by much more than the last one did. */
 static inline Warmth warmth_of(double host_jolt, double guest_jolt, double clearance, double step) {

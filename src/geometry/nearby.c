@@ -7,7 +7,6 @@ typedef struct Query {
     const Pieces *pieces;
     Vec3 point;
     double distance;
-    Nearby *found;
 } Query;
 
 static inline bool node_is_near(const Query *query, const TreeNode *node) {
@@ -33,25 +32,43 @@ static bool triangle_is_near(const Query *query, int32_t triangle) {
     return is_near;
 }
 
-static bool gather(const Query *query, const TreeNode *node) {
-    const Pieces *pieces = query->pieces;
-    Nearby *found = query->found;
-    for (int32_t i = node->first; i < node->first + 2 && node->count == 0; i++)
-        if (node_is_near(query, &pieces->nodes[i]) && !gather(query, &pieces->nodes[i]))
-            return false;
-    for (int32_t i = node->first; i < node->first + node->count; i++) {
-        if (!triangle_is_near(query, pieces->items[i]))
+static bool add_leaf(const Query *query, const TreeNode *leaf, Nearby *found) {
+    for (const int32_t *item = query->pieces->items + leaf->first, *end = item + leaf->count; item < end;
+         item++) {
+        if (!triangle_is_near(query, *item))
             continue;
         if (found->count == MOST_NEARBY)
             return false;
-        found->triangles[found->count++] = pieces->items[i];
+        found->triangles[found->count++] = *item;
     }
     return true;
 }
 
+/* Which children are near cannot be foreseen, so they go on the stack without a branch. */
 bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby *nearby) {
+    const Query query = {pieces, point, SLACK * distance};
+    const TreeNode *waiting[DEEPEST_NODE + 2];
+    size_t count = 0;
     nearby->count = 0;
-    return distance <= 0 || gather(&(Query){pieces, point, SLACK * distance, nearby}, pieces->nodes);
+    if (distance > 0)
+        waiting[count++] = pieces->nodes;
+    while (count > 0) {
+        const TreeNode *node = waiting[--count];
+        if (node->count > 0 && !add_leaf(&query, node, nearby))
+            return false;
+        for (int child = 1; child >= 0 && node->count == 0; child--) {
+            waiting[count] = &pieces->nodes[node->first + child];
+            count += node_is_near(&query, &pieces->nodes[node->first + child]);
+        }
+    }
+    return true;
+}
+
+bool nearby_meets_ray(const Pieces *pieces, const Nearby *nearby, Ray ray) {
+    for (int i = 0; i < nearby->count; i++)
+        if (ray_meets_triangle(&pieces->surface, (size_t)nearby->triangles[i], &ray))
+            return true;
+    return false;
 }
 
 static double square_distance_to(const Mesh *mesh, int32_t triangle, Vec3 point) {
@@ -95,6 +112,6 @@ static void approach(Query *query, const TreeNode *node, int32_t *nearest) {
 
 int32_t triangle_nearest(const Pieces *pieces, Vec3 point) {
     int32_t nearest = 0;
-    approach(&(Query){pieces, point, INFINITY, NULL}, pieces->nodes, &nearest);
+    approach(&(Query){pieces, point, INFINITY}, pieces->nodes, &nearest);
     return nearest;
 }

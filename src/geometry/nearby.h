@@ -14,5 +14,7 @@ typedef struct Nearby {
    pieces must all be triangles. */
 bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby *nearby);
 
+bool nearby_meets_ray(const Pieces *pieces, const Nearby *nearby, Ray ray);
+
 /* Of several that are as near, the first that the tree has. */
 int32_t triangle_nearest(const Pieces *pieces, Vec3 point);

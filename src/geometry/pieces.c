@@ -2,7 +2,7 @@
 #include "geometry/pieces.h"
 
 /* Halving space makes the best tree, but a deep one for very uneven meshes. */
-enum { LEAF_ITEMS = 4, DEEPEST_BY_SPACE = 48 };
+enum { LEAF_ITEMS = 4, DEEPEST_BY_SPACE = DEEPEST_NODE - 32 };
 
 typedef struct Gathering {
     ARRAY(SolidPiece) solids;

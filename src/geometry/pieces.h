@@ -17,6 +17,9 @@ typedef struct SolidPiece {
     Pose pose;
 } SolidPiece;
 
+/* No node lies deeper. */
+enum { DEEPEST_NODE = 80 };
+
 /* Pieces are numbered through the solids, and then through the triangles. Node 0 is the root. */
 typedef struct Pieces {
     LIST(SolidPiece) solids;
@@ -49,6 +52,8 @@ typedef struct Ray {
     Vec3 start, direction;
     double from, to;
 } Ray;
+
+bool ray_meets_triangle(const Mesh *mesh, size_t triangle, const Ray *ray);
 
 /* Lists the t at which the ray meets a triangle, in order. Several that it meets at once count once. */
 void pieces_cast(const Pieces *pieces, Ray ray, Doubles *hits);

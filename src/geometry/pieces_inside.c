@@ -43,24 +43,36 @@ typedef struct Cast {
     ShellHits *shells;
 } Cast;
 
-static void cast_at_triangle(const Pieces *pieces, size_t triangle, const Cast *cast) {
-    const Mesh *mesh = &pieces->surface;
-    const Ray *ray = &cast->ray;
+/* Where along it, or NaN for nowhere. */
+static double hit_on(const Mesh *mesh, size_t triangle, const Ray *ray, double edge_slack) {
     Vec3 corners[3], facing = mesh_facing(mesh, triangle);
     mesh_corners(mesh, triangle, corners);
     double time = vec3_dot(facing, vec3_sub(corners[0], ray->start)) / vec3_dot(facing, ray->direction);
     if (!(time > ray->from && time < ray->to))
-        return;
+        return NAN;
     Vec3 point = vec3_add_scaled(ray->start, time, ray->direction);
     for (int i = 0; i < 3; i++)
         if (vec3_dot(facing, vec3_area(corners[i], corners[(i + 1) % 3], point)) <
-            -cast->edge_slack * vec3_dot(facing, facing))
-            return;
+            -edge_slack * vec3_dot(facing, facing))
+            return NAN;
+    return time;
+}
+
+bool ray_meets_triangle(const Mesh *mesh, size_t triangle, const Ray *ray) {
+    return !isnan(hit_on(mesh, triangle, ray, EDGE_SLACK));
+}
+
+static void cast_at_triangle(const Pieces *pieces, size_t triangle, const Cast *cast) {
+    const Ray *ray = &cast->ray;
+    double time = hit_on(&pieces->surface, triangle, ray, cast->edge_slack);
+    if (isnan(time))
+        return;
     if (cast->times)
         *array_push(cast->times) = time;
     else
         *array_push(cast->shells) =
-            (ShellHit){pieces->shells[triangle], vec3_dot(facing, ray->direction) > 0 ? 1 : -1};
+            (ShellHit){pieces->shells[triangle],
+                       vec3_dot(mesh_facing(&pieces->surface, triangle), ray->direction) > 0 ? 1 : -1};
 }
 
 static void cast_at_node(const Pieces *pieces, const TreeNode *node, const Cast *cast) {

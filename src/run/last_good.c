@@ -8,6 +8,9 @@
 /* A bed is at rest while it has this many sleeping contacts for each that is solved. */
 enum { STEPS_AT_REST = 32, DORMANT_AT_REST = 16 };
 
+/* The copy of so many contacts would push a step's own data out of the processor's caches. */
+enum { MANY_CONTACTS = 30000, STEPS_AMONG_MANY = 8 };
+
 #define array_assign(array, items, length)            \
     ((array)->count = 0, array_resize(array, length), \
      (void)memcpy((array)->at, items, (length) * sizeof *(items)))
@@ -51,8 +54,9 @@ void last_good_take(LastGood *last, SavedParts parts) {
 }
 
 bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step) {
-    return last->was_due && report->sleepers > 0 &&
-           DORMANT_AT_REST * report->contacts <= report->dormant_contacts && step % STEPS_AT_REST != 0;
+    bool is_at_rest = report->sleepers > 0 && DORMANT_AT_REST * report->contacts <= report->dormant_contacts;
+    int64_t every = is_at_rest ? STEPS_AT_REST : report->contacts >= MANY_CONTACTS ? STEPS_AMONG_MANY : 1;
+    return last->was_due && step % every != 0;
 }
 
 bool last_good_restore(const LastGood *last, SavedParts parts) {

@@ -83,27 +83,47 @@ static double note_outstanding(Passing *passing, const Search *search, Pair by_s
     return rate;
 }
 
+/* Of a pair's passing rate, and of that times the smaller radius. */
+typedef struct Squares {
+    double rate, speed;
+} Squares;
+
+__attribute__((noinline)) static Squares any_squares(Passing *passing, const Search *search, Pair pair) {
+    const Body *bodies = search->domain->bodies.at;
+    if (bodies[pair.host].radius > bodies[pair.guest].radius)
+        pair = (Pair){pair.guest, pair.host, pair.clearance};
+    Collider small = search_collider(search, pair.host), large = search_collider(search, pair.guest);
+    double rate = passing_rate(small, large);
+    if (stands_out(search->scene, small.body, large.body))
+        rate = note_outstanding(passing, search, pair, rate);
+    double speed = rate * small.body->radius;
+    return (Squares){rate * rate, speed * speed};
+}
+
+/* Most pairs are of like grains, and need no root. */
 static void tally_passing(Passing *passing, const Search *search, size_t tile) {
     const Body *bodies = search->domain->bodies.at;
+    const Motion *motions = search->motions.at;
+    int32_t first_grain = (int32_t)search->scene->bodies.count;
     double energy = 0, squares = 0, fastest = 0;
-    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
-        search_prefetch_guest(search, i, true);
-        Pair pair = search->pairs.at[i];
-        if (bodies[pair.host].radius > bodies[pair.guest].radius)
-            pair = (Pair){pair.guest, pair.host, pair.clearance};
-        Collider small = search_collider(search, pair.host), large = search_collider(search, pair.guest);
-        double rate = passing_rate(small, large);
-        if (stands_out(search->scene, small.body, large.body))
-            rate = note_outstanding(passing, search, pair, rate);
-        double speed = rate * small.body->radius,
-               weight = greater(small.body->mass, large.body->mass) * speed * speed;
-        fastest = greater(rate, fastest);
+    for (const Pair *pair = search->pairs.at + search->tile_start.at[tile],
+                    *end = search->pairs.at + search->tile_start.at[tile + 1];
+         pair < end; pair++) {
+        const Body *host = &bodies[pair->host], *guest = &bodies[pair->guest];
+        Vec3 past = vec3_sub(motions[pair->host].next.linear, motions[pair->guest].next.linear);
+        double size = lesser(host->radius, guest->radius);
+        Squares own = {vec3_dot(past, past) / (size * size), vec3_dot(past, past)};
+        if (pair->clearance == -INFINITY || host->entry < first_grain || guest->entry < first_grain ||
+            masses_are_uneven(host->mass, guest->mass))
+            own = any_squares(passing, search, *pair);
+        double weight = greater(host->mass, guest->mass) * own.speed;
+        fastest = greater(own.rate, fastest);
         energy += weight;
-        squares += weight * rate * rate;
+        squares += weight * own.rate;
     }
     tally_add(&passing->sums[ENERGY], energy);
     tally_add(&passing->sums[WEIGHTED_SQUARES], squares);
-    tally_raise(&passing->sums[FASTEST], fastest / OUTLIER);
+    tally_raise(&passing->sums[FASTEST], sqrt(fastest) / OUTLIER);
 }
 
 static double fastest_crushing(const Passing *passing, Search *search) {

@@ -278,7 +278,8 @@ void contact_system_free(ContactSystem *system) {
              system->earlier_slots.at, system->traits.at, system->colours_used.at, system->tallies.at,
              system->alike.at, system->asleep.at, system->slides.at, system->pull.at, system->compliance.at,
              system->tangent_compliance.at, system->pulled.at, system->coupling.images.at,
-             system->responses.at, system->grain_lanes, system->between_grains.at);
+             system->responses.at, system->grain_lanes, system->between_grains.at, system->lane_impulses.at,
+             system->rate_changes.at);
     resistance_system_free(&system->resistances);
     copies_free(&system->copies);
     single_free(&system->single);

@@ -85,6 +85,8 @@ typedef struct ContactSystem {
     ARRAY(uint64_t) colours_used;
     ARRAY(Placing) placings;
     ARRAY(Response) responses; /* by slot, of the tile in hand, unless all its batches are round */
+    ARRAY(struct LaneImpulse) lane_impulses; /* of the tile in hand, as are the next */
+    Doubles rate_changes;
     ARRAY(Tally) tallies;
     Tally late_sums[SWEEP_TERMS];
     MPI_Request late_request;

@@ -4,6 +4,7 @@
 
 #include "base/prefetch.h"
 #include "base/wide.h"
+#include "tiled/lane_answers.h"
 #include "tiled/rows.h"
 
 /* A pull moves the apex of the friction cone. So the solver works on the impulse plus the pull, which lies in
@@ -29,29 +30,30 @@ static double pull_at(const ContactSystem *system, size_t at) {
     return system->uses.pull ? system->pull.at[at] : 0;
 }
 
-/* From its rows, less any pull. */
-static inline Vec3 impulse_of(const ContactSystem *system, Vec3 normal, Vec3 rows, double pull) {
-    Vec3 impulse = vec3_scale(rows.x - pull, normal), first, second;
-    if (system->law == LAW_NONE)
-        return impulse;
-    vec3_tangents(normal, &first, &second);
-    return vec3_add_scaled(vec3_add_scaled(impulse, rows.y, first), rows.z, second);
-}
-
 Vec3 contact_system_impulse(const ContactSystem *system, size_t contact) {
-    return impulse_of(system, contact_system_normal(system, contact), rows_impulse(system, contact),
-                      pull_at(system, contact_system_index(system, contact)));
+    Vec3 rows = rows_impulse(system, contact);
+    rows.x -= pull_at(system, contact_system_index(system, contact));
+    return impulse_of_rows(contact_system_normal(system, contact), rows);
 }
 
-static void write_impulses(const ContactSystem *system, size_t first, size_t end) {
-    ContactTable *table = system->table;
+static void write_impulses(ContactSystem *system, size_t tile) {
+    Span span = system->spans.at[tile];
+    array_reserve(&system->lane_impulses, (span.end - span.first) * LANES);
+    lanes_find_impulses(system, span, system->lane_impulses.at);
+    const LaneImpulse *by_lane = system->lane_impulses.at;
+    const int32_t *lanes = system->lanes.at;
+    Contact *contacts = system->table->contacts.at;
+    Vec3 *impulses = system->table->impulses.at;
+    size_t first = system->tiles.at[tile].first_contact, end = system->tiles.at[tile].end_contact;
     for (size_t i = first; i < end; i++) {
-        Vec3 rows = rows_impulse(system, i), normal = contact_system_normal(system, i);
-        double pull = pull_at(system, contact_system_index(system, i));
-        table->impulses.at[i] = impulse_of(system, normal, rows, pull);
-        Contact *own = &table->contacts.at[i];
-        own->presses = (rows.x > 0) | own->welded;
-        own->bears = (rows.x != 0) | (pull > 0) | own->welded;
+        const LaneImpulse *own = &by_lane[(size_t)lanes[i] - span.first * LANES];
+        impulses[i] = own->on_host;
+        contacts[i].presses = own->normal > 0;
+        contacts[i].bears = own->normal != 0;
+    }
+    for (size_t i = first; i < end && (system->uses.pull || system->uses.welds); i++) {
+        contacts[i].presses |= contacts[i].welded;
+        contacts[i].bears |= contacts[i].welded || pull_at(system, contact_system_index(system, i)) > 0;
     }
 }
 
@@ -75,33 +77,30 @@ static bool slides(const ContactSystem *system, size_t contact) {
 }
 
 /* Only a pull has a use for the slip. */
-static ContactOutcome outcome_of(const ContactSystem *system, size_t contact) {
-    size_t at = contact_system_index(system, contact);
-    double velocity = entries_get(contact_system_velocities(system), at), step = system->step->length;
-    ContactOutcome outcome = {velocity, step * velocity, .pull = pull_at(system, at)};
-    if (outcome.pull > 0 && system->law != LAW_NONE && slides(system, contact))
-        outcome.slip = step * rows_tangential_length(rows_velocity(system, contact));
-    if (system->table->closings.count == 0)
-        return outcome;
-    const Closing *closing = &system->table->closings.at[contact];
-    double yielded = system->uses.compliance
-                         ? entries_get(contact_system_mobilities(system, &system->compliance),
-                                       (size_t)system->lanes.at[contact]) *
-                               (entries_get(contact_system_impulses(system), at) - outcome.pull)
-                         : 0;
-    outcome.rate = closing->free_rate + velocity - entries_get(contact_system_offsets(system), at) - yielded;
-    outcome.end_gap = closing->gap + step * outcome.rate;
-    return outcome;
+static void note_pull(const ContactSystem *system, size_t contact) {
+    ContactOutcome *outcome = &system->table->outcomes.at[contact];
+    double step = system->step->length;
+    if (system->table->closings.count == 0) {
+        double velocity = rows_velocity(system, contact).x;
+        *outcome = (ContactOutcome){velocity, step * velocity, 0, 0};
+    }
+    outcome->pull = pull_at(system, contact_system_index(system, contact));
+    if (outcome->pull > 0 && system->law != LAW_NONE && slides(system, contact))
+        outcome->slip = step * rows_tangential_length(rows_velocity(system, contact));
 }
 
-static void write_outcomes(const ContactSystem *system, size_t tile) {
-    rows_fetch_normals(system, contact_system_velocities(system), law_rows(system->law), tile);
-    if (system->table->closings.count > 0)
-        rows_fetch_normals(system, contact_system_offsets(system), law_rows(system->law), tile);
-    if (system->uses.compliance)
-        rows_fetch_normals(system, contact_system_mobilities(system, &system->compliance), 1, tile);
-    for (size_t i = system->tiles.at[tile].first_contact; i < system->tiles.at[tile].end_contact; i++)
-        system->table->outcomes.at[i] = outcome_of(system, i);
+static void write_closed_outcomes(ContactSystem *system, size_t tile) {
+    Span span = system->spans.at[tile];
+    array_reserve(&system->rate_changes, (span.end - span.first) * LANES);
+    lanes_find_rate_changes(system, span, system->rate_changes.at);
+    const ContactTable *table = system->table;
+    double step = system->step->length;
+    for (size_t i = system->tiles.at[tile].first_contact; i < system->tiles.at[tile].end_contact; i++) {
+        const Closing *closing = &table->closings.at[i];
+        double rate =
+            closing->free_rate + system->rate_changes.at[(size_t)system->lanes.at[i] - span.first * LANES];
+        table->outcomes.at[i] = (ContactOutcome){rate, closing->gap + step * rate, 0, 0};
+    }
 }
 
 static void fetch_batches(const ContactSystem *system, Span span) {
@@ -111,7 +110,7 @@ static void fetch_batches(const ContactSystem *system, Span span) {
         fetch_bytes(system->batches.at + span.first, (span.end - span.first) * sizeof(Batch));
 }
 
-static void write_contacts(const ContactSystem *system, bool solved) {
+static void write_contacts(ContactSystem *system, bool solved) {
     ContactTable *table = system->table;
     size_t count = table->contacts.count;
     /* Emptied first, so that none is copied as it grows. */
@@ -121,15 +120,17 @@ static void write_contacts(const ContactSystem *system, bool solved) {
     array_resize(&table->outcomes, system->uses.pull || table->closings.count > 0 ? count : 0);
     for (size_t t = 0; t < system->tiles.count; t++) {
         size_t first = system->tiles.at[t].first_contact, end = system->tiles.at[t].end_contact;
-        rows_fetch(system, contact_system_impulses(system), t);
-        fetch_batches(system, system->spans.at[t]);
-        write_impulses(system, first, end);
+        if (first == end)
+            continue;
+        write_impulses(system, t);
         for (size_t i = first; i < end && table->torques.count > 0; i++)
             table->torques.at[i] = torque_of(system, i);
         for (size_t i = first; i < end && table->has_geometry; i++)
             table->contacts.at[i].slides = !table->contacts.at[i].welded && slides(system, i);
-        if (solved && table->outcomes.count > 0)
-            write_outcomes(system, t);
+        if (solved && table->closings.count > 0)
+            write_closed_outcomes(system, t);
+        for (size_t i = first; i < end && solved && system->uses.pull; i++)
+            note_pull(system, i);
     }
 }
 
