@@ -27,26 +27,27 @@ static inline float clearance_of(const Orb *relative) {
 
 WIDE size_t orbs_keep_near(const Orb *orbs, const Couple *couples, size_t count, NearOrbs *near) {
     _Alignas(64) Orb relative[STRIP_LENGTH];
-    _Alignas(64) float clearances[STRIP_LENGTH];
+    _Alignas(64) OrbPass passes[STRIP_LENGTH];
     _Alignas(64) WholeStrip is_near;
     memset(relative, 0, sizeof relative);
-    size_t kept = 0;
+    NearOrbs *kept = near;
     for (size_t first = 0; first < count; first += STRIP_LENGTH) {
         const Couple *batch = couples + first;
         size_t length = strip_count(first, count);
         for (size_t i = 0; i < length; i++)
             relate(&relative[i], &orbs[batch[i].item], &orbs[batch[i].other]);
         FOR_STRIP (i, length) {
-            clearances[i] = clearance_of(&relative[i]);
-            is_near[i] = !(clearances[i] >= relative[i].at[ORB_MARGIN]);
+            passes[i].clearance = clearance_of(&relative[i]);
+            passes[i].travel = sqrtf(dot(relative[i].at + ORB_TRAVEL, relative[i].at + ORB_TRAVEL));
+            is_near[i] = !(passes[i].clearance >= relative[i].at[ORB_MARGIN]);
         }
         /* Without a branch, since it cannot be foreseen which are kept. */
         for (size_t i = 0; i < length; i++) {
-            near[kept] = (NearOrbs){batch[i].item, batch[i].other, clearances[i]};
-            kept += (size_t)is_near[i];
+            *kept = (NearOrbs){batch[i], passes[i]};
+            kept += is_near[i];
         }
     }
-    return kept;
+    return (size_t)(kept - near);
 }
 
 OrbSlab orb_slab_of(const OrbFrame *frame, Vec3 normal, double low, double high, Vec3 travel) {

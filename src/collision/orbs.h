@@ -28,9 +28,14 @@ static inline Orb orb_of(const OrbFrame *frame, Vec3 position, Vec3 travel, doub
                   (float)way.y, (float)way.z, (float)(frame->per_unit * margin)}};
 }
 
+/* In the frame's unit: the least gap along two orbs' paths, and the length of their relative travel. */
+typedef struct OrbPass {
+    float clearance, travel;
+} OrbPass;
+
 typedef struct NearOrbs {
-    int32_t item, other;
-    float clearance; /* the least gap along their paths, in the frame's unit */
+    Couple couple;
+    OrbPass pass;
 } NearOrbs;
 
 /* Lists, in order, the couples whose orbs come within their margins. Returns how many. */

@@ -10,6 +10,8 @@ bool is_sphere_pair(Collider a, Collider b, double step) {
         return b.shape->type == SHAPE_SPHERE && is_sphere_pair(b, a, step);
     if (!shape_has_nearest(b.shape))
         return false;
+    if (vec3_dot(b.body->velocity.angular, b.body->velocity.angular) == 0)
+        return true;
     double turn = step * vec3_length(visible_spin(b, b.body->velocity.angular));
     double travel = step * vec3_length(vec3_sub(a.body->velocity.linear, b.body->velocity.linear));
     return turn == 0 ||

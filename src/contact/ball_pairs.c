@@ -2,6 +2,7 @@
 #include "contact/ball_pairs.h"
 
 #include "collision/halving.h"
+#include "contact/envelope.h"
 #include "contact/wall_pairs.h"
 #include "parallel/neighbours.h"
 
@@ -27,9 +28,15 @@ static inline void insert_pair(PairWriter *writer, Pair pair, int64_t guest_id) 
 static inline const Pair *insert_wall_pairs(PairWriter *writer, const Search *search, const Pair *next,
                                             int32_t host) {
     for (; next->host <= host; next++)
-        insert_pair(writer, (Pair){search->balls.at[next->host].index, next->guest, next->clearance},
+        insert_pair(writer, (Pair){search->balls.at[next->host].index, next->guest, next->clearance, 0},
                     search->domain->bodies.at[next->guest].id);
     return next;
+}
+
+/* As envelope_of. */
+static inline float envelope_in_tiles(const Ball *host, const Ball *guest, OrbPass pass, double per_tile) {
+    float jolted = host->jolted > guest->jolted ? host->jolted : guest->jolted;
+    return (float)envelope_at(per_tile * lesser(host->radius, guest->radius), jolted + (float)TRAVEL_SHARE * pass.travel);
 }
 
 /* The candidates are those of the hosts since the last call and before `end`, in that order, as places among
@@ -43,19 +50,21 @@ static void pair_hosts(const TileSearch *job, size_t end) {
     array_reserve(&search->guest_ids, count + search->wall_pairs.count);
     PairWriter writer = {search->pairs.at + search->pairs.count, search->guest_ids.at, search->guest_ids.at};
     const Ball *balls = search->balls.at;
+    double per_tile = search->frame.per_unit;
     const Pair *walled = search->wall_pairs.at + search->paired_walls;
     for (const NearOrbs *near = search->near_orbs.at, *last = near + count; near < last; near++) {
-        const Ball *host = &balls[near->item], *guest = &balls[near->other];
-        walled = insert_wall_pairs(&writer, search, walled, near->item);
+        const Ball *host = &balls[near->couple.item], *guest = &balls[near->couple.other];
+        walled = insert_wall_pairs(&writer, search, walled, near->couple.item);
         if (!ball_hosts(host, guest))
             continue;
-        if (host->is_common & guest->is_common)
-            insert_pair(&writer, (Pair){host->index, guest->index, near->clearance}, guest->id);
-        else if (balls_are_paired(job, host, guest))
-            insert_pair(&writer,
-                        (Pair){host->index, guest->index,
-                               host->is_sphere && guest->is_sphere ? near->clearance : -INFINITY},
-                        guest->id);
+        Pair pair = {host->index, guest->index, near->pass.clearance, envelope_in_tiles(host, guest, near->pass, per_tile)};
+        if (!(host->is_common & guest->is_common)) {
+            if (!balls_are_paired(job, host, guest))
+                continue;
+            pair.clearance = host->is_sphere && guest->is_sphere ? pair.clearance : -INFINITY;
+            pair.envelope = host->is_grain && guest->is_grain ? pair.envelope : 0;
+        }
+        insert_pair(&writer, pair, guest->id);
     }
     search->paired_walls =
         (size_t)(insert_wall_pairs(&writer, search, walled, (int32_t)end - 1) - search->wall_pairs.at);

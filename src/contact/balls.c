@@ -1,5 +1,6 @@
 #include "contact/balls.h"
 
+#include "contact/envelope.h"
 #include "parallel/neighbours.h"
 
 /* A mesh with less than this many times a tile's least radius has few particles in its box. */
@@ -67,11 +68,13 @@ void copy_balls(const TileSearch *job) {
     OrbFrame frame = search->frame =
         (OrbFrame){bodies[items[0].index].position, search_travel(search, (size_t)items[0].index),
                    1 / search->domain->tile_size};
+    double spreading = spreading_jolt(search, job->tile);
     for (size_t i = 0; i < count; i++) {
         int32_t index = items[i].index;
         const Body *body = &bodies[index];
         bool plain = is_plain(search, body),
-             is_sphere = scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE;
+             is_sphere = scene_shape(search->scene, body->entry)->type == SHAPE_SPHERE,
+             is_grain = is_sphere && !scene_entry_is_named(search->scene, body->entry);
         search->balls.at[i] = (Ball){
             body->radius,
             body->id,
@@ -80,7 +83,9 @@ void copy_balls(const TileSearch *job) {
             body->radius > COVERED_RATIO * job->reach->least_radius ? cover_mesh(job, index) : NO_COVER,
             plain,
             is_sphere,
-            plain && is_sphere && !body_is_held(body) && !search->lists_dormant};
+            is_grain,
+            plain && is_grain && !body_is_held(body) && !search->lists_dormant,
+            (float)(frame.per_unit * job->step * greater(body->jolt, spreading))};
         search->orbs.at[i] = orb_of(&frame, body->position, search_travel(search, (size_t)index),
                                     body->radius, search->motions.at[index].margin);
         if (is_wide_mesh(job, &search->balls.at[i], i)) {

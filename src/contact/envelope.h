@@ -19,6 +19,11 @@ bool search_pairs(Search *search, const Step *step, Error *error);
 /* Particles that are not spheres tumble into a second round anyway, and their contacts cost more. */
 #define SHARE_AMONG_TUMBLERS 0.5
 
+/* That share. Nothing spreads among sleepers. */
+static inline double spreading_jolt(const Search *search, const Tile *tile) {
+    return search->lists_dormant ? 0 : SPREADING_JOLT * search->halo.neighbours.reaches.at[tile - search->domain->tiles.at].greatest_jolt;
+}
+
 static inline double envelope_at(double size, double travel) {
     return SKIN * size + lesser(travel, WIDEST * size);
 }

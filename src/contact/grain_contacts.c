@@ -39,34 +39,16 @@ static inline const CachedPair *recall_pair(const RememberedPair **next, int64_t
     return memories[is_known];
 }
 
-/* What the bodies tell of some pairs. Fetching them takes long, so no branch or chain waits for that. */
-typedef struct Glances {
-    int64_t host[STRIP_LENGTH], guest[STRIP_LENGTH];
-    Strip clearance;
-    bool are_grains[STRIP_LENGTH], is_in_envelope[STRIP_LENGTH];
-} Glances;
-
-static void glance_at(Glances *restrict seen, const Selection *selection, size_t first, size_t count) {
+/* At the latest velocities, which in a later round are no longer those of the search. */
+static bool is_in_envelope(const Selection *selection, Pair pair, double *clearance) {
     const Search *search = selection->search;
-    const Body *bodies = search->domain->bodies.at;
-    const Step *step = selection->step;
-    int32_t first_grain = step->controls->uses.pull ? INT32_MAX : (int32_t)search->scene->bodies.count;
-    for (size_t i = 0; i < count; i++) {
-        search_prefetch_guest(search, first + i);
-        Pair pair = search->pairs.at[first + i];
-        Collider host = {&bodies[pair.host], NULL, &search->motions.at[pair.host].next},
-                 guest = {&bodies[pair.guest], NULL, &search->motions.at[pair.guest].next};
-        seen->host[i] = host.body->id;
-        seen->guest[i] = guest.body->id;
-        seen->are_grains[i] = (pair.clearance > -INFINITY) & (host.body->entry >= first_grain) &
-                              (guest.body->entry >= first_grain);
-        double envelope = envelope_of(host, guest, selection->jolt, step->length),
-               clearance = search->domain->tile_size * (double)pair.clearance;
-        if (step->rounds > 0 && search_least_clearance(search, pair) < envelope)
-            clearance = spheres_clearance(host, guest, step->length);
-        seen->clearance[i] = clearance;
-        seen->is_in_envelope[i] = clearance < envelope;
-    }
+    Collider host = {&search->domain->bodies.at[pair.host], NULL, &search->motions.at[pair.host].next},
+             guest = {&search->domain->bodies.at[pair.guest], NULL, &search->motions.at[pair.guest].next};
+    double envelope = envelope_of(host, guest, selection->jolt, selection->step->length);
+    if (search_least_clearance(search, pair) >= envelope)
+        return false;
+    *clearance = spheres_clearance(host, guest, selection->step->length);
+    return *clearance < envelope;
 }
 
 void choose_grains(const Selection *selection, size_t tile) {
@@ -82,18 +64,22 @@ void choose_grains(const Selection *selection, size_t tile) {
     ChosenGrains *kept = narrow->grains.at;
     const RememberedPair *next = narrow->remembered.at;
     bool *is_held = narrow->misses.is_held.at;
-    for (Glances seen; first < end; first += STRIP_LENGTH) {
-        size_t count = strip_count(first, end);
-        glance_at(&seen, selection, first, count);
-        for (size_t i = 0; i < count; i++) {
-            const CachedPair *memory = recall_pair(&next, seen.host[i], seen.guest[i]);
-            if (!seen.are_grains[i]) {
-                *array_push(&narrow->others) = (OtherPair){first + i, memory};
-                continue;
-            }
-            *kept = (ChosenGrains){first + i, memory, seen.clearance[i]};
-            kept += is_held[first + i] = (memory->points < memory->end) | seen.is_in_envelope[i];
+    const Pair *pairs = selection->search->pairs.at;
+    const Body *bodies = domain->bodies.at;
+    const double tile_size = domain->tile_size;
+    const bool has_pull = selection->step->controls->uses.pull, is_first_round = selection->step->rounds == 0;
+    for (size_t i = first; i < end; i++) {
+        if (i + 2 * (size_t)LOOK_AHEAD < end)
+            prefetch_line(&bodies[pairs[i + 2 * (size_t)LOOK_AHEAD].guest].id);
+        Pair pair = pairs[i];
+        const CachedPair *memory = recall_pair(&next, bodies[pair.host].id, bodies[pair.guest].id);
+        if (has_pull || !pair_is_of_grains(pair)) {
+            *array_push(&narrow->others) = (OtherPair){i, memory};
+            continue;
         }
+        *kept = (ChosenGrains){i, memory, tile_size * (double)pair.clearance};
+        bool is_near = is_first_round ? pair.clearance < pair.envelope : is_in_envelope(selection, pair, &kept->clearance);
+        kept += is_held[i] = (memory->points < memory->end) | is_near;
     }
     narrow->grains.count = (size_t)(kept - narrow->grains.at);
 }
@@ -116,9 +102,11 @@ static inline void gather_heritage(GrainPairs *batch, size_t i, CachedPair memor
     strip_set(&batch->spring, i, springs[has_spring(memory)]->impulse);
 }
 
-static void gather_grains(GrainPairs *restrict batch, const ChosenGrains *chosen, const Search *search) {
+static void gather_grains(GrainPairs *restrict batch, const ChosenGrains *chosen, const ChosenGrains *end, const Search *search) {
     const Body *bodies = search->domain->bodies.at;
     for (size_t i = 0; i < batch->count; i++) {
+        if (chosen + i + LOOK_AHEAD < end)
+            prefetch_body(&bodies[search->pairs.at[chosen[i + LOOK_AHEAD].pair].guest]);
         Pair pair = search->pairs.at[chosen[i].pair];
         const Body *host = &bodies[pair.host], *guest = &bodies[pair.guest];
         strip_set(&batch->apart, i, vec3_sub(host->position, guest->position));
@@ -185,7 +173,7 @@ static void make_batch(const Selection *selection, size_t first) {
     const Step *step = selection->step;
     GrainPairs *batch = narrow->batch;
     batch->count = strip_count(first, narrow->grains.count);
-    gather_grains(batch, narrow->grains.at + first, selection->search);
+    gather_grains(batch, narrow->grains.at + first, narrow->grains.at + narrow->grains.count, selection->search);
     meet_grains(batch, step->length);
     if (step->controls->uses.spring_history)
         recall_springs(batch, *step);

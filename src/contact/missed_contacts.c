@@ -20,7 +20,19 @@ enum { FIRST_CUT_FEATURE = 8 };
 
 static bool has_strayed(const Search *search, size_t index, double step) {
     return !(search->detours.at[index] + search_turning_travel(search, index, step) <=
-             search->motions.at[index].margin);
+             search->motions.at[index].margin) && !body_sleeps(&search->domain->bodies.at[index]);
+}
+
+/* Only a named body's turning counts, so most need no look at the body itself. Some may count twice. */
+static int64_t count_strays(const Search *search, const Step *step) {
+    const Domain *domain = search->domain;
+    int64_t count = 0;
+    FOR_BUSY_BODIES (i, domain)
+        if (i < domain->global_end || !(search->detours.at[i] <= search->motions.at[i].margin))
+            count += has_strayed(search, i, step->length);
+    FOR_NAMED_BODIES (i, domain, step->scene->bodies.count)
+        count += has_strayed(search, (size_t)i, step->length);
+    return count;
 }
 
 /* What a round knows of all its pairs. */
@@ -221,10 +233,7 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
     Checker self = {search, shaped, cuts, round_of(step, error), .step = step->length};
     search_measure_detours(search, step->length);
     shaped_measure_excursions(shaped, search, step->length);
-    int64_t counts[FINDINGS] = {0};
-    FOR_BUSY_BODIES (i, search->domain)
-        counts[STRAYED] +=
-            !body_sleeps(&search->domain->bodies.at[i]) && has_strayed(search, i, step->length);
+    int64_t counts[FINDINGS] = {[STRAYED] = count_strays(search, step)};
     array_resize(&misses->in_tile, search->domain->tiles.count);
     for (size_t t = 0; t < misses->in_tile.count; t++) {
         counts[MISSED] += misses->in_tile.at[t] =

@@ -13,7 +13,13 @@ typedef struct Pair {
     /* In tiles: about, and at most, the least gap along the paths that were searched, for a sphere with a
        sphere or a steady plane. For other pairs it is minus infinity. */
     float clearance;
+    /* Likewise, on those paths, for two spherical particles. For other pairs it is 0. */
+    float envelope;
 } Pair;
+
+static inline bool pair_is_of_grains(Pair pair) {
+    return pair.envelope > 0;
+}
 
 /* What its orb does not tell of a body. */
 typedef struct Ball {
@@ -23,7 +29,9 @@ typedef struct Ball {
     int32_t cover;        /* of a named mesh, or NO_COVER */
     bool is_plain;        /* whether the orb alone decides that a pair is near */
     bool is_sphere;
-    bool is_common; /* a plain sphere that moves and is awake, in a search of those that are */
+    bool is_grain;  /* a spherical particle */
+    bool is_common; /* a plain one that moves and is awake, in a search of those that are */
+    float jolted;   /* in tiles: the travel that its last jolt would cause */
 } Ball;
 
 enum { NO_COVER = -1 };
@@ -128,17 +136,6 @@ void search_measure_detours(Search *search, double step);
 static inline double search_least_clearance(const Search *search, Pair pair) {
     return search->domain->tile_size * (double)pair.clearance - search->detours.at[pair.host] -
            search->detours.at[pair.guest];
-}
-
-/* For a loop that has come to this pair. The hosts lie in order, but their guests all around the tile. */
-static inline void search_prefetch_guest(const Search *search, size_t pair) {
-    if (pair + 2 * (size_t)LOOK_AHEAD >= search->pairs.count)
-        return;
-    int32_t guest = search->pairs.at[pair + 2 * (size_t)LOOK_AHEAD].guest;
-    prefetch_line(&search->domain->bodies.at[guest].id);
-    prefetch_line(&search->domain->bodies.at[guest].velocity.angular);
-    prefetch_line(&search->domain->bodies.at[guest].jolt);
-    prefetch_line(&search->motions.at[guest].next.linear.y);
 }
 
 /* Once the bodies have moved: the image of a pair's guest that its host meets. */

@@ -198,6 +198,14 @@ static void select_pair(const Selection *selection, size_t index, CachedPair mem
         selection_apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
+static void prefetch_pair(const Search *search, size_t pair) {
+    const int32_t both[] = {search->pairs.at[pair].host, search->pairs.at[pair].guest};
+    for (int side = 0; side < 2; side++) {
+        prefetch_record(&search->domain->bodies.at[both[side]], offsetof(Body, orientation) + sizeof(Quat));
+        prefetch_record(&search->motions.at[both[side]].next, sizeof(Twist));
+    }
+}
+
 /* The contacts of grains and the others take turns, so that all lie in the order of their pairs. */
 static void select_tile(const Selection *selection, size_t tile) {
     NarrowPhase *narrow = selection->narrow;
@@ -205,7 +213,8 @@ static void select_tile(const Selection *selection, size_t tile) {
     for (size_t i = 0; i < narrow->others.count; i++) {
         OtherPair other = narrow->others.at[i];
         add_grains_before(selection, other.pair);
-        search_prefetch_guest(selection->search, other.pair);
+        if (i + LOOK_AHEAD / 2 < narrow->others.count)
+            prefetch_pair(selection->search, narrow->others.at[i + LOOK_AHEAD / 2].pair);
         size_t before = narrow->chosen.count;
         select_pair(selection, other.pair, *other.memory);
         narrow->misses.is_held.at[other.pair] = narrow->chosen.count > before;
@@ -213,14 +222,9 @@ static void select_tile(const Selection *selection, size_t tile) {
     add_grains_before(selection, SIZE_MAX);
 }
 
-static double greatest_jolt(const Search *search, const Tile *tile) {
-    double jolt = 0;
-    for (int32_t i = tile->first; i < tile->end; i++) {
-        jolt = greater(search->domain->bodies.at[i].jolt, jolt);
-        fetch_bytes(&search->domain->bodies.at[i], offsetof(Body, jolt));
-        fetch_bytes(&search->motions.at[i].next, 1);
-    }
-    return jolt;
+static void fetch_bodies(const Search *search, const Tile *tile) {
+    for (int32_t i = tile->first; i < tile->end; i++)
+        fetch_bytes(&search->domain->bodies.at[i], offsetof(Body, sleep) + CACHE_LINE - 1);
 }
 
 static void list_chosen(ContactTable *table, const NewContact *chosen, size_t count) {
@@ -274,8 +278,10 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
                            table,
                            search,
                            step,
-                           is_idle ? 0 : SPREADING_JOLT * greatest_jolt(search, own),
+                           spreading_jolt(search, own),
                            step->controls->solver.warm_start || step->rounds > 0};
+    if (!is_idle)
+        fetch_bodies(search, own);
     narrow->chosen.count = 0;
     narrow->next_record = first_record_from(&narrow->shaped, search->tile_start.at[tile]);
     array_resize(&narrow->misses.is_held, search->pairs.count);

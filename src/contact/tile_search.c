@@ -98,8 +98,8 @@ static void pair_two_globals(const TileSearch *job, int32_t mover, int32_t other
         !(isinf(bodies[mover].radius + bodies[other].radius) ||
           bounds_overlap(&search->swept.at[mover], &search->swept.at[other])))
         return;
-    Pair pair = body_hosts(&bodies[mover], &bodies[other]) ? (Pair){mover, other, -INFINITY}
-                                                           : (Pair){other, mover, -INFINITY};
+    Pair pair = body_hosts(&bodies[mover], &bodies[other]) ? (Pair){mover, other, -INFINITY, 0}
+                                                           : (Pair){other, mover, -INFINITY, 0};
     if (pair_is_near(search, pair.host, pair.guest, job->step))
         *array_push(&search->pairs) = pair;
 }

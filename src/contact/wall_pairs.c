@@ -20,7 +20,7 @@ static void pair_with_wall(const TileSearch *job, const Wall *wall, size_t place
          pair_is_near(search, host->index, wall->body, job->step)))
         *array_push(&search->wall_pairs) =
             (Pair){(int32_t)place, wall->body,
-                   host->is_sphere ? (float)(clearance / search->domain->tile_size) : -INFINITY};
+                   host->is_sphere ? (float)(clearance / search->domain->tile_size) : -INFINITY, 0};
 }
 
 static void pair_with_mesh(const TileSearch *job, const Ball *mesh, size_t place) {
@@ -28,7 +28,7 @@ static void pair_with_mesh(const TileSearch *job, const Ball *mesh, size_t place
     const Ball *host = &search->balls.at[place];
     if (balls_are_paired(job, host, mesh) && ball_hosts(host, mesh) &&
         bounds_overlap(&search->swept.at[host->index], &search->swept.at[mesh->index]))
-        *array_push(&search->wall_pairs) = (Pair){(int32_t)place, mesh->index, -INFINITY};
+        *array_push(&search->wall_pairs) = (Pair){(int32_t)place, mesh->index, -INFINITY, 0};
 }
 
 static void add_slab(Search *search, Slab slab, int32_t body, double turning) {

@@ -84,6 +84,10 @@ static void tally_contacts(const WrenchTallies *all, PartLoads *parts, const Ste
     double span = view->step->span;
     const ContactTable *table = view->contacts;
     for (size_t i = 0; i < table->named_touches.count; i++) {
+        if (i + LOOK_AHEAD < table->named_touches.count) {
+            prefetch_line(&table->contacts.at[table->named_touches.at[i + LOOK_AHEAD].contact]);
+            prefetch_record(&table->impulses.at[table->named_touches.at[i + LOOK_AHEAD].contact], sizeof(Vec3));
+        }
         const NamedTouch *touch = &table->named_touches.at[i];
         if (table->contacts.at[touch->contact].bears)
             tally_load(sums_of_touch(all, parts, touch),

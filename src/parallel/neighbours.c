@@ -56,10 +56,11 @@ static void reach_list_parts(Reaches *parts, const Domain *domain, const Tile *t
 }
 
 static Reach reach_of(const Domain *domain, const Tile *tile, const Bounds *swept) {
-    Reach reach = {tile->key, domain->comm->rank, bounds_empty(), INFINITY, 0, 0, 0};
-    if (tile_is_global(tile->key))
-        return reach;
+    Reach reach = {tile->key, domain->comm->rank, bounds_empty(), INFINITY, 0, 0, 0, 0};
     for (int32_t i = tile->first; i < tile->end; i++) {
+        reach.greatest_jolt = greater(reach.greatest_jolt, domain->bodies.at[i].jolt);
+        if (tile_is_global(tile->key))
+            continue;
         reach.bounds = bounds_union(reach.bounds, swept[i]);
         reach.least_radius = lesser(reach.least_radius, domain->bodies.at[i].radius);
         reach.largest_radius = greater(reach.largest_radius, domain->bodies.at[i].radius);

@@ -9,7 +9,7 @@ typedef struct Reach {
     TileKey tile;
     int32_t rank;
     Bounds bounds;
-    double least_radius, largest_radius;
+    double least_radius, largest_radius, greatest_jolt;
     int64_t awake;     /* bodies */
     uint64_t sleepers; /* a hash of the others' ids, which is 0 for none */
 } Reach;

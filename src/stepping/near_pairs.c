@@ -91,7 +91,7 @@ typedef struct Squares {
 __attribute__((noinline)) static Squares any_squares(Passing *passing, const Search *search, Pair pair) {
     const Body *bodies = search->domain->bodies.at;
     if (bodies[pair.host].radius > bodies[pair.guest].radius)
-        pair = (Pair){pair.guest, pair.host, pair.clearance};
+        pair = (Pair){.host = pair.guest, .guest = pair.host};
     Collider small = search_collider(search, pair.host), large = search_collider(search, pair.guest);
     double rate = passing_rate(small, large);
     if (stands_out(search->scene, small.body, large.body))
@@ -104,7 +104,10 @@ __attribute__((noinline)) static Squares any_squares(Passing *passing, const Sea
 static void tally_passing(Passing *passing, const Search *search, size_t tile) {
     const Body *bodies = search->domain->bodies.at;
     const Motion *motions = search->motions.at;
-    int32_t first_grain = (int32_t)search->scene->bodies.count;
+    for (int32_t i = search->domain->tiles.at[tile].first; i < search->domain->tiles.at[tile].end && search->tile_start.at[tile] < search->tile_start.at[tile + 1]; i++) {
+        fetch_bytes(&bodies[i].radius, 1);
+        fetch_bytes(&motions[i].next, 1);
+    }
     double energy = 0, squares = 0, fastest = 0;
     for (const Pair *pair = search->pairs.at + search->tile_start.at[tile],
                     *end = search->pairs.at + search->tile_start.at[tile + 1];
@@ -113,7 +116,7 @@ static void tally_passing(Passing *passing, const Search *search, size_t tile) {
         Vec3 past = vec3_sub(motions[pair->host].next.linear, motions[pair->guest].next.linear);
         double size = lesser(host->radius, guest->radius);
         Squares own = {vec3_dot(past, past) / (size * size), vec3_dot(past, past)};
-        if (pair->clearance == -INFINITY || host->entry < first_grain || guest->entry < first_grain ||
+        if (!pair_is_of_grains(*pair) ||
             masses_are_uneven(host->mass, guest->mass))
             own = any_squares(passing, search, *pair);
         double weight = greater(host->mass, guest->mass) * own.speed;

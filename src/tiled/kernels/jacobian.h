@@ -171,7 +171,7 @@ TEMPLATE void push_run(BatchRun run, int rows, bool round, const Vector *impulse
     FOR_LANES (block, lane, run.blocks) {
         prefetch_ahead(run, impulse, block, lane, rows);
         Triple pushed = rows_load_less(impulse, less, block, lane, rows);
-        if (is_cold(run, block) && rows_are_zero(pushed, rows))
+        if ((rows == 1 || is_cold(run, block)) && rows_are_zero(pushed, rows))
             continue;
         Lanes lanes = lanes_at(run, cell, block, lane, rows, round);
         Frame frame;
