@@ -128,6 +128,11 @@ static void comply(Span span, const Cones *cones, const Vector *impulse, Vector 
 static void extrapolate(size_t count, GLOBAL const void *x, GLOBAL const void *y, double factor,
                         GLOBAL void *result) {
     size_t i = 0;
+#ifdef SLOT_KERNELS
+    /* A tile's slots may begin in the middle of a line, and every register would then lie across two. */
+    i = count > 0 && (uintptr_t)result % sizeof(Real) != 0 ? SLOT_NUMBERS : 0;
+    SLOT_KERNELS.extrapolate(i, x, y, factor, result);
+#endif
     for (; i + WIDTH <= count; i += WIDTH) {
         Real newer = lanes_load(x, 0, i);
         real_store((Stored *)result + i, real_fma(real_of(factor), newer - lanes_load(y, 0, i), newer));
