@@ -90,7 +90,7 @@ void assemble_spare_blocks(ContactSystem *system, size_t end) {
 
 static void mark_alike(ContactSystem *system, size_t blocks, unsigned flags) {
     for (size_t left = blocks; left > 0; left--)
-        *array_push(&system->alike) = (uint8_t)((left < BLOCKS_AT_ONCE ? left : BLOCKS_AT_ONCE) | flags);
+        *array_push(&system->alike) = (uint8_t)((left < COLD_BLOCK ? left : COLD_BLOCK - 1) | flags);
 }
 
 /* Gives one kind of a colour its blocks from `first` on, and each of its groups the lane where it begins.
@@ -234,7 +234,7 @@ void assemble_weights(ContactSystem *system) {
         }
     }
     assemble_resistance_weights(system);
-    array_reset_zeroed(&system->asleep, system->alike.count + BLOCKS_AHEAD + 1);
+    array_reset_zeroed(&system->asleep, system->alike.count);
     if (system->is_lean) {
         single_follow_assembly(system);
         return;
@@ -249,7 +249,7 @@ void contact_system_end(ContactSystem *system, const Halo *halo) {
     assemble_joint_lanes(system);
     SlotRoom slots = system->is_lean ? (SlotRoom){NULL, &system->single.slots, system->single.units.mass}
                                      : (SlotRoom){&system->slots, NULL, 1};
-    copies_connect(&system->copies, system->domain, halo, &system->origins, slots);
+    copies_connect(&system->copies, system->domain, system->traits.at, halo, &system->origins, slots);
     assemble_weights(system);
     joint_system_weigh(&system->joints, system->slots.at);
     int64_t totals[] = {(int64_t)system->lanes.count, (int64_t)system->joints.rows.count,

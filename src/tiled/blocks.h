@@ -15,10 +15,7 @@
 #include "model/friction_law.h"
 #include "problem/vector.h"
 
-enum { LANES = 16, BLOCKS_AT_ONCE = 4 };
-
-/* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
-enum { BLOCKS_AHEAD = 6 };
+enum { LANES = 16 };
 
 /* Where a contact's normal entry lies in a vector. Each further row lies LANES later. */
 static inline size_t vector_index(size_t lane, int rows) {
@@ -172,11 +169,10 @@ enum { COLD_BLOCK = 128 };
 /* Batches of one kind and either precision, in the order in which they are swept. */
 typedef struct BatchRun {
     Span blocks;
-    GLOBAL const void *batches; /* of the whole rank */
-    GLOBAL const uint8_t
-        *alike; /* likewise: how many blocks from each on have its colour, up to BLOCKS_AT_ONCE */
-    /* Likewise: how many from each on are cold and carry nothing, up to UINT8_MAX. The array goes on for
-       those that are fetched ahead. */
+    GLOBAL const void *batches;  /* of the whole rank */
+    GLOBAL const uint8_t *alike; /* likewise: how many blocks from each on have its colour and its flag, up to
+                                    one less than that */
+    /* Likewise: how many from each on are cold and carry nothing, up to UCHAR_MAX. */
     GLOBAL uint8_t *asleep;
     GLOBAL const void *levers; /* of this run alone, or null; likewise the slides */
     GLOBAL const void *slides;

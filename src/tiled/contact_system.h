@@ -18,14 +18,6 @@ typedef struct Placing {
     uint8_t least_kind; /* of batch. A weld's point is not where two spheres touch, so it needs levers */
 } Placing;
 
-/* What the assembly needs to know of a body. */
-typedef struct BodyTraits {
-    double inverse_mass;
-    int32_t latest_slot;
-    uint8_t contacts_on_slot, kind; /* a BatchKind */
-    bool fixed, jointed;
-} BodyTraits;
-
 /* Among the contacts of an assembly. The load is a normal impulse to start from, as a speed. */
 typedef struct LaneExtremes {
     double load, least_mobility, most_mobility;

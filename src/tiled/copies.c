@@ -13,6 +13,7 @@ typedef struct Builder {
     Copies *copies;
     int rank;
     Domain *domain; /* null for a stored problem, whose bodies are given unit mass */
+    const BodyTraits *traits;
     const SlotOrigins *origins;
     SlotRoom slots;
 } Builder;
@@ -31,13 +32,13 @@ static inline void give_share(const Builder *builder, size_t slot, int64_t copy_
     double parts = origin.role == COPY_PLAIN || copy_count == 1 ? (double)copy_count
                    : origin.role == COPY_OF_JOINTS              ? 2
                                                                 : 2 * (double)(copy_count - 1);
-    double mass = builder->domain ? builder->domain->bodies.at[origin.body].mass : 1;
+    double inverse_mass = builder->domain ? parts * builder->traits[origin.body].inverse_mass : parts;
     SlotRoom room = builder->slots;
     if (room.single)
-        room.single->at[slot] = (SingleSlot){.inverse_mass = (float)(room.mass_unit * (parts / mass)),
-                                             .share = (float)(1 / parts)};
+        room.single->at[slot] =
+            (SingleSlot){.inverse_mass = (float)(room.mass_unit * inverse_mass), .share = (float)(1 / parts)};
     else
-        room.exact->at[slot] = (Slot){.inverse_mass = parts / mass, .share = 1 / parts};
+        room.exact->at[slot] = (Slot){.inverse_mass = inverse_mass, .share = 1 / parts};
 }
 
 /* Returns the first member's slot. The owner fetches a ghost's copies even if this rank has them all. */
@@ -222,9 +223,9 @@ static void connect_fetched(const Builder *builder, Communicator *comm) {
     forest_connect(&copies->forest, comm, &copies->peers, copies->fetched.at, copies->fetched.count);
 }
 
-void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
-                    SlotRoom slots) {
-    Builder builder = {copies, domain->comm->rank, domain, origins, slots};
+void copies_connect(Copies *copies, Domain *domain, const BodyTraits *traits, const Halo *halo,
+                    const SlotOrigins *origins, SlotRoom slots) {
+    Builder builder = {copies, domain->comm->rank, domain, traits, origins, slots};
     begin_groups(&builder, domain->tiles.count);
     array_reset_zeroed(&copies->slot_of_body, domain->owned_end);
     connect_movers(&builder);
@@ -268,7 +269,7 @@ static int32_t *chain_stored_copies(const Builder *builder, RemoteCopies remote,
 
 void copies_connect_stored(Copies *copies, Communicator *comm, const SlotOrigins *origins, size_t tiles,
                            size_t bodies, RemoteCopies remote, Slots *slots) {
-    Builder builder = {copies, comm->rank, NULL, origins, {slots, NULL, 1}};
+    Builder builder = {copies, comm->rank, NULL, NULL, origins, {slots, NULL, 1}};
     begin_groups(&builder, tiles);
     int32_t *head = memory_zeroed(bodies, sizeof(int32_t)),
             *next = chain_stored_copies(&builder, remote, head);

@@ -18,6 +18,14 @@ typedef ARRAY(Slot) Slots;
 typedef ARRAY(SingleSlot) SingleSlots;
 typedef ARRAY(SlotOrigin) SlotOrigins;
 
+/* What the assembly needs to know of a body. */
+typedef struct BodyTraits {
+    double inverse_mass;
+    int32_t latest_slot;
+    uint8_t contacts_on_slot, kind; /* a BatchKind */
+    bool fixed, jointed;
+} BodyTraits;
+
 /* Bodies' lists of slots. Each is its length, followed by its members. */
 typedef Indices Groups;
 
@@ -66,8 +74,8 @@ typedef struct SlotRoom {
 } SlotRoom;
 
 /* Collective. Gives `slots` their shares, with zero velocities, and appends the ones that it needs itself. */
-void copies_connect(Copies *copies, Domain *domain, const Halo *halo, const SlotOrigins *origins,
-                    SlotRoom slots);
+void copies_connect(Copies *copies, Domain *domain, const BodyTraits *traits, const Halo *halo,
+                    const SlotOrigins *origins, SlotRoom slots);
 
 /* Another rank's copy of a body of a stored problem. */
 typedef struct RemoteCopy {

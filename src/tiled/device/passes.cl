@@ -108,7 +108,7 @@ TEMPLATE void prefetch_for_visit(const View *view, __global const TileBlocks *ti
         prefetch_in(run.batches, block, sizeof(LaneBatch));
         prefetch_in(VECTOR(0), block, ROWS * LANES * sizeof(Number));
     } else {
-        prefetch_block(run, block, ROWS, &cones, OFFSET, sweep_of(view));
+        prefetch_block(run, block, ROWS, &cones, COMPLIANT, OFFSET, sweep_of(view));
     }
 }
 
@@ -134,8 +134,8 @@ TEMPLATE void tend_cold_blocks(const View *view, __global const TileBlocks *tile
     for (size_t block = tile->first_block[0] + get_local_id(0); block < tile->first_block[BATCH_KINDS];
          block += GROUP) {
         BatchRun run = run_of_block(view, tile, block, 0);
-        if (run.alike[block] >= COLD_BLOCK)
-            atomic_add(idle, (int)put_idle_to_sleep(run, run.blocks, sweep_of(view), ROWS));
+        if (is_cold(run, block))
+            atomic_add(idle, (int)put_to_sleep_if_idle(run, block, sweep_of(view), ROWS));
     }
 }
 

@@ -48,29 +48,25 @@ TEMPLATE NumberBits normal_bits(const Vector *vector, size_t block, size_t lane,
     return both.bits;
 }
 
-/* Those of which neither of the last two iterates has a normal impulse. Returns their contacts. */
-TEMPLATE size_t put_idle_to_sleep(BatchRun run, Span span, Sweep sweep, int rows) {
-    size_t idle = 0;
-    for (size_t block = span.first; block < span.end; block++) {
-        const LaneBatch *batch = (const LaneBatch *)run.batches + block;
-        unsigned contacts = 0;
-        NumberBits any = 0;
-        for (size_t lane = 0; lane < LANES; lane++) {
-            contacts += (batch->slot[0][lane] | batch->slot[1][lane]) != 0;
-            any |=
-                normal_bits(sweep.impulse, block, lane, rows) | normal_bits(sweep.earlier, block, lane, rows);
-        }
-        run.asleep[block] = (any == 0) & (contacts > 0);
-        idle += any == 0 ? contacts : 0;
+/* For a cold block, if neither of the last two iterates has a normal impulse. Returns its contacts then. */
+TEMPLATE unsigned put_to_sleep_if_idle(BatchRun run, size_t block, Sweep sweep, int rows) {
+    const LaneBatch *batch = (const LaneBatch *)run.batches + block;
+    unsigned contacts = 0;
+    NumberBits any = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        contacts += (batch->slot[0][lane] | batch->slot[1][lane]) != 0;
+        any |= normal_bits(sweep.impulse, block, lane, rows) | normal_bits(sweep.earlier, block, lane, rows);
     }
-    return idle;
+    contacts = any == 0 ? contacts : 0;
+    run.asleep[block] = contacts > 0;
+    return contacts;
 }
 
 /* So that a sweep passes over a row of them at one stride. */
 TEMPLATE void count_sleepers_in_rows(BatchRun run) {
     unsigned count = 0;
     for (size_t block = run.blocks.end; block-- > run.blocks.first;) {
-        count = (count + (count < UINT8_MAX)) & -(unsigned)run.asleep[block];
+        count = (count + (count < UCHAR_MAX)) & -(unsigned)run.asleep[block];
         run.asleep[block] = (uint8_t)count;
     }
 }

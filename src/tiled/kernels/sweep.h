@@ -1,72 +1,100 @@
-/* The Gauss-Seidel sweep. One update is a long chain of dependent operations, with a division and a root in
-   it. So a few blocks of one colour go through it in three short loops, which the processor can overlap. */
+/* The Gauss-Seidel sweep. An update waits for its loads, then for a long chain with a division and a root in
+   it, and then for its stores. So the blocks of one colour go through those three stages in an order that
+   lets the processor overlap them. */
 #pragma once
 
 #include "tiled/kernels/lookout.h"
-#include "tiled/kernels/progress.h"
-#include "tiled/kernels/torques.h"
+#include "tiled/kernels/turning.h"
 #include "tiled/kernels/update_begin.h"
 
-/* The next few blocks of one colour to update, which are none at the end of the run. */
-TEMPLATE Span next_span(BatchRun run, size_t first, Sweep sweep) {
-    for (size_t passed = UINT8_MAX; passed == UINT8_MAX && first < run.blocks.end; first += passed)
-        passed = passed_over(run, first, sweep);
-    if (first == run.blocks.end)
-        return (Span){first, first};
-    size_t end = first + run.alike[first] % COLD_BLOCK;
-    if (!is_cold(run, first) || !sweep.skips_cold)
-        return (Span){first, end};
-    Span span = {first, first + 1};
-    while (span.end < end && !run.asleep[span.end])
-        span.end++;
-    return span;
-}
-
-/* What the torques need of a sweep. They are the same under every law, so their loops are compiled once. */
-typedef struct Turning {
+/* A sweep over one run, as it goes on. */
+typedef struct Sweeping {
     BatchRun run;
+    FrictionLaw law;
+    bool round, is_compliant;
     const Cones *cones;
-    const Vector *offset;
+    const Vector *friction, *offset;
     Sweep sweep;
     Number *slots;
     LaneCell *cell;
-    Update (*forces)[LANES / WIDTH]; /* of the span in hand, as are the frames */
-    Frame (*frames)[LANES / WIDTH];
     Progress progress;
-} Turning;
 
-/* Updates the torques of a span whose forces are solved, and applies both. */
-TEMPLATE void finish_with_torques(Turning *job, Span span, bool round) {
-    const BatchRun run = job->run;
-    const Sweep sweep = job->sweep;
-    const Vector *offset = job->offset, *pressures = pressures_of(job->cones, sweep.earlier);
-    Number *slots = job->slots;
-    LaneCell *cell = job->cell;
-    Update updates[BLOCKS_AT_ONCE][LANES / WIDTH], (*forces)[LANES / WIDTH] = job->forces;
-    Frame(*frames)[LANES / WIDTH] = job->frames;
-    FOR_LANES (block, lane, span) {
-        size_t i = block - span.first, k = lane / WIDTH;
-        Torques torques = torques_at(run, block, lane, round);
-        torque_begin(&updates[i][k], lanes_at(run, NULL, block, lane, 3, round), torques, &frames[i][k],
-                     forces[i][k].step, rows_load(offset, torques.block, lane, 3), slots);
-    }
-    FOR_LANES (block, lane, span)
-        torque_solve(&updates[block - span.first][lane / WIDTH], torques_at(run, block, lane, round), round,
-                     job->cones, pressure_in(pressures, block, lane), sweep);
-    FOR_LANES (block, lane, span)
-        progress_add(&job->progress, lane, update_figures(&updates[block - span.first][lane / WIDTH], 3));
-    FOR_LANES (block, lane, span) {
-        size_t i = block - span.first, k = lane / WIDTH;
-        resisted_apply(lanes_at(run, cell, block, lane, 3, round), torques_at(run, block, lane, round),
-                       &frames[i][k], forces[i][k].step, updates[i][k].step, slots);
+    Span stretch;
+    size_t following; /* the first block of the next one */
+    bool is_tended;   /* whether this sweep decides if the next ones may pass over its blocks */
+} Sweeping;
+
+TEMPLATE Lanes sweeping_lanes(const Sweeping *job, size_t block, size_t lane) {
+    return lanes_at(job->run, job->cell, block, lane, law_rows(job->law), job->round);
+}
+
+TEMPLATE void stage_begin(const Sweeping *job, Update *update, Frame *frame, size_t block, size_t lane) {
+    const int rows = law_rows(job->law);
+    size_t ahead = block + BLOCKS_AHEAD;
+    if (lane == 0 && job->run.is_far)
+        prefetch_block(job->run,
+                       ahead < job->stretch.end ? ahead : job->following + (ahead - job->stretch.end), rows,
+                       job->cones, job->is_compliant, job->offset, job->sweep);
+    update_begin(update, frame, sweeping_lanes(job, block, lane), job->law,
+                 rows_load(job->offset, block, lane, rows), job->slots);
+}
+
+/* Returns the step. It takes a copy, so that nothing else goes back to memory. */
+TEMPLATE Triple stage_solve(Sweeping *job, Update update, size_t block, size_t lane) {
+    update_solve(&update, job->law, job->round, job->friction, job->is_compliant ? job->cones : NULL,
+                 job->sweep, block, lane);
+    if (job->sweep.sums != SUMS_NEVER)
+        progress_add(&job->progress, lane, update_figures(&update, law_rows(job->law)));
+    return update.step;
+}
+
+TEMPLATE void stage_apply(const Sweeping *job, const Frame *frame, Triple step, size_t block, size_t lane) {
+    if (!job->is_tended || !rows_are_zero(step, law_rows(job->law)))
+        contact_apply(sweeping_lanes(job, block, lane), frame, step, job->slots);
+}
+
+/* Each turn has one block in each stage. That needs registers that hold a whole block, and many of them. */
+TEMPLATE void sweep_in_pipeline(Sweeping *job) {
+    enum { FRAMES_KEPT = 4 };
+    Frame frames[FRAMES_KEPT];
+    Update update = {0};
+    Triple step = {0};
+    size_t first = job->stretch.first, count = job->stretch.end - first;
+    ROLLED for (size_t turn = 0; turn < count + 2; turn++) {
+        Triple applied = step;
+        if (turn - 1 < count)
+            step = stage_solve(job, update, first + turn - 1, 0);
+        if (turn < count)
+            stage_begin(job, &update, &frames[turn % FRAMES_KEPT], first + turn, 0);
+        if (turn >= 2)
+            stage_apply(job, &frames[(turn - 2) % FRAMES_KEPT], applied, first + turn - 2, 0);
     }
 }
 
-__attribute__((noinline)) static void finish_resisted(Turning *job, Span span) {
-    if (job->run.levers)
-        finish_with_torques(job, span, false);
-    else
-        finish_with_torques(job, span, true);
+/* A few blocks go through each stage in a short loop of its own. `turning` is null without resistances. */
+TEMPLATE void sweep_by_spans(Sweeping *job, Turning *turning) {
+    Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
+    Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
+    for (size_t first = job->stretch.first; first < job->stretch.end; first += BLOCKS_AT_ONCE) {
+        Span span = {first,
+                     first + BLOCKS_AT_ONCE < job->stretch.end ? first + BLOCKS_AT_ONCE : job->stretch.end};
+        FOR_LANES (block, lane, span)
+            stage_begin(job, &updates[block - first][lane / WIDTH], &frames[block - first][lane / WIDTH],
+                        block, lane);
+        FOR_LANES (block, lane, span) {
+            Update *update = &updates[block - first][lane / WIDTH];
+            update->step = stage_solve(job, *update, block, lane);
+        }
+        if (turning) {
+            turning->forces = updates;
+            turning->frames = frames;
+            finish_resisted(turning, span);
+            continue;
+        }
+        FOR_LANES (block, lane, span)
+            stage_apply(job, &frames[block - first][lane / WIDTH], updates[block - first][lane / WIDTH].step,
+                        block, lane);
+    }
 }
 
 TEMPLATE bool run_is_bare(BatchRun run, FrictionLaw law) {
@@ -79,58 +107,35 @@ TEMPLATE BatchRun run_as_bare(BatchRun run) {
     return run;
 }
 
-TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compliant, const Cones *cones,
-                        const Vector *offset, Sweep sweep, Number *slots, SweepSums *sums) {
-    const int rows = law_rows(law);
-    const Vector *friction = cones->friction;
-    const Cones *compliant = is_compliant ? cones : NULL;
-    const bool resisted = rows > 1 && run.resistances;
-    Progress progress = {0};
-    Update updates[BLOCKS_AT_ONCE][LANES / WIDTH];
-    Frame frames[BLOCKS_AT_ONCE][LANES / WIDTH];
+TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compliant, bool is_bare,
+                        const Cones *cones, const Vector *offset, Sweep sweep, Number *slots,
+                        SweepSums *sums) {
+    const bool resisted = law_rows(law) > 1 && run.resistances;
     LaneCell room, *cell = cell_open(run, &room);
-    size_t idle = 0;
     sweep.skips_cold = may_skip_cold(sweep, cones);
+    Sweeping job = {run,    law,   round, is_compliant, cones, cones->friction,
+                    offset, sweep, slots, .cell = cell};
     Turning turning;
     if (resisted)
-        turning = (Turning){run, cones, offset, sweep, slots, cell, updates, .frames = frames};
-    size_t ahead = run.blocks.first + BLOCKS_AHEAD - 1;
-    for (Span span = next_span(run, run.blocks.first, sweep); span.first < span.end;
-         span = next_span(run, span.end, sweep)) {
-        FOR_LANES (block, lane, span) {
-            if (lane == 0 && run.is_far)
-                ahead = look_ahead(run, ahead, rows, cones, offset, sweep);
-            update_begin(&updates[block - span.first][lane / WIDTH],
-                         &frames[block - span.first][lane / WIDTH],
-                         lanes_at(run, cell, block, lane, rows, round), law,
-                         rows_load(offset, block, lane, rows), slots);
-        }
-        FOR_LANES (block, lane, span) {
-            /* A copy, so that only the step goes back to memory. */
-            Update *kept = &updates[block - span.first][lane / WIDTH], own = *kept;
-            update_solve(&own, law, round, friction, compliant, sweep, block, lane);
-            kept->step = own.step;
-            if (sweep.sums != SUMS_NEVER)
-                progress_add(&progress, lane, update_figures(&own, rows));
-        }
-        bool tends_cold = !sweep.skips_cold && is_cold(run, span.first) && law_lets_skip(cones);
-        if (resisted)
-            finish_resisted(&turning, span);
+        turning = (Turning){run, cones, offset, sweep, slots, .cell = cell};
+    size_t idle = 0;
+    for (Span next = next_stretch(run, run.blocks.first, sweep); span_has_blocks(next);) {
+        job.stretch = next;
+        next = next_stretch(run, next.end, sweep);
+        job.following = span_has_blocks(next) ? next.first : run.next_tile;
+        job.is_tended = !sweep.skips_cold && is_cold(run, job.stretch.first) && law_lets_skip(cones);
+        if (is_bare && WIDTH == (int)LANES)
+            sweep_in_pipeline(&job);
         else
-            FOR_LANES (block, lane, span) {
-                Triple step = updates[block - span.first][lane / WIDTH].step;
-                if (!tends_cold || !rows_are_zero(step, rows))
-                    contact_apply(lanes_at(run, cell, block, lane, rows, round),
-                                  &frames[block - span.first][lane / WIDTH], step, slots);
-            }
-        if (tends_cold)
-            idle += put_idle_to_sleep(run, span, sweep, rows);
+            sweep_by_spans(&job, resisted ? &turning : NULL);
+        for (size_t block = job.stretch.first; block < job.stretch.end && job.is_tended; block++)
+            idle += put_to_sleep_if_idle(run, block, sweep, law_rows(law));
     }
     if (idle > 0)
         count_sleepers_in_rows(run);
     cell_close(run, cell);
     if (resisted)
-        progress_merge(&progress, &turning.progress);
+        progress_merge(&job.progress, &turning.progress);
     if (sweep.sums != SUMS_NEVER)
-        sweep_sums_add(sums, progress_total(progress, cones, idle));
+        sweep_sums_add(sums, progress_total(job.progress, cones, idle));
 }

@@ -20,7 +20,7 @@ typedef void SweepFunction(const BatchRun *, const Cones *, const Vector *, cons
 #define SWEEP_FUNCTION(name, law, round)                                                              \
     static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
                      void *slots, SweepSums *sums) {                                                  \
-        sweep_run(*run, law, round, cones->compliance, cones, offset, *job, slots, sums);             \
+        sweep_run(*run, law, round, cones->compliance, false, cones, offset, *job, slots, sums);      \
     }
 #define SWEEP_FUNCTIONS(law, unused) \
     SWEEP_FUNCTION(sweep_##law, law, false) SWEEP_FUNCTION(sweep_round_##law, law, true)
@@ -29,10 +29,10 @@ EACH_LAW(SWEEP_FUNCTIONS, )
 
 /* Most of a run's time goes to spheres under three laws, with no cell and no resistances. Loops that need not
    ask for those, or for compliance, keep their numbers in registers. */
-#define BARE_FUNCTION(name, law, is_compliant)                                                        \
-    static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job, \
-                     void *slots, SweepSums *sums) {                                                  \
-        sweep_run(run_as_bare(*run), law, true, is_compliant, cones, offset, *job, slots, sums);      \
+#define BARE_FUNCTION(name, law, is_compliant)                                                         \
+    static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job,  \
+                     void *slots, SweepSums *sums) {                                                   \
+        sweep_run(run_as_bare(*run), law, true, is_compliant, true, cones, offset, *job, slots, sums); \
     }
 #define BARE_FUNCTIONS(law) \
     BARE_FUNCTION(sweep_rigid_##law, law, false) BARE_FUNCTION(sweep_compliant_##law, law, true)

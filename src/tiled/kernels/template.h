@@ -56,9 +56,14 @@ enum { LINEAR, INVERSE_MASS = 3, RIM, SHARE = 7, SLOT_NUMBERS };
 /* Only then do small arrays of registers stay in registers. */
 #define UNROLLED _Pragma("GCC unroll 8")
 
+/* About the time of a fetch from memory. The processor's own prefetching falls behind on so many streams. */
+enum { BLOCKS_AHEAD = 6 };
+
 /* A device has these of its own: a tile's slots lie apart, each work-item takes one lane, and each program
  * one law. */
 #ifndef __OPENCL_C_VERSION__
+#include <limits.h>
+
 typedef Number SlotStore;
 
 #define part_of(lane) ((lane) / WIDTH)
