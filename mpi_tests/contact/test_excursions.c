@@ -62,12 +62,12 @@ static void measure_excursions(Trial *trial) {
     Domain domain = {.bodies = {trial->bodies, 2, 2}};
     Search search = {&scene, NULL, &domain, {trial->motions, 2, 2}, .detours = {detours, 2, 2}};
     excursions_begin(&trial->excursions, &search);
-    excursions_add(&trial->excursions, (Pair){0, 1, 0});
+    excursions_add(&trial->excursions, (Pair){.host = 0, .guest = 1});
     excursions_measure(&trial->excursions, &search, true, 1);
 }
 
 static void check_step(Trial *trial, Random *random) {
-    const Pair pair = {0, 1, 0};
+    const Pair pair = {.host = 0, .guest = 1};
     Separation start = separation_of(trial);
     for (int side = 0; side < 2; side++)
         trial->motions[side].next = draw_twist(random, &trial->bodies[side], REACH / 8);

@@ -144,6 +144,22 @@ def test_the_energy_book_balances_across_changes(lab):
         """, lone_grain(lab, measures=[{"name": "e", "type": "energy", "every": 1e-3}]))
 
 
+def test_an_exception_on_one_rank_is_shown_while_it_waits_for_the_others(lab):
+    script(lab, """
+        import time
+        sys.stderr = open("said", "a")
+        try:
+            with talus.Simulation(scene, "own.run") as sim:
+                if sim.rank == 1:
+                    raise KeyError("a slip of one rank")
+                for _ in range(600):
+                    time.sleep(0 if os.path.getsize("said") else 0.1)
+        except KeyError:
+            pass""", lone_grain(lab), ranks=2)
+    said = (lab.folder / "said").read_text()
+    assert said.startswith("talus: rank 1 is waiting") and "KeyError: 'a slip of one rank'" in said
+
+
 def test_arrays_give_the_bits_that_a_file_does(lab):
     x = np.random.default_rng(1).uniform(0.001, 0.03, (40, 3))
     program = lab.run(world(plane(), step=1e-3, steps=50, particles=[spheres_at(lab, x=x, radius=0.0005)]))

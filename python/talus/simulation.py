@@ -3,9 +3,11 @@ import atexit
 import math
 import os
 import signal
+import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from ctypes import byref, c_bool, c_double, c_int, c_int64, c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from talus.results.tables import Integers, Table
 from talus.scenes import Scene, address, as_yaml, particle_records, records, scene_handle
 
 Condition = Callable[["Simulation"], bool]
+PATIENCE = 5  # seconds
 
 
 def as_ids(ids: ArrayLike) -> Integers:
@@ -40,6 +43,20 @@ def deferred_interrupts() -> Iterator[threading.Event]:
         yield interrupted
     finally:
         signal.signal(signal.SIGINT, earlier)
+
+
+@contextmanager
+def shown_if_waiting(error: BaseException, rank: int) -> Iterator[None]:
+    """Python shows an exception only after a `with` has closed, which waits for ever if the other ranks had none."""
+    def show() -> None:
+        print(f"talus: rank {rank} is waiting for the others to close, after this:\n{''.join(traceback.format_exception(error))}",
+              file=sys.stderr, flush=True)
+    timer = threading.Timer(PATIENCE, show)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 class Simulation:
@@ -70,8 +87,9 @@ class Simulation:
     def __enter__(self) -> "Simulation":
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        with shown_if_waiting(error, self.rank) if error and self.ranks > 1 else nullcontext():
+            self.close()
 
     @property
     def _open(self) -> c_void_p:

@@ -65,8 +65,9 @@ void copy_balls(const TileSearch *job) {
     search->covers.count = search->slabs.count = search->wide_meshes.count = 0;
     array_resize(&search->balls, count);
     array_resize(&search->orbs, count);
+    /* Not from the first item, since which sleepers are among those may depend on the ranks. */
     OrbFrame frame = search->frame =
-        (OrbFrame){bodies[items[0].index].position, search_travel(search, (size_t)items[0].index),
+        (OrbFrame){bodies[job->tile->first].position, search_travel(search, (size_t)job->tile->first),
                    1 / search->domain->tile_size};
     double spreading = spreading_jolt(search, job->tile);
     for (size_t i = 0; i < count; i++) {
