@@ -18,11 +18,11 @@ def sheared(ticks):
 
 
 def test_a_slowly_sheared_bed_has_the_strength_of_frictional_spheres(lab):
-    """The literature has 0.36 to 0.38, and a sample of this size scatters by 0.01."""
-    run = lab.run(sheared(420))
-    steady = run.table("regions.csv")[300:]
+    """The literature has 0.36 to 0.38. A sample of this size scatters by 0.01, so this takes the mean of three."""
+    runs = [lab.run(sheared(420), change={"seed": seed}) for seed in (1, 2, 3)]
+    steady = np.concatenate([run.table("regions.csv")[300:] for run in runs])
     assert -steady["sxz"].mean() / steady["szz"].mean() == pytest.approx(0.37, abs=0.02)
-    assert run.summary["max_overlap"] < 0.02 * DIAMETER / 2
+    assert max(run.summary["max_overlap"] for run in runs) < 0.02 * DIAMETER / 2
 
 
 def test_a_sheared_bed_is_the_same_on_any_ranks_and_across_a_restart(lab):

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.linalg import block_diag
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from fclib_files import Dense, solve, write_problem
@@ -86,12 +87,19 @@ def test_contacts_that_stay_open_are_counted_only_when_updated(lab):
     assert 0.2 < run.summary["contact_updates"] / np.sum(steps["sweeps"] * steps["contacts"]) < 0.9
 
 
-def test_a_tile_too_crowded_for_the_sieve_has_the_same_contacts(lab):
+def test_every_pair_in_the_envelope_has_a_contact_with_the_sieve_or_without(lab):
+    """At rest, that is 2% of the smaller radius. The search adds a few millionths of a tile, for its rounding."""
     sand = grains(9000, {"uniform": [0.02, 0.06]}, cuboid((0.01, 0.01, 0), (1.9, 1.9, 1.9)))
     scene = world(*pen(2), step=0.01, steps=1, particles=[sand], solver={"tolerance": 0, "max_iterations": 1})
     one, many = (lab.run(scene, "--check-invariants", change={"tiles.size": size, "gravity": [0, 0, 0]}) for size in (2, 0.7))
     assert one.summary["rank_tiles"][0] <= 2
-    assert one.summary["contacts"] == many.summary["contacts"] > 500
+    start = lab.run(scene, change={"time.end": 0}).particles()
+    x, radius = vectors(start), start["radius"]
+    a, b = KDTree(x).query_pairs(0.13, output_type="ndarray").T
+    beyond = np.r_[np.linalg.norm(x[a] - x[b], axis=1) - radius[a] - radius[b] - 0.02 * np.minimum(radius[a], radius[b]),
+                   np.c_[x[:, 2], 2 - x[:, :2]].ravel() - 1.02 * np.repeat(radius, 3)]
+    for run in (one, many):
+        assert 500 < np.sum(beyond < 0) <= run.summary["contacts"] <= np.sum(beyond < 2e-5)
 
 
 def rigid_problem(lab, round_bodies, bodies=200, contacts=240, hub_weight=40):

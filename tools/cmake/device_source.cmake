@@ -8,9 +8,9 @@ set(DEVICE_FILES
     tiled/joint_blocks.h tiled/joint_blocks.c tiled/joint_sweep.h tiled/joint_sweep.c
     tiled/device/job.h
     tiled/kernels/template.h tiled/kernels/scalar.h tiled/device/slots.cl tiled/kernels/lanes.h
-    tiled/kernels/sections.h tiled/kernels/cell.h tiled/kernels/jacobian.h tiled/kernels/update.h
-    tiled/kernels/update_begin.h tiled/kernels/torques.h tiled/kernels/progress.h tiled/kernels/vectors.h
-    tiled/kernels/dispatch.h tiled/kernels/lookout.h
+    tiled/kernels/sections.h tiled/kernels/cell.h tiled/kernels/lookout.h tiled/kernels/jacobian.h
+    tiled/kernels/update.h tiled/kernels/update_begin.h tiled/kernels/torques.h tiled/kernels/progress.h
+    tiled/kernels/vectors.h tiled/kernels/dispatch.h
     tiled/device/view.cl tiled/device/tile_sums.cl tiled/device/passes.cl tiled/device/mechanisms.cl
     tiled/device/copies.cl tiled/device/vectors.cl tiled/device/stand_in.cl
     tiled/device/span_sums.cl tiled/device/tallies.cl)
