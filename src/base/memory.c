@@ -13,13 +13,7 @@
 
 #include "base/prefetch.h"
 
-enum {
-    HUGE_PAGE = 1 << 21,
-    LARGE_BLOCK = 1 << 22,
-    WORTH_RELEASING = 8 << 20,
-    WORTH_ROOM = 1 << 17,
-    AMPLY_GROWN = 64 << 20
-};
+enum { HUGE_PAGE = 1 << 21, LARGE_BLOCK = 1 << 22, WORTH_RELEASING = 8 << 20, AMPLY_GROWN = 64 << 20 };
 
 static void *checked(void *block, size_t count, size_t size) {
     if (!block) {
@@ -75,7 +69,7 @@ static void move_out(char *to, char *from, size_t bytes) {
 /* Room that is never touched costs nothing, while each move faults in all pages again. But a limit on the
    address space counts it, so the largest arrays get less. */
 static size_t room_for(size_t wanted, size_t size) {
-    bool is_ample = wanted * size >= WORTH_ROOM && wanted * size < AMPLY_GROWN;
+    bool is_ample = wanted * size >= HUGE_PAGE && wanted * size < AMPLY_GROWN;
     return is_ample ? 4 * wanted : wanted + wanted / 2 + 1;
 }
 
