@@ -19,20 +19,21 @@ enum { STRAYED, MISSED, TURNED, SEARCHED, FINDINGS };
 enum { FIRST_CUT_FEATURE = 8 };
 
 static bool has_strayed(const Search *search, size_t index, double step) {
-    return !(search->detours.at[index] + search_turning_travel(search, index, step) <=
-             search->motions.at[index].margin) && !body_sleeps(&search->domain->bodies.at[index]);
+    return !body_sleeps(&search->domain->bodies.at[index]) &&
+           !(search->detours.at[index] + search_turning_travel(search, index, step) <=
+             search->motions.at[index].margin);
 }
 
-/* Only a named body's turning counts, so most need no look at the body itself. Some may count twice. */
-static int64_t count_strays(const Search *search, const Step *step) {
+/* Only a named body's turning counts, so a particle within its margin needs no look at the body itself. */
+static bool any_has_strayed(const Search *search, const Step *step) {
     const Domain *domain = search->domain;
-    int64_t count = 0;
+    bool any = false;
     FOR_BUSY_BODIES (i, domain)
         if (i < domain->global_end || !(search->detours.at[i] <= search->motions.at[i].margin))
-            count += has_strayed(search, i, step->length);
+            any |= has_strayed(search, i, step->length);
     FOR_NAMED_BODIES (i, domain, step->scene->bodies.count)
-        count += has_strayed(search, (size_t)i, step->length);
-    return count;
+        any |= (size_t)i >= domain->global_end && has_strayed(search, (size_t)i, step->length);
+    return any;
 }
 
 /* What a round knows of all its pairs. */
@@ -233,7 +234,7 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
     Checker self = {search, shaped, cuts, round_of(step, error), .step = step->length};
     search_measure_detours(search, step->length);
     shaped_measure_excursions(shaped, search, step->length);
-    int64_t counts[FINDINGS] = {[STRAYED] = count_strays(search, step)};
+    int64_t counts[FINDINGS] = {[STRAYED] = any_has_strayed(search, step)};
     array_resize(&misses->in_tile, search->domain->tiles.count);
     for (size_t t = 0; t < misses->in_tile.count; t++) {
         counts[MISSED] += misses->in_tile.at[t] =

@@ -72,6 +72,8 @@ Audit audit_impulses(const StepView *view) {
         tally_add(&audit.sums[AUDIT_IMPULSES], view->dormant->totals.tiles.at[t].borne * view->step->span);
     tally_work_at_contacts(view, &audit.sums[AUDIT_WORK], &audit.sums[AUDIT_IMPULSES]);
     for (size_t i = 0; i < view->joints->rows.count; i++) {
+        if (i + LOOK_AHEAD < view->joints->rows.count)
+            prefetch_work_of_joint_row(view, &view->joints->rows.at[i + LOOK_AHEAD]);
         const JointRow *row = &view->joints->rows.at[i];
         Transfer transfer = work_of_joint_row(view, row);
         tally_add(&audit.sums[AUDIT_WORK], row->compliance > 0 ? transfer.gained : transfer.supplied);

@@ -51,6 +51,18 @@ Transfer work_of_joint_row(const StepView *view, const JointRow *row) {
     return transfer;
 }
 
+void prefetch_work_of_joint_row(const StepView *view, const JointRow *row) {
+    prefetch_line(view->step->scene->joints.at[row->joint].body);
+    for (int side = 0; side < 2; side++) {
+        int32_t entry = row->entry[side];
+        if (entry == WORLD)
+            continue;
+        prefetch_line(&view->step->controls->bodies[entry].force);
+        prefetch_line(&view->step->controls->types[entry].locked);
+        prefetch_line(&view->machinery->named[entry].servo_kick);
+    }
+}
+
 static void tally_drive(const StepView *view, const NamedTouch *touch, Tally *work, Tally *impulses) {
     const ContactTable *table = view->contacts;
     Vec3 impulse = vec3_scale(touch->sign, table->impulses.at[touch->contact]);

@@ -57,14 +57,31 @@ static void descend(const Problem *problem, StepMetric metric, double step, cons
         bounded_descend(&cones, lane, step, as_doubles(impulse), as_doubles(velocity), as_doubles(result));
 }
 
+/* A small mechanism uses two lines in six, which the processor does not foresee. */
+static void prefetch_bounded(const Cones *cones, size_t block, const Vector *impulse,
+                             const Vector *velocity) {
+    if (block >= cones->bounded.blocks.end)
+        return;
+    size_t at = vector_index(block * LANES, law_rows(cones->law)),
+           bound = bounded_index(cones, block * LANES);
+    const double *rows[] = {as_doubles(impulse) + at, as_doubles(velocity) + at,
+                            as_doubles(cones->mobility) + block * LANES, cones->bounded.low + bound,
+                            cones->bounded.high + bound};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        prefetch_line(rows[i]);
+        prefetch_line(rows[i] + LANES - 1);
+    }
+}
+
 static ErrorSums span_error(const Kernels *kernels, const Cones *cones, Span span, const Vector *impulse,
                             const Vector *velocity) {
     /* The torques count with their contacts. */
     if (span_has_lane(cones->resisted.blocks, span.first * LANES))
         return (ErrorSums){0};
-    if (span_has_lane(cones->bounded.blocks, span.first * LANES))
-        return bounded_error(span, cones, as_doubles(impulse), as_doubles(velocity));
-    return kernels->error(span, cones, impulse, velocity);
+    if (!span_has_lane(cones->bounded.blocks, span.first * LANES))
+        return kernels->error(span, cones, impulse, velocity);
+    prefetch_bounded(cones, span.first + JOINT_BLOCKS_AHEAD, impulse, velocity);
+    return bounded_error(span, cones, as_doubles(impulse), as_doubles(velocity));
 }
 
 static ErrorSums total_error(const Problem *problem, const Vector *impulse, const Vector *velocity) {

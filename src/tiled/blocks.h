@@ -42,6 +42,9 @@ typedef struct Bounded {
     GLOBAL const double *compliance; /* likewise; it adds to N's diagonal */
 } Bounded;
 
+/* How far a loop over those fetches ahead. */
+enum { JOINT_BLOCKS_AHEAD = 4 };
+
 /* The twins of the contacts' blocks, which hold their resisting torques. */
 typedef struct Resisted {
     Span blocks;

@@ -155,7 +155,6 @@ static BlockSolve block_solve_of(JointArrays arrays, GLOBAL JointBlock *block, c
 #ifndef __OPENCL_C_VERSION__
 /* A small mechanism uses one line in several, which the processor does not foresee. */
 static void prefetch_lanes(const JointBlock *block, const Cones *cones, const Vector *offset, Sweep sweep) {
-    enum { JOINT_BLOCKS_AHEAD = 4 };
     size_t lane = block->first_lane + (size_t)JOINT_BLOCKS_AHEAD * LANES,
            at = vector_index(lane, law_rows(cones->law));
     if (lane >= cones->bounded.blocks.end * LANES)
