@@ -28,17 +28,9 @@ static void list_own_mechanisms(JointTable *joints, const Domain *domain, const 
     array_sort(&joints->mechanisms, compare_mechanisms);
 }
 
-/* In stages, since each fetch needs the one before. */
 static void look_ahead(const Machinery *machinery, const JointTable *joints, size_t block) {
-    enum { ENTRIES = 1, LISTS = 3, RECORD = 6 };
-    if (block + RECORD >= joints->mechanisms.count)
-        return;
-    const MechanismRows *coming = joints->mechanisms.at + block;
-    prefetch_record(coming[RECORD].mechanism, sizeof(Mechanism));
-    prefetch_line(coming[LISTS].mechanism->joints.at);
-    prefetch_line(coming[LISTS].mechanism->bodies.at);
-    prefetch_line(coming[LISTS].mechanism->shape.start);
-    mechanism_prefetch(machinery, coming[ENTRIES].mechanism);
+    if (prefetch_mechanism_lists(joints->mechanisms.at + block, joints->mechanisms.count - block))
+        mechanism_prefetch(machinery, joints->mechanisms.at[block + 1].mechanism);
 }
 
 void write_joint_rows(JointTable *joints, Machinery *machinery, const Domain *domain, const Step *step) {

@@ -21,3 +21,16 @@ static inline size_t joint_rows_in_tile(const JointTable *table, size_t tile) {
         rows += table->mechanisms.at[i].mechanism->shape.rows;
     return rows;
 }
+
+/* For a loop that has `left` mechanisms to go. In stages, since each fetch needs the one before. False near
+ * the end. */
+static inline bool prefetch_mechanism_lists(const MechanismRows *coming, size_t left) {
+    enum { LISTS = 3, RECORD = 6 };
+    if (left <= RECORD)
+        return false;
+    prefetch_record(coming[RECORD].mechanism, sizeof(Mechanism));
+    prefetch_line(coming[LISTS].mechanism->joints.at);
+    prefetch_line(coming[LISTS].mechanism->bodies.at);
+    prefetch_line(coming[LISTS].mechanism->shape.start);
+    return true;
+}

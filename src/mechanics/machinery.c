@@ -43,7 +43,8 @@ void mechanism_prefetch(const Machinery *machinery, const Mechanism *mechanism) 
         const JointEntry *joint = &machinery->scene->joints.at[number];
         prefetch_line(&joint->type);
         prefetch_record(joint->compliance, sizeof *joint - offsetof(JointEntry, compliance));
-        prefetch_line(&machinery->controls->joints[number].row_count);
+        prefetch_record(&machinery->controls->joints[number].row_count,
+                        sizeof(JointControls) - offsetof(JointControls, row_count));
         prefetch_record(&machinery->joints[number], sizeof(JointState));
     }
     for (size_t i = 0; i < mechanism->bodies.count && i < LOOK_AHEAD; i++) {

@@ -47,8 +47,10 @@ void joint_system_weigh(JointSystem *joints, const Slot *slots) {
     array_resize(&joints->block_rows, joints->rows.count);
     array_resize(&joints->work, WORK_NUMBERS * joints->rows.count);
     array_reset_zeroed(&joints->flags, WORK_FLAGS * joints->rows.count);
-    for (size_t b = 0; b < joints->blocks.count; b++)
+    for (size_t b = 0; b < joints->blocks.count; b++) {
+        prefetch_mechanism_lists(joints->mechanisms + b, joints->blocks.count - b);
         weigh_block(joints, &joints->blocks.at[b], joints->mechanisms[b].mechanism, slots);
+    }
     array_resize(&joints->factor, joints->matrix.count);
 }
 
