@@ -36,7 +36,8 @@ static inline const Pair *insert_wall_pairs(PairWriter *writer, const Search *se
 /* As envelope_of. */
 static inline float envelope_in_tiles(const Ball *host, const Ball *guest, OrbPass pass, double per_tile) {
     float jolted = host->jolted > guest->jolted ? host->jolted : guest->jolted;
-    return (float)envelope_at(per_tile * lesser(host->radius, guest->radius), jolted + (float)TRAVEL_SHARE * pass.travel);
+    return (float)envelope_at(per_tile * lesser(host->radius, guest->radius),
+                              jolted + (float)TRAVEL_SHARE * pass.travel);
 }
 
 /* The candidates are those of the hosts since the last call and before `end`, in that order, as places among
@@ -57,7 +58,8 @@ static void pair_hosts(const TileSearch *job, size_t end) {
         walled = insert_wall_pairs(&writer, search, walled, near->couple.item);
         if (!ball_hosts(host, guest))
             continue;
-        Pair pair = {host->index, guest->index, near->pass.clearance, envelope_in_tiles(host, guest, near->pass, per_tile)};
+        Pair pair = {host->index, guest->index, near->pass.clearance,
+                     envelope_in_tiles(host, guest, near->pass, per_tile)};
         if (!(host->is_common & guest->is_common)) {
             if (!balls_are_paired(job, host, guest))
                 continue;

@@ -34,7 +34,7 @@ static inline bool guest_hosts_now(const Keeper *keeper, const Body *host, const
     return body_hosts(&image, host);
 }
 
-/* Takes the records from `first` on off the shelf again, for migration to deliver. */
+/* Hands a pair's records to migration, which takes them to their new tile. */
 static void loosen(Domain *domain, const CachedContact *first, const CachedContact *end, TileKey tile,
                    bool swapped) {
     for (const CachedContact *own = first; own < end; own++)

@@ -62,14 +62,14 @@ static inline bool is_simple(const Body *body, size_t named, const Step *step) {
 static Extremes find_extremes(const Search *search, const Step *step) {
     const Body *bodies = search->domain->bodies.at;
     Extremes all = {0};
-    double square = 0, radius = 0, spins = 0;
+    double square = 0, radius = 0, checksum = 0; /* which is finite only if every velocity is */
     FOR_BUSY_BODIES (i, search->domain) {
         const Twist *next = &search->motions.at[i].next;
         if (is_simple(&bodies[i], step->scene->bodies.count, step)) {
             double own = vec3_dot(next->linear, next->linear);
             square = greater(own, square);
             radius = greater(bodies[i].radius, radius);
-            spins += own + vec3_dot(next->angular, next->angular);
+            checksum += own + vec3_dot(next->angular, next->angular);
             continue;
         }
         double travel = step->length * vec3_length(next->linear);
@@ -77,7 +77,7 @@ static Extremes find_extremes(const Search *search, const Step *step) {
         all.reach = greater(widest_reach(search, i, travel, step), all.reach);
     }
     double travel = step->length * sqrt(square),
-           reach = isfinite(spins) ? travel + radius + free_margin(radius, INFINITY, step) : INFINITY;
+           reach = isfinite(checksum) ? travel + radius + free_margin(radius, INFINITY, step) : INFINITY;
     return (Extremes){greater(travel, all.travel), greater(reach, all.reach)};
 }
 

@@ -21,7 +21,10 @@ bool search_pairs(Search *search, const Step *step, Error *error);
 
 /* That share. Nothing spreads among sleepers. */
 static inline double spreading_jolt(const Search *search, const Tile *tile) {
-    return search->lists_dormant ? 0 : SPREADING_JOLT * search->halo.neighbours.reaches.at[tile - search->domain->tiles.at].greatest_jolt;
+    return search->lists_dormant
+               ? 0
+               : SPREADING_JOLT *
+                     search->halo.neighbours.reaches.at[tile - search->domain->tiles.at].greatest_jolt;
 }
 
 static inline double envelope_at(double size, double travel) {

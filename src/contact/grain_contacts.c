@@ -78,7 +78,8 @@ void choose_grains(const Selection *selection, size_t tile) {
             continue;
         }
         *kept = (ChosenGrains){i, memory, tile_size * (double)pair.clearance};
-        bool is_near = is_first_round ? pair.clearance < pair.envelope : is_in_envelope(selection, pair, &kept->clearance);
+        bool is_near = is_first_round ? pair.clearance < pair.envelope
+                                      : is_in_envelope(selection, pair, &kept->clearance);
         kept += is_held[i] = (memory->points < memory->end) | is_near;
     }
     narrow->grains.count = (size_t)(kept - narrow->grains.at);
@@ -102,10 +103,12 @@ static inline void gather_heritage(GrainPairs *batch, size_t i, CachedPair memor
     strip_set(&batch->spring, i, springs[has_spring(memory)]->impulse);
 }
 
-static void gather_grains(GrainPairs *restrict batch, const ChosenGrains *chosen, const ChosenGrains *end, const Search *search) {
+/* `left` counts the later batches too. */
+static void gather_grains(GrainPairs *restrict batch, const ChosenGrains *chosen, size_t left,
+                          const Search *search) {
     const Body *bodies = search->domain->bodies.at;
     for (size_t i = 0; i < batch->count; i++) {
-        if (chosen + i + LOOK_AHEAD < end)
+        if (i + LOOK_AHEAD < left)
             prefetch_body(&bodies[search->pairs.at[chosen[i + LOOK_AHEAD].pair].guest]);
         Pair pair = search->pairs.at[chosen[i].pair];
         const Body *host = &bodies[pair.host], *guest = &bodies[pair.guest];
@@ -173,7 +176,7 @@ static void make_batch(const Selection *selection, size_t first) {
     const Step *step = selection->step;
     GrainPairs *batch = narrow->batch;
     batch->count = strip_count(first, narrow->grains.count);
-    gather_grains(batch, narrow->grains.at + first, narrow->grains.at + narrow->grains.count, selection->search);
+    gather_grains(batch, narrow->grains.at + first, narrow->grains.count - first, selection->search);
     meet_grains(batch, step->length);
     if (step->controls->uses.spring_history)
         recall_springs(batch, *step);
@@ -224,7 +227,7 @@ typedef struct Adding {
     const Body *bodies;
     const GrainPairs *batch;
     double step;
-    bool is_warm, has_torques, gives_leeway, has_springs, has_elasticity;
+    bool is_warm, has_torques, gives_leeway, has_laws, has_elasticity;
 } Adding;
 
 static inline void warm_contact(NewContact *contact, CachedPair memory, const Adding *job) {
@@ -247,7 +250,7 @@ static inline void give_springs(const Selection *selection, const Adding *job, N
         return;
     }
     take_no_springs(contact, job->batch, i);
-    if (job->has_springs)
+    if (job->has_laws)
         selection_apply_laws_to_grains(selection, contact, memory);
 }
 

@@ -49,22 +49,19 @@ static double aim_contacts(ShiftProblem *shift, const ContactSystem *system, siz
     rows_fetch_normals(system, contact_system_velocities(system), law_rows(system->law), tile);
     rows_fetch_normals(system, shift_offsets(shift, system), law_rows(shift_law(system)), tile);
     static const double least_travels[] = {-INFINITY, 0};
-    const Entries velocities = contact_system_velocities(system), offsets = shift_offsets(shift, system);
-    const int rows = law_rows(system->law), shifted_rows = law_rows(shift_law(system));
-    double deepest = 0, per_step = 1 / step;
-    for (size_t i = table->tile_start.at[tile], end = table->tile_start.at[tile + 1]; i < end; i++) {
+    double deepest = 0;
+    for (size_t i = table->tile_start.at[tile]; i < table->tile_start.at[tile + 1]; i++) {
         const Contact *contact = &table->contacts.at[i];
         if (contact->welded)
             continue;
-        size_t lane = (size_t)system->lanes.at[i];
         double size = contact->size;
         /* An open gap is already part of the velocity. A spring takes up the solver's error itself: shifts
            have no friction, and a loaded bed that had one in every step would creep. */
-        double travel = step * entries_get(velocities, vector_index(lane, rows)),
+        double travel = step * rows_velocity(system, i).x,
                gap = lesser(contact->gap, 0) + greater(travel, least_travels[contact->yields]) +
                      leeway_length(contact->leeway, size);
-        entries_set(offsets, vector_index(lane, shifted_rows),
-                    greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) * per_step);
+        shift_aim_contact(shift, system, i,
+                          greater(gap + ALLOWED_OVERLAP * size, -LARGEST_SHIFT * size) / step);
         deepest = greater(-gap / size, deepest);
     }
     return deepest;

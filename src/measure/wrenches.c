@@ -86,7 +86,8 @@ static void tally_contacts(const WrenchTallies *all, PartLoads *parts, const Ste
     for (size_t i = 0; i < table->named_touches.count; i++) {
         if (i + LOOK_AHEAD < table->named_touches.count) {
             prefetch_line(&table->contacts.at[table->named_touches.at[i + LOOK_AHEAD].contact]);
-            prefetch_record(&table->impulses.at[table->named_touches.at[i + LOOK_AHEAD].contact], sizeof(Vec3));
+            prefetch_record(&table->impulses.at[table->named_touches.at[i + LOOK_AHEAD].contact],
+                            sizeof(Vec3));
         }
         const NamedTouch *touch = &table->named_touches.at[i];
         if (table->contacts.at[touch->contact].bears)

@@ -100,14 +100,19 @@ __attribute__((noinline)) static Squares any_squares(Passing *passing, const Sea
     return (Squares){rate * rate, speed * speed};
 }
 
+static void fetch_tile(const Search *search, const Tile *tile) {
+    for (int32_t i = tile->first; i < tile->end; i++) {
+        fetch_bytes(&search->domain->bodies.at[i].radius, 1);
+        fetch_bytes(&search->motions.at[i].next, 1);
+    }
+}
+
 /* Most pairs are of like grains, and need no root. */
 static void tally_passing(Passing *passing, const Search *search, size_t tile) {
     const Body *bodies = search->domain->bodies.at;
     const Motion *motions = search->motions.at;
-    for (int32_t i = search->domain->tiles.at[tile].first; i < search->domain->tiles.at[tile].end && search->tile_start.at[tile] < search->tile_start.at[tile + 1]; i++) {
-        fetch_bytes(&bodies[i].radius, 1);
-        fetch_bytes(&motions[i].next, 1);
-    }
+    if (search->tile_start.at[tile] < search->tile_start.at[tile + 1])
+        fetch_tile(search, &search->domain->tiles.at[tile]);
     double energy = 0, squares = 0, fastest = 0;
     for (const Pair *pair = search->pairs.at + search->tile_start.at[tile],
                     *end = search->pairs.at + search->tile_start.at[tile + 1];
@@ -116,8 +121,7 @@ static void tally_passing(Passing *passing, const Search *search, size_t tile) {
         Vec3 past = vec3_sub(motions[pair->host].next.linear, motions[pair->guest].next.linear);
         double size = lesser(host->radius, guest->radius);
         Squares own = {vec3_dot(past, past) / (size * size), vec3_dot(past, past)};
-        if (!pair_is_of_grains(*pair) ||
-            masses_are_uneven(host->mass, guest->mass))
+        if (!pair_is_of_grains(*pair) || masses_are_uneven(host->mass, guest->mass))
             own = any_squares(passing, search, *pair);
         double weight = greater(host->mass, guest->mass) * own.speed;
         fastest = greater(own.rate, fastest);

@@ -15,12 +15,6 @@ static inline double rows_tangential_length(Vec3 rows) {
 }
 
 /* The contacts of a tile lie all over its lanes, so a pass over them does well to fetch those first. */
-static inline void rows_fetch(const ContactSystem *system, Entries vector, size_t tile) {
-    Span span = system->spans.at[tile];
-    size_t block = LANES * (size_t)law_rows(system->law);
-    entries_fetch(vector, span.first * block, (span.end - span.first) * block);
-}
-
 static inline void rows_fetch_normals(const ContactSystem *system, Entries vector, int rows, size_t tile) {
     for (size_t block = system->spans.at[tile].first; block < system->spans.at[tile].end; block++)
         entries_fetch(vector, vector_index(block * LANES, rows), LANES);
