@@ -1,6 +1,6 @@
 /* The checker that the other tests rely on must itself notice each kind of damage. */
 #include "bed.h"
-#include "contact/envelope.h"
+#include "contact/margins.h"
 #include "parallel/invariants.h"
 #include "sim/simulation.h"
 

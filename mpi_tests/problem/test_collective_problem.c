@@ -1,6 +1,6 @@
 /* Properties of the operator and of the projections, and the vector kernels against the plain one. */
 #include "bed.h"
-#include "contact/envelope.h"
+#include "contact/margins.h"
 #include "draw.h"
 #include "dynamics/named_states.h"
 #include "mechanics/rigid_motion.h"

@@ -5,9 +5,6 @@
 #include "contact/search.h"
 #include "model/step.h"
 
-/* Collective. Lists the pairs that may come within the envelope. */
-bool search_pairs(Search *search, const Step *step, Error *error);
-
 #define SKIN 0.02         /* always in the envelope */
 #define WIDEST 0.5        /* what speed may add to that */
 #define TRAVEL_SHARE 0.25 /* of a pair's relative travel, which a third body may deflect */

@@ -1,6 +1,6 @@
 #include "sim/rounds.h"
 
-#include "contact/envelope.h"
+#include "contact/margins.h"
 #include "dynamics/movement.h"
 #include "dynamics/separation.h"
 #include "parallel/invariants.h"

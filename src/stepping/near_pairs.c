@@ -1,7 +1,7 @@
 /* Rates are in radii of the smaller body per unit of time. */
 #include "stepping/near_pairs.h"
 
-#include "contact/envelope.h"
+#include "contact/margins.h"
 #include "stepping/backing.h"
 #include "stepping/limits.h"
 #include "stepping/speeds.h"

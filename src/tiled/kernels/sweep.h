@@ -9,19 +9,19 @@
 
 /* A sweep over one run, as it goes on. */
 typedef struct Sweeping {
+    Progress progress;
     BatchRun run;
-    FrictionLaw law;
-    bool round, is_compliant;
     const Cones *cones;
     const Vector *friction, *offset;
     Sweep sweep;
     Number *slots;
     LaneCell *cell;
-    Progress progress;
+    FrictionLaw law;
+    bool round, is_compliant;
 
+    bool is_tended; /* whether this sweep decides if the next ones may pass over the blocks in hand */
     Span stretch;
     size_t following; /* the first block of the next one */
-    bool is_tended;   /* whether this sweep decides if the next ones may pass over its blocks */
 } Sweeping;
 
 TEMPLATE Lanes sweeping_lanes(const Sweeping *job, size_t block, size_t lane) {
@@ -113,8 +113,9 @@ TEMPLATE void sweep_run(BatchRun run, FrictionLaw law, bool round, bool is_compl
     const bool resisted = law_rows(law) > 1 && run.resistances;
     LaneCell room, *cell = cell_open(run, &room);
     sweep.skips_cold = may_skip_cold(sweep, cones);
-    Sweeping job = {run,    law,   round, is_compliant, cones, cones->friction,
-                    offset, sweep, slots, .cell = cell};
+    Sweeping job = {
+        .run = run, cones, cones->friction, offset, sweep, .cell = cell, law, round, is_compliant};
+    job.slots = slots;
     Turning turning;
     if (resisted)
         turning = (Turning){run, cones, offset, sweep, slots, .cell = cell};

@@ -1,5 +1,6 @@
-#include "contact/envelope.h"
+#include "contact/margins.h"
 
+#include "contact/envelope.h"
 #include "contact/tile_search.h"
 
 #define MARGIN_TRAVELS 1.5 /* of the fastest body, by which any other may be knocked off its course */
