@@ -1,12 +1,14 @@
 """Sweeps, and the examples of the manual's page on Python."""
+import os
 import re
+import socket
 import sys
 
 import pytest
 from pytest import approx
 
 from manual import blocks
-from program import ROOT, wait_for
+from program import ROOT
 from scenes import GRAVITY, block, plane, world
 from scripts import PACKAGE, python, script
 
@@ -37,13 +39,30 @@ def test_a_sweep_goes_on_where_it_was_and_gives_one_table(lab):
     assert table["distance"] == approx([1 / (2 * friction * GRAVITY) for friction in table["materials.rock.friction"]], rel=0.02)
 
 
+def without_shared_session_folder(lab):
+    """Cases that start together fail now and then if they share Open MPI's folder. Here they always would."""
+    (lab.folder / f"ompi.{socket.gethostname().split('.')[0]}.{os.getuid()}").touch()
+    return {"OMPI_MCA_orte_tmpdir_base": str(lab.folder)}
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_cases_that_run_at_once_share_no_session_folder(lab, ranks):
+    assert script(lab, SWEEP + f"""
+    import os
+    os.environ.update({without_shared_session_folder(lab)})
+    answer = talus.Sweep(scene, "sweep", cases).run(jobs=2, ranks={ranks}).unfinished()""", SLIDE) == []
+
+
 def test_a_sweep_runs_as_a_slurm_array(lab, cluster):
     script(lab, SWEEP + "    talus.Sweep(scene, 'sweep', cases)", SLIDE)
     submit = ("import json, os, talus; os.chdir({!r}); plan = json.load(open('sweep/sweep.json'));"
-              "talus.Sweep(plan['scene'], 'sweep', plan['cases']).submit('--ntasks=1', '--partition=chosen')")
-    cluster.call("env", *(f"{key}={value}" for key, value in PACKAGE.items()), sys.executable, "-c",
-                 submit.format(str(lab.folder)))
-    wait_for(lambda: not cluster.call("squeue", "--noheader").strip())
+              "print(talus.Sweep(plan['scene'], 'sweep', plan['cases']).submit('--ntasks=1', '--partition=chosen'))")
+    environment = PACKAGE | without_shared_session_folder(lab)
+    job = cluster.call("env", *(f"{key}={value}" for key, value in environment.items()), sys.executable, "-c",
+                       submit.format(str(lab.folder)))
+    cluster.drain()
+    said = [log.read_text() for log in lab.folder.glob("sweep/*.out")]
+    assert [state for *_, state in cluster.jobs_since(int(job))] == ["COMPLETED"] * 2, said
     distances = script(lab, SWEEP + "    answer = talus.Sweep(scene, 'sweep', cases).table(stop)['distance']", SLIDE)
     assert distances == approx([1 / (0.4 * GRAVITY), 1 / (0.8 * GRAVITY)], rel=0.02)
 

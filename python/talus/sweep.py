@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,6 +21,8 @@ from talus.scenes import Scene, as_yaml
 
 Settings = Mapping[str, Any]
 PLAN = "sweep.json"
+# Runs of Open MPI 4 share a folder unless this names one, and of two that make or remove it at once, one fails.
+SESSION_FOLDER = "OMPI_MCA_orte_top_session_dir"
 
 
 def grid(values: Mapping[str, Sequence[Any]]) -> list[Settings]:
@@ -72,8 +75,10 @@ class Sweep:
         launcher = ["mpirun", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
 
         def run_case(number: int) -> str:
-            # os.environ lacks what an MPI in this process has set, which would tie the child to it.
-            done = subprocess.run([*launcher, *self._command(), str(number)], env=os.environ, stderr=subprocess.PIPE, text=True)
+            with tempfile.TemporaryDirectory() as session:
+                # os.environ lacks what an MPI in this process has set, which would tie the child to it.
+                done = subprocess.run([*launcher, *self._command(), str(number)], env=os.environ | {SESSION_FOLDER: session},
+                                      stderr=subprocess.PIPE, text=True)
             if done.returncode == 0:
                 sys.stderr.write(done.stderr)
             return f"case {number}: {done.stderr.strip() or 'it was killed'}" if done.returncode else ""
@@ -88,7 +93,8 @@ class Sweep:
         """Submits the unfinished cases as one SLURM array, with those `options` of sbatch. Returns the job's id."""
         if not self.unfinished():
             return None
-        script = f'#!/bin/sh\nexec {launcher} {shlex.join(self._command())} "$SLURM_ARRAY_TASK_ID"\n'
+        script = (f'#!/bin/sh\nexport {SESSION_FOLDER}="$(mktemp -u)"\n'
+                  f'exec {launcher} {shlex.join(self._command())} "$SLURM_ARRAY_TASK_ID"\n')
         done = subprocess.run(["sbatch", "--parsable", "--array=" + ",".join(map(str, self.unfinished())),
                                f"--output={self.folder}/%a.out", *options], input=script, capture_output=True, text=True,
                               env=os.environ)
