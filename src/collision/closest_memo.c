@@ -14,13 +14,23 @@ static void start_larger(ClosestMemo *memo) {
     memo->at = memory_aligned(memo->count * sizeof *memo->at);
 }
 
-MemoPlace closest_memo_place(ClosestMemo *memo, int64_t first_id, int64_t second_id) {
-    if (PAIRS_IN_SET * memo->count <= memo->pairs_expected)
-        start_larger(memo);
-    uint64_t hash = hash_word((uint64_t)first_id << ID_SHIFT, (uint64_t)second_id);
+static MemoPlace fetched_place(const ClosestMemo *memo, int64_t first_id, int64_t second_id) {
+    int64_t low = first_id < second_id ? first_id : second_id, high = first_id ^ second_id ^ low;
+    uint64_t hash = hash_word((uint64_t)low << ID_SHIFT, (uint64_t)high);
     MemoSet *set = &memo->at[hash & (memo->count - 1)];
     prefetch_line(set);
     return (MemoPlace){set->ways, (uint16_t)(hash >> TAG_SHIFT)};
+}
+
+void closest_memo_prefetch(const ClosestMemo *memo, int64_t first_id, int64_t second_id) {
+    if (memo->count > 0)
+        fetched_place(memo, first_id, second_id);
+}
+
+MemoPlace closest_memo_place(ClosestMemo *memo, int64_t first_id, int64_t second_id) {
+    if (PAIRS_IN_SET * memo->count <= memo->pairs_expected)
+        start_larger(memo);
+    return fetched_place(memo, first_id, second_id);
 }
 
 Closest *closest_memo_entry(MemoPlace place) {

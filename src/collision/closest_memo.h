@@ -28,6 +28,9 @@ typedef struct MemoPlace {
     uint16_t tag;
 } MemoPlace;
 
+/* For a pair that a loop will soon come to, in either order. */
+void closest_memo_prefetch(const ClosestMemo *memo, int64_t first_id, int64_t second_id);
+
 /* Starts to fetch that part of the memo, so it is best called early. The place lasts until the next call. */
 MemoPlace closest_memo_place(ClosestMemo *memo, int64_t first_id, int64_t second_id);
 

@@ -14,9 +14,8 @@ bool is_sphere_pair(Collider a, Collider b, double step) {
         return true;
     double turn = step * vec3_length(visible_spin(b, b.body->velocity.angular));
     double travel = step * vec3_length(vec3_sub(a.body->velocity.linear, b.body->velocity.linear));
-    return turn == 0 ||
-           turn * (turn * vec3_length(vec3_sub(a.body->position, b.body->position)) / 2 + travel) <
-               STRAIGHT_ENOUGH * a.body->radius;
+    return turn * (turn * vec3_length(vec3_sub(a.body->position, b.body->position)) / 2 + travel) <
+           STRAIGHT_ENOUGH * a.body->radius;
 }
 
 static int sphere_sphere(Collider a, Collider b, double step, ContactPoint *point) {

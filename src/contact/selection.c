@@ -206,6 +206,13 @@ static void prefetch_pair(const Search *search, size_t pair) {
     }
 }
 
+/* Once its bodies have come. */
+static void prefetch_features(const Selection *selection, size_t index) {
+    const Body *bodies = selection->search->domain->bodies.at;
+    Pair pair = selection->search->pairs.at[index];
+    closest_memo_prefetch(&selection->narrow->shaped.room.memo, bodies[pair.host].id, bodies[pair.guest].id);
+}
+
 /* The contacts of grains and the others take turns, so that all lie in the order of their pairs. */
 static void select_tile(const Selection *selection, size_t tile) {
     NarrowPhase *narrow = selection->narrow;
@@ -215,6 +222,8 @@ static void select_tile(const Selection *selection, size_t tile) {
         add_grains_before(selection, other.pair);
         if (i + LOOK_AHEAD / 2 < narrow->others.count)
             prefetch_pair(selection->search, narrow->others.at[i + LOOK_AHEAD / 2].pair);
+        if (narrow->shaped.fresh && i + LOOK_AHEAD / 4 < narrow->others.count)
+            prefetch_features(selection, narrow->others.at[i + LOOK_AHEAD / 4].pair);
         size_t before = narrow->chosen.count;
         select_pair(selection, other.pair, *other.memory);
         narrow->misses.is_held.at[other.pair] = narrow->chosen.count > before;

@@ -26,8 +26,9 @@ static void pair_with_wall(const TileSearch *job, const Wall *wall, size_t place
 static void pair_with_mesh(const TileSearch *job, const Ball *mesh, size_t place) {
     Search *search = job->search;
     const Ball *host = &search->balls.at[place];
-    if (balls_are_paired(job, host, mesh) && ball_hosts(host, mesh) &&
-        bounds_overlap(&search->swept.at[host->index], &search->swept.at[mesh->index]))
+    if (ball_hosts(host, mesh) &&
+        bounds_overlap(&search->swept.at[host->index], &search->swept.at[mesh->index]) &&
+        balls_are_paired(job, host, mesh))
         *array_push(&search->wall_pairs) = (Pair){(int32_t)place, mesh->index, -INFINITY, 0};
 }
 

@@ -6,9 +6,7 @@
 enum { NAMES_IN_WARNING = 12 };
 
 static int compare_mechanisms(const void *a, const void *b) {
-    const MechanismRows *first = a, *second = b;
-    return first->tile != second->tile ? COMPARE(first->tile, second->tile)
-                                       : COMPARE(first->mechanism, second->mechanism);
+    return COMPARE(((const MechanismRows *)a)->mechanism, ((const MechanismRows *)b)->mechanism);
 }
 
 static void list_own_mechanisms(JointTable *joints, const Domain *domain, const Step *step) {
@@ -21,11 +19,13 @@ static void list_own_mechanisms(JointTable *joints, const Domain *domain, const 
             int32_t entry = domain->bodies.at[i].entry, number = step->controls->types[entry].mechanism;
             if (number != NO_MECHANISM && step->controls->mechanisms.at[number].lead == entry)
                 *array_push(&joints->mechanisms) =
-                    (MechanismRows){.mechanism = &step->controls->mechanisms.at[number], .tile = (int32_t)t};
+                    (MechanismRows){.mechanism = &step->controls->mechanisms.at[number]};
         }
-        joints->tile_start.at[t + 1] = joints->mechanisms.count;
+        size_t first = joints->tile_start.at[t],
+               end = joints->tile_start.at[t + 1] = joints->mechanisms.count;
+        if (end > first + 1)
+            qsort(joints->mechanisms.at + first, end - first, sizeof(MechanismRows), compare_mechanisms);
     }
-    array_sort(&joints->mechanisms, compare_mechanisms);
 }
 
 static void look_ahead(const Machinery *machinery, const JointTable *joints, size_t block) {

@@ -15,19 +15,13 @@ static bool may_be_halves(const Controls *controls, const Body *host, const Body
     return host->entry == guest->entry && controls_material(controls, host->entry)->crushing.strength > 0;
 }
 
-/* The first pair from `pair` on that is not plainly as shallow as `deepest`. One with a known clearance has
-   no record, and needs no root. */
-static inline const Pair *next_doubtful(const Pair *pair, const Pair *end, const Body *bodies,
-                                        double deepest) {
-    for (; pair < end && pair->clearance > -INFINITY; pair++) {
-        const Body *host = &bodies[pair->host], *guest = &bodies[pair->guest];
-        Vec3 apart = vec3_sub(host->position, guest->position);
-        double least = host->radius + guest->radius -
-                       lesser(deepest, DEEP_OVERLAP * lesser(host->radius, guest->radius));
-        if (!(vec3_dot(apart, apart) > least * least * (1 + 1e-12)))
-            break;
-    }
-    return pair;
+/* Without a root. A pair with a known clearance has no record. */
+static inline bool are_plainly_shallow(const Search *search, Pair pair, double deepest) {
+    const Body *host = &search->domain->bodies.at[pair.host], *guest = &search->domain->bodies.at[pair.guest];
+    Vec3 apart = vec3_sub(host->position, guest->position);
+    double least =
+        host->radius + guest->radius - lesser(deepest, DEEP_OVERLAP * lesser(host->radius, guest->radius));
+    return isfinite(pair.clearance) && vec3_dot(apart, apart) > least * least * (1 + 1e-12);
 }
 
 /* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped
@@ -36,12 +30,9 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
                        ContactRun contacts, double *deep) {
     double deepest = 0;
     bool may_be_quick = !search->domain->cell.periodic && !search->controls->uses.welds;
-    const Pair *pairs = search->pairs.at;
-    for (size_t i = search->tile_start.at[tile], end = search->tile_start.at[tile + 1]; i < end; i++) {
-        if (may_be_quick)
-            i = (size_t)(next_doubtful(pairs + i, pairs + end, search->domain->bodies.at, deepest) - pairs);
-        if (i == end)
-            break;
+    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+        if (may_be_quick && are_plainly_shallow(search, search->pairs.at[i], deepest))
+            continue;
         Collider host = search_collider(search, search->pairs.at[i].host),
                  guest = search_collider(search, search->pairs.at[i].guest);
         Body image;
@@ -55,7 +46,7 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
         double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -
                      (host.body->radius + guest.body->radius);
         double size = pair_size(host, guest), noticed = lesser(deepest, DEEP_OVERLAP * size);
-        if (record && record->end_gap > -noticed)
+        if (gap < -noticed && record && record->end_gap > -noticed)
             gap = greater(record->end_gap -
                               excursions_mismatch(&shaped->excursions, search->pairs.at[i], host, guest),
                           gap);

@@ -5,7 +5,6 @@
 
 typedef struct MechanismRows {
     const Mechanism *mechanism;
-    int32_t tile;
     size_t first_row;
 } MechanismRows;
 

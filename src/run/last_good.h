@@ -20,7 +20,7 @@ typedef struct LastGood {
 void last_good_take(LastGood *last, SavedParts parts);
 
 /* Whether an earlier copy may stand for this step's. While nearly all that touch are sleepers, a copy would
-   cost about as much as the step, which is soon made again. In a large bed it would cost a twentieth. */
+   cost about as much as the step, which is soon made again. In a large bed it does not fit the cache. */
 bool last_good_will_do(const LastGood *last, const StepReport *report, int64_t step);
 
 /* Collective. Puts the copy back if every rank has one. The simulation can then be saved, but cannot step. */

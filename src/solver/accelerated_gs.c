@@ -195,9 +195,13 @@ static bool iterate(Iteration *self, Solve *solve) {
     return sweep_watch_is_done(&self->watch, solve, self->impulse, sums);
 }
 
+/* One sweep solves a mechanism that touches nothing, and the next shows that. */
+enum { WATCHED_WITH_JOINTS = 2 };
+
 static void run(Solve *solve) {
     Iteration self = {solve->impulse,
                       solve_vector(solve),
+                      .watched_until = solve->problem->has_joints ? WATCHED_WITH_JOINTS : 0,
                       .momentum = at_rest(INFINITY),
                       .record = {.change = INFINITY},
                       .scaling = load_scaling_start(solve),

@@ -1,4 +1,5 @@
 /* Each general contact's own block of N, with the masses of the copies. */
+#include "base/wide.h"
 #include "tiled/assembly.h"
 
 /* How a row's direction couples with another's, by lane. */
@@ -26,22 +27,27 @@ static void couple_along_slides(Couplings *linear, const ContactSystem *system, 
     }
 }
 
-/* As lever_coupling, for all lanes at once. A body that does not move has no inverse mass. */
+/* As lever_coupling, for all lanes at once. */
+WIDE static void add_couplings(Levers *levers, int side, const Couplings *linear,
+                               const double inverse_masses[LANES]) {
+    const Levers *arms = levers;
+    for (int row = 0, entry = 0; row < 3; row++)
+        for (int column = 0; column <= row; column++, entry++)
+            LANES_APART for (size_t lane = 0; lane < LANES; lane++) levers->block[entry][lane] +=
+                inverse_masses[lane] *
+                (linear->at[row][column][lane] +
+                 SPHERE_RESPONSE * vec3_dot(lane_vector(arms->arm[side][row], lane),
+                                            lane_vector(arms->arm[side][column], lane)));
+}
+
+/* A body that does not move has no inverse mass. */
 static void add_side(Levers *levers, const ContactSystem *system, size_t block, int side,
                      const Couplings *linear) {
     double inverse_masses[LANES];
     for (size_t lane = 0; lane < LANES; lane++)
         inverse_masses[lane] =
             contact_system_inverse_mass(system, contact_system_slot(system, block * LANES + lane, side));
-    const Levers *arms = levers;
-    for (int row = 0, entry = 0; row < 3; row++)
-        for (int column = 0; column <= row; column++, entry++)
-            for (size_t lane = 0; lane < LANES; lane++)
-                levers->block[entry][lane] +=
-                    inverse_masses[lane] *
-                    (linear->at[row][column][lane] +
-                     SPHERE_RESPONSE * vec3_dot(lane_vector(arms->arm[side][row], lane),
-                                                lane_vector(arms->arm[side][column], lane)));
+    add_couplings(levers, side, linear, inverse_masses);
 }
 
 void assemble_own_blocks(const ContactSystem *system, BatchRun run, Levers *levers) {
