@@ -136,3 +136,12 @@ def test_a_contradiction_on_any_rank_is_reported_once(lab):
     scene = world(*balls, step=0.01, steps=3, joints=joints, tiles={"size": 1})
     said = lab.run(scene, ranks=3).said.stderr
     assert said.count("contradict each") == 1 and ", ".join(f"'{one['name']}'" for one in joints) in said
+
+
+def test_a_thousand_pendulums_take_two_sweeps(lab):
+    """They have so many rows that a solve would else form its sums only in every fourth."""
+    swing = {"name": "swing", "bodies": [sphere("bob", 0.02, (0.1, 0, 0), log=False)],
+             "joints": [joint("pivot", "ball", "bob", "world", point=(0, 0, 0), log=False)]}
+    copies = [{"name": "all", "of": "swing", "count": (40, 25, 1), "spacing": (0.3, 0.3, 0)}]
+    run = lab.run_and_restart(world(step=0.005, steps=10, assemblies=[swing], copies=copies), cut=0.02)
+    assert set(run.steps["iterations"]) == {2} and run.summary["unconverged_steps"] == 0
