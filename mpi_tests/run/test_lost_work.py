@@ -130,13 +130,14 @@ def test_a_bed_that_fails_in_its_sleep_leaves_a_recent_step(lab):
     assert shorter.steps["asleep"][-1] == len(spots) and failed.dump() == shorter.dump()
 
 
-def test_a_large_bed_that_fails_leaves_a_recent_step(lab):
+@pytest.mark.parametrize("asked, left", [([], 8), ([{"at": 0.01, "checkpoint": True}], 10)], ids=["recent", "asked_for"])
+def test_a_large_bed_that_fails_leaves_a_recent_step(lab, asked, left):
     spots = 2e-3 * (np.indices((36, 36, 9)).reshape(3, -1).T + 0.5)
     scene = world(plane(), sphere("ball", 1e-3, (-0.01, 0, 1e-3)), step=1e-3, steps=30, particles=[spheres_at(lab, spots, 1e-3)],
-                  solver={"sleep": False}, events=[{"at": 0.012, "set": {"bodies.ball.force": [0, 0, -1e308]}}])
+                  solver={"sleep": False}, events=[*asked, {"at": 0.012, "set": {"bodies.ball.force": [0, 0, -1e308]}}])
     failed = lab.run(scene, ranks=3, status=1)
-    assert "The checkpoint is of step 8\n" in failed.said.stderr
-    assert failed.dump() == lab.run(scene, change={"time.end": 0.008}).dump()
+    assert f"The checkpoint is of step {left}\n" in failed.said.stderr
+    assert failed.dump() == lab.run(scene, change={"time.end": left * 1e-3}).dump()
 
 
 def test_a_run_whose_frames_outgrow_the_limit_on_files_loses_no_step(lab):

@@ -39,6 +39,8 @@ static bool write_checkpoint(Run *run, Error *error) {
                          error))
         return false;
     run->checkpointed_step = simulation->progress.step;
+    /* An older copy would take its place after a failure. */
+    run->last_good.was_due = false;
     schedule_note_checkpoint(&run->schedule, started);
     return true;
 }
