@@ -102,6 +102,13 @@ def test_every_pair_in_the_envelope_has_a_contact_with_the_sieve_or_without(lab)
         assert 500 < np.sum(beyond < 0) <= run.summary["contacts"] <= np.sum(beyond < 2e-5)
 
 
+def test_a_tile_of_any_size_loses_no_pair(lab):
+    heights = 1e-3 * np.arange(1, 10, 2)
+    column = spheres_at(lab, 1 + np.outer(1.5 * heights, [0, 0, 1]), 1e-3)
+    scene = world(plane(at=(1, 1, 1)), step=1e-3, steps=100, particles=[column], tiles={"size": 1e50})
+    assert lab.run(scene).particles()["z"] - 1 == approx(heights, abs=5e-6)
+
+
 def rigid_problem(lab, round_bodies, bodies=200, contacts=240, hub_weight=40):
     """Random contacts with random tangents, some of them left-handed. Body 0 has enough of them to be split."""
     random = np.random.default_rng(3)

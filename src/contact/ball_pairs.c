@@ -34,9 +34,9 @@ static inline const Pair *insert_wall_pairs(PairWriter *writer, const Search *se
 }
 
 /* As envelope_of. */
-static inline float envelope_in_tiles(const Ball *host, const Ball *guest, OrbPass pass, double per_tile) {
+static inline float envelope_in_units(const Ball *host, const Ball *guest, OrbPass pass, double per_unit) {
     float jolted = host->jolted > guest->jolted ? host->jolted : guest->jolted;
-    return (float)envelope_at(per_tile * lesser(host->radius, guest->radius),
+    return (float)envelope_at(per_unit * lesser(host->radius, guest->radius),
                               jolted + (float)TRAVEL_SHARE * pass.travel);
 }
 
@@ -51,7 +51,7 @@ static void pair_hosts(const TileSearch *job, size_t end) {
     array_reserve(&search->guest_ids, count + search->wall_pairs.count);
     PairWriter writer = {search->pairs.at + search->pairs.count, search->guest_ids.at, search->guest_ids.at};
     const Ball *balls = search->balls.at;
-    double per_tile = search->frame.per_unit;
+    double per_unit = search->frame.per_unit;
     const Pair *walled = search->wall_pairs.at + search->paired_walls;
     for (const NearOrbs *near = search->near_orbs.at, *last = near + count; near < last; near++) {
         const Ball *host = &balls[near->couple.item], *guest = &balls[near->couple.other];
@@ -59,7 +59,7 @@ static void pair_hosts(const TileSearch *job, size_t end) {
         if (!ball_hosts(host, guest))
             continue;
         Pair pair = {host->index, guest->index, near->pass.clearance,
-                     envelope_in_tiles(host, guest, near->pass, per_tile)};
+                     envelope_in_units(host, guest, near->pass, per_unit)};
         if (!(host->is_common & guest->is_common)) {
             if (!balls_are_paired(job, host, guest))
                 continue;

@@ -66,9 +66,8 @@ void copy_balls(const TileSearch *job) {
     array_resize(&search->balls, count);
     array_resize(&search->orbs, count);
     /* Not from the first item, since which sleepers are among those may depend on the ranks. */
-    OrbFrame frame = search->frame =
-        (OrbFrame){bodies[job->tile->first].position, search_travel(search, (size_t)job->tile->first),
-                   1 / search->domain->tile_size};
+    OrbFrame frame = search->frame = (OrbFrame){
+        bodies[job->tile->first].position, search_travel(search, (size_t)job->tile->first), 1 / search->unit};
     double spreading = spreading_jolt(search, job->tile);
     for (size_t i = 0; i < count; i++) {
         int32_t index = items[i].index;

@@ -66,7 +66,7 @@ void choose_grains(const Selection *selection, size_t tile) {
     bool *is_held = narrow->misses.is_held.at;
     const Pair *pairs = selection->search->pairs.at;
     const Body *bodies = domain->bodies.at;
-    const double tile_size = domain->tile_size;
+    const double unit = selection->search->unit;
     const bool has_pull = selection->step->controls->uses.pull, is_first_round = selection->step->rounds == 0;
     for (size_t i = first; i < end; i++) {
         if (i + 2 * (size_t)LOOK_AHEAD < end)
@@ -77,7 +77,7 @@ void choose_grains(const Selection *selection, size_t tile) {
             *array_push(&narrow->others) = (OtherPair){i, memory};
             continue;
         }
-        *kept = (ChosenGrains){i, memory, tile_size * (double)pair.clearance};
+        *kept = (ChosenGrains){i, memory, unit * (double)pair.clearance};
         bool is_near = is_first_round ? pair.clearance < pair.envelope
                                       : is_in_envelope(selection, pair, &kept->clearance);
         kept += is_held[i] = (memory->points < memory->end) | is_near;

@@ -10,8 +10,8 @@
 
 typedef struct Pair {
     int32_t host, guest;
-    /* In tiles: about, and at most, the least gap along the paths that were searched, for a sphere with a
-       sphere or a steady plane. For other pairs it is minus infinity. */
+    /* In the search's unit: about, and at most, the least gap along the paths that were searched, for a
+       sphere with a sphere or a steady plane. For other pairs it is minus infinity. */
     float clearance;
     /* Likewise, on those paths, for two spherical particles. For other pairs it is 0. */
     float envelope;
@@ -31,7 +31,7 @@ typedef struct Ball {
     bool is_sphere;
     bool is_grain;  /* a spherical particle */
     bool is_common; /* a plain one that moves and is awake, in a search of those that are */
-    float jolted;   /* in tiles: the travel that its last jolt would cause */
+    float jolted;   /* in the search's unit: the travel that its last jolt would cause */
 } Ball;
 
 enum { NO_COVER = -1 };
@@ -63,6 +63,7 @@ typedef struct Search {
     Repetitions repetitions;
     Pairs pairs; /* by tile, then by the ids of host and guest, whatever the ranks */
     Starts tile_start;
+    double unit;               /* of the lengths that it keeps in single precision */
     double fastest_travel;     /* of any body on any rank, as it was searched */
     bool lists_dormant;        /* whether these are the pairs in which both sleep, or all the others */
     ARRAY(Vec3) ghost_travels; /* as they were searched; an image's is not what its owner has planned */
@@ -134,7 +135,7 @@ void search_measure_detours(Search *search, double step);
 
 /* A lower bound on a pair's clearance at the latest velocities, which needs no look at its bodies. */
 static inline double search_least_clearance(const Search *search, Pair pair) {
-    return search->domain->tile_size * (double)pair.clearance - search->detours.at[pair.host] -
+    return search->unit * (double)pair.clearance - search->detours.at[pair.host] -
            search->detours.at[pair.guest];
 }
 

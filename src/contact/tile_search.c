@@ -5,6 +5,10 @@
 #include "contact/wakeful_space.h"
 #include "parallel/neighbours.h"
 
+/* In grain radii. The unit is a tile, but in one far larger the squares of a grain's lengths would underflow.
+ */
+#define LARGEST_UNIT 1e4
+
 static void add_item(Search *search, int32_t body) {
     *array_push(&search->broad_phase.items) = (BoxedItem){search->swept.at[body], body};
     prefetch_body(&search->domain->bodies.at[body]);
@@ -171,6 +175,7 @@ static void search_tile(TileSearch job) {
 
 void search_tiles(Search *search, const bool *chosen, double step) {
     Domain *domain = search->domain;
+    search->unit = lesser(domain->tile_size, LARGEST_UNIT * search->scene->grain_radius);
     index_globals(search);
     search->pairs.count = 0;
     array_reset_zeroed(&search->tile_start, domain->tiles.count + 1);

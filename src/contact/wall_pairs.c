@@ -18,9 +18,8 @@ static void pair_with_wall(const TileSearch *job, const Wall *wall, size_t place
     if ((wall->is_steady_plane && host->is_plain) ||
         (wall_is_near(search, wall->body, &search->swept.at[host->index], job->step) &&
          pair_is_near(search, host->index, wall->body, job->step)))
-        *array_push(&search->wall_pairs) =
-            (Pair){(int32_t)place, wall->body,
-                   host->is_sphere ? (float)(clearance / search->domain->tile_size) : -INFINITY, 0};
+        *array_push(&search->wall_pairs) = (Pair){
+            (int32_t)place, wall->body, host->is_sphere ? (float)(clearance / search->unit) : -INFINITY, 0};
 }
 
 static void pair_with_mesh(const TileSearch *job, const Ball *mesh, size_t place) {
