@@ -48,7 +48,6 @@ def without_shared_session_folder(lab):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_cases_that_run_at_once_share_no_session_folder(lab, ranks):
     assert script(lab, SWEEP + f"""
-    import os
     os.environ.update({without_shared_session_folder(lab)})
     answer = talus.Sweep(scene, "sweep", cases).run(jobs=2, ranks={ranks}).unfinished()""", SLIDE) == []
 

@@ -15,7 +15,8 @@ static void start_larger(ClosestMemo *memo) {
 }
 
 static MemoPlace fetched_place(const ClosestMemo *memo, int64_t first_id, int64_t second_id) {
-    int64_t low = first_id < second_id ? first_id : second_id, high = first_id ^ second_id ^ low;
+    int64_t low = first_id < second_id ? first_id : second_id,
+            high = first_id < second_id ? second_id : first_id;
     uint64_t hash = hash_word((uint64_t)low << ID_SHIFT, (uint64_t)high);
     MemoSet *set = &memo->at[hash & (memo->count - 1)];
     prefetch_line(set);

@@ -7,7 +7,7 @@
 #include "parallel/joint_states.h"
 
 typedef struct LastGood {
-    bool was_due; /* at any step since the last checkpoint; unlike `held`, it is the same on all ranks */
+    bool was_due; /* at any step since it was freed; unlike `held`, it is the same on all ranks */
     bool held;
     Progress progress;
     Bodies bodies;

@@ -40,7 +40,7 @@ static bool write_checkpoint(Run *run, Error *error) {
         return false;
     run->checkpointed_step = simulation->progress.step;
     /* An older copy would take its place after a failure. */
-    run->last_good.was_due = false;
+    last_good_free(&run->last_good);
     schedule_note_checkpoint(&run->schedule, started);
     return true;
 }
@@ -351,5 +351,4 @@ void run_note_edit(Run *run) {
     run->checkpointed_step =
         run->checkpointed_step == run->simulation.progress.step ? -1 : run->checkpointed_step;
     last_good_free(&run->last_good);
-    run->last_good = (LastGood){0};
 }

@@ -33,11 +33,13 @@ WIDE static void add_couplings(Levers *levers, int side, const Couplings *linear
     const Levers *arms = levers;
     for (int row = 0, entry = 0; row < 3; row++)
         for (int column = 0; column <= row; column++, entry++)
-            LANES_APART for (size_t lane = 0; lane < LANES; lane++) levers->block[entry][lane] +=
-                inverse_masses[lane] *
-                (linear->at[row][column][lane] +
-                 SPHERE_RESPONSE * vec3_dot(lane_vector(arms->arm[side][row], lane),
-                                            lane_vector(arms->arm[side][column], lane)));
+            LANES_APART for (size_t lane = 0; lane < LANES; lane++) {
+                levers->block[entry][lane] +=
+                    inverse_masses[lane] *
+                    (linear->at[row][column][lane] +
+                     SPHERE_RESPONSE * vec3_dot(lane_vector(arms->arm[side][row], lane),
+                                                lane_vector(arms->arm[side][column], lane)));
+            }
 }
 
 /* A body that does not move has no inverse mass. */
