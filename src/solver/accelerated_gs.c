@@ -43,6 +43,20 @@ static void speed_up(Momentum *momentum) {
     momentum->sweeps = lesser(momentum->sweeps + 1, momentum->most_sweeps);
 }
 
+/* At full momentum some contacts keep flipping between stick and slip, each too weakly to cause a restart. */
+static bool has_flipping_contacts(const Problem *problem) {
+    return !law_is_convex(problem->law) && problem->contacts >= FEWEST_CONTACTS_STOOD_IN;
+}
+
+/* Their noise then grows until it hides all progress. One plain sweep stills it, and the factor is kept for
+   the slow errors. Under a bound on the worst contact, `damp_near_end` does better. */
+#define NOISE_GROWTH 1.15
+
+static bool needs_pause(const Momentum *momentum, const Solve *solve, SweepSums sums) {
+    return has_flipping_contacts(solve->problem) && solve->solver->settings.contact_tolerance == 0 &&
+           sums.change > NOISE_GROWTH * momentum->least_change;
+}
+
 /* Going uphill is the usual sign of overshoot. Exact friction is not convex, and can also circle without ever
    showing it, so there a growing change counts too. On convex laws that rule only costs sweeps. But under any
    law, the order of the sweep can send errors round a loop, where momentum feeds them; the only cure for that
@@ -55,6 +69,9 @@ static void steer(Momentum *momentum, const Solve *solve, SweepSums sums) {
     } else if (sums.change > DIVERGING * momentum->least_change &&
                sums.correction.squares > solve->squares_at_zero) {
         *momentum = at_rest(momentum->sweeps / 8);
+    } else if (needs_pause(momentum, solve, sums)) {
+        momentum->factor = 0;
+        momentum->least_change = INFINITY;
     } else {
         speed_up(momentum);
         momentum->least_change = lesser(momentum->least_change, sums.change);
@@ -130,17 +147,15 @@ static SumsWanted sums_wanted(const Iteration *self, const Solve *solve, bool sk
     return skips_cold ? SUMS_NEVER : SUMS_LATE;
 }
 
-/* At full momentum some contacts keep flipping between stick and slip, each too weakly to cause a restart.
-   The larger the bed, the longer the wait for a sweep in which none does. So once the rest of the rule would
-   be met within this excess, so many sweeps from now, momentum falls to that of an early sweep. It comes back
-   slowly, for the error that is stubborn instead, as of a light grain between heavy ones. */
+/* The larger the bed, the longer the wait for a sweep in which no contact flips. So once the rest of the rule
+   would be met within this excess, so many sweeps from now, momentum falls to that of an early sweep. It
+   comes back slowly, for the error that is stubborn instead, as of a light grain between heavy ones. */
 #define DAMPING_EXCESS 2
 #define DAMPING_RECOVERY 0.125
 enum { DAMPING_LEAD = 9, DAMPED_SWEEPS = 12 };
 
 static void damp_near_end(Iteration *self, const Solve *solve, ErrorSums error) {
-    if (law_is_convex(solve->problem->law) || solve->problem->contacts < FEWEST_CONTACTS_STOOD_IN ||
-        solve->solver->settings.contact_tolerance == 0 ||
+    if (!has_flipping_contacts(solve->problem) || solve->solver->settings.contact_tolerance == 0 ||
         !(solve_overall_excess_at(solve, error, solve->report.iterations + DAMPING_LEAD) <= DAMPING_EXCESS))
         self->damped_from = 0;
     else if (!self->damped_from)
