@@ -292,9 +292,9 @@ static bool are_clear(Walk *walk, int first_kind, size_t first, int second_kind,
 
 static void start_along(Walk *walk, Vec3 normal) {
     for (int side = 0; side < 2; side++)
-        move_to(walk, side, ELEMENT_VERTEX,
-                farthest_point(walk->polytope[side]->vertices.at, walk->polytope[side]->vertices.count,
-                               seen_by(walk, side, side ? normal : vec3_negated(normal))));
+        move_to(
+            walk, side, ELEMENT_VERTEX,
+            polytope_top(walk->polytope[side], seen_by(walk, side, side ? normal : vec3_negated(normal))));
 }
 
 /* The vertex, the edge and the face with which one side leans on a plane. Returns how many of those are flat

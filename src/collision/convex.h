@@ -29,10 +29,9 @@ static inline bool convex_is(const Convex *convex, ShapeType type) {
 }
 
 static inline double polytope_extent(const Placed *solid, Vec3 direction) {
-    const Polytope *polytope = &solid->shape->polytope;
     return vec3_dot(direction, solid->position) +
-           solid->scale * farthest_height(polytope->vertices.at, polytope->vertices.count,
-                                          mat3_transposed_times(&solid->rotation, direction));
+           solid->scale *
+               polytope_height(&solid->shape->polytope, mat3_transposed_times(&solid->rotation, direction));
 }
 
 /* Along a unit direction. */

@@ -2,6 +2,8 @@
    they are wrong, the check of the solved velocities finds the strike. Lengths are in sizes. */
 #include "collision/passing.h"
 
+#include "geometry/fronts.h"
+
 #define STEEP 0.1               /* the cosine between normals, below which one leads past the other's plane */
 #define SAME_NORMAL (1 - 1e-10) /* likewise, above which they are one */
 #define ASKEW 0.82              /* and below which a normal is not that of a crease */
@@ -9,7 +11,7 @@
 #define CREEP 1e-5              /* a travel too short to pass anything */
 #define TRIAL_PUSH 4            /* in flush overlaps */
 
-enum { MOST_ADVANCES = 24, MOST_FRONTS = 16 };
+enum { MOST_ADVANCES = 24 };
 
 /* Whose face a normal is. A greater number is the better claim to be the surface that is slid on. */
 enum { FACE_OF_A = 1, FACE_OF_B = 2, FACE_OF_BOTH = 3 };
@@ -111,39 +113,30 @@ static void try_outward(Pass *pass, const Side *side, Vec3 outward, Vec3 on_face
         try_face(pass, vec3_scale(side->sign, outward), owner);
 }
 
-/* The next few faces of a polytope that have a side's point before them, as normals from b to a. */
-typedef struct Fronts {
-    int count;
-    Vec3 normals[MOST_FRONTS];
-} Fronts;
+static const Polytope *polytope_of(const Side *side) {
+    return &side->piece->solid.shape->polytope;
+}
 
-/* From the face `first` on. Returns the one that it has stopped at. Which faces those are is unpredictable,
-   so they are picked without a branch. */
-static size_t list_fronts(Fronts *fronts, const Side *side, size_t first) {
+static Viewpoint viewpoint_of(const Pass *pass, const Side *side) {
     const Placed *solid = &side->piece->solid;
-    const Polytope *polytope = &solid->shape->polytope;
-    const Face *faces = polytope->faces.at;
-    Vec3 point = placed_localise(solid, side->point);
-    double slack = side->slack / solid->scale;
-    uint32_t picked[MOST_FRONTS] = {0};
-    size_t next = first;
-    int count = 0;
-    for (; next < polytope->faces.count && count < MOST_FRONTS; next++) {
-        picked[count] = (uint32_t)next;
-        count += vec3_dot(faces[next].normal, point) - faces[next].level >= -slack;
-    }
-    for (int i = 0; i < count; i++)
-        fronts->normals[i] = vec3_scale(side->sign, mat3_times(&solid->rotation, faces[picked[i]].normal));
-    fronts->count = count;
-    return next;
+    return (Viewpoint){placed_localise(solid, side->point),
+                       mat3_transposed_times(&solid->rotation, vec3_scale(side->sign, pass->nearest.normal)),
+                       side->slack / solid->scale};
+}
+
+/* From b to a. */
+static inline Vec3 normal_of(const Side *side, int32_t face) {
+    return vec3_scale(side->sign,
+                      mat3_times(&side->piece->solid.rotation, polytope_of(side)->faces.at[face].normal));
 }
 
 static void try_polytope(Pass *pass, const Side *side) {
+    Viewpoint view = viewpoint_of(pass, side);
     Fronts fronts;
-    for (size_t next = 0; next < side->piece->solid.shape->polytope.faces.count;) {
-        next = list_fronts(&fronts, side, next);
+    for (size_t next = 0; next < polytope_of(side)->faces.count;) {
+        next = polytope_fronts(polytope_of(side), &view, next, &fronts);
         for (int i = 0; i < fronts.count; i++)
-            try_face(pass, fronts.normals[i], side->owner);
+            try_face(pass, normal_of(side, fronts.faces[i]), side->owner);
     }
 }
 
@@ -156,19 +149,26 @@ static bool are_stones(const Pass *pass) {
     return pass->course->doubt == 0 && is_polytope(pass->a) && is_polytope(pass->b);
 }
 
-/* So a face of a stone has a say only if it is steep, or parallel to one of the other. */
+/* So a face of a stone has a say only if it is steep, or if they may close and it is parallel to one of the
+ * other. */
 static bool stones_may_pass(const Pass *pass, const Side sides[2]) {
     Fronts fronts[2];
-    bool may_pass = false;
+    Vec3 normals[2][MOST_FRONTS];
+    bool may_pass = false, closes = may_close(pass);
     for (int side = 0; side < 2; side++) {
-        may_pass |= list_fronts(&fronts[side], &sides[side], 0) <
-                    sides[side].piece->solid.shape->polytope.faces.count;
-        for (int i = 0; i < fronts[side].count; i++)
-            may_pass |= vec3_dot(fronts[side].normals[i], pass->nearest.normal) < STEEP;
+        const Polytope *polytope = polytope_of(&sides[side]);
+        Viewpoint view = viewpoint_of(pass, &sides[side]);
+        fronts[side].count = 0;
+        if (closes || !fronts_are_gentle(polytope, &view, STEEP))
+            may_pass |= polytope_fronts(polytope, &view, 0, &fronts[side]) < polytope->faces.count;
+        for (int i = 0; i < fronts[side].count; i++) {
+            normals[side][i] = normal_of(&sides[side], fronts[side].faces[i]);
+            may_pass |= vec3_dot(normals[side][i], pass->nearest.normal) < STEEP;
+        }
     }
-    for (int i = 0; i < fronts[0].count; i++)
+    for (int i = 0; i < fronts[0].count && closes; i++)
         for (int k = 0; k < fronts[1].count; k++)
-            may_pass |= vec3_dot(fronts[0].normals[i], fronts[1].normals[k]) > SAME_NORMAL;
+            may_pass |= vec3_dot(normals[0][i], normals[1][k]) > SAME_NORMAL;
     return may_pass;
 }
 

@@ -92,8 +92,7 @@ double polytope_least_width(const Polytope *polytope) {
     double least = INFINITY;
     for (size_t i = 0; i < polytope->faces.count; i += stride) {
         const Face *face = &polytope->faces.at[i];
-        int32_t opposite =
-            farthest_point(polytope->vertices.at, polytope->vertices.count, vec3_scale(-1, face->normal));
+        int32_t opposite = polytope_top(polytope, vec3_scale(-1, face->normal));
         least = lesser(least, vec3_dot(face->normal, vec3_sub(face_corner(polytope, face, 0),
                                                               polytope->vertices.at[opposite])));
     }

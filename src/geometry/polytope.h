@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "geometry/moments.h"
+#include "geometry/support_map.h"
 
 /* Its corners run anticlockwise about the outward normal. */
 typedef struct Face {
@@ -30,7 +31,10 @@ typedef struct Polytope {
     int32_t *sides;       /* for each of those, the spoke that leads to the next */
     LIST(Spoke) spokes;   /* in order of their vertices, and then of their faces */
     int32_t *first_spoke; /* of each vertex, and one more */
-    bool is_exact;        /* whether it is flat-faced and convex but for rounding. Merged faces may not be. */
+    SupportMap support;
+    Vec3 middle;         /* the mean of the vertices, */
+    double inner_radius; /* and the largest ball about that */
+    bool is_exact;       /* whether it is flat-faced and convex but for rounding. Merged faces may not be. */
 } Polytope;
 
 static inline Vec3 face_corner(const Polytope *polytope, const Face *face, int32_t corner) {
@@ -49,31 +53,22 @@ void polytope_link(Polytope *polytope, Arena *arena);
 /* Across its faces. */
 double polytope_least_width(const Polytope *polytope);
 
-/* The index of the point that lies farthest along `direction`. */
-static inline int32_t farthest_point(const Vec3 *points, size_t count, Vec3 direction) {
-    size_t best = 0;
-    double most = vec3_dot(points[0], direction);
-    for (size_t i = 1; i < count; i++) {
-        double height = vec3_dot(points[i], direction);
-        best = height > most ? i : best;
-        most = greater(height, most);
-    }
-    return (int32_t)best;
+/* The index of the vertex that lies farthest along `direction`. */
+static inline int32_t polytope_top(const Polytope *polytope, Vec3 direction) {
+    return polytope->support.side > 0
+               ? support_map_farthest(&polytope->support, polytope->vertices.at, direction)
+               : farthest_point(polytope->vertices.at, polytope->vertices.count, direction);
 }
 
-/* How far along it that point lies. */
-static inline double farthest_height(const Vec3 *points, size_t count, Vec3 direction) {
-    double most = vec3_dot(points[0], direction);
-    for (size_t i = 1; i < count; i++)
-        most = greater(most, vec3_dot(points[i], direction));
+/* How far along it that vertex lies. */
+static inline double polytope_height(const Polytope *polytope, Vec3 direction) {
+    const Vec3 *vertices = polytope->vertices.at;
+    if (polytope->support.side > 0)
+        return vec3_dot(vertices[polytope_top(polytope, direction)], direction);
+    double most = vec3_dot(vertices[0], direction);
+    for (size_t i = 1; i < polytope->vertices.count; i++)
+        most = greater(most, vec3_dot(vertices[i], direction));
     return most;
-}
-
-static inline double farthest_distance(const Vec3 *points, size_t count, Vec3 from) {
-    double distance = 0;
-    for (size_t i = 0; i < count; i++)
-        distance = greater(distance, vec3_length(vec3_sub(points[i], from)));
-    return distance;
 }
 
 /* How a polytope comes to lie on a plane across a direction. */

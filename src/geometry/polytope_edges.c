@@ -65,6 +65,17 @@ static bool is_exact(const Polytope *polytope) {
     return true;
 }
 
+static void inscribe_ball(Polytope *polytope) {
+    polytope->middle = vec3_all(0);
+    for (size_t i = 0; i < polytope->vertices.count; i++)
+        polytope->middle =
+            vec3_add_scaled(polytope->middle, 1 / (double)polytope->vertices.count, polytope->vertices.at[i]);
+    polytope->inner_radius = INFINITY;
+    for (const Face *face = polytope->faces.at; face < polytope->faces.at + polytope->faces.count; face++)
+        polytope->inner_radius =
+            lesser(polytope->inner_radius, face->level - vec3_dot(face->normal, polytope->middle));
+}
+
 void polytope_link(Polytope *polytope, Arena *arena) {
     count_spokes(polytope, arena);
     for (size_t i = polytope->faces.count; i-- > 0;)
@@ -74,6 +85,8 @@ void polytope_link(Polytope *polytope, Arena *arena) {
     for (size_t i = 0; i < polytope->faces.count; i++)
         polytope->faces.at[i].fall = fall_from(polytope, (int32_t)i);
     polytope->is_exact = is_exact(polytope);
+    inscribe_ball(polytope);
+    polytope->support = support_map_of(polytope->vertices.at, polytope->vertices.count, arena);
 }
 
 static inline double steepness_of(const Spoke *edge, Vec3 direction) {
@@ -81,7 +94,7 @@ static inline double steepness_of(const Spoke *edge, Vec3 direction) {
 }
 
 Lean polytope_lean(const Polytope *polytope, Vec3 direction) {
-    int32_t top = farthest_point(polytope->vertices.at, polytope->vertices.count, direction);
+    int32_t top = polytope_top(polytope, direction);
     const Spoke *spokes = polytope->spokes.at;
     /* The first and the last of the flattest edges, without a branch. They differ only on an aligned face. */
     int32_t first = 0, last = 0;

@@ -7,8 +7,7 @@ static Vec3 box_support(const Shape *shape, Vec3 direction) {
 }
 
 static Vec3 hull_support(const Shape *shape, Vec3 direction) {
-    const Vec3 *vertices = shape->polytope.vertices.at;
-    return vertices[farthest_point(vertices, shape->polytope.vertices.count, direction)];
+    return shape->polytope.vertices.at[polytope_top(&shape->polytope, direction)];
 }
 
 static Moments box_moments(const Shape *shape) {
