@@ -5,7 +5,7 @@
 #include "draw.h"
 #include "samples.h"
 
-enum { SHAPES = 8, STEPS = 40 };
+enum { SHAPES = 10, STEPS = 40, FINE = 1500 };
 
 static Shape hull_of(const Vec3 *points, size_t count, Arena *arena) {
     Shape hull = {.type = SHAPE_HULL, .polytope = polytope_of_points(points, count, arena)};
@@ -14,10 +14,27 @@ static Shape hull_of(const Vec3 *points, size_t count, Arena *arena) {
 }
 
 static Shape stone(Random *random, size_t count, Vec3 radii, Arena *arena) {
-    Vec3 points[MOST_FEATURED_VERTICES];
+    Vec3 points[FINE];
     for (size_t i = 0; i < count; i++)
         points[i] = vec3_times(radii, vec3_direction(draw_vector(random, 1), vec3_axis(0)));
     return hull_of(points, count, arena);
+}
+
+/* Some of its faces are two triangles that are merged, though they are not quite in one plane. */
+static Shape dented(Random *random, Arena *arena) {
+    enum { CORNERS = 60, WARPED = 4 };
+    Polytope plain = stone(random, CORNERS, vec3_all(1), arena).polytope;
+    Vec3 points[CORNERS + WARPED];
+    memcpy(points, plain.vertices.at, CORNERS * sizeof *points);
+    for (int i = 0; i < WARPED; i++) {
+        const Spoke *edge = &plain.spokes.at[80 * i];
+        Vec3 middle = vec3_scale(0.5, vec3_add(points[edge->from], points[edge->to]));
+        points[CORNERS + i] = vec3_add_scaled(vec3_add_scaled(middle, -0.01, edge->inward), 1e-8,
+                                              plain.faces.at[edge->face].normal);
+    }
+    Shape hull = hull_of(points, COUNT_OF(points), arena);
+    CHECK(hull.polytope.exact_vertices < hull.polytope.vertices.count);
+    return hull;
 }
 
 static Shape prism(Arena *arena) {
@@ -138,10 +155,10 @@ static void check_memo_keeps_pairs(void) {
 
 static void check_warped_face_has_no_features(Arena *arena) {
     Polytope cube = polytope_of_box(vec3_all(1), arena);
-    CHECK(cube.is_exact && polytope_of_points(cube.vertices.at, 8, arena).is_exact);
+    CHECK(cube.exact_vertices == 8 && polytope_of_points(cube.vertices.at, 8, arena).exact_vertices == 8);
     cube.vertices.at[0].z += 1e-7;
     Polytope warped = polytope_of_points(cube.vertices.at, 8, arena);
-    CHECK(warped.faces.count == 6 && !warped.is_exact);
+    CHECK(warped.faces.count == 6 && warped.exact_vertices == 4);
 }
 
 /* More paths can be asked for on the command line. */
@@ -155,13 +172,15 @@ int main(int count, char **words) {
                             stone(&random, 4, vec3_all(1), &arena),
                             stone(&random, 12, vec3_all(1), &arena),
                             stone(&random, 20, (Vec3){1, 0.5, 0.02}, &arena),
-                            stone(&random, MOST_FEATURED_VERTICES, vec3_all(1), &arena),
+                            stone(&random, 128, vec3_all(1), &arena),
+                            stone(&random, FINE, (Vec3){1, 0.9, 0.7}, &arena),
+                            dented(&random, &arena),
                             slab(&arena)};
     Couple couple = {0};
     for (int i = 0; i < (SHAPES - 1) * SHAPES; i++) {
         couple.shapes[0] = &shapes[i / SHAPES];
         couple.shapes[1] = &shapes[i % SHAPES];
-        CHECK(couple.shapes[1]->polytope.is_exact);
+        CHECK(shape_has_features(couple.shapes[1]));
         for (int path = 0; path < paths; path++)
             check_path(&couple, &random, path % 4 == 0);
     }

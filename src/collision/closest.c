@@ -4,7 +4,7 @@
    count only if they are *clearly* closest: by such margins that no others are, and that the normal of GJK or
    EPA points to them. The result is then formed from those features alone. A walk that finds none is followed
    by that search, whose own answer stands only if its normal points to none either. If the search has
-   stalled, all pairs of features are tried. Lengths are in sizes. */
+   stalled, all pairs of features that it has not ruled out are tried. Lengths are in sizes. */
 #include "collision/closest.h"
 
 #include "collision/simplex.h"
@@ -13,8 +13,9 @@
 /* Its normal is then off by at most this over the margin to a feature's rim, or by the root of this over the
    distance. Both with a factor of safety. */
 #define SHORTFALL (16 * SETTLED)
-#define WIDEST_ERROR 1e-3 /* that the margins may leave to such a normal */
-#define LEAST_SINE 1e-6   /* between edges that have a normal */
+#define WIDEST_ERROR 1e-3  /* that the margins may leave to such a normal */
+#define LEAST_SINE 1e-6    /* between edges that have a normal */
+#define MARGIN_IN_DEPTHS 4 /* that the features of an overlap need */
 
 enum { MOST_MOVES = 12 };
 
@@ -89,8 +90,8 @@ static Verdict judge_fixed(const Walk *walk, double margin, double fall) {
     if (depth <= 0)
         return CLEAR;
     Vec3 inside = vec3_sub(walk->centre_of_a, vec3_add_scaled(walk->found.point, depth, walk->found.normal));
-    return margin > 4 * depth && margin * (vec3_dot(inside, walk->found.normal) / 2 - depth) >
-                                     4 * depth * vec3_length(inside)
+    return margin > MARGIN_IN_DEPTHS * depth && margin * (vec3_dot(inside, walk->found.normal) / 2 - depth) >
+                                                    MARGIN_IN_DEPTHS * depth * vec3_length(inside)
                ? CLEAR
                : UNCLEAR;
 }
@@ -261,13 +262,35 @@ static Verdict check_edges(Walk *walk) {
     return check_crossing(walk, lines, vec3_scale(1 / sine, across), sine * lines[side].margin);
 }
 
-static Verdict check(Walk *walk) {
+static Verdict check_by_kinds(Walk *walk) {
     int side = walk->at.kind[1] > walk->at.kind[0];
     if (walk->at.kind[side] == ELEMENT_FACE)
         return check_face_and_vertex(walk, side);
     if (walk->at.kind[side] == ELEMENT_VERTEX)
         return check_vertices(walk);
     return walk->at.kind[!side] == ELEMENT_EDGE ? check_edges(walk) : check_edge_and_vertex(walk, side);
+}
+
+static bool feature_is_exact(const Walk *walk, int side) {
+    const Polytope *polytope = walk->polytope[side];
+    const bool *is_exact = polytope->is_exact;
+    int32_t index = walk->at.index[side];
+    if (polytope->exact_vertices == polytope->vertices.count)
+        return true;
+    if (walk->at.kind[side] == ELEMENT_VERTEX)
+        return is_exact[index];
+    if (walk->at.kind[side] == ELEMENT_EDGE)
+        return is_exact[polytope->spokes.at[index].from] && is_exact[polytope->spokes.at[index].to];
+    const Face *face = &polytope->faces.at[index];
+    for (int32_t corner = 0; corner < face->count; corner++)
+        if (!is_exact[polytope->corners[face->first + corner]])
+            return false;
+    return true;
+}
+
+static Verdict check(Walk *walk) {
+    Verdict verdict = check_by_kinds(walk);
+    return verdict == CLEAR && !(feature_is_exact(walk, 0) && feature_is_exact(walk, 1)) ? UNCLEAR : verdict;
 }
 
 static size_t count_of(const Polytope *polytope, int kind) {
@@ -285,8 +308,14 @@ static bool is_pair_of_features(const Walk *walk) {
            at->index[1] < count_of(walk->polytope[1], at->kind[1]);
 }
 
-static bool are_clear(Walk *walk, int first_kind, size_t first, int second_kind, size_t second) {
-    walk->at = (Closest){{(uint16_t)first, (uint16_t)second}, {(uint8_t)first_kind, (uint8_t)second_kind}};
+typedef struct Element {
+    int kind;
+    int32_t index;
+} Element;
+
+static bool are_clear(Walk *walk, Element of_a, Element of_b) {
+    walk->at =
+        (Closest){{(uint16_t)of_a.index, (uint16_t)of_b.index}, {(uint8_t)of_a.kind, (uint8_t)of_b.kind}};
     return check(walk) == CLEAR;
 }
 
@@ -318,26 +347,54 @@ static bool identify(Walk *walk, Vec3 normal) {
                     list_leaning(walk, 1, normal, indices[1])};
     for (int first = 0; first < counts[0]; first++)
         for (int second = 0; second < counts[1] && first + second <= 2; second++)
-            if (are_clear(walk, ELEMENT_VERTEX + first, (size_t)indices[0][first], ELEMENT_VERTEX + second,
-                          (size_t)indices[1][second]))
+            if (are_clear(walk, (Element){ELEMENT_VERTEX + first, indices[0][first]},
+                          (Element){ELEMENT_VERTEX + second, indices[1][second]}))
                 return true;
     return false;
 }
 
-static bool try_all_of_kinds(Walk *walk, int first_kind, int second_kind) {
-    for (size_t first = 0; first < count_of(walk->polytope[0], first_kind); first++)
-        for (size_t second = 0; second < count_of(walk->polytope[1], second_kind); second++)
-            if (are_clear(walk, first_kind, first, second_kind, second))
-                return true;
-    return false;
+typedef ARRAY(Element) Elements;
+
+/* Those with a vertex that lies within `depth` of the top. */
+static Elements list_near_top(const Walk *walk, int side, Vec3 outward, double depth) {
+    const Polytope *polytope = walk->polytope[side];
+    Vec3 direction = seen_by(walk, side, outward);
+    double lowest = polytope_height(polytope, direction) - depth / walk->solid[side]->scale;
+    Elements near = {0};
+    for (int32_t vertex = 0; (size_t)vertex < polytope->vertices.count; vertex++) {
+        if (vec3_dot(polytope->vertices.at[vertex], direction) < lowest)
+            continue;
+        *array_push(&near) = (Element){ELEMENT_VERTEX, vertex};
+        for (int32_t i = polytope->first_spoke[vertex]; i < polytope->first_spoke[vertex + 1]; i++) {
+            *array_push(&near) = (Element){ELEMENT_EDGE, i};
+            *array_push(&near) = (Element){ELEMENT_FACE, polytope->spokes.at[i].face};
+        }
+    }
+    return near;
 }
 
-static bool try_all(Walk *walk) {
-    for (int first = ELEMENT_VERTEX; first <= ELEMENT_FACE; first++)
-        for (int second = ELEMENT_VERTEX; first + second <= ELEMENT_FACE + ELEMENT_VERTEX; second++)
-            if (try_all_of_kinds(walk, first, second))
-                return true;
-    return false;
+/* No margin is wider than its solid. */
+static bool is_too_deep_to_be_clear(const Walk *walk, double depth) {
+    return MARGIN_IN_DEPTHS * depth > greater(walk->solid[0]->scale * walk->solid[0]->shape->enclosing,
+                                              walk->solid[1]->scale * walk->solid[1]->shape->enclosing);
+}
+
+/* Along the search's normal, closest points lie within the gap between its bounds of where their solids lean.
+   In an overlap they lie within three times that, by the disc and the ball of `judge_fixed`. */
+static bool try_all_left(Walk *walk, const Probe *probe) {
+    if (is_too_deep_to_be_clear(walk, -probe->at_most))
+        return false;
+    Separation best = probe->best;
+    double depth = 4 * (probe->at_most - best.gap);
+    Elements of_a = list_near_top(walk, 0, vec3_negated(best.normal), depth),
+             of_b = list_near_top(walk, 1, best.normal, depth);
+    bool found = false;
+    for (size_t i = 0; i < of_a.count && !found; i++)
+        for (size_t k = 0; k < of_b.count && !found; k++)
+            found = of_a.at[i].kind + of_b.at[k].kind <= ELEMENT_FACE + ELEMENT_VERTEX &&
+                    are_clear(walk, of_a.at[i], of_b.at[k]);
+    free_all(of_a.at, of_b.at);
+    return found;
 }
 
 static bool walk_on(Walk *walk, Vec3 guess) {
@@ -353,7 +410,7 @@ static void search(Walk *walk, const Convex *a, const Convex *b, Vec3 guess) {
     Probe probe = {a, b, INFINITY, walk->size, {guess, -INFINITY, a->centre}, INFINITY};
     probe_distance(&probe, guess);
     bool has_stalled = probe.at_most - probe.best.gap > SETTLED * walk->size;
-    if (identify(walk, probe.best.normal) || (has_stalled && try_all(walk)))
+    if (identify(walk, probe.best.normal) || (has_stalled && try_all_left(walk, &probe)))
         return;
     walk->at.kind[0] = ELEMENT_TIED;
     walk->found = probe.best;

@@ -19,11 +19,14 @@ typedef struct Closest {
     uint8_t kind[2];
 } Closest;
 
-/* With more, to try all pairs of features would take too long even for a rare case. */
-enum { MOST_FEATURED_VERTICES = 128 };
+/* A polytope has fewer than six spokes for each vertex. */
+enum { MOST_FEATURED_VERTICES = UINT16_MAX / 6 };
 
+/* Only features with exact vertices count, and a walk that ends at others is wasted. */
 static inline bool shape_has_features(const Shape *shape) {
-    return shape->polytope.is_exact && shape->polytope.vertices.count <= MOST_FEATURED_VERTICES;
+    const Polytope *polytope = &shape->polytope;
+    return 2 * polytope->exact_vertices > polytope->vertices.count &&
+           polytope->vertices.count <= MOST_FEATURED_VERTICES;
 }
 
 /* In sizes: the radius up to which rounding stays far below the margins of features. */

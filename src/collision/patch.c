@@ -141,17 +141,27 @@ void patch_add(const Harvest *harvest, const Convex *a, const Convex *b, Separat
     harvest_add(harvest, normal, point, separation.gap);
 }
 
-void patch_add_plane(const Harvest *harvest, const Convex *a, Vec3 normal, double level) {
-    Feature feature;
-    const Polytope *polytope = a->count == 0 ? &a->solid.shape->polytope : &(Polytope){0};
+/* Most are far out of reach, which shows without placing them. */
+static void add_vertices(const Harvest *harvest, const Placed *solid, Vec3 normal, double level) {
+    const Polytope *polytope = &solid->shape->polytope;
+    Vec3 up = vec3_scale(solid->scale, mat3_transposed_times(&solid->rotation, normal));
+    double far = level + harvest->reach + SAME_GAP * harvest->size - vec3_dot(normal, solid->position);
     for (size_t i = 0; i < polytope->vertices.count; i++) {
-        Vec3 point = placed_point(&a->solid, polytope->vertices.at[i]);
+        if (vec3_dot(up, polytope->vertices.at[i]) > far)
+            continue;
+        Vec3 point = placed_point(solid, polytope->vertices.at[i]);
         if (vec3_dot(normal, point) - level < harvest->reach)
             *array_push(harvest->touches) =
                 (Touch){normal, point, vec3_dot(normal, point) - level, (int32_t)i};
     }
-    if (polytope->vertices.count > 0)
+}
+
+void patch_add_plane(const Harvest *harvest, const Convex *a, Vec3 normal, double level) {
+    if (a->count == 0 && !convex_is_curved(a)) {
+        add_vertices(harvest, &a->solid, normal, level);
         return;
+    }
+    Feature feature;
     convex_feature(a, vec3_negated(normal), &feature);
     for (int i = 0; i < feature.count; i++)
         harvest_add(harvest, normal, feature.points[i], vec3_dot(normal, feature.points[i]) - level);

@@ -28,8 +28,8 @@ static void offer(const Polytope *polytope, const Viewpoint *view, int32_t face,
     fronts->count += repeats == 0;
 }
 
-/* On a convex surface the fronts hang together. False if they are too many, or do not begin where expected.
- */
+/* Around a point that is not deep inside, the fronts on its side of the solid hang together. False if they
+   are too many, or do not begin where expected. */
 static bool spread(const Polytope *polytope, const Viewpoint *view, Fronts *fronts) {
     const Spoke *spokes = polytope->spokes.at;
     int32_t top = polytope_top(polytope, view->outward);
@@ -45,7 +45,8 @@ static bool spread(const Polytope *polytope, const Viewpoint *view, Fronts *fron
 }
 
 size_t polytope_fronts(const Polytope *polytope, const Viewpoint *view, size_t first, Fronts *fronts) {
-    if (first == 0 && polytope->faces.count >= FEWEST_FACES_SPREAD_OVER && spread(polytope, view, fronts))
+    if (first == 0 && polytope->faces.count >= FEWEST_FACES_SPREAD_OVER &&
+        fronts_are_gentle(polytope, view, 0) && spread(polytope, view, fronts))
         return polytope->faces.count;
     return scan(polytope, *view, first, fronts);
 }

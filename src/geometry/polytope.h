@@ -34,7 +34,9 @@ typedef struct Polytope {
     SupportMap support;
     Vec3 middle;         /* the mean of the vertices, */
     double inner_radius; /* and the largest ball about that */
-    bool is_exact;       /* whether it is flat-faced and convex but for rounding. Merged faces may not be. */
+    bool *is_exact; /* by vertex: whether the faces around it are flat and bound the solid, but for rounding.
+                       Merged ones may not. */
+    size_t exact_vertices;
 } Polytope;
 
 static inline Vec3 face_corner(const Polytope *polytope, const Face *face, int32_t corner) {

@@ -50,19 +50,29 @@ static double fall_from(const Polytope *polytope, int32_t index) {
     return fall;
 }
 
-/* A closed surface of flat faces is convex if each of its edges is. */
-static bool is_exact(const Polytope *polytope) {
-    double rounding =
-        ROUNDING * farthest_distance(polytope->vertices.at, polytope->vertices.count, vec3_all(0));
-    for (const Spoke *spoke = polytope->spokes.at; spoke < polytope->spokes.at + polytope->spokes.count;
-         spoke++) {
-        const Face *face = &polytope->faces.at[spoke->face];
-        if (polytope->spokes.at[spoke->twin].to != spoke->from || !(face->fall > 0) ||
-            polytope->first_spoke[spoke->from + 1] - polytope->first_spoke[spoke->from] < 3 ||
-            !(fabs(vec3_dot(face->normal, polytope->vertices.at[spoke->to]) - face->level) <= rounding))
+static bool face_is_exact(const Polytope *polytope, const Face *face, double rounding) {
+    for (int32_t corner = 0; corner < face->count; corner++) {
+        const Spoke *side = &polytope->spokes.at[polytope->sides[face->first + corner]];
+        if (polytope->spokes.at[side->twin].to != side->from ||
+            !(fabs(vec3_dot(face->normal, polytope->vertices.at[side->to]) - face->level) <= rounding))
             return false;
     }
-    return true;
+    return face->fall > 0 && polytope_height(polytope, face->normal) - face->level <= rounding;
+}
+
+static void find_exact_vertices(Polytope *polytope, Arena *arena) {
+    size_t count = polytope->vertices.count;
+    double rounding = ROUNDING * farthest_distance(polytope->vertices.at, count, vec3_all(0));
+    bool *is_exact = polytope->is_exact = arena_zeroed(arena, count, sizeof *is_exact);
+    for (size_t i = 0; i < count; i++)
+        is_exact[i] = polytope->first_spoke[i + 1] - polytope->first_spoke[i] >= 3;
+    for (const Face *face = polytope->faces.at; face < polytope->faces.at + polytope->faces.count; face++) {
+        bool is_sound = face_is_exact(polytope, face, rounding);
+        for (int32_t corner = 0; corner < face->count; corner++)
+            is_exact[polytope->corners[face->first + corner]] &= is_sound;
+    }
+    for (size_t i = 0; i < count; i++)
+        polytope->exact_vertices += is_exact[i];
 }
 
 static void inscribe_ball(Polytope *polytope) {
@@ -84,9 +94,9 @@ void polytope_link(Polytope *polytope, Arena *arena) {
         find_twin(polytope, &polytope->spokes.at[i]);
     for (size_t i = 0; i < polytope->faces.count; i++)
         polytope->faces.at[i].fall = fall_from(polytope, (int32_t)i);
-    polytope->is_exact = is_exact(polytope);
-    inscribe_ball(polytope);
     polytope->support = support_map_of(polytope->vertices.at, polytope->vertices.count, arena);
+    find_exact_vertices(polytope, arena);
+    inscribe_ball(polytope);
 }
 
 static inline double steepness_of(const Spoke *edge, Vec3 direction) {
