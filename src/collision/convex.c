@@ -28,11 +28,10 @@ void convex_of_piece(Convex *convex, const Placed *placed, int32_t piece) {
     const Pieces *pieces = placed->shape->pieces;
     if (!pieces) {
         take_solid(convex, placed);
-    } else if (pieces->is_clump) {
-        const SolidPiece *sphere = &pieces->solids.at[piece];
+    } else if (pieces->beads) {
         convex->count = 1;
-        convex->round = placed->scale * sphere->shape->radius;
-        convex->centre = convex->points[0] = placed_point(placed, sphere->pose.position);
+        convex->round = placed->scale * pieces->beads[piece].radius;
+        convex->centre = convex->points[0] = placed_point(placed, pieces->beads[piece].centre);
     } else if ((size_t)piece < pieces->solids.count) {
         const SolidPiece *solid = &pieces->solids.at[piece];
         take_solid(convex, &(Placed){.shape = solid->shape,

@@ -1,39 +1,15 @@
-/* Two shapes that are made of a few spheres. Trying every pair of those costs less than a descent of their
-   trees. */
+/* Two shapes that are made of spheres, or *beads*. Most beads are ruled out by the other shape as a whole,
+   and to try every pair of the rest costs far less than a descent of both trees. */
 #include "collision/meeting.h"
-
-enum { MOST_CLUMPED = 32 };
 
 /* In sizes. A gap up to this costs next to nothing more to know, and spares later looks at the pair. */
 #define LEAST_LOOK 0.01
 
-typedef struct Bead {
-    Vec3 centre;
-    double radius;
-} Bead;
+/* With fewer beads, a tree is slower than a look at each. With fewer pairs, so is a further cull. */
+enum { FEWEST_BY_TREE = 256, FEWEST_PAIRS_CULLED = 24 };
 
-typedef struct Beads {
-    size_t count;
-    Bead at[MOST_CLUMPED];
-} Beads;
-
-bool shape_is_small_clump(const Shape *shape) {
-    return shape->pieces ? shape->pieces->is_clump && shape->pieces->solids.count <= MOST_CLUMPED
-                         : shape->type == SHAPE_SPHERE;
-}
-
-static void place_beads(Beads *beads, const Placed *placed) {
-    const Pieces *pieces = placed->shape->pieces;
-    beads->count = pieces ? pieces->solids.count : 1;
-    if (!pieces) {
-        beads->at[0] = (Bead){placed->position, placed->scale * placed->shape->radius};
-        return;
-    }
-    const Placed frame = *placed;
-    for (size_t i = 0; i < pieces->solids.count; i++) {
-        beads->at[i].centre = placed_point(&frame, pieces->solids.at[i].pose.position);
-        beads->at[i].radius = frame.scale * pieces->solids.at[i].shape->radius;
-    }
+bool shape_is_clump(const Shape *shape) {
+    return shape->pieces ? shape->pieces->beads != NULL : shape->type == SHAPE_SPHERE;
 }
 
 static inline bool is_within(const Bead *one, const Bead *other, double reach) {
@@ -43,13 +19,89 @@ static inline bool is_within(const Bead *one, const Bead *other, double reach) {
 }
 
 /* Which they are is unpredictable, so they are listed without a branch. */
-static inline size_t list_within(uint8_t *listed, const Beads *beads, const Bead *other, double reach) {
-    size_t count = 0;
-    for (size_t i = 0; i < beads->count; i++) {
-        listed[count] = (uint8_t)i;
-        count += is_within(&beads->at[i], other, reach);
+static inline size_t list_within(int32_t *listed, const Bead *beads, size_t count, Bead ball, double reach) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        listed[found] = (int32_t)i;
+        found += is_within(&beads[i], &ball, reach);
     }
-    return count;
+    return found;
+}
+
+static void list_under_node(Indices *listed, const Pieces *pieces, const TreeNode *node, const Bead *ball) {
+    Vec3 offset = bounds_offset(&node->box, ball->centre);
+    if (vec3_dot(offset, offset) > ball->radius * ball->radius)
+        return;
+    for (int child = 0; child < 2 && node->count == 0; child++)
+        list_under_node(listed, pieces, &pieces->nodes[node->first + child], ball);
+    for (int32_t i = node->first; i < node->first + node->count; i++)
+        if (is_within(&pieces->beads[pieces->items[i]], ball, 0))
+            listed->at[listed->count++] = pieces->items[i];
+}
+
+/* Those that touch the ball. */
+static inline void gather_beads(NearBeads *near, const Placed *placed, Bead ball) {
+    const Pieces *pieces = placed->shape->pieces;
+    size_t count = pieces ? pieces->solids.count : 1;
+    array_reserve(&near->numbers, count);
+    array_reserve(&near->beads, count);
+    if (!pieces) {
+        near->numbers.count = near->beads.count = 1;
+        near->numbers.at[0] = 0;
+        near->beads.at[0] = (Bead){placed->position, placed->scale * placed->shape->radius};
+        return;
+    }
+    const Placed frame = *placed;
+    Bead local = {placed_localise(&frame, ball.centre), ball.radius / frame.scale};
+    near->numbers.count =
+        count < FEWEST_BY_TREE ? list_within(near->numbers.at, pieces->beads, count, local, 0) : 0;
+    if (count >= FEWEST_BY_TREE)
+        list_under_node(&near->numbers, pieces, pieces->nodes, &local);
+    near->beads.count = near->numbers.count;
+    for (size_t i = 0; i < near->beads.count; i++) {
+        const Bead *own = &pieces->beads[near->numbers.at[i]];
+        near->beads.at[i] = (Bead){placed_point(&frame, own->centre), frame.scale * own->radius};
+    }
+}
+
+static double bead_extent(const Bead *bead, Vec3 direction) {
+    return vec3_dot(bead->centre, direction) + bead->radius;
+}
+
+static double beads_extent(const NearBeads *near, Vec3 direction) {
+    double extent = -INFINITY;
+    for (size_t i = 0; i < near->beads.count; i++)
+        extent = greater(bead_extent(&near->beads.at[i], direction), extent);
+    return extent;
+}
+
+static void keep_beyond(NearBeads *near, Vec3 direction, double level) {
+    size_t kept = 0;
+    for (size_t i = 0; i < near->beads.count; i++) {
+        Bead bead = near->beads.at[kept] = near->beads.at[i];
+        near->numbers.at[kept] = near->numbers.at[i];
+        kept += bead_extent(&bead, direction) >= level;
+    }
+    near->beads.count = near->numbers.count = kept;
+}
+
+/* A bead can be no nearer to the other shape than to the plane that bounds it. */
+static void cull_along(NearBeads *of_a, NearBeads *of_b, Vec3 normal, double reach) {
+    keep_beyond(of_a, vec3_negated(normal), -beads_extent(of_b, normal) - reach);
+    keep_beyond(of_b, normal, -beads_extent(of_a, vec3_negated(normal)) - reach);
+}
+
+static void gather_both(const Meeting *meeting, double reach) {
+    NearBeads *of_a = &meeting->room->near_beads[0], *of_b = &meeting->room->near_beads[1];
+    const Placed *b = &meeting->b;
+    double beyond = greater(reach, 0);
+    gather_beads(of_b, b, (Bead){meeting->centre, meeting->radius + beyond});
+    if (of_b->beads.count == 0)
+        return;
+    gather_beads(of_a, &meeting->a,
+                 (Bead){placed_point(b, b->shape->origin), b->scale * b->shape->enclosing + beyond});
+    if (of_a->beads.count * of_b->beads.count >= FEWEST_PAIRS_CULLED)
+        cull_along(of_a, of_b, meeting->guess, reach);
 }
 
 static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
@@ -58,23 +110,27 @@ static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
                         vec3_add_scaled(a->centre, -a->radius, normal)};
 }
 
-static inline void visit_pairs(const Meeting *meeting, double reach, CandidateTaker *take, void *context) {
-    Beads of_a, of_b;
-    uint8_t near_a[MOST_CLUMPED] = {0}, near_b[MOST_CLUMPED] = {0};
-    place_beads(&of_b, &meeting->b);
-    place_beads(&of_a, &meeting->a);
-    size_t count = list_within(near_b, &of_b, &(Bead){meeting->centre, meeting->radius}, greater(reach, 0));
-    for (const uint8_t *b = near_b; b < near_b + count; b++) {
-        const uint8_t *end = near_a + list_within(near_a, &of_a, &of_b.at[*b], reach);
-        for (const uint8_t *a = near_a; a < end; a++) {
-            Separation separation = beads_separation(&of_a.at[*a], &of_b.at[*b], meeting->guess);
-            take(context, &(Candidate){separation.gap, {~*a, ~*b}, true, separation});
+/* The taker may shorten the reach. */
+static inline void visit_pairs(const Meeting *meeting, const double *reach, CandidateTaker *take,
+                               void *context) {
+    MeetingRoom *room = meeting->room;
+    const NearBeads *of_a = &room->near_beads[0], *of_b = &room->near_beads[1];
+    gather_both(meeting, *reach);
+    array_reserve(&room->partners, of_a->beads.count);
+    for (size_t b = 0; b < of_b->beads.count; b++) {
+        size_t count =
+            list_within(room->partners.at, of_a->beads.at, of_a->beads.count, of_b->beads.at[b], *reach);
+        for (const int32_t *a = room->partners.at; a < room->partners.at + count; a++) {
+            Separation separation = beads_separation(&of_a->beads.at[*a], &of_b->beads.at[b], meeting->guess);
+            take(context,
+                 &(Candidate){
+                     separation.gap, {~of_a->numbers.at[*a], ~of_b->numbers.at[b]}, true, separation});
         }
     }
 }
 
 void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take) {
-    visit_pairs(meeting, meeting->reach, take, meeting->room);
+    visit_pairs(meeting, &meeting->reach, take, meeting->room);
 }
 
 static void keep_nearer(void *context, const Candidate *candidate) {
@@ -85,6 +141,6 @@ static void keep_nearer(void *context, const Candidate *candidate) {
 
 Separation clumps_nearest(const Meeting *meeting) {
     Separation least = {meeting->guess, greater(meeting->reach, LEAST_LOOK * meeting->size), meeting->centre};
-    visit_pairs(meeting, least.gap, keep_nearer, &least);
+    visit_pairs(meeting, &least.gap, keep_nearer, &least);
     return least;
 }

@@ -316,7 +316,7 @@ static bool offer_nearby(const Meeting *meeting) {
 }
 
 Separation meet_pieces(const Meeting *meeting) {
-    bool are_clumps = shape_is_small_clump(meeting->a.shape) && shape_is_small_clump(meeting->b.shape);
+    bool are_clumps = shape_is_clump(meeting->a.shape) && shape_is_clump(meeting->b.shape);
     if (are_clumps && !meeting->wants_touches)
         return clumps_nearest(meeting);
     MeetingRoom *room = meeting->room;

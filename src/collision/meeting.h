@@ -27,6 +27,12 @@ typedef struct Bypass {
     int32_t part;
 } Bypass;
 
+/* Some of a clump's spheres, as they lie in space. */
+typedef struct NearBeads {
+    ARRAY(Bead) beads;
+    Indices numbers; /* among its pieces */
+} NearBeads;
+
 /* Scratch space that is worth keeping. */
 typedef struct MeetingRoom {
     Touches touches;
@@ -36,6 +42,8 @@ typedef struct MeetingRoom {
     Doubles hits;
     Nearby nearby;   /* all triangles within reach of a sphere, */
     bool has_nearby; /* if they are few */
+    NearBeads near_beads[2];
+    Indices partners; /* of one of b's, among a's */
     ClosestMemo memo;
 } MeetingRoom;
 
@@ -65,7 +73,7 @@ Separation meet_pieces(const Meeting *meeting);
 /* For two shapes that the first accepts. It hands on each pair of their spheres that is within reach, with
  * the room as the context. */
 typedef void CandidateTaker(void *context, const Candidate *candidate);
-bool shape_is_small_clump(const Shape *shape);
+bool shape_is_clump(const Shape *shape);
 void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take);
 
 /* What `meeting_measure` returns for them, without any touches. */

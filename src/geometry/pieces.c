@@ -128,15 +128,26 @@ static Vec3 build_node(Builder *builder, size_t index, int32_t first, int32_t co
     return facing;
 }
 
+static const Bead *beads_of(const Pieces *pieces, Arena *arena) {
+    const SolidPiece *solids = pieces->solids.at;
+    bool are_spheres = pieces->surface.triangles.count == 0;
+    for (size_t i = 0; i < pieces->solids.count; i++)
+        are_spheres &= solids[i].shape->type == SHAPE_SPHERE;
+    if (!are_spheres)
+        return NULL;
+    Bead *beads = arena_zeroed(arena, pieces->solids.count, sizeof(Bead));
+    for (size_t i = 0; i < pieces->solids.count; i++)
+        beads[i] = (Bead){solids[i].pose.position, solids[i].shape->radius};
+    return beads;
+}
+
 Pieces *pieces_build(const Shape *shape, Arena *arena) {
     Pieces *pieces = arena_zeroed(arena, 1, sizeof(Pieces));
     pieces->surface = shape->mesh;
     if (shape->type == SHAPE_COMPOUND)
         gather_compound(pieces, shape, arena);
     size_t count = pieces->solids.count + pieces->surface.triangles.count;
-    pieces->is_clump = pieces->solids.count == count;
-    for (size_t i = 0; i < pieces->solids.count; i++)
-        pieces->is_clump &= pieces->solids.at[i].shape->type == SHAPE_SPHERE;
+    pieces->beads = beads_of(pieces, arena);
     pieces->items = arena_zeroed(arena, count, sizeof(int32_t));
     Builder builder = {.pieces = pieces, .centres = memory_zeroed(count, sizeof(Vec3))};
     for (int32_t i = 0; (size_t)i < count; i++) {

@@ -17,6 +17,11 @@ typedef struct SolidPiece {
     Pose pose;
 } SolidPiece;
 
+typedef struct Bead {
+    Vec3 centre;
+    double radius;
+} Bead;
+
 /* No node lies deeper. */
 enum { DEEPEST_NODE = 80 };
 
@@ -27,7 +32,7 @@ typedef struct Pieces {
     TreeNode *nodes;
     int32_t *items;
     const int32_t *shells; /* of a mesh, as mesh_shells gives them */
-    bool is_clump;         /* whether all pieces are spheres */
+    const Bead *beads;     /* the pieces once more, if all are spheres; else null */
 } Pieces;
 
 static inline bool shape_has_triangles(const Shape *shape) {
