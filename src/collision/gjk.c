@@ -1,5 +1,5 @@
 /* The distance algorithm of Gilbert, Johnson and Keerthi. */
-#include "collision/simplex.h"
+#include "collision/ellipsoid_pair.h"
 
 /* In sizes. Nearer than this, the direction of the nearest point is lost in rounding. */
 #define CORES_TOUCH 1e-7
@@ -48,7 +48,7 @@ static bool probe_simplex(Probe *probe) {
 Separation convex_separation(const Convex *a, const Convex *b, Vec3 guess, double reach, double size) {
     double round = a->round + b->round;
     Probe probe = {a, b, reach + round, size, {guess, -INFINITY, a->centre}, INFINITY};
-    if (!probe_simplex(&probe))
+    if (!probe_simplex(&probe) && !probe_ellipsoids(&probe, guess))
         probe_distance(&probe, guess);
     Separation best = probe.best;
     return (Separation){best.normal,

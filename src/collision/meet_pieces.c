@@ -32,7 +32,15 @@ static double chunk_extent(const Chunk *chunk, Vec3 direction) {
                        : convex_extent(&chunk->piece, direction);
 }
 
-static double gap_along(const Chunk both[2], Vec3 normal) {
+static inline bool is_bead(const Chunk *chunk) {
+    return !chunk->node && chunk->piece.count == 1;
+}
+
+/* Two fine clumps set each of many pairs of spheres against each of many covers. */
+static inline double gap_along(const Chunk both[2], Vec3 normal) {
+    const Convex *a = &both[0].piece, *b = &both[1].piece;
+    if (is_bead(&both[0]) && is_bead(&both[1]))
+        return (vec3_dot(normal, a->points[0]) - a->round) - (vec3_dot(normal, b->points[0]) + b->round);
     return -chunk_extent(&both[0], vec3_negated(normal)) - chunk_extent(&both[1], normal);
 }
 

@@ -1,0 +1,86 @@
+/* Clumps of one to hundreds of spheres, against a look at every pair of those. */
+#include "check.h"
+#include "collision/shaped_pair.h"
+#include "draw.h"
+
+#define REACH 0.1
+enum { POSES = 40 };
+
+static Shape clump_of(Random *random, size_t count, Arena *arena) {
+    Shape clump = {.type = SHAPE_COMPOUND, .parts = {arena_zeroed(arena, count, sizeof(Part)), count}};
+    for (Part *part = clump.parts.at; part < clump.parts.at + count; part++) {
+        part->shape = (Shape){.type = SHAPE_SPHERE, .radius = random_between(random, 0.05, 0.2)};
+        part->pose = (Pose){vec3_times((Vec3){1, 0.5, 0.3}, draw_vector(random, 1)), QUAT_IDENTITY};
+        shape_prepare(&part->shape, arena);
+    }
+    shape_prepare(&clump, arena);
+    shape_centre_on_mass(&clump);
+    return clump;
+}
+
+static Bead bead_of(Collider clump, size_t number) {
+    const Part *part = &clump.shape->parts.at[number];
+    double scale = collider_scale(clump);
+    return (Bead){pose_place(body_pose(clump.body),
+                             vec3_scale(scale, vec3_sub(part->pose.position, clump.shape->origin))),
+                  scale * part->shape.radius};
+}
+
+static double least_gap(Collider a, Collider b) {
+    double least = INFINITY;
+    for (size_t i = 0; i < a.shape->parts.count; i++) {
+        Bead one = bead_of(a, i);
+        for (size_t k = 0; k < b.shape->parts.count; k++) {
+            Bead other = bead_of(b, k);
+            least =
+                lesser(least, vec3_length(vec3_sub(one.centre, other.centre)) - one.radius - other.radius);
+        }
+    }
+    return least;
+}
+
+/* Returns whether they are within reach. */
+static bool check_pose(ShapedPair pair, ContactPoints *points) {
+    double gap = least_gap(pair.host, pair.guest), deepest = REACH;
+    CHECK_NEAR(lesser(shaped_nearness(pair, vec3_all(0), REACH).gap, REACH), lesser(gap, REACH), 1e-12);
+    if (gap < 0)
+        CHECK_NEAR(shaped_nearness(pair, vec3_all(0), gap / 2).gap, gap, 1e-12);
+    points->count = 0;
+    shaped_contacts(&pair, 0, REACH, points);
+    for (size_t i = 0; i < points->count; i++)
+        deepest = lesser(deepest, points->at[i].gap);
+    CHECK_NEAR(deepest, lesser(gap, REACH), 1e-12);
+    return gap < REACH;
+}
+
+int main(void) {
+    Arena arena = {0};
+    Random random = {1, 0};
+    const Shape clumps[] = {clump_of(&random, 1, &arena), clump_of(&random, 4, &arena),
+                            clump_of(&random, 40, &arena), clump_of(&random, 300, &arena)};
+    enum { CLUMPS = COUNT_OF(clumps), TRIALS = CLUMPS * CLUMPS * POSES };
+    MeetingRoom room = {0};
+    ContactPoints points = {0};
+    int near = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        const Shape *shapes[] = {&clumps[trial % CLUMPS], &clumps[trial / CLUMPS % CLUMPS]};
+        Body bodies[2];
+        Collider both[2];
+        for (int side = 0; side < 2; side++) {
+            Vec3 position = draw_vector(&random, 0.7);
+            Quat orientation = draw_orientation(&random);
+            bodies[side] = (Body){.id = side,
+                                  .position = position,
+                                  .orientation = orientation,
+                                  .radius = random_between(&random, 0.6, 1.4) * shapes[side]->enclosing,
+                                  .mass = 1};
+            both[side] = (Collider){&bodies[side], shapes[side], &bodies[side].velocity};
+        }
+        near += check_pose((ShapedPair){both[0], both[1], 0, &room}, &points);
+    }
+    CHECK(near > TRIALS / 5 && near < 4 * TRIALS / 5);
+    meeting_room_free(&room);
+    array_free(&points);
+    arena_free(&arena);
+    return check_status();
+}
