@@ -165,10 +165,20 @@ def test_a_mixture_is_the_same_on_any_ranks_and_after_a_restart(lab, solids):
     assert np.abs([rotation_of(row) for row in start if row["group"] != "sphere"]).mean() == pytest.approx(0.5, abs=0.02)
 
 
-@pytest.mark.parametrize("kind", ["hull", "box", "compound"])
+def on_ellipsoid(count, radii):
+    points = np.random.default_rng(1).normal(size=(count, 3))
+    return (radii * points / np.linalg.norm(points, axis=1, keepdims=True)).tolist()
+
+
+FINE = {"fine hull": {"type": "hull", "points": on_ellipsoid(1500, [0.6, 0.45, 0.35])},
+        "fine clump": {"type": "compound", "parts": [{"shape": {"type": "sphere", "radius": 0.2}, "position": at}
+                                                     for at in on_ellipsoid(50, [0.4, 0.25, 0.15])]}}
+
+
+@pytest.mark.parametrize("kind", ["hull", "box", "compound", "ellipsoid", *FINE])
 def test_a_bed_is_the_same_whichever_ranks_remember_its_pairs(lab, solids, kind):
     """A rank that is given a pair, or that restarts, does not have the closest features that a lone rank has kept."""
-    stones = grains(150, solids[kind], cuboid((-0.5, -0.5, 0), (0.5, 0.5, 1.4)), scale={"uniform": [0.13, 0.19]})
+    stones = grains(150, (solids | FINE)[kind], cuboid((-0.5, -0.5, 0), (0.5, 0.5, 1.4)), scale={"uniform": [0.13, 0.19]})
     run = lab.run_and_restart(world(*pen(0.5), step=0.005, steps=160, particles=[stones], tiles={"size": 0.4}), 0.55)
     assert run.summary["contacts"] > 400 and run.summary["max_overlap"] < 0.001
 

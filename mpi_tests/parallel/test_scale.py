@@ -75,6 +75,12 @@ def test_memory_is_as_predicted_and_is_shared_out(lab):
 
 
 @TRUE_MEMORY
+def test_the_peak_memory_is_not_that_of_the_launcher(lab):
+    ballast = b"x" * 400_000_000
+    assert 1e7 < lab.run(stack(lab, 4, 2)).summary["peak_memory_bytes"][0] < len(ballast) / 2
+
+
+@TRUE_MEMORY
 def test_memory_of_a_falling_cloud_is_as_predicted(lab):
     path = lab.write(world(*pen(8), step=0.01, steps=2, particles=[grains(150000, 0.1, cuboid((-8, -8, 0), (8, 8, 16)))]))
     assert predicted_bytes(path) == pytest.approx(lab.run(path).summary["peak_memory_bytes"][0], rel=0.3)

@@ -2,11 +2,11 @@
 #include "base/memory.h"
 
 #include <assert.h>
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -108,10 +108,15 @@ void arena_free(Arena *arena) {
     array_free(arena);
 }
 
+/* The figure of getrusage starts from the memory of whatever process has launched this one. */
 int64_t memory_peak_bytes(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return 1024 * (int64_t)usage.ru_maxrss;
+    static const char key[] = "\nVmHWM:";
+    char *status = NULL;
+    const char *line =
+        g_file_get_contents("/proc/self/status", &status, NULL, NULL) ? strstr(status, key) : NULL;
+    int64_t kilobytes = line ? strtoll(line + strlen(key), NULL, 10) : 0;
+    g_free(status);
+    return 1024 * kilobytes;
 }
 
 void memory_free_each(void *const *blocks, size_t count) {

@@ -71,13 +71,15 @@ def sizes(bench: Bench, repeats: int) -> None:
 
 
 def shapes(bench: Bench, repeats: int) -> None:
+    grains = {"hulls of 12 vertices": None, "clumps of four": scenes.CLUMPS} | {
+        name: {"scale": scenes.SIZES, "shape": shape} for name, shape in scenes.OTHER_SHAPES.items()}
     drum = scenes.SCENES["drum"](bench.folder)
-    spheres, stones, clumps, tube, mesh = bench.fastest(
-        [*map(scenes.pen_of, (scenes.SPHERES, None, scenes.CLUMPS)), drum, scenes.meshed_drum(bench.folder, drum)], repeats)
+    spheres, *others, tube, mesh = bench.fastest(
+        [*map(scenes.pen_of, (scenes.SPHERES, *grains.values())), drum, scenes.meshed_drum(bench.folder, drum)], repeats)
+    rows = [(name, timed, "spheres", spheres) for name, timed in zip(grains, others, strict=True)]
     table(["the time of", "over that of", "ratio"],
-          ([one, other, f"{timed.stepping / base.stepping:.2f}"] for one, timed, other, base in [
-              ("hulls", stones, "spheres", spheres), ("clumps of four", clumps, "spheres", spheres),
-              ("a drum of 1,200 triangles", mesh, "a tube", tube)]))
+          ([one, other, f"{timed.stepping / base.stepping:.2f}"]
+           for one, timed, other, base in [*rows, ("a drum of 1,200 triangles", mesh, "a tube", tube)]))
 
 
 def growth(bench: Bench, repeats: int) -> None:

@@ -72,9 +72,28 @@ def pen_of(shape: Settings | None) -> Case:
 
 
 SPHERES = {"shape": {"type": "sphere", "radius": {"uniform": [0.068, 0.092]}}}
-CLUMPS = {"scale": {"uniform": [0.85, 1.15]}, "shape": {"type": "compound", "parts": [
+SIZES = {"uniform": [0.85, 1.15]}
+CLUMPS = {"scale": SIZES, "shape": {"type": "compound", "parts": [
     {"shape": {"type": "sphere", "radius": 0.056}, "position": [0.028 * x, 0.028 * y, 0.028 * x * y]}
     for x in (-1, 1) for y in (-1, 1)]}}
+
+
+def spiral(count: int, radii: list[float]) -> list[list[float]]:
+    """Points that are spread evenly over an ellipsoid."""
+    height, turn = (2 * np.arange(count) + 1) / count - 1, np.pi * (3 - 5**0.5) * np.arange(count)
+    ring = np.sqrt(1 - height**2)
+    points: list[list[float]] = (np.c_[ring * np.cos(turn), ring * np.sin(turn), height] * radii).round(6).tolist()
+    return points
+
+
+PEBBLE = [0.105, 0.08, 0.065]
+OTHER_SHAPES: dict[str, Settings] = {
+    "hulls of 300 vertices": {"type": "hull", "points": spiral(300, PEBBLE)},
+    "clumps of 40": {"type": "compound", "parts": [{"shape": {"type": "sphere", "radius": 0.035}, "position": at}
+                                                   for at in spiral(40, [radius - 0.03 for radius in PEBBLE])]},
+    "ellipsoids": {"type": "ellipsoid", "radii": PEBBLE},
+    "capsules": {"type": "capsule", "radius": 0.06, "height": 0.11},
+    "cylinders": {"type": "cylinder", "radius": 0.068, "height": 0.15}}
 
 
 def meshed_drum(folder: Path, drum: Case) -> Case:
