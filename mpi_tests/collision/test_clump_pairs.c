@@ -1,4 +1,4 @@
-/* Clumps of one to hundreds of spheres, against a look at every pair of those. */
+/* Clumps of one to hundreds of spheres, and a mesh, against a look at every one of those spheres. */
 #include "check.h"
 #include "collision/shaped_pair.h"
 #include "draw.h"
@@ -18,6 +18,22 @@ static Shape clump_of(Random *random, size_t count, Arena *arena) {
     return clump;
 }
 
+/* `collider_nearest` takes a mesh for its bounds, which this one is. */
+static Shape meshed_box(Arena *arena) {
+    Polytope box = polytope_of_box((Vec3){1, 0.6, 0.05}, arena);
+    Soup soup = {0};
+    for (const Face *face = box.faces.at; face < box.faces.at + box.faces.count; face++) {
+        Vec3 corners[4];
+        for (int32_t i = 0; i < 4; i++)
+            corners[i] = face_corner(&box, face, i);
+        polygon_triangulate(corners, COUNT_OF(corners), &soup);
+    }
+    Shape mesh = {.type = SHAPE_MESH, .mesh = mesh_weld(&soup, arena)};
+    array_free(&soup);
+    shape_prepare(&mesh, arena);
+    return mesh;
+}
+
 static Bead bead_of(Collider clump, size_t number) {
     const Part *part = &clump.shape->parts.at[number];
     double scale = collider_scale(clump);
@@ -30,6 +46,8 @@ static double least_gap(Collider a, Collider b) {
     double least = INFINITY;
     for (size_t i = 0; i < a.shape->parts.count; i++) {
         Bead one = bead_of(a, i);
+        if (b.shape->type == SHAPE_MESH)
+            least = lesser(least, fabs(collider_nearest(b, one.centre).distance) - one.radius);
         for (size_t k = 0; k < b.shape->parts.count; k++) {
             Bead other = bead_of(b, k);
             least =
@@ -56,14 +74,16 @@ static bool check_pose(ShapedPair pair, ContactPoints *points) {
 int main(void) {
     Arena arena = {0};
     Random random = {1, 0};
+    Shape mesh = meshed_box(&arena);
     const Shape clumps[] = {clump_of(&random, 1, &arena), clump_of(&random, 4, &arena),
                             clump_of(&random, 40, &arena), clump_of(&random, 300, &arena)};
-    enum { CLUMPS = COUNT_OF(clumps), TRIALS = CLUMPS * CLUMPS * POSES };
+    enum { CLUMPS = COUNT_OF(clumps), TRIALS = CLUMPS * (CLUMPS + 1) * POSES };
     MeetingRoom room = {0};
     ContactPoints points = {0};
     int near = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        const Shape *shapes[] = {&clumps[trial % CLUMPS], &clumps[trial / CLUMPS % CLUMPS]};
+        int second = trial / CLUMPS % (CLUMPS + 1);
+        const Shape *shapes[] = {&clumps[trial % CLUMPS], second < CLUMPS ? &clumps[second] : &mesh};
         Body bodies[2];
         Collider both[2];
         for (int side = 0; side < 2; side++) {
@@ -74,6 +94,7 @@ int main(void) {
                                   .orientation = orientation,
                                   .radius = random_between(&random, 0.6, 1.4) * shapes[side]->enclosing,
                                   .mass = 1};
+            bodies[side].radius *= shapes[side] == &mesh ? 4 : 1;
             both[side] = (Collider){&bodies[side], shapes[side], &bodies[side].velocity};
         }
         near += check_pose((ShapedPair){both[0], both[1], 0, &room}, &points);

@@ -303,24 +303,50 @@ static void examine(const Meeting *meeting, const Candidate *candidate) {
     }
 }
 
-/* A sphere is within reach of few triangles of most meshes. A plain query finds those at a small share of the
-   cost of the general descent, which is left for meshes that are finer than the sphere. */
-static bool offer_nearby(const Meeting *meeting) {
-    const Placed *a = &meeting->a, *b = &meeting->b;
-    Nearby *nearby = &meeting->room->nearby;
-    if (a->shape->type != SHAPE_SPHERE || b->shape->pieces->solids.count > 0 ||
-        !triangles_nearby(b->shape->pieces, placed_localise(b, meeting->centre),
-                          (meeting->radius + meeting->reach) / b->scale, nearby))
-        return false;
-    meeting->room->has_nearby = true;
+static bool find_nearby(const Meeting *meeting, Vec3 centre, double radius) {
+    const Placed *b = &meeting->b;
+    return triangles_nearby(b->shape->pieces, placed_localise(b, centre),
+                            (radius + meeting->reach) / b->scale, &meeting->room->nearby);
+}
+
+static void offer_nearby(const Meeting *meeting, int32_t sphere) {
+    const Nearby *nearby = &meeting->room->nearby;
     Chunk both[2];
     if (nearby->count > 0)
-        chunk_load(&both[0], a, ~0);
+        chunk_load(&both[0], &meeting->a, ~sphere);
     for (int i = 0; i < nearby->count; i++) {
-        chunk_load(&both[1], b, ~nearby->triangles[i]);
-        offer(meeting, both, (int32_t[]){~0, ~nearby->triangles[i]});
+        chunk_load(&both[1], &meeting->b, ~nearby->triangles[i]);
+        offer(meeting, both, (int32_t[]){~sphere, ~nearby->triangles[i]});
     }
-    return true;
+}
+
+static void offer_beads(const Meeting *meeting) {
+    const Placed *a = &meeting->a;
+    const Pieces *clump = a->shape->pieces;
+    for (int32_t i = 0; (size_t)i < clump->solids.count; i++) {
+        if (find_nearby(meeting, placed_point(a, clump->beads[i].centre), a->scale * clump->beads[i].radius))
+            offer_nearby(meeting, i);
+        else
+            examine(meeting, &(Candidate){.part = {~i, 0}});
+    }
+}
+
+/* A sphere is within reach of few triangles of most meshes. A plain query finds those at a small share of the
+   cost of the general descent, which is left for meshes that are finer than the sphere. */
+static bool offer_spheres_to_mesh(const Meeting *meeting) {
+    const Pieces *mesh = meeting->b.shape->pieces;
+    if (!shape_is_clump(meeting->a.shape) || !mesh || mesh->solids.count > 0)
+        return false;
+    bool are_few = find_nearby(meeting, meeting->centre, meeting->radius);
+    if (meeting->a.shape->pieces) {
+        if (!are_few || meeting->room->nearby.count > 0)
+            offer_beads(meeting);
+        return true;
+    }
+    meeting->room->has_nearby = are_few;
+    if (are_few)
+        offer_nearby(meeting, 0);
+    return are_few;
 }
 
 Separation meet_pieces(const Meeting *meeting) {
@@ -334,7 +360,7 @@ Separation meet_pieces(const Meeting *meeting) {
     Candidate candidate = {.part = {meeting->a.shape->pieces ? 0 : ~0, meeting->b.shape->pieces ? 0 : ~0}};
     if (are_clumps)
         clumps_offer_pairs(meeting, queue_push);
-    else if (!meeting->b.shape->pieces || !offer_nearby(meeting))
+    else if (!offer_spheres_to_mesh(meeting))
         examine(meeting, &candidate);
     for (; room->queue.count > 0; examine(meeting, &candidate)) {
         candidate = queue_pop(room);
