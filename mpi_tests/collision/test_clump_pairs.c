@@ -76,7 +76,7 @@ int main(void) {
     Random random = {1, 0};
     Shape mesh = meshed_box(&arena);
     const Shape clumps[] = {clump_of(&random, 1, &arena), clump_of(&random, 4, &arena),
-                            clump_of(&random, 40, &arena), clump_of(&random, 300, &arena)};
+                            clump_of(&random, 40, &arena), clump_of(&random, 600, &arena)};
     enum { CLUMPS = COUNT_OF(clumps), TRIALS = CLUMPS * (CLUMPS + 1) * POSES };
     MeetingRoom room = {0};
     ContactPoints points = {0};

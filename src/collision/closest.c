@@ -360,16 +360,22 @@ static Elements list_near_top(const Walk *walk, int side, Vec3 outward, double d
     const Polytope *polytope = walk->polytope[side];
     Vec3 direction = seen_by(walk, side, outward);
     double lowest = polytope_height(polytope, direction) - depth / walk->solid[side]->scale;
+    const Vec3 *vertices = polytope->vertices.at;
+    bool *face_is_listed = memory_zeroed(polytope->faces.count, sizeof(bool));
     Elements near = {0};
-    for (int32_t vertex = 0; (size_t)vertex < polytope->vertices.count; vertex++) {
-        if (vec3_dot(polytope->vertices.at[vertex], direction) < lowest)
+    for (int32_t i = 0; (size_t)i < polytope->spokes.count; i++) {
+        const Spoke *spoke = &polytope->spokes.at[i];
+        if (vec3_dot(vertices[spoke->from], direction) < lowest)
             continue;
-        *array_push(&near) = (Element){ELEMENT_VERTEX, vertex};
-        for (int32_t i = polytope->first_spoke[vertex]; i < polytope->first_spoke[vertex + 1]; i++) {
+        if (i == polytope->first_spoke[spoke->from])
+            *array_push(&near) = (Element){ELEMENT_VERTEX, spoke->from};
+        if (spoke->from < spoke->to || vec3_dot(vertices[spoke->to], direction) < lowest)
             *array_push(&near) = (Element){ELEMENT_EDGE, i};
-            *array_push(&near) = (Element){ELEMENT_FACE, polytope->spokes.at[i].face};
-        }
+        if (!face_is_listed[spoke->face])
+            *array_push(&near) = (Element){ELEMENT_FACE, spoke->face};
+        face_is_listed[spoke->face] = true;
     }
+    free(face_is_listed);
     return near;
 }
 
@@ -379,13 +385,16 @@ static bool is_too_deep_to_be_clear(const Walk *walk, double depth) {
                                               walk->solid[1]->scale * walk->solid[1]->shape->enclosing);
 }
 
-/* Along the search's normal, closest points lie within the gap between its bounds of where their solids lean.
-   In an overlap they lie within three times that, by the disc and the ball of `judge_fixed`. */
+/* In the distance between a search's bounds: how far closest points can lie, along its normal, from where
+   their solids lean. It is 1 for solids that are apart, and under 3 by the disc and the ball of
+   `judge_fixed`. */
+#define DEEPEST_CLOSEST 4
+
 static bool try_all_left(Walk *walk, const Probe *probe) {
     if (is_too_deep_to_be_clear(walk, -probe->at_most))
         return false;
     Separation best = probe->best;
-    double depth = 4 * (probe->at_most - best.gap);
+    double depth = DEEPEST_CLOSEST * (probe->at_most - best.gap);
     Elements of_a = list_near_top(walk, 0, vec3_negated(best.normal), depth),
              of_b = list_near_top(walk, 1, best.normal, depth);
     bool found = false;

@@ -19,14 +19,19 @@ typedef struct Closest {
     uint8_t kind[2];
 } Closest;
 
-/* A polytope has fewer than six spokes for each vertex. */
+/* A spoke's index must fit a Closest, and a polytope has fewer than six for each vertex. */
 enum { MOST_FEATURED_VERTICES = UINT16_MAX / 6 };
+
+/* All the sides of a prism or a cone can be about as close, and to try them in pairs would take too long even
+   for a rare case. */
+enum { MOST_FEATURED_SPOKES = 128 };
 
 /* Only features with exact vertices count, and a walk that ends at others is wasted. */
 static inline bool shape_has_features(const Shape *shape) {
     const Polytope *polytope = &shape->polytope;
     return 2 * polytope->exact_vertices > polytope->vertices.count &&
-           polytope->vertices.count <= MOST_FEATURED_VERTICES;
+           polytope->vertices.count <= MOST_FEATURED_VERTICES &&
+           polytope->most_spokes <= MOST_FEATURED_SPOKES;
 }
 
 /* In sizes: the radius up to which rounding stays far below the margins of features. */

@@ -1,6 +1,6 @@
 #include "collision/ellipsoid_pair.h"
 
-/* With their halvings. */
+/* A step that is tried again at half its length counts again. */
 enum { MOST_STEPS = 24 };
 
 /* An ellipsoid reaches the root of n . form n along a unit normal n. A sphere's core has a form of zero. */

@@ -1,5 +1,6 @@
-/* Two shapes that are made of spheres, or *beads*. Most beads are ruled out by the other shape as a whole,
-   and to try every pair of the rest costs far less than a descent of both trees. */
+/* Two shapes that are made of spheres, or *beads*. Most beads are ruled out by the other shape as a whole. To
+   try every pair of the rest costs far less than a descent of both trees, whose boxes overlap where the beads
+   do. */
 #include "collision/meeting.h"
 
 /* In sizes. A gap up to this costs next to nothing more to know, and spares later looks at the pair. */
@@ -114,10 +115,14 @@ static Separation beads_separation(const Bead *a, const Bead *b, Vec3 guess) {
 static inline void visit_pairs(const Meeting *meeting, const double *reach, CandidateTaker *take,
                                void *context) {
     MeetingRoom *room = meeting->room;
-    const NearBeads *of_a = &room->near_beads[0], *of_b = &room->near_beads[1];
+    NearBeads *of_a = &room->near_beads[0], *of_b = &room->near_beads[1];
     gather_both(meeting, *reach);
-    array_reserve(&room->partners, of_a->beads.count);
+    bool are_many = of_a->beads.count >= FEWEST_BY_TREE;
     for (size_t b = 0; b < of_b->beads.count; b++) {
+        if (are_many)
+            gather_beads(of_a, &meeting->a,
+                         (Bead){of_b->beads.at[b].centre, of_b->beads.at[b].radius + *reach});
+        array_reserve(&room->partners, of_a->beads.count);
         size_t count =
             list_within(room->partners.at, of_a->beads.at, of_a->beads.count, of_b->beads.at[b], *reach);
         for (const int32_t *a = room->partners.at; a < room->partners.at + count; a++) {

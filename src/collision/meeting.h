@@ -43,7 +43,7 @@ typedef struct MeetingRoom {
     Nearby nearby;   /* all triangles within reach of a sphere, */
     bool has_nearby; /* if they are few */
     NearBeads near_beads[2];
-    Indices partners; /* of one of b's, among a's */
+    Indices partners; /* the beads of a that are near one of b */
     ClosestMemo memo;
 } MeetingRoom;
 

@@ -37,6 +37,7 @@ typedef struct Polytope {
     bool *is_exact; /* by vertex: whether the faces around it are flat and bound the solid, but for rounding.
                        Merged ones may not. */
     size_t exact_vertices;
+    int32_t most_spokes; /* at one vertex, or around one face */
 } Polytope;
 
 static inline Vec3 face_corner(const Polytope *polytope, const Face *face, int32_t corner) {

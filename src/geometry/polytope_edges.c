@@ -75,6 +75,18 @@ static void find_exact_vertices(Polytope *polytope, Arena *arena) {
         polytope->exact_vertices += is_exact[i];
 }
 
+static int32_t most_spokes(const Polytope *polytope) {
+    int32_t most = 0;
+    for (const Spoke *spoke = polytope->spokes.at; spoke < polytope->spokes.at + polytope->spokes.count;
+         spoke++) {
+        int32_t at_vertex = polytope->first_spoke[spoke->from + 1] - polytope->first_spoke[spoke->from],
+                at_face = polytope->faces.at[spoke->face].count;
+        most = at_vertex > most ? at_vertex : most;
+        most = at_face > most ? at_face : most;
+    }
+    return most;
+}
+
 static void inscribe_ball(Polytope *polytope) {
     polytope->middle = vec3_all(0);
     for (size_t i = 0; i < polytope->vertices.count; i++)
@@ -96,6 +108,7 @@ void polytope_link(Polytope *polytope, Arena *arena) {
         polytope->faces.at[i].fall = fall_from(polytope, (int32_t)i);
     polytope->support = support_map_of(polytope->vertices.at, polytope->vertices.count, arena);
     find_exact_vertices(polytope, arena);
+    polytope->most_spokes = most_spokes(polytope);
     inscribe_ball(polytope);
 }
 

@@ -1,7 +1,7 @@
 #include "geometry/support_map.h"
 
-/* In the distance of the farthest point from the origin. Far more than a height, or a cell's edge, is rounded
-   by. */
+/* In the distance of the farthest point from the origin. It is far more than the rounding of a height, or of
+   a cell's edge. */
 #define SURE_LEAD 1e-12
 
 /* Fewer points are tried sooner than their cell is found. The limit on the side bounds the memory of a prism,

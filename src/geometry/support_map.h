@@ -1,6 +1,6 @@
-/* Which of many points lies farthest along a direction, at a cost that does not grow with their number.
+/* Which of many points lies farthest along a direction, without trying them all.
    Directions are sorted into the cells of a cube around the origin, and each cell lists the few points that
-   can win there. The answer is exactly that of trying them all. */
+   can win there. The answer is exactly the same. */
 #pragma once
 
 #include "base/memory.h"

@@ -48,8 +48,9 @@ static bool has_flipping_contacts(const Problem *problem) {
     return !law_is_convex(problem->law) && problem->contacts >= FEWEST_CONTACTS_STOOD_IN;
 }
 
-/* Their noise then grows until it hides all progress. One plain sweep stills it, and the factor is kept for
-   the slow errors. Under a bound on the worst contact, `damp_near_end` does better. */
+/* The noise of such contacts grows until it hides all progress. One plain sweep stills it, and momentum then
+   goes on as strongly as before, for the slow errors. Under a bound on the worst contact, `damp_near_end`
+   does better. */
 #define NOISE_GROWTH 1.15
 
 static bool needs_pause(const Momentum *momentum, const Solve *solve, SweepSums sums) {
