@@ -26,7 +26,7 @@ static Shape dented(Random *random, Arena *arena) {
     Polytope plain = stone(random, CORNERS, vec3_all(1), arena).polytope;
     Vec3 points[CORNERS + WARPED];
     memcpy(points, plain.vertices.at, CORNERS * sizeof *points);
-    for (int i = 0; i < WARPED; i++) {
+    for (size_t i = 0; i < WARPED; i++) {
         const Spoke *edge = &plain.spokes.at[80 * i];
         Vec3 middle = vec3_scale(0.5, vec3_add(points[edge->from], points[edge->to]));
         points[CORNERS + i] = vec3_add_scaled(vec3_add_scaled(middle, -0.01, edge->inward), 1e-8,

@@ -14,7 +14,7 @@ typedef struct CubeCell {
 } CubeCell;
 
 static size_t cell_number(CubeCell cell, int32_t side) {
-    return (size_t)((cell.face * side + cell.row) * side + cell.column);
+    return ((size_t)cell.face * (size_t)side + (size_t)cell.row) * (size_t)side + (size_t)cell.column;
 }
 
 static int32_t stripe_of(double slope, int32_t side) {
@@ -99,6 +99,7 @@ static size_t cell_count(int32_t side) {
 static SupportMap refined(const SupportMap *coarse, const Vec3 *points, double lead) {
     int32_t side = 2 * coarse->side, *first = memory_zeroed(cell_count(side) + 1, sizeof *first);
     Indices candidates = {0};
+    array_reserve(&candidates, cell_count(side));
     for (int32_t number = 0; (size_t)number < cell_count(side); number++) {
         add_candidates(&candidates, coarse,
                        (CubeCell){number / side / side, number / side % side, number % side}, points, lead);
