@@ -7,6 +7,9 @@
 
 enum { SHAPES = 10, STEPS = 40, FINE = 1500 };
 
+/* The places of the shapes that have merged faces, or may. */
+enum { FINE_STONE = 7, DENTED = 8 };
+
 static Shape hull_of(const Vec3 *points, size_t count, Arena *arena) {
     Shape hull = {.type = SHAPE_HULL, .polytope = polytope_of_points(points, count, arena)};
     shape_prepare(&hull, arena);
@@ -20,7 +23,7 @@ static Shape stone(Random *random, size_t count, Vec3 radii, Arena *arena) {
     return hull_of(points, count, arena);
 }
 
-/* Some of its faces are two triangles that are merged, though they are not quite in one plane. */
+/* Some of its faces are merged with a sliver that is not quite in their plane. */
 static Shape dented(Random *random, Arena *arena) {
     enum { CORNERS = 60, WARPED = 4 };
     Polytope plain = stone(random, CORNERS, vec3_all(1), arena).polytope;
@@ -173,14 +176,17 @@ int main(int count, char **words) {
                             stone(&random, 12, vec3_all(1), &arena),
                             stone(&random, 20, (Vec3){1, 0.5, 0.02}, &arena),
                             stone(&random, 128, vec3_all(1), &arena),
-                            stone(&random, FINE, (Vec3){1, 0.9, 0.7}, &arena),
-                            dented(&random, &arena),
+                            [FINE_STONE] = stone(&random, FINE, (Vec3){1, 0.9, 0.7}, &arena),
+                            [DENTED] = dented(&random, &arena),
                             slab(&arena)};
     Couple couple = {0};
     for (int i = 0; i < (SHAPES - 1) * SHAPES; i++) {
         couple.shapes[0] = &shapes[i / SHAPES];
         couple.shapes[1] = &shapes[i % SHAPES];
+        const Polytope *second = &couple.shapes[1]->polytope;
         CHECK(shape_has_features(couple.shapes[1]));
+        CHECK(second->exact_vertices == second->vertices.count || i % SHAPES == FINE_STONE ||
+              i % SHAPES == DENTED);
         for (int path = 0; path < paths; path++)
             check_path(&couple, &random, path % 4 == 0);
     }

@@ -56,6 +56,10 @@ static inline bool convex_is_curved(const Convex *convex) {
     return convex->count == 0 && convex->solid.shape->polytope.faces.count == 0;
 }
 
+static inline bool convex_is_polytope(const Convex *convex) {
+    return convex->count == 0 && !convex_is_curved(convex);
+}
+
 static inline bool convex_is_triangle(const Convex *convex) {
     return convex->count >= 3;
 }

@@ -1,5 +1,6 @@
 /* The distance algorithm of Gilbert, Johnson and Keerthi. */
 #include "collision/ellipsoid_pair.h"
+#include "collision/simplex.h"
 
 /* In sizes. Nearer than this, the direction of the nearest point is lost in rounding. */
 #define CORES_TOUCH 1e-7

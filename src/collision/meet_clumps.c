@@ -54,10 +54,11 @@ static inline void gather_beads(NearBeads *near, const Placed *placed, Bead ball
     }
     const Placed frame = *placed;
     Bead local = {placed_localise(&frame, ball.centre), ball.radius / frame.scale};
-    near->numbers.count =
-        count < FEWEST_BY_TREE ? list_within(near->numbers.at, pieces->beads, count, local, 0) : 0;
+    near->numbers.count = 0;
     if (count >= FEWEST_BY_TREE)
         list_under_node(&near->numbers, pieces, pieces->nodes, &local);
+    else
+        near->numbers.count = list_within(near->numbers.at, pieces->beads, count, local, 0);
     near->beads.count = near->numbers.count;
     for (size_t i = 0; i < near->beads.count; i++) {
         const Bead *own = &pieces->beads[near->numbers.at[i]];

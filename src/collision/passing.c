@@ -140,13 +140,9 @@ static void try_polytope(Pass *pass, const Side *side) {
     }
 }
 
-static bool is_polytope(const Convex *piece) {
-    return piece->count == 0 && !convex_is_curved(piece);
-}
-
 /* In a heap of stones, faces come level by chance, and a change of plane costs a round. */
 static bool are_stones(const Pass *pass) {
-    return pass->course->doubt == 0 && is_polytope(pass->a) && is_polytope(pass->b);
+    return pass->course->doubt == 0 && convex_is_polytope(pass->a) && convex_is_polytope(pass->b);
 }
 
 /* So a face of a stone has a say only if it is steep, or if they may close and it is parallel to one of the

@@ -157,7 +157,7 @@ static void add_vertices(const Harvest *harvest, const Placed *solid, Vec3 norma
 }
 
 void patch_add_plane(const Harvest *harvest, const Convex *a, Vec3 normal, double level) {
-    if (a->count == 0 && !convex_is_curved(a)) {
+    if (convex_is_polytope(a)) {
         add_vertices(harvest, &a->solid, normal, level);
         return;
     }
