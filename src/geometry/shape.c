@@ -27,10 +27,6 @@ static Nearest box_nearest(Vec3 size, Vec3 point) {
     return (Nearest){vec3_times(side, vec3_direction(outside, face)), most > 0 ? vec3_length(outside) : most};
 }
 
-Vec3 outward_from_axis(Vec3 point) {
-    return vec3_direction((Vec3){point.x, point.y, 0}, vec3_axis(0));
-}
-
 Nearest tube_strip_nearest(const Shape *tube, Vec3 outward, Vec3 point) {
     /* In the meridian plane, with x the distance from the axis. */
     Vec3 wall = {tube->tube_radius[1] - tube->tube_radius[0], 0, tube->height};

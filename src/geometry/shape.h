@@ -147,7 +147,9 @@ Nearest shape_nearest(const Shape *shape, Vec3 point);
 Nearest tube_strip_nearest(const Shape *tube, Vec3 outward, Vec3 point);
 
 /* The unit vector from the z axis towards a point. */
-Vec3 outward_from_axis(Vec3 point);
+static inline Vec3 outward_from_axis(Vec3 point) {
+    return vec3_direction((Vec3){point.x, point.y, 0}, vec3_axis(0));
+}
 
 /* Of a prepared compound's solid parts, with their overlaps counted once. */
 Moments compound_moments(const Shape *compound);
