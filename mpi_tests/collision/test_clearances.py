@@ -159,7 +159,7 @@ def test_bodies_cross_the_seam_of_a_flush_floor_as_they_cross_a_plane(lab, shape
     bodies += swarm({"askew": box_of(1, 1, 0.3)}, np.array([-0.7 - 3 * travel, 0, 0.15]), (travel, 0, 0), step,
                     orientation=turned((0, 0, 1), 37))
     run = lab.run(world(*floor_of(lab, floor), *bodies, step=step, steps=20 if travel == 0.1 else 8, friction=friction,
-                        gravity=(friction * GRAVITY, 0, -GRAVITY), solver={"tolerance": 1e-6}))
+                        gravity=(friction * GRAVITY, 0, -GRAVITY), solver={"tolerance": 1e-6, "max_iterations": 100000}))
     assert disturbed(run, bodies, 1e-4) == {}
 
 

@@ -2,6 +2,7 @@
    each other and on flat pieces, apart and deep in each other, at random poses and at nearly aligned ones. */
 #include "check.h"
 #include "collision/curved_pair.h"
+#include "collision/patch.h"
 #include "draw.h"
 #include "samples.h"
 
@@ -84,6 +85,25 @@ static double check_pair(Random *random, const Shape *first, const Shape *second
     return (double)answered / asked;
 }
 
+/* A rod lies on a longer one, askew. Its ends can fall until they are as far from the other's axis as its
+ * middle is. */
+static void check_ends_of_rods(ShapeType type) {
+    const double skew = 0.1, aside = sin(skew);
+    Shape rod = {.type = type, .radius = 0.25, .height = 2};
+    Convex a = piece_of(&rod, (Vec3){0.75, 0, 0}, quat_from_turn((Vec3){skew, 0, 0}), 1),
+           b = piece_of(&rod, vec3_all(0), QUAT_IDENTITY, 2);
+    Touches touches = {0};
+    patch_add(&(Harvest){&touches, 0.1, 1}, &a, &b, convex_separation(&a, &b, vec3_axis(0), 0.1, 1));
+    CHECK(touches.count == 3);
+    for (size_t i = 0; i < touches.count; i++) {
+        const Touch *touch = &touches.at[i];
+        CHECK_NEAR(touch->gap, fabs(touch->point.z) > 0.9 ? 0.75 - sqrt(0.75 * 0.75 - aside * aside) : 0,
+                   5e-5);
+        CHECK_NEAR(touch->normal.x, 1, 1e-12);
+    }
+    array_free(&touches);
+}
+
 /* More poses can be asked for on the command line. */
 int main(int count, char **words) {
     int poses = count > 1 ? (int)strtol(words[1], NULL, 10) : POSES;
@@ -110,6 +130,8 @@ int main(int count, char **words) {
     }
     CHECK(check_pair(&random, shapes, shapes, poses) == 1);
     CHECK(check_pair(&random, &shapes[STOUT], &shapes[STOUT], poses) > 0.97);
+    check_ends_of_rods(SHAPE_CYLINDER);
+    check_ends_of_rods(SHAPE_CAPSULE);
     arena_free(&arena);
     return check_status();
 }

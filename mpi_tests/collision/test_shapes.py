@@ -175,12 +175,24 @@ FINE = {"fine hull": {"type": "hull", "points": on_ellipsoid(1500, [0.6, 0.45, 0
                                                      for at in on_ellipsoid(50, [0.4, 0.25, 0.15])]}}
 
 
-@pytest.mark.parametrize("kind", ["hull", "box", "compound", "ellipsoid", *FINE])
+@pytest.mark.parametrize("kind", ["hull", "box", "compound", "ellipsoid", "cylinder", "capsule", *FINE])
 def test_a_bed_is_the_same_whichever_ranks_remember_its_pairs(lab, solids, kind):
     """A rank that is given a pair, or that restarts, does not have the closest features that a lone rank has kept."""
     stones = grains(150, (solids | FINE)[kind], cuboid((-0.5, -0.5, 0), (0.5, 0.5, 1.4)), scale={"uniform": [0.13, 0.19]})
     run = lab.run_and_restart(world(*pen(0.5), step=0.005, steps=160, particles=[stones], tiles={"size": 0.4}), 0.55)
     assert run.summary["contacts"] > 400 and run.summary["max_overlap"] < 0.001
+
+
+@pytest.mark.parametrize("kind", ["cylinder", "capsule"])
+def test_pellets_that_lie_a_little_askew_come_to_rest_without_rocking(lab, kind):
+    """Held in one point, each would strike with its other end in every step, which takes a further round."""
+    random = np.random.default_rng(3)
+    pellets = [solid(f"pellet{k}", kind, 1e-3 * np.array([2.3 * (k % 4 - 1.5) + x, 2 * y, 1.3 + 2.5 * (k // 4)]),
+                     {"orientation": turned((1, 0.4 * skew, 0), 90)}, radius=1e-3, height=4e-3)
+               for k, (x, y, skew) in enumerate(random.uniform(-0.1, 0.1, (24, 3)))]
+    run = lab.run_and_restart(world(*pen(4.8e-3), *pellets, step=1e-3, steps=400), 0.15)
+    assert run.steps["rounds"].mean() < 1.16 and run.summary["max_overlap"] < 3e-6
+    assert run.steps["kinetic_energy"][-1] < 1e-14
 
 
 def test_frames_show_each_shape(lab, solids):

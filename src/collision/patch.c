@@ -6,7 +6,8 @@
 #define SIDE_SLACK 1e-7 /* so that faces that match exactly keep their corners */
 #define SAME_GAP 1e-5   /* more than a hull's merged face is warped by */
 #define AS_GOOD 1e-9
-#define ALONGSIDE 0.02 /* how far two lines may part, sideways, and still touch along their length */
+#define ALONGSIDE 0.02  /* how far two edges may part, sideways, and still touch along their length */
+#define OVER_CREST 0.25 /* the same for rounded sides, as a share of their radii together */
 
 static void try_normal(const Convex *a, const Convex *b, Vec3 direction, double least_gap, Separation *best) {
     Vec3 normal = vec3_direction(vec3_dot(direction, best->normal) < 0 ? vec3_negated(direction) : direction,
@@ -98,7 +99,15 @@ static double add_over_face(const Harvest *harvest, Facing facing) {
     return least;
 }
 
-static double add_beside_line(const Harvest *harvest, Facing facing) {
+/* Of the side that a piece's line lies on. */
+static double side_radius(const Convex *piece) {
+    return convex_is(piece, SHAPE_CYLINDER) ? piece->solid.scale * piece->solid.shape->radius : piece->round;
+}
+
+/* Rods that lie a little askew are nearest in one point, but would rock on it, end over end, and sink in. So
+   their ends count too, by how far they can fall beside the crest. `bend` is the sum of their sides' radii.
+ */
+static double add_beside_line(const Harvest *harvest, Facing facing, double bend) {
     const Vec3 *base = facing.base->points;
     Vec3 line = vec3_sub(base[1], base[0]), along = vec3_across(line, facing.toward);
     Clipped whole = {2, {facing.other->points[0], facing.other->points[1]}}, half;
@@ -111,10 +120,13 @@ static double add_beside_line(const Harvest *harvest, Facing facing) {
     for (int i = 0; i < whole.count; i++) {
         Vec3 offset = vec3_sub(whole.points[i], base[0]);
         offset = vec3_add_scaled(offset, -vec3_dot(offset, along) / vec3_dot(along, along), line);
-        if (vec3_length(vec3_across(offset, facing.toward)) > ALONGSIDE * harvest->size)
+        double aside = vec3_length(vec3_across(offset, facing.toward)), gap = vec3_dot(offset, facing.toward);
+        if (aside <= OVER_CREST * bend && bend > 0)
+            gap += aside * aside / (2 * bend);
+        else if (aside > ALONGSIDE * harvest->size)
             continue;
-        add_point(harvest, facing, whole.points[i], vec3_dot(offset, facing.toward));
-        least = lesser(least, vec3_dot(offset, facing.toward));
+        add_point(harvest, facing, whole.points[i], gap);
+        least = lesser(least, gap);
     }
     return least;
 }
@@ -127,7 +139,8 @@ double patch_add_along(const Harvest *harvest, const Convex *a, const Convex *b,
                      (of_b.count >= 3 && vec3_dot(vec3_add(of_a.normal, of_b.normal), normal) >= -AS_GOOD);
     Facing facing =
         b_is_base ? (Facing){&of_b, &of_a, normal, 1} : (Facing){&of_a, &of_b, vec3_negated(normal), -1};
-    return facing.base->count >= 3 ? add_over_face(harvest, facing) : add_beside_line(harvest, facing);
+    return facing.base->count >= 3 ? add_over_face(harvest, facing)
+                                   : add_beside_line(harvest, facing, side_radius(a) + side_radius(b));
 }
 
 void patch_add(const Harvest *harvest, const Convex *a, const Convex *b, Separation separation) {
