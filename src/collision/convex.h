@@ -38,7 +38,12 @@ static inline double polytope_extent(const Placed *solid, Vec3 direction) {
 static inline double convex_extent(const Convex *convex, Vec3 direction) {
     if (convex_is(convex, SHAPE_HULL))
         return polytope_extent(&convex->solid, direction);
-    return vec3_dot(direction, convex_core_support(convex, direction)) + convex->round;
+    if (convex->count > 0)
+        return vec3_dot(direction, convex_core_support(convex, direction)) + convex->round;
+    const Placed *solid = &convex->solid;
+    Vec3 local = mat3_transposed_times(&solid->rotation, direction);
+    return vec3_dot(direction, solid->position) +
+           solid->scale * vec3_dot(local, shape_support(solid->shape, local));
 }
 
 /* The gap between the two along a unit normal from b to a. The greatest for any normal is their distance. */

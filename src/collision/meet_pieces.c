@@ -135,13 +135,22 @@ static double node_size(const Chunk *chunk) {
     return chunk->node ? chunk->placed->scale * vec3_largest(bounds_size(chunk->node->box)) : -1;
 }
 
+/* The ball around a rules out most of a large tree for a small share of what a bound costs. */
+static int32_t fork_near_a(const Meeting *meeting, int32_t node) {
+    const Placed *b = &meeting->b;
+    return fork_nearby(b->shape->pieces, node, placed_localise(b, meeting->centre),
+                       (meeting->radius + greater(meeting->reach, CROSSING * meeting->size)) / b->scale);
+}
+
 static void split_larger(const Meeting *meeting, Chunk both[2], const Candidate *candidate) {
     int side = node_size(&both[1]) > node_size(&both[0]);
     const Placed *placed = both[side].placed;
     const TreeNode *node = both[side].node;
     int32_t part[] = {candidate->part[0], candidate->part[1]};
     for (int32_t i = node->first; i < node->first + (node->count ? node->count : 2); i++) {
-        part[side] = node->count ? ~placed->shape->pieces->items[i] : i;
+        part[side] = node->count ? ~placed->shape->pieces->items[i] : side ? fork_near_a(meeting, i) : i;
+        if (node->count == 0 && part[side] < 0)
+            continue;
         chunk_load(&both[side], placed, part[side]);
         offer(meeting, both, part);
     }
@@ -190,16 +199,21 @@ static bool is_beyond_crease(const Meeting *meeting, const Candidate *candidate,
     return false;
 }
 
-/* Whether b has a triangle under a point, from `top` down to `bottom` below it. */
-static bool has_mesh_under(const Meeting *meeting, Vec3 point, Vec3 normal, double top, double bottom) {
+/* Whether b has a triangle under a touch, from `top` below its point down to its plane. */
+static bool has_mesh_under(const Meeting *meeting, const Touch *touch, int32_t corner, double top) {
     const Placed *b = &meeting->b;
     double slack = FACE_BIAS * meeting->size;
-    Ray ray = {placed_localise(b, point), mat3_transposed_times(&b->rotation, vec3_negated(normal)),
-               (top - slack) / b->scale, (bottom + slack) / b->scale};
-    if (meeting->room->has_nearby)
-        return nearby_meets_ray(b->shape->pieces, &meeting->room->nearby, ray);
-    pieces_cast(b->shape->pieces, ray, &meeting->room->hits);
-    return meeting->room->hits.count > 0;
+    Ray ray = {placed_localise(b, touch->point),
+               mat3_transposed_times(&b->rotation, vec3_negated(touch->normal)), (top - slack) / b->scale,
+               (touch->gap + slack) / b->scale};
+    MeetingRoom *room = meeting->room;
+    if (room->has_nearby)
+        return nearby_meets_ray(b->shape->pieces, &room->nearby, ray);
+    /* A corner is asked about once for each plane near it, and the same triangle mostly answers. */
+    int32_t *last = &room->last_under[(uint32_t)corner % COUNT_OF(room->last_under)];
+    if (*last < 0 || !ray_meets_triangle(&b->shape->pieces->surface, (size_t)*last, &ray))
+        *last = pieces_any_hit(b->shape->pieces, ray);
+    return *last >= 0;
 }
 
 /* Takes a's touches on a triangle's whole plane, if the mesh lies under each of them. It must lie in that
@@ -211,9 +225,10 @@ static bool touch_whole_plane(const Meeting *meeting, const Convex *a, Separatio
     patch_add_plane(&harvest, a, face.normal, level_of_b(face));
     bool whole = true;
     for (size_t i = first; i < touches->count && whole; i++) {
-        double gap = touches->at[i].gap;
-        whole = has_mesh_under(meeting, touches->at[i].point, face.normal,
-                               beyond_crease ? gap - meeting->size : gap, gap);
+        const Touch *touch = &touches->at[i];
+        whole = has_mesh_under(meeting, touch,
+                               touch->feature == NO_FEATURE ? (int32_t)(i - first) : touch->feature,
+                               beyond_crease ? touch->gap - meeting->size : touch->gap);
     }
     touches->count = whole ? touches->count : first;
     return whole;
@@ -357,6 +372,7 @@ Separation meet_pieces(const Meeting *meeting) {
     Separation least = {meeting->guess, meeting->reach, meeting->centre};
     room->queue.count = room->covers.count = room->bypasses.count = 0;
     room->has_nearby = false;
+    memset(room->last_under, -1, sizeof room->last_under);
     Candidate candidate = {.part = {meeting->a.shape->pieces ? 0 : ~0, meeting->b.shape->pieces ? 0 : ~0}};
     if (are_clumps)
         clumps_offer_pairs(meeting, queue_push);

@@ -43,8 +43,8 @@ Separation meeting_measure(const Meeting *meeting) {
 }
 
 void meeting_room_free(MeetingRoom *room) {
-    free_all(room->touches.at, room->queue.at, room->covers.at, room->bypasses.at, room->hits.at,
-             room->partners.at, room->memo.at);
+    free_all(room->touches.at, room->queue.at, room->covers.at, room->bypasses.at, room->partners.at,
+             room->memo.at);
     for (int side = 0; side < 2; side++)
         free_all(room->near_beads[side].beads.at, room->near_beads[side].numbers.at);
 }

@@ -39,9 +39,9 @@ typedef struct MeetingRoom {
     ARRAY(Candidate) queue;
     ARRAY(Cover) covers;
     ARRAY(Bypass) bypasses;
-    Doubles hits;
-    Nearby nearby;   /* all triangles within reach of a sphere, */
-    bool has_nearby; /* if they are few */
+    int32_t last_under[64]; /* by a corner of a: the triangle that was found under it, or -1 */
+    Nearby nearby;          /* all triangles within reach of a sphere, */
+    bool has_nearby;        /* if they are few */
     NearBeads near_beads[2];
     Indices partners; /* the beads of a that are near one of b */
     ClosestMemo memo;

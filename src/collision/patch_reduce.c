@@ -7,8 +7,9 @@
 #define SAME_POINT 1e-4        /* in sizes */
 #define FIRST_LEVEL 1e-3       /* in sizes, above the least gap */
 #define LEVEL_RATIO 8
+#define DEPTH_BIAS 1e-6 /* of one corner on several planes, the deepest touch is the outermost */
 
-enum { FEW = 8, DIRECTIONS = 16 };
+enum { FEW = 8, DIRECTIONS = 16, BANDS = 8 };
 
 static void swap_touches(Touch *a, Touch *b) {
     Touch kept = *a;
@@ -28,35 +29,90 @@ static size_t gather_patch(Touch *touches, size_t count) {
     return members;
 }
 
-/* Brings forward, after the `kept` that are there, the outermost touch in each direction among those whose
-   gap is at most `level`. The directions are askew, so that no straight side of a patch ties. */
-static size_t keep_outline(Touch *touches, size_t kept, size_t count, double level) {
-    Vec3 first, second;
-    vec3_tangents(touches->normal, &first, &second);
-    Vec3 direction = vec3_add_scaled(vec3_scale(0.99, first), 0.13, second);
-    for (int turn = 0; turn < DIRECTIONS; turn++) {
-        size_t outermost = 0;
-        for (size_t i = 1; i < count; i++)
-            if (touches[i].gap <= level &&
-                vec3_dot(direction, vec3_sub(touches[i].point, touches[outermost].point)) > 0)
-                outermost = i;
-        if (outermost >= kept)
-            swap_touches(touches + kept++, touches + outermost);
-        /* The tangent of a sixteenth of a turn. */
-        direction = vec3_add_scaled(direction, 0.41421356237309503, vec3_cross(touches->normal, direction));
-    }
-    return kept;
+/* The outermost touches among those of one band of gaps. */
+typedef struct Outline {
+    double extent[DIRECTIONS];
+    size_t touch[DIRECTIONS];
+} Outline;
+
+static int band_of(double height, double size) {
+    int band = 0;
+    double rise = FIRST_LEVEL * size;
+    for (; band < BANDS - 1 && height > rise; band++)
+        rise *= LEVEL_RATIO;
+    return band;
 }
 
-static size_t keep_outlines(Touch *touches, size_t count, double size) {
-    double highest = touches->gap, rise = FIRST_LEVEL * size;
-    for (size_t i = 1; i < count; i++)
-        highest = greater(highest, touches[i].gap);
-    size_t kept = keep_outline(touches, 1, count, highest);
-    while (touches->gap + rise < highest) {
-        kept = keep_outline(touches, kept, count, touches->gap + rise);
-        rise *= LEVEL_RATIO;
+/* They are askew, so that no straight side of a patch ties. */
+static void spread_directions(Vec3 normal, Vec3 directions[DIRECTIONS / 2]) {
+    Vec3 first, second;
+    vec3_tangents(normal, &first, &second);
+    directions[0] = vec3_add_scaled(vec3_scale(0.99, first), 0.13, second);
+    /* The tangent of a sixteenth of a turn. */
+    for (int turn = 1; turn < DIRECTIONS / 2; turn++)
+        directions[turn] = vec3_add_scaled(directions[turn - 1], 0.41421356237309503,
+                                           vec3_cross(normal, directions[turn - 1]));
+}
+
+/* Without a branch, which could not be foreseen. */
+static inline void outline_widen(Outline *outline, int turn, double extent, size_t touch) {
+    outline->touch[turn] += (size_t)(extent > outline->extent[turn]) * (touch - outline->touch[turn]);
+    outline->extent[turn] = greater(extent, outline->extent[turn]);
+}
+
+/* Returns the bands that have any touches, as bits. */
+static unsigned trace_outlines(const Touch *touches, size_t count, double size, Outline outlines[BANDS]) {
+    Vec3 directions[DIRECTIONS / 2];
+    spread_directions(touches->normal, directions);
+    unsigned filled = 0;
+    for (size_t i = 0; i < count; i++) {
+        double height = touches[i].gap - touches->gap;
+        int band = band_of(height, size);
+        for (int turn = 0; turn < DIRECTIONS && !(filled >> band & 1); turn++) {
+            outlines[band].extent[turn] = -INFINITY;
+            outlines[band].touch[turn] = i;
+        }
+        filled |= 1U << band;
+        Vec3 offset = vec3_sub(touches[i].point, touches->point);
+        for (int turn = 0; turn < DIRECTIONS / 2; turn++) {
+            double extent = vec3_dot(directions[turn], offset);
+            outline_widen(&outlines[band], turn, extent - DEPTH_BIAS * height, i);
+            outline_widen(&outlines[band], turn + DIRECTIONS / 2, -extent - DEPTH_BIAS * height, i);
+        }
     }
+    return filled;
+}
+
+/* Into a sorted list that begins with 0. Returns its new length. */
+static size_t insert_once(size_t *list, size_t length, size_t item) {
+    size_t place = length;
+    while (list[place - 1] > item)
+        place--;
+    if (list[place - 1] == item)
+        return length;
+    memmove(list + place + 1, list + place, (length - place) * sizeof *list);
+    list[place] = item;
+    return length + 1;
+}
+
+/* Brings forward the deepest touch and, in each direction, the outermost of each band that the lower ones do
+   not reach beyond. Returns their count. */
+static size_t keep_outlines(Touch *touches, size_t count, double size) {
+    Outline outlines[BANDS];
+    unsigned filled = trace_outlines(touches, count, size, outlines);
+    size_t chosen[BANDS * DIRECTIONS + 1], kept = 1;
+    chosen[0] = 0;
+    for (int turn = 0; turn < DIRECTIONS; turn++) {
+        double reached = -INFINITY;
+        for (int band = 0; filled >> band; band++) {
+            if (filled >> band & 1 && outlines[band].extent[turn] > reached) {
+                reached = outlines[band].extent[turn];
+                kept = insert_once(chosen, kept, outlines[band].touch[turn]);
+            }
+        }
+    }
+    for (size_t i = 1; i < kept; i++)
+        touches[i] = touches[chosen[i]];
     return kept;
 }
 

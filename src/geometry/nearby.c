@@ -64,6 +64,21 @@ bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby 
     return true;
 }
 
+int32_t fork_nearby(const Pieces *pieces, int32_t node, Vec3 point, double distance) {
+    const Query query = {pieces, point, SLACK * distance};
+    if (!node_is_near(&query, &pieces->nodes[node]))
+        return -1;
+    while (pieces->nodes[node].count == 0) {
+        int32_t child = pieces->nodes[node].first;
+        bool first = node_is_near(&query, &pieces->nodes[child]),
+             second = node_is_near(&query, &pieces->nodes[child + 1]);
+        if (first == second)
+            return first ? node : -1;
+        node = child + second;
+    }
+    return node;
+}
+
 bool nearby_meets_ray(const Pieces *pieces, const Nearby *nearby, Ray ray) {
     for (int i = 0; i < nearby->count; i++)
         if (ray_meets_triangle(&pieces->surface, (size_t)nearby->triangles[i], &ray))

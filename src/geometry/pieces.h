@@ -60,6 +60,9 @@ typedef struct Ray {
 
 bool ray_meets_triangle(const Mesh *mesh, size_t triangle, const Ray *ray);
 
+/* One of the triangles that the ray meets, or -1. */
+int32_t pieces_any_hit(const Pieces *pieces, Ray ray);
+
 /* Lists the t at which the ray meets a triangle, in order. Several that it meets at once count once. */
 void pieces_cast(const Pieces *pieces, Ray ray, Doubles *hits);
 

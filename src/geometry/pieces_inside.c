@@ -15,21 +15,6 @@
 /* A direction that no edge of a real mesh has. */
 static const Vec3 skew = {0.5377397, 0.6830127, 0.4943012};
 
-static bool ray_meets_box(Ray ray, const Bounds *box, double slack) {
-    for (int axis = 0; axis < 3; axis++) {
-        double low = vec3_component(vec3_sub(box->low, ray.start), axis) - slack;
-        double high = vec3_component(vec3_sub(box->high, ray.start), axis) + slack,
-               rate = vec3_component(ray.direction, axis);
-        if (rate == 0 && (low > 0 || high < 0))
-            return false;
-        if (rate != 0) {
-            ray.from = greater(ray.from, lesser(low / rate, high / rate));
-            ray.to = lesser(ray.to, greater(low / rate, high / rate));
-        }
-    }
-    return ray.from <= ray.to;
-}
-
 typedef struct ShellHit {
     int32_t shell, sense; /* the sense is 1 along the triangle's facing, and -1 against it */
 } ShellHit;
@@ -38,10 +23,32 @@ typedef ARRAY(ShellHit) ShellHits;
 
 typedef struct Cast {
     Ray ray;
+    Vec3 slowness; /* the inverse of each part of its direction */
     double slack, edge_slack;
-    Doubles *times; /* the hits go here or, if this is null, to `shells` */
+    /* The hits go to one of these. With neither, the first ends the cast. */
+    Doubles *times;
     ShellHits *shells;
 } Cast;
+
+static double size_of(const Pieces *pieces) {
+    return vec3_largest(bounds_size(pieces->nodes->box));
+}
+
+static Cast cast_of(const Pieces *pieces, Ray ray, double edge_slack) {
+    return (Cast){ray,
+                  {1 / ray.direction.x, 1 / ray.direction.y, 1 / ray.direction.z},
+                  SAME_HIT * size_of(pieces),
+                  .edge_slack = edge_slack};
+}
+
+static inline bool cast_meets_box(const Cast *cast, const Bounds *box) {
+    Vec3 low =
+             vec3_times(vec3_sub(vec3_sub(box->low, cast->ray.start), vec3_all(cast->slack)), cast->slowness),
+         high = vec3_times(vec3_add(vec3_sub(box->high, cast->ray.start), vec3_all(cast->slack)),
+                           cast->slowness);
+    return greater(vec3_largest(vec3_min(low, high)), cast->ray.from) <=
+           lesser(-vec3_largest(vec3_negated(vec3_max(low, high))), cast->ray.to);
+}
 
 /* Where along it, or NaN for nowhere. */
 static double hit_on(const Mesh *mesh, size_t triangle, const Ray *ray, double edge_slack) {
@@ -62,45 +69,58 @@ bool ray_meets_triangle(const Mesh *mesh, size_t triangle, const Ray *ray) {
     return !isnan(hit_on(mesh, triangle, ray, EDGE_SLACK));
 }
 
-static void cast_at_triangle(const Pieces *pieces, size_t triangle, const Cast *cast) {
+/* Returns whether that ends the cast. */
+static bool cast_at_triangle(const Pieces *pieces, size_t triangle, const Cast *cast) {
     const Ray *ray = &cast->ray;
     double time = hit_on(&pieces->surface, triangle, ray, cast->edge_slack);
     if (isnan(time))
-        return;
+        return false;
     if (cast->times)
         *array_push(cast->times) = time;
-    else
+    else if (cast->shells)
         *array_push(cast->shells) =
             (ShellHit){pieces->shells[triangle],
                        vec3_dot(mesh_facing(&pieces->surface, triangle), ray->direction) > 0 ? 1 : -1};
+    return !cast->times && !cast->shells;
 }
 
-static void cast_at_node(const Pieces *pieces, const TreeNode *node, const Cast *cast) {
-    if (!ray_meets_box(cast->ray, &node->box, cast->slack))
-        return;
-    for (int child = 0; child < 2 && node->count == 0; child++)
-        cast_at_node(pieces, &pieces->nodes[node->first + child], cast);
-    for (int32_t i = node->first; i < node->first + node->count; i++)
-        if ((size_t)pieces->items[i] >= pieces->solids.count)
-            cast_at_triangle(pieces, (size_t)pieces->items[i] - pieces->solids.count, cast);
+/* Returns the triangle that has ended it, or -1. */
+static int32_t cast_through(const Pieces *pieces, const Cast *cast) {
+    const TreeNode *waiting[DEEPEST_NODE + 2];
+    waiting[0] = pieces->nodes;
+    for (size_t count = 1; count > 0;) {
+        const TreeNode *node = waiting[--count];
+        for (int32_t i = node->first; i < node->first + node->count; i++) {
+            int32_t triangle = pieces->items[i] - (int32_t)pieces->solids.count;
+            if (triangle >= 0 && cast_at_triangle(pieces, (size_t)triangle, cast))
+                return triangle;
+        }
+        for (int child = 1; child >= 0 && node->count == 0; child--) {
+            waiting[count] = &pieces->nodes[node->first + child];
+            count += cast_meets_box(cast, &pieces->nodes[node->first + child].box);
+        }
+    }
+    return -1;
+}
+
+int32_t pieces_any_hit(const Pieces *pieces, Ray ray) {
+    Cast cast = cast_of(pieces, ray, EDGE_SLACK);
+    return cast_through(pieces, &cast);
 }
 
 static int compare_hits(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double size_of(const Pieces *pieces) {
-    return vec3_largest(bounds_size(pieces->nodes->box));
-}
-
 void pieces_cast(const Pieces *pieces, Ray ray, Doubles *hits) {
-    double slack = SAME_HIT * size_of(pieces);
+    Cast cast = cast_of(pieces, ray, EDGE_SLACK);
+    cast.times = hits;
     hits->count = 0;
-    cast_at_node(pieces, pieces->nodes, &(Cast){ray, slack, EDGE_SLACK, .times = hits});
+    cast_through(pieces, &cast);
     array_sort(hits, compare_hits);
     size_t kept = 0;
     for (size_t i = 0; i < hits->count; i++)
-        if (kept == 0 || hits->at[i] > hits->at[kept - 1] + slack)
+        if (kept == 0 || hits->at[i] > hits->at[kept - 1] + cast.slack)
             hits->at[kept++] = hits->at[i];
     hits->count = kept;
 }
@@ -136,8 +156,9 @@ int pieces_depth(const Pieces *pieces, Vec3 point) {
     if (!pieces->shells || !bounds_overlap(&pieces->nodes->box, &(Bounds){point, point}))
         return 0;
     ShellHits hits = {0};
-    Cast cast = {.ray = {point, skew, 0, INFINITY}, .slack = SAME_HIT * size_of(pieces), .shells = &hits};
-    cast_at_node(pieces, pieces->nodes, &cast);
+    Cast cast = cast_of(pieces, (Ray){point, skew, 0, INFINITY}, 0);
+    cast.shells = &hits;
+    cast_through(pieces, &cast);
     array_sort(&hits, compare_shells);
     int depth = count_windings(hits.at, hits.count, pieces->surface.inward);
     array_free(&hits);
