@@ -15,7 +15,7 @@ static Overrides overrides_in(Arena *arena, char *text) {
 /* A run that could not read its own scene.yaml, or found other physics there, could not be resumed. */
 static void check_resolved(Scene *scene) {
     scene_set_grain_radius(scene, 1);
-    const char *text = scene_resolved_text(scene);
+    const char *text = scene_resolved_text(scene, &scene->arena);
     Error error = {0};
     REQUIRE(scene_check_same_physics(scene, text, &error));
     Changes changes = {0};

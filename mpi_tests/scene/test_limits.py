@@ -15,7 +15,7 @@ import yaml
 
 from fclib_files import write_problem
 from program import ROOT, TALUS, Output, call, is_sanitised
-from scenes import cuboid, grains, joint, solid, sphere, world
+from scenes import block, cuboid, grains, joint, solid, sphere, world
 
 MEMORY_CAP = 400 * 2 ** 20
 
@@ -46,6 +46,37 @@ def test_aliases_and_merges_within_the_limits_work(lab):
                             "  b: &b {friction: 0.2, <<: *a}\n  c: {<<: [*b, *a], density: 3}\n  d: *a\n"))
     materials = yaml.safe_load(run.text("scene.yaml"))["materials"].values()
     assert [(one["density"], one["friction"]) for one in materials] == [(1, 0.1), (1, 0.2), (3, 0.2), (1, 0.1)]
+
+
+def test_an_anchor_may_be_merged_where_it_stands_and_be_given_again(lab):
+    text = """time: {step: 1, end: 0}
+materials:
+  a: {<<: &base {density: &heavy 7, friction: 0.1}, friction: 0.2}
+  b: *base
+  &label c: &base {density: *heavy, friction: 0.3}
+  d: {<<: [&first {friction: 0.4}, *base]}
+  e: {<<: *first, density: &heavy 9}
+  f: {density: *heavy, friction: 0}
+bodies: [{name: *label, material: *label, shape: {type: sphere, radius: 1}}]
+"""
+    resolved = yaml.safe_load(lab.run(lab.write(text)).text("scene.yaml"))
+    assert [(one["density"], one["friction"]) for one in resolved["materials"].values()] == [
+        (7, 0.2), (7, 0.1), (7, 0.3), (7, 0.4), (9, 0.4), (9, 0)]
+    assert [(one["name"], one["material"]) for one in resolved["bodies"]] == [("c", "c")]
+
+
+@pytest.mark.parametrize("count", [63, 64, 65, 128, 200])
+def test_long_lists_are_written_whole_and_give_the_same_run(lab, count):
+    """They are written in parts. Boxes of one size share their faces, so there are more sizes than are remembered."""
+    sizes = [[0.1 + 0.01 * (i % 3), 0.1, 0.1 + 0.001 * (i // 9)] for i in range(count)]
+    scene = world(*(block(f"b{i}", size, (i + 0.3, 0, 0)) for i, size in enumerate(sizes)), step=0.01, steps=4,
+                  joints=[joint(f"j{i}", "ball", f"b{i}", "world", point=(i, 0, 0)) for i in range(count)])
+    run = lab.run_and_restart(scene, cut=0.02)
+    resolved = yaml.safe_load(run.text("scene.yaml"))
+    assert [(one["name"], one["shape"]["size"]) for one in resolved["bodies"]] == [
+        (f"b{i}", size) for i, size in enumerate(sizes)]
+    assert [one["name"] for one in resolved["joints"]] == [f"j{i}" for i in range(count)]
+    assert lab.run(run.folder / "scene.yaml").text("bodies.csv") == run.text("bodies.csv")
 
 
 def test_meshes_and_particle_files_beyond_a_limit(lab):

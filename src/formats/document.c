@@ -165,10 +165,10 @@ static Node *child_on_path(const Node *parent, const char *path, char end, size_
     return best;
 }
 
-static void name_after(Node *node, const char *key) {
+void node_name_after(Node *node, const char *key) {
     node->key = key;
     for (Node *item = node->kind == NODE_LIST ? node->first : NULL; item; item = item->next)
-        name_after(item, key);
+        node_name_after(item, key);
 }
 
 /* The '=' that ends the key of KEY=VALUE, which is not one inside a name. */
@@ -220,7 +220,7 @@ bool document_put(Arena *arena, Node *root, const char *path, Node *value, Place
         path = path[length] ? path + length + 1 : NULL;
     }
     note_edit(arena, node, edits);
-    name_after(value, node->key);
+    node_name_after(value, node->key);
     value->key_place = place;
     value->next = node->next;
     value->edited = true;

@@ -25,6 +25,9 @@ Node *node_of_number(Arena *arena, double number);
 Node *node_of_numbers(Arena *arena, const double *numbers, size_t count);
 void node_append(Node *parent, const char *key, Node *child);
 
+/* Gives it the key, and so too the items of a list. */
+void node_name_after(Node *node, const char *key);
+
 /* Gives nodes that were not parsed what the parser would: a place, and each item its list's key. */
 void node_settle(Node *node, Place place);
 
@@ -86,4 +89,12 @@ bool document_put(Arena *arena, Node *root, const char *path, Node *value, Place
 /* Goes back to when `last_kept` was the latest edit. */
 void document_undo(const Edit **edits, const Edit *last_kept);
 
-const char *document_text(Arena *arena, const Node *root);
+/* Continues a root's long lists, so that they need never be whole in memory. `items` gives a list of some
+   that follow the `given` ones, or null. */
+typedef struct Sequel {
+    const Node *(*items)(const void *context, Arena *arena, const char *key, size_t given);
+    const void *context;
+} Sequel;
+
+/* `sequel` may be null. */
+const char *document_text(Arena *arena, const Node *root, const Sequel *sequel);

@@ -47,12 +47,10 @@ static void restrain(BodyType *type, const Scene *scene, bool fixed, unsigned lo
     type->round = fixed || (type->round && !type->locked);
 }
 
-/* It may miss a likeness. Each box has a polytope of its own, which follows from its size. */
-static bool shapes_are_alike(const Shape *one, Shape other) {
-    if (one->type == SHAPE_BOX)
-        other.polytope = one->polytope;
+/* It may miss a likeness. */
+static bool shapes_are_alike(const Shape *one, const Shape *other) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): equal bits are meant.
-    return memcmp(one, &other, sizeof other) == 0;
+    return memcmp(one, other, sizeof *other) == 0;
 }
 
 /* Like bodies that are listed near each other get one shape, which then stays in the processor's cache. */
@@ -60,7 +58,7 @@ static const Shape *shared_shape(const Scene *scene, size_t entry) {
     const Shape *own = &scene->bodies.at[entry].shape;
     for (size_t back = 1; back <= entry && back <= SHAPES_LOOKED_BACK; back++) {
         const Shape *earlier = scene->initial.types[entry - back].shape;
-        if (earlier->enclosing == own->enclosing && shapes_are_alike(earlier, *own))
+        if (earlier->enclosing == own->enclosing && shapes_are_alike(earlier, own))
             return earlier;
     }
     return own;

@@ -7,6 +7,12 @@
 #include "parallel/communicator.h"
 #include "scene/input_copies.h"
 
+/* The boxes that were read last. Like ones share their polytope, which is most of a named block's memory. */
+typedef struct RecentBoxes {
+    Shape shapes[16];
+    size_t count; /* of all that were ever put here */
+} RecentBoxes;
+
 typedef struct SceneIo {
     Scene *scene;
     Arena *arena;
@@ -14,6 +20,7 @@ typedef struct SceneIo {
     Communicator *comm;  /* for reading files */
     InputCopies *copies; /* of those files; null if none are kept */
     const Shape *shape;  /* of an entry that is read again, so that no file is */
+    RecentBoxes *boxes;  /* may be null */
 } SceneIo;
 
 typedef enum FormKind {

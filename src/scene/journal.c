@@ -22,7 +22,7 @@ const char *journal_text(Arena *arena, const Node *journal) {
         return "";
     Node *root = node_new(arena, NODE_MAP);
     node_append(root, JOURNAL_KEY, node_copy(arena, journal));
-    return document_text(arena, root);
+    return document_text(arena, root, NULL);
 }
 
 Node *journal_read(Arena *arena, const char *scene_text) {

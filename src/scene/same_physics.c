@@ -123,7 +123,7 @@ bool scene_check_same_physics(Scene *scene, const char *earlier, Error *error) {
     const Node *before = document_parse(&scratch, earlier, strlen(earlier), source, error), *now = NULL;
     if (before) {
         inherit_hashes(scene, before);
-        const char *text = document_text(&scratch, scene_resolved_document(scene, &scratch));
+        const char *text = scene_resolved_text(scene, &scratch);
         now = document_parse(&scratch, text, strlen(text), source, error);
     }
     bool same =

@@ -1,5 +1,7 @@
 #include "scene/scene_file.h"
 
+#include <glib.h>
+
 #include "contact/laws/registry.h"
 #include "formats/whole_file.h"
 #include "scene/fields.h"
@@ -7,6 +9,9 @@
 
 /* Beyond this, the logs could not tell one step's time from the next. */
 #define MOST_STEPS 1e13
+
+/* The nodes that show a body take several times its own memory. */
+enum { SHOWN_AT_ONCE = 64 };
 
 static bool read_step(const SceneIo *io, const Node *node, void *value) {
     return node_is_auto(node) ||
@@ -187,7 +192,8 @@ bool scene_from_document(Scene *scene, Communicator *comm, const char *path, con
                          InputCopies *copies, Error *error) {
     *scene = scene_default(path);
     scene->folder = scene_folder_of(&scene->arena, path);
-    const SceneIo *io = &(SceneIo){scene, &scene->arena, error, comm, copies, NULL};
+    const SceneIo *io =
+        &(SceneIo){scene, &scene->arena, error, comm, copies, NULL, &(RecentBoxes){.count = 0}};
     Arena passing = {0};
     Node *root = copy_to_read(io->arena, &passing, document);
     bool is_read = write_out_shorthands(io, root) && fields_read(io, root, scene_fields, scene) &&
@@ -202,16 +208,36 @@ bool scene_from_document(Scene *scene, Communicator *comm, const char *path, con
     return scene_read_copies(io) && scene_derive_controls(io) && scene_resolve_protocol(io);
 }
 
-Node *scene_resolved_document(const Scene *scene, Arena *arena) {
+/* With so many of the bodies and joints that are not copies. */
+static Node *show_scene(const Scene *scene, Arena *arena, size_t most) {
     Scene written = *scene;
-    written.bodies.count = scene->own_bodies;
-    written.joints.count = scene->own_joints;
+    written.bodies.count = MIN(scene->own_bodies, most);
+    written.joints.count = MIN(scene->own_joints, most);
     return fields_show(&(SceneIo){.scene = &written, .arena = arena}, scene_fields, &written);
 }
 
-const char *scene_resolved_text(Scene *scene) {
+Node *scene_resolved_document(const Scene *scene, Arena *arena) {
+    return show_scene(scene, arena, SIZE_MAX);
+}
+
+static const Node *show_more(const void *context, Arena *arena, const char *key, size_t given) {
+    Scene written = *(const Scene *)context;
+    const SceneIo io = {.scene = &written, .arena = arena};
+    if (strcmp(key, "bodies") == 0) {
+        LIST(BodyEntry) more = {written.bodies.at + given, MIN(written.own_bodies - given, SHOWN_AT_ONCE)};
+        return bodies_type.show(&io, &more);
+    }
+    if (strcmp(key, "joints") == 0) {
+        LIST(JointEntry) more = {written.joints.at + given, MIN(written.own_joints - given, SHOWN_AT_ONCE)};
+        return joints_type.show(&io, &more);
+    }
+    return NULL;
+}
+
+const char *scene_resolved_text(const Scene *scene, Arena *arena) {
     Arena scratch = {0};
-    const char *text = document_text(&scene->arena, scene_resolved_document(scene, &scratch));
+    const char *text =
+        document_text(arena, show_scene(scene, &scratch, SHOWN_AT_ONCE), &(Sequel){show_more, scene});
     arena_free(&scratch);
     return text;
 }

@@ -20,7 +20,7 @@ bool scene_from_document(Scene *scene, Communicator *comm, const char *path, con
                          InputCopies *copies, Error *error);
 
 /* YAML that gives the same run, with every default filled in. */
-const char *scene_resolved_text(Scene *scene);
+const char *scene_resolved_text(const Scene *scene, Arena *arena);
 
 /* A run that stopped its solves on the residual goes on so, unless its scene now asks for the other rule.
    Likewise one from before bodies could sleep. */

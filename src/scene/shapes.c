@@ -111,6 +111,17 @@ static bool complete_hull(const SceneIo *io, const Node *node, Shape *hull) {
                   "this hull is flat; it needs four or more points that do not lie in one plane");
 }
 
+static void prepare_box(RecentBoxes *recent, Shape *box, Arena *arena) {
+    for (size_t i = 0; i < recent->count && i < COUNT_OF(recent->shapes); i++) {
+        if (vec3_largest(vec3_abs(vec3_sub(recent->shapes[i].size, box->size))) == 0) {
+            *box = recent->shapes[i];
+            return;
+        }
+    }
+    shape_prepare(box, arena);
+    recent->shapes[recent->count++ % COUNT_OF(recent->shapes)] = *box;
+}
+
 static bool read_shape(const SceneIo *io, const Node *node, void *value) {
     Shape *shape = value;
     if (io->shape) {
@@ -129,7 +140,10 @@ static bool read_shape(const SceneIo *io, const Node *node, void *value) {
     if ((shape->file.path && !shape_load_file(io, node_child(node, "file")->place, shape)) ||
         (type == SHAPE_HULL && !complete_hull(io, node, shape)))
         return false;
-    shape_prepare(shape, io->arena);
+    if (type == SHAPE_BOX && io->boxes)
+        prepare_box(io->boxes, shape, io->arena);
+    else
+        shape_prepare(shape, io->arena);
     return shape->role != ROLE_SOLID || shape->pieces->shells ||
            refuse(io->error, node_child(node, "solid")->place,
                   "%s is open, so it has no inside to keep free; close its holes, or remove 'solid'",

@@ -62,7 +62,7 @@ static bool apply_fired_events(Simulation *simulation, Error *error) {
 }
 
 bool simulation_start_events(Simulation *simulation, Scene *scene, Error *error) {
-    scene->resolved_text = scene_resolved_text(scene);
+    scene->resolved_text = scene_resolved_text(scene, &scene->arena);
     return event_effects_open(&simulation->effects, scene, error) && apply_fired_events(simulation, error);
 }
 
