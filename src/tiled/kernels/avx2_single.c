@@ -51,21 +51,37 @@ TEMPLATE void slots_load_both(const Number *slots, const int32_t *host, const in
         transpose(back, all + RIM);
 }
 
+/* Every spare lane has slot 0, and would wait for the last one's store, so all four are read before any is
+   written. */
+TEMPLATE void four_slots_add(Number *slots, const int32_t *slot, Number sign, const Real changes[4]) {
+    const Real sign_bits = {-0.0F, -0.0F, -0.0F};
+    Number *to[4];
+    Real sums[4];
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        to[i] = slot_numbers(slots, slot[i]);
+        Real change = sign > 0 ? changes[i] : (Real)_mm256_xor_ps(sign_bits, changes[i]);
+        sums[i] = real_fma(real_all(to[i][INVERSE_MASS]), change, real_load(to[i]));
+    }
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        real_store(to[i], sums[i]);
+}
+
 TEMPLATE void slots_add(Number *slots, const int32_t *slot, Number sign, const Real linear[3],
                         const Real *rim) {
-    const Real signs = {sign, sign, sign, 1, 1, 1, 1, 1};
-    Real front[4], back[4] = {0};
+    Real front[4], back[4] = {0}, changes[4];
     transpose((Real[4]){linear[0], linear[1], linear[2], real_all(0)}, front);
     if (rim)
         transpose((Real[4]){rim[0], rim[1], rim[2], real_all(0)}, back);
     UNROLLED
-    for (int i = 0; i < WIDTH; i++) {
-        Number *to = slot_numbers(slots, slot[i]);
-        Real change = i < 4 ? _mm256_insertf128_ps(front[i % 4], _mm256_castps256_ps128(back[i % 4]), 1)
-                            : _mm256_permute2f128_ps(front[i % 4], back[i % 4], 0x31);
-        real_store(to,
-                   real_fma(real_all(to[INVERSE_MASS]), sign > 0 ? change : signs * change, real_load(to)));
-    }
+    for (int i = 0; i < 4; i++)
+        changes[i] = _mm256_insertf128_ps(front[i], _mm256_castps256_ps128(back[i]), 1);
+    four_slots_add(slots, slot, sign, changes);
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        changes[i] = _mm256_permute2f128_ps(front[i], back[i], 0x31);
+    four_slots_add(slots, slot + 4, sign, changes);
 }
 
 #include "tiled/kernels/table.h"
