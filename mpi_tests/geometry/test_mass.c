@@ -107,6 +107,24 @@ static void two_spheres_count_their_lens_once(Arena *arena) {
     }
 }
 
+/* Unit cubes at a pitch of 0.6 fill a block, though each meets only those around it. */
+static void many_cubes_fill_their_block(Arena *arena) {
+    enum { CUBES = 4 * 5 * 6 };
+    Shape cube = {.type = SHAPE_BOX, .size = vec3_all(1)};
+    shape_prepare(&cube, arena);
+    Part *parts = arena_zeroed(arena, CUBES, sizeof(Part));
+    for (int i = 0; i < CUBES; i++) {
+        int place = 49 * i % CUBES, row = place / 4 % 5, layer = place / 20;
+        parts[i] = (Part){cube, {vec3_scale(0.6, (Vec3){place % 4, row, layer}), QUAT_IDENTITY}};
+    }
+    Shape block = {.type = SHAPE_COMPOUND, .parts = {parts, CUBES}};
+    shape_prepare(&block, arena);
+    Vec3 size = {2.8, 3.4, 4}, squares = vec3_times(size, size);
+    CHECK_NEAR(block.solid.volume / (size.x * size.y * size.z), 1, 1e-3);
+    Vec3 moments = {squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
+    check_inertia(shape_centre_on_mass(&block), mat3_diagonal(vec3_scale(1.0 / 12, moments)), 2e-3);
+}
+
 static void a_turned_hull_is_its_box(Arena *arena) {
     Pose pose = {{30, -20, 10}, quat_from_turn((Vec3){0.3, -1, 2})};
     Polytope box = polytope_of_box((Vec3){1, 2, 3}, arena);
@@ -152,6 +170,7 @@ int main(void) {
         the_rest_follows_the_support(&shape);
     }
     two_spheres_count_their_lens_once(&arena);
+    many_cubes_fill_their_block(&arena);
     a_turned_hull_is_its_box(&arena);
     a_tube_is_a_thin_shell(&arena);
     angles_agree_with_the_c_library();

@@ -57,12 +57,22 @@ static Moments covered_part(Chord own, const Chords *others, Vec3 foot) {
     return moments;
 }
 
-static Moments shared_with_earlier(const Solid *first, const Solid *self, const int lattice[2]) {
+/* Lists the earlier parts whose boxes meet this one's, and returns a box around where they do. */
+static Bounds find_neighbours(const Solid *first, const Solid *self, Solids *neighbours) {
     Bounds region = bounds_empty();
-    for (const Solid *other = first; other < self; other++)
-        if (bounds_overlap(&other->bounds, &self->bounds))
-            region = bounds_union(region, (Bounds){vec3_max(other->bounds.low, self->bounds.low),
-                                                   vec3_min(other->bounds.high, self->bounds.high)});
+    for (const Solid *other = first; other < self; other++) {
+        if (!bounds_overlap(&other->bounds, &self->bounds))
+            continue;
+        *array_push(neighbours) = *other;
+        region = bounds_union(region, (Bounds){vec3_max(other->bounds.low, self->bounds.low),
+                                               vec3_min(other->bounds.high, self->bounds.high)});
+    }
+    return region;
+}
+
+static Moments shared_with_earlier(const Solid *first, const Solid *self, const int lattice[2]) {
+    Solids neighbours = {0};
+    Bounds region = find_neighbours(first, self, &neighbours);
     Vec3 size = bounds_size(region);
     Moments moments = {0};
     Doubles crossings = {0};
@@ -73,14 +83,14 @@ static Moments shared_with_earlier(const Solid *first, const Solid *self, const 
                      0};
         own.count = others.count = 0;
         add_chords(self, foot, &crossings, &own);
-        for (const Solid *other = first; other < self && own.count > 0; other++)
-            add_chords(other, foot, &crossings, &others);
+        for (size_t i = 0; i < neighbours.count && own.count > 0; i++)
+            add_chords(&neighbours.at[i], foot, &crossings, &others);
         array_sort(&others, compare_chords);
         for (size_t i = 0; i < own.count; i++)
             moments =
                 moments_add(moments, size.x * size.y / lattice[0], covered_part(own.at[i], &others, foot));
     }
-    free_all(crossings.at, own.at, others.at);
+    free_all(neighbours.at, crossings.at, own.at, others.at);
     return moments;
 }
 
