@@ -73,13 +73,17 @@ def sizes(bench: Bench, repeats: int) -> None:
 def shapes(bench: Bench, repeats: int) -> None:
     grains = {"hulls of 12 vertices": None, "clumps of four": scenes.CLUMPS} | {
         name: {"scale": scenes.SIZES, "shape": shape} for name, shape in scenes.OTHER_SHAPES.items()}
-    drum = scenes.SCENES["drum"](bench.folder)
-    spheres, *others, tube, mesh = bench.fastest(
-        [*map(scenes.pen_of, (scenes.SPHERES, *grains.values())), drum, scenes.meshed_drum(bench.folder, drum)], repeats)
-    rows = [(name, timed, "spheres", spheres) for name, timed in zip(grains, others, strict=True)]
-    table(["the time of", "over that of", "ratio"],
-          ([one, other, f"{timed.stepping / base.stepping:.2f}"]
-           for one, timed, other, base in [*rows, ("a drum of 1,200 triangles", mesh, "a tube", tube)]))
+    spheres, *others = bench.fastest([*map(scenes.pen_of, (scenes.SPHERES, *grains.values()))], repeats)
+    table(["a bed of", "its time over that of spheres"],
+          ([name, f"{timed.stepping / spheres.stepping:.2f}"] for name, timed in zip(grains, others, strict=True)))
+
+
+def meshes(bench: Bench, repeats: int) -> None:
+    grains = {"clumps of four": scenes.CLUMPS["shape"]} | scenes.OTHER_SHAPES
+    drums = {"spheres": scenes.SCENES["drum"](bench.folder)} | {name: scenes.drum_of(shape) for name, shape in grains.items()}
+    pairs = ((name, bench.fastest([drum, scenes.meshed_drum(bench.folder, drum)], repeats)) for name, drum in drums.items())
+    table(["a drum of", "its time with 1,200 triangles over that with a tube"],
+          ([name, f"{mesh.stepping / tube.stepping:.2f}"] for name, (tube, mesh) in pairs))
 
 
 def growth(bench: Bench, repeats: int) -> None:
@@ -135,4 +139,4 @@ def device(bench: Bench, repeats: int) -> None:
 
 
 RATIOS: dict[str, Callable[[Bench, int], None]] = {
-    ratio.__name__: ratio for ratio in (methods, loads, sizes, shapes, growth, traffic, device)}
+    ratio.__name__: ratio for ratio in (methods, loads, sizes, shapes, meshes, growth, traffic, device)}

@@ -73,7 +73,7 @@ def pen_of(shape: Settings | None) -> Case:
 
 SPHERES = {"shape": {"type": "sphere", "radius": {"uniform": [0.068, 0.092]}}}
 SIZES = {"uniform": [0.85, 1.15]}
-CLUMPS = {"scale": SIZES, "shape": {"type": "compound", "parts": [
+CLUMPS: Settings = {"scale": SIZES, "shape": {"type": "compound", "parts": [
     {"shape": {"type": "sphere", "radius": 0.056}, "position": [0.028 * x, 0.028 * y, 0.028 * x * y]}
     for x in (-1, 1) for y in (-1, 1)]}}
 
@@ -102,6 +102,13 @@ def meshed_drum(folder: Path, drum: Case) -> Case:
     (folder / "drum.obj").write_text(plant_meshes.obj_of([plant_meshes.swept(rim, 0.3, 1)]))
     return drum.changed({"bodies.drum.shape": {"type": "mesh", "file": str(folder / "drum.obj")},
                          "bodies.drum.orientation": [1, 0, 0, 0]})
+
+
+def drum_of(shape: Settings) -> Case:
+    """500 grains in place of its beads. The shape is of the size that `pen_of` takes."""
+    region = {"type": "box", "min": [-0.35, -0.12, -0.35], "max": [0.35, 0.12, 0.35]}
+    grains = {"name": "grains", "material": "glass", "count": 500, "region": region, "scale": {"uniform": [0.25, 0.3]}}
+    return Case("drum.yaml", {"particles": [grains | {"shape": shape}], "time.end": 1.2})
 
 
 def fountains(count: int) -> Case:
