@@ -2,6 +2,8 @@
  */
 #include "collision/tilt.h"
 
+#include "base/memory.h"
+
 /* A corner that falls against the footing by less than this share of the most that it could is in line with
    it, and would make it flat. */
 #define IN_LINE 1e-12
@@ -43,10 +45,10 @@ static inline bool climb(const TiltModel *model, Footing *footing, Vec3 *tilt) {
 }
 
 static inline bool let_go(const TiltModel *model, Footing *footing, Vec3 tilt) {
-    double weights[3];
+    double weights[3] = {0};
     footing_weigh(model, footing, stiffness_times(&model->stiffness, tilt), weights);
-    int lightest = 0;
-    for (int i = 1; i < footing->count; i++)
+    size_t lightest = 0;
+    for (size_t i = 1; i < COUNT_OF(weights); i++)
         lightest = weights[i] < weights[lightest] ? i : lightest;
     if (!(weights[lightest] < 0))
         return false;
