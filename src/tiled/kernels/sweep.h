@@ -98,12 +98,12 @@ TEMPLATE void sweep_by_spans(Sweeping *job, Turning *turning) {
 }
 
 TEMPLATE bool run_is_bare(BatchRun run, FrictionLaw law) {
-    return !run.levers && !run.images && (!run.resistances || law == LAW_NONE);
+    return !run.slides && !run.images && (!run.resistances || law == LAW_NONE);
 }
 
 /* The same run, of which the compiler then knows that. */
 TEMPLATE BatchRun run_as_bare(BatchRun run) {
-    run.images = run.resistances = NULL;
+    run.slides = run.images = run.resistances = NULL;
     return run;
 }
 

@@ -27,31 +27,36 @@ typedef void SweepFunction(const BatchRun *, const Cones *, const Vector *, cons
 #define SWEEP_ENTRY(law, unused) [law] = {sweep_##law, sweep_round_##law},
 EACH_LAW(SWEEP_FUNCTIONS, )
 
-/* Most of a run's time goes to spheres under three laws, with no cell and no resistances. Loops that need not
-   ask for those, or for compliance, keep their numbers in registers. */
-#define BARE_FUNCTION(name, law, is_compliant)                                                         \
-    static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job,  \
-                     void *slots, SweepSums *sums) {                                                   \
-        sweep_run(run_as_bare(*run), law, true, is_compliant, true, cones, offset, *job, slots, sums); \
+/* Most of a run's time goes to free bodies under three laws, with no cell and no resistances. Loops that need
+   not ask for those, or for compliance, keep their numbers in registers. */
+#define BARE_FUNCTION(name, law, round, is_compliant)                                                   \
+    static void name(const BatchRun *run, const Cones *cones, const Vector *offset, const Sweep *job,   \
+                     void *slots, SweepSums *sums) {                                                    \
+        sweep_run(run_as_bare(*run), law, round, is_compliant, true, cones, offset, *job, slots, sums); \
     }
-#define BARE_FUNCTIONS(law) \
-    BARE_FUNCTION(sweep_rigid_##law, law, false) BARE_FUNCTION(sweep_compliant_##law, law, true)
-#define BARE_ENTRY(law) [law] = {sweep_rigid_##law, sweep_compliant_##law}
+#define BARE_PAIR(name, law, round)                      \
+    BARE_FUNCTION(name##_rigid_##law, law, round, false) \
+    BARE_FUNCTION(name##_compliant_##law, law, round, true)
+#define BARE_FUNCTIONS(law) BARE_PAIR(sweep, law, false) BARE_PAIR(sweep_round, law, true)
+#define BARE_ENTRY(law)                                  \
+    [law] = {{sweep_rigid_##law, sweep_compliant_##law}, \
+             {sweep_round_rigid_##law, sweep_round_compliant_##law}}
 #ifdef SINGLE
 BARE_FUNCTIONS(LAW_COULOMB)
 BARE_FUNCTIONS(LAW_RELAXED)
 BARE_FUNCTIONS(LAW_NONE)
-static SweepFunction *const bare_sweeps[LAW_COUNT][2] = {BARE_ENTRY(LAW_COULOMB), BARE_ENTRY(LAW_RELAXED),
-                                                         BARE_ENTRY(LAW_NONE)};
+static SweepFunction *const bare_sweeps[LAW_COUNT][2][2] = {BARE_ENTRY(LAW_COULOMB), BARE_ENTRY(LAW_RELAXED),
+                                                            BARE_ENTRY(LAW_NONE)};
 #else
-static SweepFunction *const bare_sweeps[LAW_COUNT][2];
+static SweepFunction *const bare_sweeps[LAW_COUNT][2][2];
 #endif
 
 static void sweep(BatchRun run, const Cones *cones, const Vector *offset, Sweep job, void *slots,
                   SweepSums *sums) {
     static SweepFunction *const sweeps[LAW_COUNT][2] = {EACH_LAW(SWEEP_ENTRY, )};
     FrictionLaw law = sweep_law(cones->law, &job);
-    SweepFunction *bare = run_is_bare(run, law) ? bare_sweeps[law][cones->compliance != NULL] : NULL;
+    SweepFunction *bare =
+        run_is_bare(run, law) ? bare_sweeps[law][!run.levers][cones->compliance != NULL] : NULL;
     (bare ? bare : sweeps[law][!run.levers])(&run, cones, offset, &job, slots, sums);
 }
 
