@@ -6,7 +6,7 @@ pytest.register_assert_rewrite("program", "installed")
 from slurm import cluster  # noqa: E402, F401
 
 # In these files a run fails its test by an unconverged or outrun step, a gain of energy or a deep overlap.
-PHYSICS = {"auto_step", "cells", "cement", "clinging", "crushing", "fluid", "heat", "feeds", "gauges", "motions",
+PHYSICS = {"auto_step", "cells", "cement", "clinging", "clumps", "crushing", "fluid", "heat", "feeds", "gauges", "motions",
            "clearances", "contact_laws", "drives", "elastic", "impacts", "joints", "laws", "loads",
            "meshes", "monitor", "physics", "properties", "protocols", "shapes", "shocks", "sleep", "stress_paths"}
 

@@ -1,6 +1,7 @@
 /* Lengths are in radii of the smaller body, and times in steps. */
 #include "collision/shaped_pair.h"
 
+#include "collision/point_feature.h"
 #include "collision/sphere_pair.h"
 
 #define SLOW 0.01        /* a travel so short that the normals at the start will do */
@@ -13,7 +14,7 @@
 #define CUT_REACH 0.02   /* beyond the travel, of the points that are taken at a strike */
 #define SHORTEST_STRIDE (1.0 / 512)
 
-enum { BISECTIONS = 24, PLACE_BITS = 10, PLACE_MIDDLE = 1 << (PLACE_BITS - 1), PLACED = 1 << 3 * PLACE_BITS };
+enum { BISECTIONS = 24 };
 
 /* The pair in the order that a Meeting wants, at one set of velocities. */
 typedef struct Encounter {
@@ -29,12 +30,10 @@ static int wall_rank(Collider collider) {
     return collider.shape->type == SHAPE_PLANE ? 2 : collider.shape->type == SHAPE_TUBE;
 }
 
-/* Without branches, because the answer is unpredictable. */
 static bool goes_first(Collider one, Collider other) {
     if (wall_rank(one) != wall_rank(other))
         return wall_rank(one) < wall_rank(other);
-    return (one.body->radius < other.body->radius) |
-           ((one.body->radius == other.body->radius) & (one.body->id < other.body->id));
+    return bears_features(one.body, other.body);
 }
 
 static inline void find_travel(Encounter *self, Vec3 apart) {
@@ -232,26 +231,6 @@ static Strike first_strike(const Encounter *self, Separation found, double least
     return (Strike){0, found.gap - (1 - time) * self->travel};
 }
 
-static int32_t feature_at(Vec3 place) {
-    int32_t feature = PLACED;
-    for (int axis = 0; axis < 3; axis++)
-        feature +=
-            (PLACE_MIDDLE + (int32_t)rint((PLACE_MIDDLE - 2) * clamp(vec3_component(place, axis), -1, 1)))
-            << PLACE_BITS * axis;
-    return feature;
-}
-
-double feature_distance(int32_t first, int32_t second) {
-    if (first < PLACED || second < PLACED)
-        return first == second ? 0 : INFINITY;
-    double squares = 0;
-    for (int axis = 0; axis < 3; axis++, first >>= PLACE_BITS, second >>= PLACE_BITS) {
-        double apart = (double)(first % (1 << PLACE_BITS) - second % (1 << PLACE_BITS)) / PLACE_MIDDLE;
-        squares += apart * apart;
-    }
-    return squares;
-}
-
 /* How much the gap of a touch opens in a step. */
 static double opening_of(const Encounter *self, const Touch *touch, Vec3 arm_b) {
     return self->step * vec3_dot(touch->normal, vec3_sub(velocity_at(self->velocity[0], touch->point),
@@ -268,7 +247,6 @@ static Vec3 arm_of_b(const Touch *touch, Pose b) {
    would pinch it. */
 static void carry_back(const Encounter *self, double time, double start_gap, ContactPoints *points) {
     Pose a = pose_at(self, 0, time), b = pose_at(self, 1, time);
-    Quat frame = self->a.shape->type == SHAPE_SPHERE ? QUAT_IDENTITY : a.orientation;
     double least = time == 0 ? -INFINITY : lesser(start_gap, 0);
     for (size_t i = 0; i < self->room->touches.count; i++) {
         const Touch *touch = &self->room->touches.at[i];
@@ -282,8 +260,7 @@ static void carry_back(const Encounter *self, double time, double start_gap, Con
                               .gap = greater(gap, least),
                               .feature = touch->feature};
         if (touch->feature == NO_FEATURE || time > 0)
-            point.feature =
-                feature_at(vec3_scale(1 / self->a.body->radius, quat_unrotate(frame, touch->point)));
+            point.feature = feature_at(self->a, a.orientation, touch->point);
         *array_push(points) = self->swapped ? contact_point_swapped(point) : point;
     }
 }

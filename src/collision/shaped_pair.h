@@ -30,8 +30,3 @@ Separation shaped_nearness(ShapedPair pair, Vec3 guess, double reach);
 
 /* Whether the pair is too fast for its path to be followed. */
 bool shaped_is_too_fast(const ShapedPair *pair);
-
-/* The feature of a point is its place on the smaller body, unless it is a vertex on a plane. So the nearest
-   feature of the last step is the same contact, however the pieces that gave it have changed. This is the
-   square of the distance, in radii, and infinite for other features that differ. */
-double feature_distance(int32_t first, int32_t second);

@@ -15,6 +15,12 @@ static double turned_between(Collider self, Quat one, Quat other) {
                                                     one.z - other.z}));
 }
 
+/* The most that a point of its outline moves from one pose to the other. */
+static double distance_between(Collider self, Pose one, Pose other) {
+    return vec3_length(vec3_sub(one.position, other.position)) +
+           turned_between(self, one.orientation, other.orientation);
+}
+
 static Pose end_of(Collider self, double step) {
     if (self.shape->type == SHAPE_SPHERE)
         return (Pose){vec3_add_scaled(self.body->position, step, self.next->linear), QUAT_IDENTITY};
@@ -49,12 +55,18 @@ void excursions_measure(Excursions *excursions, const Search *search, bool searc
         Collider self = search_collider(search, i);
         Excursion *own = &excursions->by_body.at[i];
         Pose end = end_of(self, step);
-        own->swerve = search_is_new ? INFINITY
-                                    : vec3_length(vec3_sub(end.position, own->end.position)) +
-                                          turned_between(self, end.orientation, own->end.orientation);
+        own->swerve = search_is_new ? INFINITY : distance_between(self, end, own->end);
         own->end = end;
         own->detour = search->detours.at[i] +
                       arc_of(self.body, step * vec3_length(visible_spin(self, self.next->angular)));
+    }
+}
+
+void excursions_compare(Excursions *excursions, const Search *search) {
+    for (size_t k = 0; k < excursions->bodies.count; k++) {
+        Collider self = search_collider(search, excursions->bodies.at[k]);
+        Excursion *own = &excursions->by_body.at[excursions->bodies.at[k]];
+        own->mismatch = distance_between(self, body_pose(self.body), own->end);
     }
 }
 

@@ -6,8 +6,9 @@
 
 typedef struct Excursion {
     Pose end;
-    double detour; /* the most that its outline strays from a straight path along the searched travel */
-    double swerve; /* likewise, from where the last round took it; infinite after a new search */
+    double detour;   /* the most that its outline strays from a straight path along the searched travel */
+    double swerve;   /* likewise, from where the last round took it; infinite after a new search */
+    double mismatch; /* likewise, of where it has been moved to from the end */
 } Excursion;
 
 typedef struct Excursions {
@@ -31,6 +32,14 @@ static inline double excursions_detour(const Excursions *excursions, Pair pair) 
 
 static inline double excursions_swerve(const Excursions *excursions, Pair pair) {
     return excursions->by_body.at[pair.host].swerve + excursions->by_body.at[pair.guest].swerve;
+}
+
+/* Once the bodies have moved. */
+void excursions_compare(Excursions *excursions, const Search *search);
+
+/* Then a cheap bound on the next, unless the guest is an image. */
+static inline double excursions_mismatch_bound(const Excursions *excursions, Pair pair) {
+    return excursions->by_body.at[pair.host].mismatch + excursions->by_body.at[pair.guest].mismatch;
 }
 
 /* Once the pair has moved: the most by which its gap can differ from the one at the excursions' ends. */

@@ -74,7 +74,7 @@ void choose_grains(const Selection *selection, size_t tile) {
         Pair pair = pairs[i];
         const CachedPair *memory = recall_pair(&next, bodies[pair.host].id, bodies[pair.guest].id);
         if (has_pull || !pair_is_of_grains(pair)) {
-            *array_push(&narrow->others) = (OtherPair){i, memory};
+            *array_push(&narrow->others) = (OtherPair){i, memory, 0, NULL};
             continue;
         }
         *kept = (ChosenGrains){i, memory, unit * (double)pair.clearance};

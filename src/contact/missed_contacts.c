@@ -54,10 +54,15 @@ static Round round_of(const Step *step, double error) {
         unforeseen_in(step->rounds, MISSED_OVERLAP) - unforeseen_in(step->rounds - 1, MISSED_OVERLAP)};
 }
 
+static double allowed_beside_sphere(double size, Round round, double least) {
+    return greater(least * size, lesser(round.excused, DEFAULT_CONTACT_DRIFT * size));
+}
+
 static double allowed_overlap(const ShapedPair *pair, Round round, double least) {
     double size = pair_size(pair->host, pair->guest);
-    bool has_sphere = pair->host.shape->type == SHAPE_SPHERE || pair->guest.shape->type == SHAPE_SPHERE;
-    return greater(least * size, has_sphere ? lesser(round.excused, DEFAULT_CONTACT_DRIFT * size) : 0);
+    return shape_is_cluster(pair->host.shape) || shape_is_cluster(pair->guest.shape)
+               ? allowed_beside_sphere(size, round, least)
+               : least * size;
 }
 
 PairCuts cuts_of(const Cuts *cuts, Collider host, Collider guest) {
@@ -185,21 +190,21 @@ static const Contact *find_held(Checker *self, Pair pair, const Contact **end) {
 static bool passes_unseen(const Checker *self, Pair pair, ShapedRecord *record) {
     const Excursions *excursions = &self->shaped->excursions;
     double swerve = excursions_swerve(excursions, pair),
-           least_gap = record->clearance - excursions_detour(excursions, pair);
+           least_gap = record->start.gap - record->drift - excursions_detour(excursions, pair);
     record->end_gap = greater(record->end_gap - swerve, least_gap);
-    return (record->count == 0 && least_gap > 0) ||
-           (record->has_passed && swerve < self->round.leniency * record->size);
+    return ((record->count == 0) & (least_gap > 0)) |
+           (record->has_passed & (swerve < self->round.leniency * record->size));
 }
 
-static bool pair_was_missed(Checker *self, size_t index) {
-    Pair pair = self->search->pairs.at[index];
-    ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, index);
-    if (record && passes_unseen(self, pair, record))
-        return false;
-    const Contact *held_end = NULL, *held = find_held(self, pair, &held_end);
+static bool pair_was_missed(Checker *self, Suspect suspect) {
+    Pair pair = self->search->pairs.at[suspect.pair];
+    ShapedRecord *record = suspect.record;
+    const Contact *held = NULL, *held_end = NULL;
+    if (!record || self->search->controls->uses.welds)
+        held = find_held(self, pair, &held_end);
     ShapedPair met = {search_collider(self->search, pair.host), search_collider(self->search, pair.guest),
                       self->step, &self->shaped->room};
-    if (held < held_end && held->welded)
+    if (held != held_end && held->welded)
         return false;
     if (!record) {
         self->turned |= turns_too_far(met.host, met.guest, met.step);
@@ -212,20 +217,60 @@ static bool pair_was_missed(Checker *self, size_t index) {
     return missed;
 }
 
-static bool tile_has_misses(Checker *self, const ContactTable *table, const bool *is_held, size_t tile) {
+static void list_suspects(Checker *self, Misses *misses, size_t tile) {
     const Search *search = self->search;
-    self->next = table->contacts.at + table->tile_start.at[tile];
-    self->last = table->contacts.at + table->tile_start.at[tile + 1];
-    bool missed = false;
-    for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
+    size_t first = search->tile_start.at[tile], end = search->tile_start.at[tile + 1];
+    array_reserve(&misses->suspects, end - first);
+    Suspect *next = misses->suspects.at;
+    for (size_t i = first; i < end; i++) {
         Pair pair = search->pairs.at[i];
         /* A pair with a known clearance has one point, and cannot turn. Nearly all are held or clear, but
          * which of the two cannot be foreseen. */
-        int reasons =
-            (is_held[i] & (pair.clearance > -INFINITY)) + (search_least_clearance(search, pair) > 0);
-        if (reasons == 0)
-            missed |= pair_was_missed(self, i);
+        int reasons = (misses->is_held.at[i] & (pair.clearance > -INFINITY)) +
+                      (search_least_clearance(search, pair) > 0);
+        if (reasons > 0)
+            continue;
+        ShapedRecord *record = shaped_record_of(self->shaped, &self->next_record, i);
+        *next = (Suspect){i, record};
+        next += !record || !passes_unseen(self, pair, record);
     }
+    misses->suspects.count = (size_t)(next - misses->suspects.at);
+}
+
+/* Their paths are known exactly, so most need no look at their planes. */
+static void acquit_clusters(const Checker *self, Misses *misses) {
+    Clusters *clusters = &self->shaped->clusters;
+    ShapedRecord *records = self->shaped->records.at;
+    Suspect *kept = misses->suspects.at, *end = kept + misses->suspects.count;
+    clusters_begin_tile(clusters);
+    for (const Suspect *suspect = kept; suspect < end; suspect++)
+        if (suspect->record && suspect->record->is_of_clusters)
+            clusters_add_suspect(clusters, self->search, records, (size_t)(suspect->record - records));
+    clusters_measure_suspects(clusters, records);
+    const ClusterPair *measured = clusters->pairs.at;
+    for (const Suspect *suspect = kept; suspect < end; suspect++) {
+        ShapedRecord *record = suspect->record;
+        *kept = *suspect;
+        if (record && record->is_of_clusters) {
+            double allowed = allowed_beside_sphere(record->size, self->round, self->round.unforeseen);
+            record->has_passed = measured++->clearance >= lesser(record->start.gap, 0) - allowed;
+            kept += !record->has_passed;
+        } else {
+            kept++;
+        }
+    }
+    misses->suspects.count = (size_t)(kept - misses->suspects.at);
+}
+
+static bool tile_has_misses(Checker *self, const ContactTable *table, Misses *misses, size_t tile) {
+    self->next = table->contacts.at + table->tile_start.at[tile];
+    self->last = table->contacts.at + table->tile_start.at[tile + 1];
+    list_suspects(self, misses, tile);
+    if (self->shaped->clusters.bodies.count > 0)
+        acquit_clusters(self, misses);
+    bool missed = false;
+    for (size_t i = 0; i < misses->suspects.count; i++)
+        missed |= pair_was_missed(self, misses->suspects.at[i]);
     return missed;
 }
 
@@ -238,7 +283,7 @@ EnvelopeCheck check_envelope(Search *search, ShapedContacts *shaped, Cuts *cuts,
     array_resize(&misses->in_tile, search->domain->tiles.count);
     for (size_t t = 0; t < misses->in_tile.count; t++) {
         counts[MISSED] += misses->in_tile.at[t] =
-            tile_has_misses(&self, table, misses->is_held.at, t) || tile_has_trap(search, table, t, step);
+            tile_has_misses(&self, table, misses, t) || tile_has_trap(search, table, t, step);
         counts[SEARCHED] += search->tile_start.at[t] < search->tile_start.at[t + 1];
     }
     counts[TURNED] = self.turned;

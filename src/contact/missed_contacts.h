@@ -23,11 +23,18 @@ PairCuts cuts_of(const Cuts *cuts, Collider host, Collider guest);
 
 typedef enum EnvelopeCheck { ENVELOPE_HELD, CONTACT_MISSED, SEARCH_OUTRUN, TURNED_TOO_FAR } EnvelopeCheck;
 
+/* A pair that needs a close look. */
+typedef struct Suspect {
+    size_t pair;
+    ShapedRecord *record; /* or null */
+} Suspect;
+
 /* Where contacts were missed. */
 typedef struct Misses {
     ARRAY(bool) is_held; /* by pair: whether it has any contact */
     ARRAY(bool) in_tile;
-    bool are_few; /* whether most tiles of all ranks have none */
+    ARRAY(Suspect) suspects; /* of the tile in hand */
+    bool are_few;            /* whether most tiles of all ranks have none */
 } Misses;
 
 /* Collective. It adds the cuts that the next round needs. `error` is the largest that the solve has left, as

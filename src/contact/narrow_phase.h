@@ -20,6 +20,8 @@ typedef struct ChosenGrains {
 typedef struct OtherPair {
     size_t pair;
     const CachedPair *memory;
+    double reach;         /* the gap below which it gets a contact */
+    ShapedRecord *record; /* null if a sphere's closed forms apply */
 } OtherPair;
 
 typedef struct NarrowPhase {
@@ -28,7 +30,6 @@ typedef struct NarrowPhase {
     Cuts cuts;
     Misses misses;
     ARRAY(NewContact) chosen; /* in the latest tile */
-    size_t next_record;       /* of the next shaped pair */
 
     /* Of the tile in hand. */
     ARRAY(RememberedPair) remembered; /* in the order of the pairs, and then one that is beyond all */

@@ -4,6 +4,7 @@
 #include "contact/envelope.h"
 #include "contact/grain_contacts.h"
 #include "contact/laws/registry.h"
+#include "contact/other_pairs.h"
 
 /* One pair's part of a selection. */
 typedef struct Offer {
@@ -17,30 +18,12 @@ static bool has_pair_laws(const Controls *controls) {
     return controls->uses.pair_laws || controls->uses.resistance;
 }
 
-static bool are_tumblers(const Scene *scene, Collider host, Collider guest) {
-    return !scene_entry_is_named(scene, host.body->entry) &&
-           !scene_entry_is_named(scene, guest.body->entry) && !both_spheres(host, guest);
-}
-
-static void make_offer(const Selection *selection, Pair pair, CachedPair memory, Offer *offer) {
-    const Controls *controls = selection->step->controls;
-    Collider host = search_collider(selection->search, pair.host),
-             guest = search_collider(selection->search, pair.guest);
-    double reach = envelope_of(host, guest, selection->jolt, selection->step->length);
-    if (are_tumblers(selection->step->scene, host, guest))
-        reach *= SHARE_AMONG_TUMBLERS;
-    if (controls->uses.pull)
-        reach =
-            greater(reach, 1.001 * laws_reach(controls_laws(controls, host.body->entry, guest.body->entry),
-                                              pair_size(host, guest)));
-    if (memory.points < memory.end)
-        reach += recoil_of(selection->search, pair.host, selection->step) +
-                 recoil_of(selection->search, pair.guest, selection->step);
-    offer->pair = pair;
-    offer->host = host;
-    offer->guest = guest;
-    offer->reach = reach;
-    offer->memory = memory;
+static void make_offer(const Selection *selection, const OtherPair *other, Offer *offer) {
+    offer->pair = selection->search->pairs.at[other->pair];
+    offer->host = search_collider(selection->search, offer->pair.host);
+    offer->guest = search_collider(selection->search, offer->pair.guest);
+    offer->reach = other->reach;
+    offer->memory = *other->memory;
 }
 
 static void note_touches(const Selection *selection, const NewContact *contact, size_t index) {
@@ -155,38 +138,18 @@ static bool select_weld(const Selection *selection, const Offer *offer, size_t f
     return true;
 }
 
-static void record_pair(const Selection *selection, const Offer *offer, size_t index, double envelope) {
-    NarrowPhase *narrow = selection->narrow;
-    ShapedPair pair = {offer->host, offer->guest, selection->step->length, &narrow->shaped.room};
-    shaped_record_add(&narrow->shaped, selection->search, index, &pair, envelope)->has_cuts =
-        cuts_of(&narrow->cuts, offer->host, offer->guest).count > 0;
-}
-
-/* A pair that an earlier round has found no points for has none now. Only a weld does without. */
-static bool skip_pair_without_points(const Selection *selection, size_t index) {
-    NarrowPhase *narrow = selection->narrow;
-    size_t next = narrow->next_record;
-    const ShapedRecord *record = shaped_record_of(&narrow->shaped, &next, index);
-    if (!record || record->count > 0 || record->has_cuts || selection->step->controls->uses.welds)
-        return false;
-    narrow->next_record = next;
-    return true;
-}
-
-static void select_pair(const Selection *selection, size_t index, CachedPair memory) {
-    if (skip_pair_without_points(selection, index))
-        return;
+static void select_pair(const Selection *selection, const OtherPair *other) {
     const Controls *controls = selection->step->controls;
-    ShapedContacts *shaped = &selection->narrow->shaped;
+    ShapedRecord *record = other->record;
     Offer offer;
-    make_offer(selection, selection->search->pairs.at[index], memory, &offer);
-    double step = selection->step->length;
+    make_offer(selection, other, &offer);
     size_t first = selection->narrow->chosen.count;
     bool welded = controls->uses.welds && select_weld(selection, &offer, first);
-    if (shaped->fresh && !both_spheres(offer.host, offer.guest) &&
-        !is_sphere_pair(offer.host, offer.guest, step))
-        record_pair(selection, &offer, index, welded ? -INFINITY : offer.reach);
-    const ShapedRecord *record = shaped_record_of(shaped, &selection->narrow->next_record, index);
+    if (record && record->is_pending && !welded)
+        shaped_record_meet(&selection->narrow->shaped, selection->search, record, offer.reach,
+                           selection->step->length);
+    if (record)
+        record->is_pending = false;
     if (welded)
         return;
     if (record)
@@ -198,15 +161,6 @@ static void select_pair(const Selection *selection, size_t index, CachedPair mem
         selection_apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
-static void prefetch_pair(const Search *search, size_t pair) {
-    const int32_t both[] = {search->pairs.at[pair].host, search->pairs.at[pair].guest};
-    for (int side = 0; side < 2; side++) {
-        prefetch_record(&search->domain->bodies.at[both[side]], offsetof(Body, orientation) + sizeof(Quat));
-        prefetch_record(&search->motions.at[both[side]].next, sizeof(Twist));
-    }
-}
-
-/* Once its bodies have come. */
 static void prefetch_features(const Selection *selection, size_t index) {
     const Body *bodies = selection->search->domain->bodies.at;
     Pair pair = selection->search->pairs.at[index];
@@ -217,16 +171,15 @@ static void prefetch_features(const Selection *selection, size_t index) {
 static void select_tile(const Selection *selection, size_t tile) {
     NarrowPhase *narrow = selection->narrow;
     choose_grains(selection, tile);
-    for (size_t i = 0; i < narrow->others.count; i++) {
-        OtherPair other = narrow->others.at[i];
-        add_grains_before(selection, other.pair);
-        if (i + LOOK_AHEAD / 2 < narrow->others.count)
-            prefetch_pair(selection->search, narrow->others.at[i + LOOK_AHEAD / 2].pair);
-        if (narrow->shaped.fresh && i + LOOK_AHEAD / 4 < narrow->others.count)
-            prefetch_features(selection, narrow->others.at[i + LOOK_AHEAD / 4].pair);
+    sift_other_pairs(selection);
+    for (const OtherPair *other = narrow->others.at, *end = other + narrow->others.count; other < end;
+         other++) {
+        add_grains_before(selection, other->pair);
+        if (narrow->shaped.fresh && end - other > LOOK_AHEAD / 4)
+            prefetch_features(selection, other[LOOK_AHEAD / 4].pair);
         size_t before = narrow->chosen.count;
-        select_pair(selection, other.pair, *other.memory);
-        narrow->misses.is_held.at[other.pair] = narrow->chosen.count > before;
+        select_pair(selection, other);
+        narrow->misses.is_held.at[other->pair] = narrow->chosen.count > before;
     }
     add_grains_before(selection, SIZE_MAX);
 }
@@ -270,15 +223,6 @@ static void list_elasticity(ContactTable *table, const NewContact *chosen, size_
     }
 }
 
-static int compare_records(const void *a, const void *b) {
-    return COMPARE(((const ShapedRecord *)a)->pair, ((const ShapedRecord *)b)->pair);
-}
-
-static size_t first_record_from(const ShapedContacts *shaped, size_t pair) {
-    return count_before(&(ShapedRecord){.pair = pair}, shaped->records.at, shaped->records.count,
-                        sizeof(ShapedRecord), compare_records);
-}
-
 void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *search, size_t tile,
                      const Step *step) {
     const Tile *own = &search->domain->tiles.at[tile];
@@ -292,7 +236,6 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
     if (!is_idle)
         fetch_bodies(search, own);
     narrow->chosen.count = 0;
-    narrow->next_record = first_record_from(&narrow->shaped, search->tile_start.at[tile]);
     array_resize(&narrow->misses.is_held, search->pairs.count);
     select_tile(&selection, tile);
     list_chosen(table, narrow->chosen.at, narrow->chosen.count);
@@ -303,8 +246,10 @@ void narrow_add_tile(NarrowPhase *narrow, ContactTable *table, const Search *sea
 void narrow_begin_round(NarrowPhase *narrow, ContactTable *table, bool search_is_new, const Step *step) {
     if (step->rounds == 0)
         narrow->cuts.all.count = narrow->cuts.sorted = 0;
-    if (search_is_new)
+    if (search_is_new) {
         narrow->shaped.records.count = narrow->shaped.points.count = 0;
+        clusters_forget(&narrow->shaped.clusters);
+    }
     narrow->shaped.fresh = search_is_new;
     table->contacts.count = table->geometry.count = table->closings.count = table->springs.count = 0;
     table->named_touches.count = table->histories.count = table->welds.count = table->elasticity.count = 0;
@@ -317,6 +262,7 @@ void narrow_continue_round(NarrowPhase *narrow) {
 
 void narrow_free(NarrowPhase *narrow) {
     shaped_contacts_free(&narrow->shaped);
-    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at, narrow->chosen.at,
-             narrow->remembered.at, narrow->grains.at, narrow->others.at, narrow->batch);
+    free_all(narrow->cuts.all.at, narrow->misses.in_tile.at, narrow->misses.is_held.at,
+             narrow->misses.suspects.at, narrow->chosen.at, narrow->remembered.at, narrow->grains.at,
+             narrow->others.at, narrow->batch);
 }

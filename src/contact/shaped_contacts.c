@@ -1,6 +1,7 @@
 #include "contact/shaped_contacts.h"
 
 #include "base/cube_root.h"
+#include "collision/point_feature.h"
 
 /* How much the direction of an impulse counts beside its place, for points that lie together as in a corner.
  */
@@ -25,26 +26,48 @@ static double sinkage_of(const Controls *controls, const ShapedPair *pair) {
     return lesser(sinkage, LARGEST_SINKAGE * size);
 }
 
+static int compare_records(const void *a, const void *b) {
+    return COMPARE(((const ShapedRecord *)a)->pair, ((const ShapedRecord *)b)->pair);
+}
+
+size_t shaped_records_before(const ShapedContacts *shaped, size_t pair) {
+    return count_before(&(ShapedRecord){.pair = pair}, shaped->records.at, shaped->records.count,
+                        sizeof(ShapedRecord), compare_records);
+}
+
 ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, size_t index,
                                 const ShapedPair *pair, double envelope) {
     shaped->room.memo.pairs_expected = shaped->records.count;
     ShapedRecord *record = array_push(&shaped->records);
+    Pair searched = search->pairs.at[index];
     record->pair = index;
     record->size = pair_size(pair->host, pair->guest);
     record->sinkage = sinkage_of(search->controls, pair);
-    record->first = (uint32_t)shaped->points.count;
-    if (spheres_clearance(pair->host, pair->guest, pair->step) < envelope)
-        record->start = shaped_contacts(pair, record->sinkage, envelope, &shaped->points);
-    else
-        record->start = (Separation){.gap = spheres_clearance(pair->host, pair->guest, 0)};
-    record->count = (uint32_t)shaped->points.count - record->first;
-    Pair searched = search->pairs.at[index];
-    record->clearance =
-        record->start.gap - vec3_length(vec3_sub(search_travel(search, (size_t)searched.host),
-                                                 search_travel(search, (size_t)searched.guest)));
+    record->drift = vec3_length(vec3_sub(search_travel(search, (size_t)searched.host),
+                                         search_travel(search, (size_t)searched.guest)));
     record->end_gap = -INFINITY;
-    record->has_passed = false;
+    record->first = (uint32_t)shaped->points.count;
+    record->count = 0;
+    record->is_of_clusters = record->has_passed = false;
+    record->start =
+        (Separation){.gap = vec3_length(vec3_sub(pair->host.body->position, pair->guest.body->position)) -
+                            (pair->host.body->radius + pair->guest.body->radius)};
+    if (are_clusters(pair->host, pair->guest))
+        clusters_add_pair(&shaped->clusters, search, shaped->records.at, shaped->records.count - 1, envelope,
+                          pair->step);
+    else
+        record->is_pending = spheres_clearance(pair->host, pair->guest, pair->step) < envelope;
     return record;
+}
+
+void shaped_record_meet(ShapedContacts *shaped, const Search *search, ShapedRecord *record, double envelope,
+                        double step) {
+    Pair pair = search->pairs.at[record->pair];
+    ShapedPair met = {search_collider(search, pair.host), search_collider(search, pair.guest), step,
+                      &shaped->room};
+    record->first = (uint32_t)shaped->points.count;
+    record->start = shaped_contacts(&met, record->sinkage, envelope, &shaped->points);
+    record->count = (uint32_t)shaped->points.count - record->first;
 }
 
 void shaped_measure_excursions(ShapedContacts *shaped, const Search *search, double step) {
@@ -56,6 +79,7 @@ void shaped_measure_excursions(ShapedContacts *shaped, const Search *search, dou
             excursions_add(&shaped->excursions, search->pairs.at[shaped->records.at[i].pair]);
     }
     excursions_measure(&shaped->excursions, search, shaped->fresh, step);
+    clusters_follow_solve(&shaped->clusters, search, step);
 }
 
 static void order_by_feature(ContactPoint **points, size_t count) {
@@ -107,5 +131,6 @@ void shaped_contacts_free(ShapedContacts *shaped) {
     meeting_room_free(&shaped->room);
     free_all(shaped->records.at, shaped->points.at, shaped->found.at, shaped->chosen.at,
              shaped->heritages.at);
+    clusters_free(&shaped->clusters);
     excursions_free(&shaped->excursions);
 }

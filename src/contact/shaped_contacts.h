@@ -2,25 +2,16 @@
  */
 #pragma once
 
+#include "contact/cluster_pairs.h"
 #include "contact/excursions.h"
 #include "contact/spring_history.h"
-
-typedef struct ShapedRecord {
-    size_t pair; /* in the search */
-    Separation start;
-    double size, sinkage;
-    double clearance;      /* at most the least gap along the searched paths, if neither body turns */
-    double end_gap;        /* at most the gap at the excursions' ends; minus infinity until they are known */
-    uint32_t first, count; /* of its points */
-    bool has_cuts;         /* whether it may have, so that they are worth looking for */
-    bool has_passed;       /* whether the last check found no contact missing */
-} ShapedRecord;
 
 typedef struct ShapedContacts {
     ARRAY(ShapedRecord) records; /* in the order of the pairs */
     ContactPoints points;
     Excursions excursions; /* by the latest check, if there are any records */
-    bool fresh;            /* whether the search is new, so that the records are still to be made */
+    Clusters clusters;
+    bool fresh; /* whether the search is new, so that the records are still to be made */
 
     /* Scratch space. */
     MeetingRoom room;
@@ -36,9 +27,16 @@ static inline ShapedRecord *shaped_record_of(const ShapedContacts *shaped, size_
                : NULL;
 }
 
-/* The caller sets `has_cuts`. */
+/* How many are those of earlier pairs. */
+size_t shaped_records_before(const ShapedContacts *shaped, size_t pair);
+
+/* The caller sets `has_cuts`, and has the clusters make their points once the tile's records are added. */
 ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, size_t index,
                                 const ShapedPair *pair, double envelope);
+
+/* Finds the points of a record that is pending. */
+void shaped_record_meet(ShapedContacts *shaped, const Search *search, ShapedRecord *record, double envelope,
+                        double step);
 
 /* Once the search has measured its detours. */
 void shaped_measure_excursions(ShapedContacts *shaped, const Search *search, double step);

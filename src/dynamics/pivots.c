@@ -1,5 +1,7 @@
 #include "dynamics/pivots.h"
 
+#include "collision/point_feature.h"
+
 #include "tiled/rows.h"
 
 typedef struct RockingPair {

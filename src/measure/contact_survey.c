@@ -1,5 +1,6 @@
 #include "measure/contact_survey.h"
 
+#include "collision/point_feature.h"
 #include "collision/shaped_pair.h"
 #include "collision/sphere_pair.h"
 #include "contact/table.h"

@@ -15,13 +15,21 @@ static bool may_be_halves(const Controls *controls, const Body *host, const Body
     return host->entry == guest->entry && controls_material(controls, host->entry)->crushing.strength > 0;
 }
 
-/* Without a root. A pair with a known clearance has no record. */
+/* Without a root. */
 static inline bool are_plainly_shallow(const Search *search, Pair pair, double deepest) {
     const Body *host = &search->domain->bodies.at[pair.host], *guest = &search->domain->bodies.at[pair.guest];
     Vec3 apart = vec3_sub(host->position, guest->position);
     double least =
         host->radius + guest->radius - lesser(deepest, DEEP_OVERLAP * lesser(host->radius, guest->radius));
     return isfinite(pair.clearance) && vec3_dot(apart, apart) > least * least * (1 + 1e-12);
+}
+
+/* Without a look at its bodies. */
+static inline bool ends_plainly_shallow(const ShapedContacts *shaped, const ShapedRecord *record, Pair pair,
+                                        double deepest) {
+    return record->end_gap > -INFINITY &&
+           record->end_gap - excursions_mismatch_bound(&shaped->excursions, pair) >
+               -lesser(deepest, DEEP_OVERLAP * record->size);
 }
 
 /* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped
@@ -31,7 +39,9 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
     double deepest = 0;
     bool may_be_quick = !search->domain->cell.periodic && !search->controls->uses.welds;
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
-        if (may_be_quick && are_plainly_shallow(search, search->pairs.at[i], deepest))
+        const ShapedRecord *record = shaped_record_of(shaped, next_record, i);
+        if (may_be_quick && (record ? ends_plainly_shallow(shaped, record, search->pairs.at[i], deepest)
+                                    : are_plainly_shallow(search, search->pairs.at[i], deepest)))
             continue;
         Collider host = search_collider(search, search->pairs.at[i].host),
                  guest = search_collider(search, search->pairs.at[i].guest);
@@ -40,7 +50,6 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
             image = search_guest_near(search, guest.body, host.body);
             guest.body = &image;
         }
-        const ShapedRecord *record = shaped_record_of(shaped, next_record, i);
         if (search->controls->uses.welds && is_welded(&contacts, search->pairs.at[i]))
             continue;
         double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "collision/cluster.h"
 #include "tiled/lean.h"
 
 /* Fitted to measured runs; docs/speed.md has them. */
@@ -70,6 +71,14 @@ static double bedded_bytes(const Scene *scene, double bodies) {
            MEASURE_BYTES * (scene->measures.count > 0);
 }
 
+/* More than a sphere. */
+static double shaped_bytes(const Shape *shape) {
+    size_t beads = shape->pieces && shape_is_cluster(shape) ? shape->pieces->solids.count : 0;
+    return shape->type == SHAPE_SPHERE
+               ? 0
+               : SHAPED_BODY_BYTES + (double)(beads * sizeof(BeadGroup)) / BEADS_IN_GROUP;
+}
+
 double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int ranks) {
     double loose = 0, shaped = 0, all = (double)bodies;
     for (size_t i = 0; i < scene->particles.count; i++) {
@@ -77,10 +86,10 @@ double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int 
         double poured = with_pours ? poured_by_end(scene, entry) : 0;
         all += poured;
         loose += entry->count > 0 ? (double)entry->count * loose_share(scene, entry) : 0;
-        shaped += entry->shape.type == SHAPE_SPHERE ? 0 : (double)entry->count + poured;
+        shaped += ((double)entry->count + poured) * shaped_bytes(&entry->shape);
     }
     double own = loose * LOOSE_BODY_BYTES + (all - loose) * bedded_bytes(scene, all);
-    return RANK_BYTES * ranks + shaped * SHAPED_BODY_BYTES + own +
+    return RANK_BYTES * ranks + shaped + own +
            lesser(SMALL_SHARE_GROWTH * own, MOST_SMALL_SHARE_BYTES * ranks);
 }
 
