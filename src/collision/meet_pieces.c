@@ -318,9 +318,9 @@ static void examine(const Meeting *meeting, const Candidate *candidate) {
     }
 }
 
-static bool find_nearby(const Meeting *meeting, Vec3 centre, double radius) {
+static bool find_nearby(const Meeting *meeting, int32_t node, Vec3 centre, double radius) {
     const Placed *b = &meeting->b;
-    return triangles_nearby(b->shape->pieces, placed_localise(b, centre),
+    return triangles_nearby(b->shape->pieces, node, placed_localise(b, centre),
                             (radius + meeting->reach) / b->scale, &meeting->room->nearby);
 }
 
@@ -338,8 +338,10 @@ static void offer_nearby(const Meeting *meeting, int32_t sphere) {
 static void offer_beads(const Meeting *meeting) {
     const Placed *a = &meeting->a;
     const Pieces *clump = a->shape->pieces;
-    for (int32_t i = 0; (size_t)i < clump->solids.count; i++) {
-        if (find_nearby(meeting, placed_point(a, clump->beads[i].centre), a->scale * clump->beads[i].radius))
+    int32_t fork = fork_near_a(meeting, 0);
+    for (int32_t i = 0; fork >= 0 && (size_t)i < clump->solids.count; i++) {
+        if (find_nearby(meeting, fork, placed_point(a, clump->beads[i].centre),
+                        a->scale * clump->beads[i].radius))
             offer_nearby(meeting, i);
         else
             examine(meeting, &(Candidate){.part = {~i, 0}});
@@ -352,13 +354,11 @@ static bool offer_spheres_to_mesh(const Meeting *meeting) {
     const Pieces *mesh = meeting->b.shape->pieces;
     if (!shape_is_clump(meeting->a.shape) || !mesh || mesh->solids.count > 0)
         return false;
-    bool are_few = find_nearby(meeting, meeting->centre, meeting->radius);
     if (meeting->a.shape->pieces) {
-        if (!are_few || meeting->room->nearby.count > 0)
-            offer_beads(meeting);
+        offer_beads(meeting);
         return true;
     }
-    meeting->room->has_nearby = are_few;
+    bool are_few = meeting->room->has_nearby = find_nearby(meeting, 0, meeting->centre, meeting->radius);
     if (are_few)
         offer_nearby(meeting, 0);
     return are_few;

@@ -45,13 +45,13 @@ static bool add_leaf(const Query *query, const TreeNode *leaf, Nearby *found) {
 }
 
 /* Which children are near cannot be foreseen, so they go on the stack without a branch. */
-bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby *nearby) {
+bool triangles_nearby(const Pieces *pieces, int32_t from, Vec3 point, double distance, Nearby *nearby) {
     const Query query = {pieces, point, SLACK * distance};
     const TreeNode *waiting[DEEPEST_NODE + 2];
     size_t count = 0;
     nearby->count = 0;
-    if (distance > 0)
-        waiting[count++] = pieces->nodes;
+    if (distance > 0 && (from == 0 || node_is_near(&query, &pieces->nodes[from])))
+        waiting[count++] = &pieces->nodes[from];
     while (count > 0) {
         const TreeNode *node = waiting[--count];
         if (node->count > 0 && !add_leaf(&query, node, nearby))

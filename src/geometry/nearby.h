@@ -10,9 +10,9 @@ typedef struct Nearby {
     int count;
 } Nearby;
 
-/* Lists all that come within `distance`, and maybe a few more. Returns false if there are too many. The
-   pieces must all be triangles. */
-bool triangles_nearby(const Pieces *pieces, Vec3 point, double distance, Nearby *nearby);
+/* Lists all under a node that come within `distance`, and maybe a few more. Returns false if there are too
+   many. The pieces must all be triangles. */
+bool triangles_nearby(const Pieces *pieces, int32_t from, Vec3 point, double distance, Nearby *nearby);
 
 /* The first node from `node` down at which the tree forks, or ends, within `distance` of the point. It holds
    all of that node's pieces which are so near. Returns -1 if none is. */
