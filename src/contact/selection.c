@@ -161,9 +161,11 @@ static void select_pair(const Selection *selection, const OtherPair *other) {
         selection_apply_laws(selection, offer.host, offer.guest, offer.memory, first);
 }
 
-static void prefetch_features(const Selection *selection, size_t index) {
+static void prefetch_features(const Selection *selection, const OtherPair *other) {
+    if (!other->record || !other->record->is_pending)
+        return;
     const Body *bodies = selection->search->domain->bodies.at;
-    Pair pair = selection->search->pairs.at[index];
+    Pair pair = selection->search->pairs.at[other->pair];
     closest_memo_prefetch(&selection->narrow->shaped.room.memo, bodies[pair.host].id, bodies[pair.guest].id);
 }
 
@@ -175,8 +177,8 @@ static void select_tile(const Selection *selection, size_t tile) {
     for (const OtherPair *other = narrow->others.at, *end = other + narrow->others.count; other < end;
          other++) {
         add_grains_before(selection, other->pair);
-        if (narrow->shaped.fresh && end - other > LOOK_AHEAD / 4)
-            prefetch_features(selection, other[LOOK_AHEAD / 4].pair);
+        if (end - other > LOOK_AHEAD / 4)
+            prefetch_features(selection, other + LOOK_AHEAD / 4);
         size_t before = narrow->chosen.count;
         select_pair(selection, other);
         narrow->misses.is_held.at[other->pair] = narrow->chosen.count > before;
