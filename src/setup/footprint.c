@@ -13,6 +13,7 @@
 #define LEAN_BODY_BYTES 800.0 /* in a bed */
 #define BEDDED_BODY_BYTES 1250.0
 #define SHAPED_BODY_BYTES 5000.0 /* more, for a particle that is no sphere */
+#define BEAD_BYTES 100.0         /* and for each sphere of a small clump */
 
 /* More for a body in a bed: under restitution or compliance; for springs with a history; and so on. */
 #define CLOSING_BYTES 500.0
@@ -74,9 +75,7 @@ static double bedded_bytes(const Scene *scene, double bodies) {
 /* More than a sphere. */
 static double shaped_bytes(const Shape *shape) {
     size_t beads = shape->pieces && shape_is_cluster(shape) ? shape->pieces->solids.count : 0;
-    return shape->type == SHAPE_SPHERE
-               ? 0
-               : SHAPED_BODY_BYTES + (double)(beads * sizeof(BeadGroup)) / BEADS_IN_GROUP;
+    return shape->type == SHAPE_SPHERE ? 0 : SHAPED_BODY_BYTES + BEAD_BYTES * (double)beads;
 }
 
 double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int ranks) {
