@@ -51,8 +51,9 @@ def test_a_spinning_clump_strikes_only_what_lies_within_its_circle(lab, clearanc
     assert np.all(np.abs(kept - 1) < 1e-9 if clearance > 0 else kept < 0.995), kept
 
 
-def beads_in(frame, chosen, centres, radius):
+def beads_in(frame, centres, radius):
     """Their centres, radii and owners. The clumps are symmetric, so a body's position is the middle of its beads."""
+    chosen = np.isclose(frame["radius"], np.linalg.norm(centres[0]) + radius, rtol=1e-3)
     turns = Rotation.from_quat(np.column_stack([frame[key][chosen] for key in ("qx", "qy", "qz", "qw")])).as_matrix()
     points = vectors(frame)[chosen, None] + centres @ turns.transpose(0, 2, 1)
     return np.c_[points.reshape(-1, 3), np.full(points.size // 3, radius), np.repeat(np.flatnonzero(chosen), len(centres))]
@@ -67,8 +68,7 @@ def test_a_mixed_bed_in_a_periodic_cell_stays_apart_in_few_rounds(lab):
     run = lab.run_and_restart(world(plane(), step=STEP / 2, steps=160, particles=entries, tiles={"size": width / 3},
                                     domain=cell((width, width, 2 * width), ("x", "y"))), 40 * STEP)
     frame = run.particles()
-    beads = np.vstack([beads_in(frame, np.isclose(frame["radius"], np.linalg.norm(centres[0]) + radius, rtol=1e-3), centres, radius)
-                       for centres, radius in kinds.values()])
+    beads = np.vstack([beads_in(frame, *kind) for kind in kinds.values()])
     first, second = cKDTree(beads[:, :3] % width, boxsize=width).query_pairs(2 * BEAD, output_type="ndarray").T
     apart = beads[first, :3] - beads[second, :3]
     apart[:, :2] -= width * np.round(apart[:, :2] / width)
