@@ -6,10 +6,9 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from program import vectors
-from scenes import DENSITY, WEIGHTLESS, cell, cuboid, grains, named, plane, sphere, world
+from scenes import WEIGHTLESS, cell, cuboid, grains, named, plane, sphere, world
 
 BEAD, STEP = 1e-3, 1e-3
-BEAD_MASS = DENSITY * 4 / 3 * np.pi * BEAD ** 3
 
 
 def clump_of(centres, radius=BEAD):

@@ -37,8 +37,8 @@ Cluster cluster_of(Collider body, double step, BeadGroups *groups) {
     const Shape *shape = body.shape;
     const Bead whole = {shape->origin, shape->radius}, *beads = shape->pieces ? shape->pieces->beads : &whole;
     double scale = collider_scale(body);
-    Cluster cluster = {(uint32_t)groups->count, shape->pieces ? (uint32_t)shape->pieces->solids.count : 1,
-                       scale * shape->thickness, body.body->radius, .centre = body.body->position};
+    Cluster cluster = {(uint32_t)groups->count, (uint32_t)clump_bead_count(shape), scale * shape->thickness,
+                       body.body->radius, .centre = body.body->position};
     array_resize(groups, (size_t)cluster.first_group + groups_of(&cluster));
     BeadGroup *own = groups->at + cluster.first_group;
     Vec3 turn = set_motion(&cluster, &body.body->velocity, step);

@@ -13,6 +13,9 @@ enum { MOST_CLUSTERED_BEADS = 64 };
    arc strays from its chord by a quarter of that. */
 #define GENTLE_SAG 0.08
 
+/* In sizes. A gap up to this costs next to nothing more to know, and spares later looks at the pair. */
+#define LEAST_LOOK 0.01
+
 /* Beads lie in groups, so that one vector instruction takes several. A cluster's last may have spare places.
  */
 enum { BEADS_IN_GROUP = 4 };
@@ -39,9 +42,7 @@ typedef struct Cluster {
 } Cluster;
 
 static inline bool shape_is_cluster(const Shape *shape) {
-    const Pieces *pieces = shape->pieces;
-    return pieces ? pieces->beads && pieces->solids.count <= MOST_CLUSTERED_BEADS
-                  : shape->type == SHAPE_SPHERE;
+    return shape_is_clump(shape) && clump_bead_count(shape) <= MOST_CLUSTERED_BEADS;
 }
 
 /* Appends its beads. They travel along their tangents at the free velocity, as a contact's row takes them. */

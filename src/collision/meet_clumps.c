@@ -1,17 +1,11 @@
 /* Two shapes that are made of spheres, or *beads*. Most beads are ruled out by the other shape as a whole. To
    try every pair of the rest costs far less than a descent of both trees, whose boxes overlap where the beads
    do. */
+#include "collision/cluster.h"
 #include "collision/meeting.h"
-
-/* In sizes. A gap up to this costs next to nothing more to know, and spares later looks at the pair. */
-#define LEAST_LOOK 0.01
 
 /* With fewer beads, a tree is slower than a look at each. With fewer pairs, so is a further cull. */
 enum { FEWEST_BY_TREE = 256, FEWEST_PAIRS_CULLED = 24 };
-
-bool shape_is_clump(const Shape *shape) {
-    return shape->pieces ? shape->pieces->beads != NULL : shape->type == SHAPE_SPHERE;
-}
 
 static inline bool is_within(const Bead *one, const Bead *other, double reach) {
     Vec3 apart = vec3_sub(one->centre, other->centre);
@@ -43,7 +37,7 @@ static void list_under_node(Indices *listed, const Pieces *pieces, const TreeNod
 /* Those that touch the ball. */
 static inline void gather_beads(NearBeads *near, const Placed *placed, Bead ball) {
     const Pieces *pieces = placed->shape->pieces;
-    size_t count = pieces ? pieces->solids.count : 1;
+    size_t count = clump_bead_count(placed->shape);
     array_reserve(&near->numbers, count);
     array_reserve(&near->beads, count);
     if (!pieces) {

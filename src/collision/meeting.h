@@ -70,10 +70,9 @@ void meeting_room_free(MeetingRoom *room);
 bool meet_wall(const Meeting *meeting, Separation *least);
 Separation meet_pieces(const Meeting *meeting);
 
-/* For two shapes that the first accepts. It hands on each pair of their spheres that is within reach, with
+/* For two clumps. It hands on each pair of their spheres that is within reach, with
  * the room as the context. */
 typedef void CandidateTaker(void *context, const Candidate *candidate);
-bool shape_is_clump(const Shape *shape);
 void clumps_offer_pairs(const Meeting *meeting, CandidateTaker *take);
 
 /* What `meeting_measure` returns for them, without any touches. */

@@ -30,6 +30,11 @@ static inline double least_square_distance(Vec3 apart, Vec3 travel) {
     return vec3_dot(closest, closest);
 }
 
+/* Between the enclosing spheres, as they lie. */
+static inline double spheres_gap(Collider a, Collider b) {
+    return vec3_length(vec3_sub(a.body->position, b.body->position)) - (a.body->radius + b.body->radius);
+}
+
 static inline double spheres_clearance(Collider a, Collider b, double step) {
     return sqrt(least_square_distance(vec3_sub(a.body->position, b.body->position),
                                       vec3_scale(step, vec3_sub(a.next->linear, b.next->linear)))) -

@@ -5,9 +5,6 @@
 /* In radii of the thinnest bead: how far turning may bend a path, where that decides whether it strikes. */
 #define UNHEEDED_SAG 1e-3
 
-/* In sizes. A gap up to this costs next to nothing more to know, and spares later looks at the pair. */
-#define LEAST_LOOK 0.01
-
 /* With more, as between flat faces or at a high speed, most lie behind others, and it pays to find out which.
  */
 enum { MOST_COUPLES = 48 };

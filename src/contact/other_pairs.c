@@ -56,7 +56,7 @@ static void add_records(const Selection *selection) {
         if (both_spheres(met.host, met.guest) || is_sphere_pair(met.host, met.guest, step))
             continue;
         shaped_record_add(&narrow->shaped, search, other->pair, &met, other->reach)->has_cuts =
-            narrow->cuts.sorted > 0 && cuts_of(&narrow->cuts, met.host, met.guest).count > 0;
+            cuts_of(&narrow->cuts, met.host, met.guest).count > 0;
     }
     clusters_make_points(&narrow->shaped.clusters, search, narrow->shaped.records.at, &narrow->shaped.points);
 }

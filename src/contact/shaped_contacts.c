@@ -49,9 +49,7 @@ ShapedRecord *shaped_record_add(ShapedContacts *shaped, const Search *search, si
     record->first = (uint32_t)shaped->points.count;
     record->count = 0;
     record->is_of_clusters = record->has_passed = false;
-    record->start =
-        (Separation){.gap = vec3_length(vec3_sub(pair->host.body->position, pair->guest.body->position)) -
-                            (pair->host.body->radius + pair->guest.body->radius)};
+    record->start = (Separation){.gap = spheres_gap(pair->host, pair->guest)};
     if (are_clusters(pair->host, pair->guest))
         clusters_add_pair(&shaped->clusters, search, shaped->records.at, shaped->records.count - 1, envelope,
                           pair->step);

@@ -1,7 +1,6 @@
 #include "dynamics/pivots.h"
 
 #include "collision/point_feature.h"
-
 #include "tiled/rows.h"
 
 typedef struct RockingPair {

@@ -50,7 +50,7 @@ bool triangles_nearby(const Pieces *pieces, int32_t from, Vec3 point, double dis
     const TreeNode *waiting[DEEPEST_NODE + 2];
     size_t count = 0;
     nearby->count = 0;
-    if (distance > 0 && (from == 0 || node_is_near(&query, &pieces->nodes[from])))
+    if (distance > 0 && node_is_near(&query, &pieces->nodes[from]))
         waiting[count++] = &pieces->nodes[from];
     while (count > 0) {
         const TreeNode *node = waiting[--count];

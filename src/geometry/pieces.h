@@ -39,6 +39,15 @@ static inline bool shape_has_triangles(const Shape *shape) {
     return shape->pieces && shape->pieces->surface.triangles.count > 0;
 }
 
+/* Whether it is made of spheres alone, or is one. */
+static inline bool shape_is_clump(const Shape *shape) {
+    return shape->pieces ? shape->pieces->beads != NULL : shape->type == SHAPE_SPHERE;
+}
+
+static inline size_t clump_bead_count(const Shape *clump) {
+    return clump->pieces ? clump->pieces->solids.count : 1;
+}
+
 Pieces *pieces_build(const Shape *shape, Arena *arena);
 
 /* For a mesh. If it encloses a volume, this turns its triangles outward and gives it `inward`. */

@@ -32,12 +32,22 @@ static inline bool ends_plainly_shallow(const ShapedContacts *shaped, const Shap
                -lesser(deepest, DEEP_OVERLAP * record->size);
 }
 
+/* Images and welds need a look at each pair. */
+static bool has_quick_tests(const Search *search) {
+    return !search->domain->cell.periodic && !search->controls->uses.welds;
+}
+
+void overlaps_follow_movement(const Search *search, ShapedContacts *shaped) {
+    if (shaped->records.count > 0 && has_quick_tests(search))
+        excursions_compare(&shaped->excursions, search);
+}
+
 /* Over all pairs that were searched, not only the contacts, and from the bodies' true positions. A shaped
 pair need only be shown to be less deep than the tile's deepest so far, and not `deep` for its size. */
 double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile, size_t *next_record,
                        ContactRun contacts, double *deep) {
     double deepest = 0;
-    bool may_be_quick = !search->domain->cell.periodic && !search->controls->uses.welds;
+    bool may_be_quick = has_quick_tests(search);
     for (size_t i = search->tile_start.at[tile]; i < search->tile_start.at[tile + 1]; i++) {
         const ShapedRecord *record = shaped_record_of(shaped, next_record, i);
         if (may_be_quick && (record ? ends_plainly_shallow(shaped, record, search->pairs.at[i], deepest)
@@ -52,8 +62,7 @@ double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile
         }
         if (search->controls->uses.welds && is_welded(&contacts, search->pairs.at[i]))
             continue;
-        double gap = vec3_length(vec3_sub(host.body->position, guest.body->position)) -
-                     (host.body->radius + guest.body->radius);
+        double gap = spheres_gap(host, guest);
         double size = pair_size(host, guest), noticed = lesser(deepest, DEEP_OVERLAP * size);
         if (gap < -noticed && record && record->end_gap > -noticed)
             gap = greater(record->end_gap -

@@ -16,3 +16,6 @@ typedef struct ContactRun {
 /* Of a tile's pairs. It adds the deep ones to `deep`. `next_record` is a place in the records of `shaped`. */
 double deepest_overlap(const Search *search, ShapedContacts *shaped, size_t tile, size_t *next_record,
                        ContactRun contacts, double *deep);
+
+/* Once the bodies have moved, and before that is asked of any tile. */
+void overlaps_follow_movement(const Search *search, ShapedContacts *shaped);

@@ -21,8 +21,7 @@ void measure_state(StepReport *report, Monitor *monitor, ShapedContacts *shaped,
     enum { ENERGY, OVERLAP, DEEP, DORMANT, COUNT };
     Tally tallies[COUNT] = {0};
     const Domain *domain = view->domain;
-    if (shaped->records.count > 0)
-        excursions_compare(&shaped->excursions, view->search);
+    overlaps_follow_movement(view->search, shaped);
     for (size_t t = 0, next_record = 0; t < domain->tiles.count; t++) {
         double deep = 0;
         tally_add(&tallies[ENERGY], tile_kinetic_energy(view, &domain->tiles.at[t]));

@@ -74,7 +74,7 @@ static double bedded_bytes(const Scene *scene, double bodies) {
 
 /* More than a sphere. */
 static double shaped_bytes(const Shape *shape) {
-    size_t beads = shape->pieces && shape_is_cluster(shape) ? shape->pieces->solids.count : 0;
+    size_t beads = shape_is_cluster(shape) ? clump_bead_count(shape) : 0;
     return shape->type == SHAPE_SPHERE ? 0 : SHAPED_BODY_BYTES + BEAD_BYTES * (double)beads;
 }
 
