@@ -126,6 +126,9 @@ TALUS_API TalusStatus talus_scene_set(TalusScene *scene, const char *assignment,
 /* Collective. Reads the scene's files too, and prints on rank 0 what a run would need. */
 TALUS_API TalusStatus talus_scene_check(TalusScene *scene, TalusError *error);
 
+/* Likewise, for a run with this `device` of TalusSimulationDef. The device need not be present. */
+TALUS_API TalusStatus talus_scene_check_for_device(TalusScene *scene, const char *device, TalusError *error);
+
 /* Collective. Like talus_scene_load, from the `text` of a file. Paths are relative to the current directory.
  */
 TALUS_API TalusStatus talus_scene_parse(const TalusRuntime *runtime, MPI_Comm comm, const char *text,

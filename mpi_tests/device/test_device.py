@@ -1,5 +1,6 @@
 """A solve on an OpenCL device must give the processor's bits. PoCL runs the same kernels where there is no GPU."""
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -140,6 +141,18 @@ def test_a_signal_still_stops_a_run_with_a_checkpoint(lab):
     wait_for(lambda: output.rows_logged > 5, 600)
     job.send_signal(signal.SIGUSR1)
     assert job.wait(120) == 0 and output.status == "stopped"
+
+
+@pytest.mark.parametrize("laws, lean_from, ranks", [({}, 0, 2), ({}, 10 ** 9, 1), ({**GLASS, "rolling_friction": 0.01}, 0, 1)])
+def test_a_device_s_memory_is_as_predicted(lab, laws, lean_from, ranks):
+    rows = np.array(list(np.ndindex(30, 30, 30))) + 0.5
+    scene = world(plane(), step=0.01, steps=1, particles=[spheres_at(lab, rows, 0.5)],
+                  solver={"lean_from": lean_from, "tolerance": 0, "max_iterations": 4})
+    scene["materials"]["rock"] |= laws
+    said = call("check", lab.write(scene), *DEVICE).stdout
+    predicted = [1e6 * int(re.search(rf"^{kind} memory: (\d+) MB", said, re.MULTILINE)[1]) for kind in ("shared", "device")]
+    taken = lab.run(scene, *DEVICE, ranks=ranks).summary["device_memory_bytes"]
+    assert predicted == pytest.approx([taken["shared"], taken["on_device"]], rel=0.25)
 
 
 def large_stack(lab):

@@ -93,6 +93,26 @@ def test_poured_particles_take_the_memory_and_the_ranks_of_placed_ones(lab):
     assert [poured[key] for key in ("memory", "useful ranks")] == [placed[key] for key in ("memory", "useful ranks")]
 
 
+@pytest.mark.parametrize("source", ["file", "from"])
+def test_shapes_that_are_read_take_the_memory_of_placed_ones(lab, source):
+    bricks = {"type": "box", "size": (0.1, 0.1, 0.1)}
+    placed = world(step=1, steps=0, gravity=(0, 0, 0), particles=[grains(5000, bricks, cuboid((0, 0, 0), (9, 9, 9)))])
+    run = lab.run(placed)
+    path = run.folder if source == "from" else lab.write(run.dump(), ".csv")
+    read = placed | {"particles": [{"name": "read", "material": "rock", "shape": bricks, source: str(path)}]}
+    assert figures(lab, read)["memory"] >= figures(lab, placed)["memory"] > figures(lab, scene())["memory"] + 20
+
+
+def test_a_login_node_checks_a_run_for_a_device_that_it_lacks(lab, tmp_path):
+    bare = {"env": job(MEM_PER_NODE=1024)["env"] | {"OCL_ICD_VENDORS": str(tmp_path)}}
+    path = lab.write(world(step=1, steps=1000, particles=[grains(10 ** 6, 0.1, HALL)]))
+    assert "device" not in call("check", path, **bare).stdout.replace(str(path), "")
+    assert "where SLURM grants" in call("check", path, "--device", "gpu", status=2, **bare).stderr
+    assert "did you mean 'gpu'" in call("check", path, "--device", "gup", status=2).stderr
+    serial = lab.write(scene(solver={"type": "gauss-seidel"}))
+    assert "cannot run on a device" in call("check", serial, "--device", "gpu", status=2).stderr
+
+
 def test_each_mesh_s_extent_is_printed(lab):
     path = lab.write(text_stl(CUBE * [10, 20, 30]), ".stl")
     parts = [{"shape": {"type": "mesh", "file": str(path), "scale": 0.001}, "position": (0, 0, 1)}]

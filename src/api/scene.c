@@ -128,11 +128,19 @@ bool scene_of_handle(Call *call, const TalusScene *handle, Communicator *comm, I
     return read;
 }
 
-TalusStatus talus_scene_check(TalusScene *scene, TalusError *error) {
-    Call call = call_begin(__func__);
-    Scene read;
-    if (scene_of_handle(&call, scene, &scene->comm, NULL, &read))
-        check_scene(&read, &scene->comm, &call.error);
+static TalusStatus check(Call call, TalusScene *scene, const char *device, TalusError *error) {
+    Scene read = {0};
+    if (call_check_same(&call, &scene->comm, hash_text(0, device), "the device") &&
+        scene_of_handle(&call, scene, &scene->comm, NULL, &read))
+        check_scene(&read, &scene->comm, device, &call.error);
     scene_free(&read);
     return call_end(&call, error);
+}
+
+TalusStatus talus_scene_check(TalusScene *scene, TalusError *error) {
+    return check(call_begin(__func__), scene, "cpu", error);
+}
+
+TalusStatus talus_scene_check_for_device(TalusScene *scene, const char *device, TalusError *error) {
+    return check(call_begin(__func__), scene, device ? device : "cpu", error);
 }

@@ -1,5 +1,6 @@
 /* A simulation's life: it is a run that the program steps. */
 #include "api/handles.h"
+#include "base/hash.h"
 #include "run/kept_states.h"
 #include "setup/populate.h"
 
@@ -46,6 +47,8 @@ static bool open_run(Call *call, TalusSimulation *handle, const TalusSimulationD
     if (!call_check_same_path(call, &handle->comm, def->directory, "the directory"))
         return false;
     RunOptions options = options_of(handle, def);
+    if (!call_check_same(call, &handle->comm, hash_text(0, options.device), "the device"))
+        return false;
     handle->copies.resumed_folder = options.resume ? options.folder : NULL;
     if (!scene_of_handle(call, handle->source, &handle->comm, options.copies, &handle->scene))
         return false;

@@ -62,7 +62,7 @@ static const Option options[OPTIONS] = {{"-o", true, FOR(RUN) | FOR(SOLVE) | FOR
                                         {"--history", true, FOR(SOLVE)},
                                         {"--reference", true, FOR(SOLVE)},
                                         {"--format", true, FOR(DUMP)},
-                                        {"--device", true, FOR(RUN)}};
+                                        {"--device", true, FOR(RUN) | FOR(CHECK)}};
 
 /* False, for `return misuse(...)`. */
 __attribute__((format(printf, 2, 3))) static bool misuse(TalusError *error, const char *format, ...) {

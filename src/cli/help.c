@@ -22,7 +22,8 @@ const char *const help_texts[] = {
         "SIGUSR1, SIGTERM and SIGINT stop the run with a checkpoint.\n",
     [COMMAND_CHECK] = "usage: talus check SCENE [options]\n\n"
                       "Validates a scene and its files, and prints its counts, its memory and the\n"
-                      "number of ranks that it can use.\n\n" SET_HELP,
+                      "number of ranks that it can use.\n\n" SET_HELP
+                      "  --device KIND        as for a run; the device need not be present\n",
     [COMMAND_SOLVE] =
         "usage: talus solve PROBLEM.h5 [options] [PETSc options]\n\n"
         "Solves an FCLIB problem from zero impulses, and prints a report as JSON.\n"

@@ -35,7 +35,7 @@ static void work_on_scene(const TalusRuntime *runtime, const Arguments *argument
         return;
     }
     if (status == TALUS_OK)
-        talus_scene_check(scene, error);
+        talus_scene_check_for_device(scene, arguments->run.device, error);
     talus_scene_free(scene);
 }
 

@@ -3,18 +3,23 @@
 #include "base/text.h"
 #include "solver/method.h"
 
-bool solving_choose_device(Solving *solving, ContactSystem *system, Communicator *comm, const char *name,
-                           Error *error) {
-    static const char *const names[] = {"cpu", "gpu", "opencl", NULL};
+bool solving_read_device(const char *name, DeviceKind *kind, Communicator *comm, Error *error) {
+    static const char *const names[] = {[DEVICE_CPU] = "cpu", [DEVICE_GPU] = "gpu", [DEVICE_OPENCL] = "opencl", NULL};
     int choice = text_find(names, name);
     Arena arena = {0};
     if (choice < 0)
         (void)refuse(error, COMMAND_LINE, "the device '%s' is unknown; %s", name,
                      text_advise(&arena, names, name));
     arena_free(&arena);
-    if (!comm_agree(comm, error))
-        return false;
-    solving->backend = choice > 0 ? backend_open(system, comm, choice == 1, error) : NULL;
+    *kind = choice < 0 ? DEVICE_CPU : (DeviceKind)choice;
+    return comm_agree(comm, error);
+}
+
+bool solving_choose_device(Solving *solving, ContactSystem *system, Communicator *comm, const char *name,
+                           Error *error) {
+    DeviceKind kind = DEVICE_CPU;
+    if (solving_read_device(name, &kind, comm, error) && kind != DEVICE_CPU)
+        solving->backend = backend_open(system, comm, kind == DEVICE_GPU, error);
     return error->status == TALUS_OK;
 }
 

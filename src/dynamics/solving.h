@@ -16,7 +16,10 @@ typedef struct Solving {
     int64_t iterations, corrections, corrections_accepted;
 } Solving;
 
-/* By one of the names of `--device`. */
+typedef enum DeviceKind { DEVICE_CPU, DEVICE_GPU, DEVICE_OPENCL } DeviceKind;
+
+/* Both take one of the names of `--device`. Only the second looks for the device. */
+bool solving_read_device(const char *name, DeviceKind *kind, Communicator *comm, Error *error);
 bool solving_choose_device(Solving *solving, ContactSystem *system, Communicator *comm, const char *name,
                            Error *error);
 void solving_free(Solving *solving);

@@ -92,10 +92,17 @@ static void print_meshes(const Scene *scene) {
                           &scene->particles.at[i].name);
 }
 
+static void print_memory(const Scene *scene, int64_t at_start, int ranks) {
+    Footprint needed = footprint_of(scene, at_start, true, ranks);
+    printf("memory: %.0f MB in all, on %d rank%s\n", needed.on_nodes / 1e6, ranks, ranks == 1 ? "" : "s");
+    if (scene->solves_on_device)
+        printf("shared memory: %.0f MB of that\ndevice memory: %.0f MB in all\n", needed.shared / 1e6,
+               needed.on_devices / 1e6);
+}
+
 static void print_needs(const Simulation *simulation, int64_t at_start, bool placed) {
     const Scene *scene = simulation->scene;
     int64_t poured = footprint_poured(scene);
-    int ranks = simulation->comm->size;
     printf("scene: %s is valid\n", scene->path);
     printf("bodies: %zu\nparticles: %" PRId64 "\n", scene->bodies.count, at_start + poured);
     if (poured > 0)
@@ -116,8 +123,7 @@ static void print_needs(const Simulation *simulation, int64_t at_start, bool pla
     printf("solver: %s, with friction %s\n", simulation->solving.solver.method->name,
            friction_law_names[simulation->system.law]);
     printf("tile size: %g\n", scene->tiles.size);
-    printf("memory: %.0f MB in all, on %d rank%s\n", footprint_bytes(scene, at_start, true, ranks) / 1e6,
-           ranks, ranks == 1 ? "" : "s");
+    print_memory(scene, at_start, simulation->comm->size);
     printf("useful ranks: %" PRId64 "\n", footprint_useful_ranks(scene, at_start + poured));
     fflush(stdout);
 }
@@ -178,7 +184,11 @@ static bool check_start(Simulation *simulation, Scene *scene, Error *error) {
     return true;
 }
 
-bool check_scene(Scene *scene, Communicator *comm, Error *error) {
+bool check_scene(Scene *scene, Communicator *comm, const char *device, Error *error) {
+    DeviceKind kind = DEVICE_CPU;
+    if (!solving_read_device(device, &kind, comm, error))
+        return false;
+    scene->solves_on_device = kind != DEVICE_CPU;
     Simulation simulation;
     bool valid = simulation_open(&simulation, scene, comm, wall_clock(), error) &&
                  check_start(&simulation, scene, error);

@@ -26,6 +26,15 @@
 #define SMALL_SHARE_GROWTH 1.0
 #define MOST_SMALL_SHARE_BYTES 75e6
 
+/* With a device, for a sphere in a bed; and how many times that another shape takes. */
+typedef struct SolveBytes {
+    double lean, exact, shaped_times;
+} SolveBytes;
+
+#define SHARED_BYTES ((SolveBytes){260, 490, 3})
+#define DEVICE_BYTES ((SolveBytes){610, 1640, 2.2})
+#define DRIVER_BYTES 100e6
+
 /* Balance needs about this many tiles on each rank. */
 #define TILES_FOR_RANK 10
 #define PACKING_FRACTION 0.6
@@ -63,14 +72,12 @@ bool footprint_pours_stay(const Scene *scene) {
     return scene->events.count == 0 && (!scene->domain.given || scene->domain.periodic == SLIDING_AXES);
 }
 
-static double bedded_bytes(const Scene *scene, double bodies) {
-    const Uses *uses = &scene->initial.uses;
-    return (lean_suits(scene, &scene->initial, (int64_t)lesser(bodies, MOST_POURED)) ? LEAN_BODY_BYTES
-                                                                                     : BEDDED_BODY_BYTES) +
-           CLOSING_BYTES * (uses->restitution || uses->compliance) + SPRING_BYTES * uses->spring_history +
-           RESISTANCE_BYTES * uses->resistance + PULL_BYTES * uses->pull +
-           MEASURE_BYTES * (scene->measures.count > 0);
-}
+/* The bodies at the end of a run. */
+typedef struct Population {
+    double all, loose, shaped;
+    double shaped_bytes; /* more than as many spheres */
+    bool is_lean;
+} Population;
 
 /* More than a sphere. */
 static double shaped_bytes(const Shape *shape) {
@@ -78,18 +85,69 @@ static double shaped_bytes(const Shape *shape) {
     return shape->type == SHAPE_SPHERE ? 0 : SHAPED_BODY_BYTES + BEAD_BYTES * (double)beads;
 }
 
-double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int ranks) {
-    double loose = 0, shaped = 0, all = (double)bodies;
+static void add_shapes(Population *bed, const Shape *shape, double count) {
+    bed->shaped += shape->type == SHAPE_SPHERE ? 0 : count;
+    bed->shaped_bytes += count * shaped_bytes(shape);
+}
+
+/* Of the entries that are read, given or have poured, whose own counts are not known before the bodies are
+   loaded. The cheapest stands for all, so that no run is refused for what it might need. Null if there is none. */
+static const Shape *cheapest_uncounted(const Scene *scene) {
+    const Shape *cheapest = NULL;
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
-        double poured = with_pours ? poured_by_end(scene, entry) : 0;
-        all += poured;
-        loose += entry->count > 0 ? (double)entry->count * loose_share(scene, entry) : 0;
-        shaped += ((double)entry->count + poured) * shaped_bytes(&entry->shape);
+        if ((entry->source != PARTICLES_PLACED || poured_by_end(scene, entry) > 0) &&
+            (!cheapest || shaped_bytes(&entry->shape) < shaped_bytes(cheapest)))
+            cheapest = &entry->shape;
     }
-    double own = loose * LOOSE_BODY_BYTES + (all - loose) * bedded_bytes(scene, all);
-    return RANK_BYTES * ranks + shaped + own +
+    return cheapest;
+}
+
+static Population population_of(const Scene *scene, int64_t bodies, bool with_pours) {
+    Population bed = {.all = (double)bodies};
+    double uncounted = (double)bodies;
+    for (size_t i = 0; i < scene->particles.count; i++) {
+        const ParticleEntry *entry = &scene->particles.at[i];
+        double placed = lesser((double)entry->count, uncounted), poured = with_pours ? poured_by_end(scene, entry) : 0;
+        uncounted -= placed;
+        bed.all += poured;
+        bed.loose += placed > 0 ? placed * loose_share(scene, entry) : 0;
+        add_shapes(&bed, &entry->shape, placed + poured);
+    }
+    const Shape *others = cheapest_uncounted(scene);
+    if (others)
+        add_shapes(&bed, others, uncounted);
+    bed.is_lean = lean_suits(scene, &scene->initial, (int64_t)lesser(bed.all, MOST_POURED));
+    return bed;
+}
+
+static double bedded_bytes(const Scene *scene, bool is_lean) {
+    const Uses *uses = &scene->initial.uses;
+    return (is_lean ? LEAN_BODY_BYTES : BEDDED_BODY_BYTES) +
+           CLOSING_BYTES * (uses->restitution || uses->compliance) + SPRING_BYTES * uses->spring_history +
+           RESISTANCE_BYTES * uses->resistance + PULL_BYTES * uses->pull +
+           MEASURE_BYTES * (scene->measures.count > 0);
+}
+
+static double bytes_of_ranks(const Scene *scene, Population bed, int ranks) {
+    double own = bed.loose * LOOSE_BODY_BYTES + (bed.all - bed.loose) * bedded_bytes(scene, bed.is_lean);
+    return RANK_BYTES * ranks + bed.shaped_bytes + own +
            lesser(SMALL_SHARE_GROWTH * own, MOST_SMALL_SHARE_BYTES * ranks);
+}
+
+/* Nearly all of these bytes belong to contacts, which a body that is still falling lacks. */
+static double bytes_of_solves(const Scene *scene, Population bed, SolveBytes each) {
+    double rows = scene->initial.uses.resistance ? 2 : 1, bedded = bed.all > 0 ? 1 - bed.loose / bed.all : 0;
+    return (bed.is_lean ? each.lean : each.exact) * rows * bedded * (bed.all + (each.shaped_times - 1) * bed.shaped);
+}
+
+Footprint footprint_of(const Scene *scene, int64_t bodies, bool with_pours, int ranks) {
+    Population bed = population_of(scene, bodies, with_pours);
+    double own = bytes_of_ranks(scene, bed, ranks);
+    if (!scene->solves_on_device)
+        return (Footprint){.on_nodes = own};
+    double shared = bytes_of_solves(scene, bed, SHARED_BYTES);
+    return (Footprint){own + shared + DRIVER_BYTES, shared, bytes_of_solves(scene, bed, DEVICE_BYTES)};
 }
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies) {
@@ -138,7 +196,7 @@ bool footprint_check(const Scene *scene, Communicator *comm, int64_t bodies, boo
     MPI_Comm_split_type(comm->mpi, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &neighbours);
     MPI_Comm_free(&node);
-    double needed = footprint_bytes(scene, bodies, with_pours, comm->size) * neighbours / comm->size,
+    double needed = footprint_of(scene, bodies, with_pours, comm->size).on_nodes * neighbours / comm->size,
            present = node_bytes(neighbours), granted = granted_bytes(neighbours);
     int64_t poured = with_pours ? footprint_poured(scene) : 0;
     bodies += poured;

@@ -8,8 +8,13 @@
 int64_t footprint_poured(const Scene *scene);
 bool footprint_pours_stay(const Scene *scene);
 
-/* The peak, over all ranks. Particles from files and pours are taken to form a bed. */
-double footprint_bytes(const Scene *scene, int64_t bodies, bool with_pours, int ranks);
+/* Peaks in bytes, over all ranks. What the crews share counts in `on_nodes` too. */
+typedef struct Footprint {
+    double on_nodes, shared, on_devices;
+} Footprint;
+
+/* Particles from files and pours are taken to form a bed. */
+Footprint footprint_of(const Scene *scene, int64_t bodies, bool with_pours, int ranks);
 
 int64_t footprint_useful_ranks(const Scene *scene, int64_t bodies);
 
