@@ -266,3 +266,32 @@ def test_a_compliant_block_crosses_a_seam_though_it_has_sunk(lab, shapes, floor,
     laws = {"compliance": sinkage * UNIT / (1e-4 * GRAVITY), "damping_time": 0.01}
     last = last_velocities(lab.run(world(*floor_of(lab, floor), *bodies, step=step, steps=20, friction=0, laws=laws)), bodies)
     assert [velocity[0] for velocity in last.values()] == pytest.approx([UNIT * travel / step] * len(bodies), rel=0.01)
+
+
+def depth_in(shape, local):
+    """Of points in a box, a cylinder or a capsule."""
+    if shape["type"] == "capsule":
+        return shape["radius"] - np.linalg.norm(local - np.clip(local, *np.outer((-1, 1), (0, 0, shape["height"] / 2))), axis=1)
+    beyond = (np.abs(local) - shape["size"] / 2 if shape["type"] == "box" else
+              np.c_[np.hypot(local[:, 0], local[:, 1]) - shape["radius"], np.abs(local[:, 2]) - shape["height"] / 2])
+    return -np.linalg.norm(np.maximum(beyond, 0), axis=1) - np.minimum(beyond.max(axis=1), 0)
+
+
+@pytest.mark.parametrize("travel, laws", [(0.2, {}), (1, {"restitution": 0.8}), (1, {})])
+@pytest.mark.parametrize("rod", [box_of(0.6, 0.8, 3), *({"type": kind, "radius": 0.4 * UNIT, "height": 2.4 * UNIT}
+                                                        for kind in ("cylinder", "capsule"))], ids=lambda rod: rod["type"])
+def test_a_rod_that_a_ball_sets_turning_does_not_turn_into_it(lab, shapes, rod, travel, laws):
+    random, step, bodies = np.random.default_rng(2), 1e-3, []
+    for k in range(24):
+        centre, way = np.array([0, 12 * k, 0]), np.array([1, 0, random.uniform(-1.5, 1.5)])
+        way /= np.linalg.norm(way)
+        start = centre + (-0.92, random.uniform(-0.2, 0.2), random.uniform(-1.2, 1.2)) - random.uniform(0, 1) * travel * way
+        bodies += [named(f"ball{k}", shapes["sphere"], UNIT * start, {"velocity": UNIT * travel * way / step}),
+                   named(f"rod{k}", rod, UNIT * centre, {})]
+    run = lab.run_and_restart(weightless(*bodies, step=step, steps=4, friction=0.1, laws=laws), step)
+    balls, rods = run.table("bodies.csv").reshape(-1, 2).T
+    turns = Rotation.from_quat(np.c_[vectors(rods, "q"), rods["qw"]])
+    assert (depth_in(rod, turns.inv().apply(vectors(balls) - vectors(rods))) + UNIT / 2).max() < 0.005 * UNIT
+    assert np.median(np.abs(rods["wy"][-24:])) * step > 0.03 * travel
+    for ball, struck in zip(balls[-24:], rods[-24:], strict=True):
+        assert np.linalg.norm(vectors(ball, "v")) < UNIT * travel / step and struck["vx"] > 0

@@ -5,17 +5,25 @@
 /* In radii of the sphere: how far the other body's turning may bend its path. */
 #define STRAIGHT_ENOUGH 1e-3
 
+/* About how far the other's turning takes the sphere from its straight path, as the other sees it. */
+static double bend_of(Collider sphere, const Twist *own, Collider other, const Twist *velocity, double step) {
+    if (vec3_dot(velocity->angular, velocity->angular) == 0)
+        return 0;
+    double turn = step * vec3_length(visible_spin(other, velocity->angular));
+    double travel = step * vec3_length(vec3_sub(own->linear, velocity->linear));
+    return turn * (turn * vec3_length(vec3_sub(sphere.body->position, other.body->position)) / 2 + travel);
+}
+
 bool is_sphere_pair(Collider a, Collider b, double step) {
     if (a.shape->type != SHAPE_SPHERE)
         return b.shape->type == SHAPE_SPHERE && is_sphere_pair(b, a, step);
-    if (!shape_has_nearest(b.shape))
-        return false;
-    if (vec3_dot(b.body->velocity.angular, b.body->velocity.angular) == 0)
-        return true;
-    double turn = step * vec3_length(visible_spin(b, b.body->velocity.angular));
-    double travel = step * vec3_length(vec3_sub(a.body->velocity.linear, b.body->velocity.linear));
-    return turn * (turn * vec3_length(vec3_sub(a.body->position, b.body->position)) / 2 + travel) <
-           STRAIGHT_ENOUGH * a.body->radius;
+    return shape_has_nearest(b.shape) &&
+           bend_of(a, &a.body->velocity, b, &b.body->velocity, step) < STRAIGHT_ENOUGH * a.body->radius;
+}
+
+double sphere_pair_bend(Collider a, Collider b, double step) {
+    return a.shape->type == SHAPE_SPHERE ? bend_of(a, a.next, b, b.next, step)
+                                         : bend_of(b, b.next, a, a.next, step);
 }
 
 static int sphere_sphere(Collider a, Collider b, double step, ContactPoint *point) {

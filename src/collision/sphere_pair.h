@@ -13,6 +13,9 @@ static inline bool both_spheres(Collider a, Collider b) {
 /* Whether the functions here apply. They take the path as straight, so the other shape must turn slowly. */
 bool is_sphere_pair(Collider a, Collider b, double step);
 
+/* By how much that turning bends the path at the latest velocities, which an impact may have changed. */
+double sphere_pair_bend(Collider a, Collider b, double step);
+
 /* Returns the number of points, in order of feature. */
 int sphere_pair_contacts(Collider a, Collider b, double step, ContactPoint points[MOST_SPHERE_POINTS]);
 

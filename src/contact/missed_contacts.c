@@ -5,7 +5,6 @@
 /* In radii of the smaller body. */
 #define MISSED_OVERLAP 1e-3 /* at which a pair outside the envelope counts as missed */
 #define BEND_OVERLAP 0.02   /* the same, for a contact whose plane did not hold a body inside a curved wall */
-#define LARGEST_SAG 0.5     /* of a turning body's arc from the straight path that a sphere pair assumes */
 /* By how much turning shapes may overlap beyond what their contacts foresee, after the first round. It
    doubles with each round up to BEND_OVERLAP, or else some pair of a large bed would always ask for one more.
  */
@@ -89,14 +88,6 @@ static double end_gap(const ShapedPair *pair, const ContactPoint *point) {
     return point->gap + contact_opening(pair->host, pair->guest, point, pair->step);
 }
 
-static bool turns_too_far(Collider sphere, Collider other, double step) {
-    if (other.shape->type == SHAPE_SPHERE)
-        return sphere.shape->type != SHAPE_SPHERE && turns_too_far(other, sphere, step);
-    double turn = step * vec3_length(visible_spin(other, other.next->angular));
-    return turn * turn * vec3_length(vec3_sub(sphere.body->position, other.body->position)) / 2 >
-           LARGEST_SAG * pair_size(sphere, other);
-}
-
 /* The least gap that a pair's held planes let it end the step with. It is negative where they yield, or the
    solver has left an error, and that overlap is no fault of theirs. */
 static double foreseen_by_cuts(const Cuts *cuts, const ShapedPair *pair, double foreseen) {
@@ -112,15 +103,45 @@ static bool leaves_bend(const Cuts *cuts, const ShapedPair *pair, const ContactP
            point->clearance < foreseen_by_cuts(cuts, pair, end_gap(pair, point)) - allowed;
 }
 
+static void add_sphere_cut(Cuts *cuts, const ShapedPair *pair, ContactPoint cut, Round round) {
+    cut.feature = FIRST_CUT_FEATURE + (int32_t)round.number;
+    add_cut(cuts, pair, cut, (size_t)cut.feature);
+}
+
+/* Of a sphere's straight path at the latest velocities. */
+typedef struct StraightPath {
+    double foreseen, clearance;
+} StraightPath;
+
+/* A body that lay still when its pair was given the closed form may have been set turning by the solve. */
+static bool turns_into_sphere(Cuts *cuts, ContactPoints *found, const ShapedPair *pair, StraightPath path,
+                              Round round) {
+    double bend = sphere_pair_bend(pair->host, pair->guest, pair->step),
+           allowed = allowed_overlap(pair, round, greater(round.unforeseen, MISSED_OVERLAP));
+    if (bend < allowed || path.clearance - bend >= path.foreseen - allowed)
+        return false;
+    Separation start = shaped_nearness(*pair, vec3_all(0), INFINITY);
+    double foreseen = foreseen_by_cuts(cuts, pair, lesser(path.foreseen, start.gap)), unused = -INFINITY;
+    found->count = 0;
+    if (!shaped_strikes(pair, 0, start, foreseen - allowed, found, &unused) || found->count == 0)
+        return false;
+    const ContactPoint *deepest = found->at;
+    for (const ContactPoint *point = found->at + 1; point < found->at + found->count; point++)
+        deepest = end_gap(pair, point) < end_gap(pair, deepest) ? point : deepest;
+    add_sphere_cut(cuts, pair, *deepest, round);
+    return true;
+}
+
 /* `held` are the pair's contacts that the solver had, in order of feature. */
-static bool sphere_pair_was_missed(Cuts *cuts, const ShapedPair *pair, const Contact *held,
-                                   const Contact *held_end, Round round) {
+static bool sphere_pair_was_missed(Cuts *cuts, ContactPoints *found, const ShapedPair *pair,
+                                   const Contact *held, const Contact *held_end, Round round) {
     Collider host = pair->host, guest = pair->guest;
     double step = pair->step, allowed = allowed_overlap(pair, round, MISSED_OVERLAP);
     if (both_spheres(host, guest))
         return held == held_end && spheres_clearance(host, guest, step) < -allowed;
     ContactPoint points[MOST_SPHERE_POINTS];
     int count = sphere_pair_contacts(host, guest, step, points);
+    StraightPath path = {0, INFINITY};
     for (const ContactPoint *point = points; point < points + count; point++) {
         while (held < held_end && held->feature < point->feature)
             held++;
@@ -128,13 +149,13 @@ static bool sphere_pair_was_missed(Cuts *cuts, const ShapedPair *pair, const Con
         if (!was_held && point->clearance < -allowed)
             return true;
         if (was_held && leaves_bend(cuts, pair, point)) {
-            ContactPoint cut = sphere_pair_cut(host, guest, step);
-            cut.feature = FIRST_CUT_FEATURE + (int32_t)round.number;
-            add_cut(cuts, pair, cut, (size_t)cut.feature);
+            add_sphere_cut(cuts, pair, sphere_pair_cut(host, guest, step), round);
             return true;
         }
+        path.foreseen = was_held ? lesser(end_gap(pair, point), path.foreseen) : path.foreseen;
+        path.clearance = lesser(point->clearance, path.clearance);
     }
-    return false;
+    return turns_into_sphere(cuts, found, pair, path, round);
 }
 
 static bool shaped_pair_was_missed(Cuts *cuts, ShapedContacts *shaped, const ShapedPair *pair,
@@ -207,8 +228,9 @@ static bool pair_was_missed(Checker *self, Suspect suspect) {
     if (held != held_end && held->welded)
         return false;
     if (!record) {
-        self->turned |= turns_too_far(met.host, met.guest, met.step);
-        return sphere_pair_was_missed(self->cuts, &met, held, held_end, self->round);
+        self->turned |= !both_spheres(met.host, met.guest) &&
+                        sphere_pair_bend(met.host, met.guest, met.step) > 0 && shaped_is_too_fast(&met);
+        return sphere_pair_was_missed(self->cuts, &self->shaped->found, &met, held, held_end, self->round);
     }
     bool missed = shaped_pair_was_missed(self->cuts, self->shaped, &met, record, self->round),
          is_too_fast = shaped_is_too_fast(&met);

@@ -85,8 +85,7 @@ static void select_sphere_pair(const Selection *selection, const Offer *offer) {
     int count = sphere_pair_contacts(offer->host, offer->guest, step, points);
     for (int i = 0; i < count; i++)
         offer_point(selection, offer, &points[i], offer->reach);
-    PairCuts cuts =
-        points[0].curved_wall ? cuts_of(&selection->narrow->cuts, offer->host, offer->guest) : (PairCuts){0};
+    PairCuts cuts = cuts_of(&selection->narrow->cuts, offer->host, offer->guest);
     for (size_t i = 0; i < cuts.count; i++)
         offer_point(selection, offer, &cuts.at[i].point, INFINITY);
 }

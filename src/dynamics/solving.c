@@ -4,7 +4,8 @@
 #include "solver/method.h"
 
 bool solving_read_device(const char *name, DeviceKind *kind, Communicator *comm, Error *error) {
-    static const char *const names[] = {[DEVICE_CPU] = "cpu", [DEVICE_GPU] = "gpu", [DEVICE_OPENCL] = "opencl", NULL};
+    static const char *const names[] = {
+        [DEVICE_CPU] = "cpu", [DEVICE_GPU] = "gpu", [DEVICE_OPENCL] = "opencl", NULL};
     int choice = text_find(names, name);
     Arena arena = {0};
     if (choice < 0)

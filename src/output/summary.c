@@ -47,15 +47,16 @@ static void put_device(FILE *out, Communicator *comm, const Device *device) {
         return;
     DeviceTraffic own = device->traffic;
     uint64_t commons = crew_is_led_here(&device->crew) ? device->crew.commons.size : 0;
-    int64_t sums[] = {own.launches,       own.transfers,              own.bytes_sent,
-                      own.bytes_received, (int64_t)device->heap_size, (int64_t)commons};
+    int64_t sums[] = {
+        own.launches,    own.transfers, own.bytes_sent, own.bytes_received, (int64_t)device->heap_size,
+        (int64_t)commons};
     comm_sum_each(comm, sums, COUNT_OF(sums));
     fprintf(out,
             " \"device_traffic\": {\"launches\": %" PRId64 ", \"transfers\": %" PRId64
             ", \"bytes_sent\": %" PRId64 ", \"bytes_received\": %" PRId64 "},\n",
             sums[0], sums[1], sums[2], sums[3]);
-    fprintf(out, " \"device_memory_bytes\": {\"on_device\": %" PRId64 ", \"shared\": %" PRId64 "},\n", sums[4],
-            sums[5]);
+    fprintf(out, " \"device_memory_bytes\": {\"on_device\": %" PRId64 ", \"shared\": %" PRId64 "},\n",
+            sums[4], sums[5]);
 }
 
 /* These are the same on any ranks, and across restarts. */

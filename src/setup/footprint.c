@@ -91,7 +91,8 @@ static void add_shapes(Population *bed, const Shape *shape, double count) {
 }
 
 /* Of the entries that are read, given or have poured, whose own counts are not known before the bodies are
-   loaded. The cheapest stands for all, so that no run is refused for what it might need. Null if there is none. */
+   loaded. The cheapest stands for all, so that no run is refused for what it might need. Null if there is
+   none. */
 static const Shape *cheapest_uncounted(const Scene *scene) {
     const Shape *cheapest = NULL;
     for (size_t i = 0; i < scene->particles.count; i++) {
@@ -108,7 +109,8 @@ static Population population_of(const Scene *scene, int64_t bodies, bool with_po
     double uncounted = (double)bodies;
     for (size_t i = 0; i < scene->particles.count; i++) {
         const ParticleEntry *entry = &scene->particles.at[i];
-        double placed = lesser((double)entry->count, uncounted), poured = with_pours ? poured_by_end(scene, entry) : 0;
+        double placed = lesser((double)entry->count, uncounted),
+               poured = with_pours ? poured_by_end(scene, entry) : 0;
         uncounted -= placed;
         bed.all += poured;
         bed.loose += placed > 0 ? placed * loose_share(scene, entry) : 0;
@@ -138,7 +140,8 @@ static double bytes_of_ranks(const Scene *scene, Population bed, int ranks) {
 /* Nearly all of these bytes belong to contacts, which a body that is still falling lacks. */
 static double bytes_of_solves(const Scene *scene, Population bed, SolveBytes each) {
     double rows = scene->initial.uses.resistance ? 2 : 1, bedded = bed.all > 0 ? 1 - bed.loose / bed.all : 0;
-    return (bed.is_lean ? each.lean : each.exact) * rows * bedded * (bed.all + (each.shaped_times - 1) * bed.shaped);
+    return (bed.is_lean ? each.lean : each.exact) * rows * bedded *
+           (bed.all + (each.shaped_times - 1) * bed.shaped);
 }
 
 Footprint footprint_of(const Scene *scene, int64_t bodies, bool with_pours, int ranks) {
