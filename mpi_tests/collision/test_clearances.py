@@ -295,3 +295,18 @@ def test_a_rod_that_a_ball_sets_turning_does_not_turn_into_it(lab, shapes, rod, 
     assert np.median(np.abs(rods["wy"][-24:])) * step > 0.03 * travel
     for ball, struck in zip(balls[-24:], rods[-24:], strict=True):
         assert np.linalg.norm(vectors(ball, "v")) < UNIT * travel / step and struck["vx"] > 0
+
+
+@pytest.mark.parametrize("turn", [0.2, -0.2])
+@pytest.mark.parametrize("kind, radius, start", [("cylinder", 1.5, -2.5), ("capsule", 1.5, -2.5), ("tube", 1.5, -2.5),
+                                                 ("tube", 3, 0.5)], ids=["cylinder", "capsule", "outside", "inside"])
+def test_a_smooth_roller_s_spin_does_not_change_a_ball_s_bounce(lab, shapes, kind, radius, start, turn):
+    step, aside, restitution = 1e-3, 1.25, 0.8
+    roller = named("roller", {"type": kind, "radius": radius * UNIT, "height": 4 * UNIT}, (0, 0, 0),
+                   {"drive": {"angular_velocity": (0, 0, turn / step)}, "log": False})
+    balls = swarm(some(shapes, "sphere"), np.array([start, aside, 0]), (0.4, 0, 0), step)
+    run = lab.run(weightless(roller, *balls, step=step, steps=8, friction=0, laws={"restitution": restitution}))
+    sine = aside / (radius + 0.5 * np.sign(-start))
+    speed = 0.4 * UNIT / step * np.sqrt(sine ** 2 + restitution ** 2 * (1 - sine ** 2))
+    assert np.linalg.norm([*last_velocities(run, balls).values()], axis=1) == pytest.approx(speed, rel=0.015)
+    assert run.summary["max_overlap"] < 1e-3 * UNIT

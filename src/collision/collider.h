@@ -66,8 +66,7 @@ static inline Vec3 visible_spin(Collider collider, Vec3 spin) {
     ShapeType type = collider.shape->type;
     if (type == SHAPE_SPHERE)
         return vec3_all(0);
-    if (type != SHAPE_PLANE && type != SHAPE_TUBE &&
-        !(shape_is_convex(collider.shape) && shape_kinds[type]->axial))
+    if (type != SHAPE_PLANE && !shape_is_axial(collider.shape))
         return spin;
     Vec3 axis = type == SHAPE_PLANE ? vec3_direction(collider.shape->normal, vec3_axis(2)) : vec3_axis(2);
     return vec3_across(spin, quat_rotate(collider.body->orientation, axis));

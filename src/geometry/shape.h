@@ -124,6 +124,11 @@ static inline bool shape_is_convex(const Shape *shape) {
     return shape->type < SHAPE_PLANE;
 }
 
+/* Whether turning about its own z leaves it as it is. */
+static inline bool shape_is_axial(const Shape *shape) {
+    return shape->type == SHAPE_TUBE || (shape_is_convex(shape) && shape_kinds[shape->type]->axial);
+}
+
 double sphere_volume(double radius);
 
 static inline Vec3 shape_support(const Shape *convex, Vec3 direction) {
