@@ -4,7 +4,7 @@ import pytest
 import yaml
 from pytest import approx
 from program import vectors
-from scenes import DENSITY, GRAVITY, WEIGHTLESS, block, cell, cuboid, grains, plane, sphere, spheres_at, world
+from scenes import DENSITY, GRAVITY, WEIGHTLESS, block, cell, cuboid, grains, pen, plane, sphere, spheres_at, world
 
 R, STEP = 1e-3, 1e-3
 MASS = DENSITY * 4 / 3 * np.pi * R ** 3
@@ -72,3 +72,12 @@ def test_small_clusters_end_their_solves_early_and_move_alike(lab):
     early, whole = lab.run_and_restart(scene, 7 * STEP), lab.run(scene, change={"solver.min_iterations": 51})
     assert early.steps["iterations"].sum() < 0.9 * whole.steps["iterations"].sum()
     assert vectors(early.particles()) == approx(vectors(whole.particles()), abs=1e-3 * R)
+
+
+@pytest.mark.parametrize("friction, solver", [(1, {}), (1.3, {"lean_from": 0}), (2, {})])
+def test_very_rough_grains_land_in_few_sweeps(lab, friction, solver):
+    cloud = cuboid((-12 * R, -12 * R, 0), (12 * R, 12 * R, 12 * R))
+    entries = [grains(150, 0.6 * R, cloud, "fine", velocity=(0.2, 0, 0)), grains(150, R, cloud, "coarse", velocity=(0, 0.1, 0))]
+    run = lab.run(world(*pen(12 * R), step=2 * STEP, steps=40, friction=friction, particles=entries, solver=solver), suspect=True)
+    assert np.median(run.steps["sweeps"]) < 150 and run.summary["unconverged_steps"] <= 2
+    assert run.summary["max_overlap"] < 0.01 * R

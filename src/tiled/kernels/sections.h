@@ -40,13 +40,18 @@ TEMPLATE Triple clamp_to_section(FrictionLaw law, Real normal, Triple wish, Real
                                                : clamp_to_disc(normal, wish, bound);
 }
 
-/* The nearest point of the friction cone, when tangential distances count `weight` times. Inside the cone
-   `edge` is below the normal impulse, and outside it is above. */
-TEMPLATE Triple project_on_cone(Triple wish, Real friction, Real weight) {
-    Real slope = friction * weight, length = tangent_length(wish);
+/* Takes `wish` to the friction cone along a line whose slope is `tilt` times `weight`. Inside the cone `edge`
+   is below the normal impulse, and outside it is above. */
+TEMPLATE Triple slide_onto_cone(Triple wish, Real friction, Real tilt, Real weight) {
+    Real slope = tilt * weight, length = tangent_length(wish);
     /* With reciprocals, neither division waits for the other. */
     Real edge = real_fma(slope, length, wish.at[0]) * (real_of(1) / real_fma(slope, friction, real_of(1)));
     Real normal = real_max(real_max(wish.at[0], real_of(0)), edge);
     Real scale = real_min(friction * (real_of(1) / length) * normal, real_of(1));
     return (Triple){{normal, scale * wish.at[1], scale * wish.at[2]}};
+}
+
+/* The nearest point of the friction cone, when tangential distances count `weight` times. */
+TEMPLATE Triple project_on_cone(Triple wish, Real friction, Real weight) {
+    return slide_onto_cone(wish, friction, friction, weight);
 }

@@ -20,7 +20,11 @@ typedef struct Figures {
     Real square, load, change, downhill;
 } Figures;
 
-/* De Saxce's form of the exact law is the relaxed update, with the slip added to the normal velocity. */
+/* De Saxce's form of the exact law is the relaxed update, with the slip times the friction added to the
+   normal velocity. Any other factor has the same solutions, if the way onto the cone is tilted by it too. The
+   factor also turns each error of slip into one of the normal impulse, and from about 1 on those grow. */
+#define STEEPEST_TILT 0.6
+
 TEMPLATE FrictionLaw sweep_law(FrictionLaw law, Sweep *sweep) {
     sweep->whole_cone &= law == LAW_COULOMB;
     return sweep->whole_cone ? LAW_RELAXED : law;
@@ -46,7 +50,7 @@ TEMPLATE void update_bound_block(Update *update, FrictionLaw law) {
 
 /* All laws but the relaxed one take the normal impulse first, and then the tangential pair. */
 TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round, bool rigid, Real friction,
-                               Triple impulse) {
+                               Real tilt, Triple impulse) {
     Real normal_step = real_of(1) / update->normal;
     Real tangent_step =
         round && rigid ? normal_step * real_of(1 / (1 + SPHERE_RESPONSE)) : real_of(1) / update->tangent;
@@ -60,7 +64,7 @@ TEMPLATE Triple projected_step(const Update *update, FrictionLaw law, bool round
         wish.at[1] -= tangent_step * update->block[1][0] * (normal - impulse.at[0]);
         wish.at[2] -= tangent_step * update->block[2][0] * (normal - impulse.at[0]);
     }
-    Triple result = law == LAW_RELAXED ? project_on_cone(wish, friction,
+    Triple result = law == LAW_RELAXED ? slide_onto_cone(wish, friction, tilt,
                                                          round && rigid ? real_of(1 + SPHERE_RESPONSE)
                                                                         : update->tangent * normal_step)
                                        : clamp_to_section(law, normal, wish, friction);
@@ -106,11 +110,13 @@ TEMPLATE Triple relaxed_step(Update *update, FrictionLaw law, bool round, bool r
                              Sweep sweep, Triple start) {
     if (!IS_SINGLE && sweep.omega != 1)
         update->velocity = triple_scale(real_of(sweep.omega), update->velocity);
-    if (law == LAW_RELAXED && sweep.whole_cone)
-        update->velocity.at[0] =
-            real_fma(round ? real_load(friction) : real_max(real_load(friction), real_of(0)),
-                     tangent_length(update->velocity), update->velocity.at[0]);
-    Triple result = projected_step(update, law, round, rigid, real_load(friction), start);
+    Real tilt = real_load(friction);
+    if (law == LAW_RELAXED && sweep.whole_cone) {
+        tilt = real_min(tilt, real_of(STEEPEST_TILT));
+        update->velocity.at[0] = real_fma(round ? tilt : (Real)real_max(tilt, real_of(0)),
+                                          tangent_length(update->velocity), update->velocity.at[0]);
+    }
+    Triple result = projected_step(update, law, round, rigid, real_load(friction), tilt, start);
 #ifndef __OPENCL_C_VERSION__
     if (!IS_SINGLE && !round && sweep.solves_blocks && law_has_block_solve(law))
         result = solve_blocks(update, law, friction, start, result);
