@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from program import Output, call, launch_line, require_namespaces, require_open_mpi, wait_for
-from scenes import WEIGHTLESS, block, cell, cuboid, grains, joint, pen, plane, pressed_bed, sphere, spheres_at, world
+from scenes import WEIGHTLESS, block, cell, cuboid, grains, groove, joint, pen, plane, pressed_bed, sphere, spheres_at, world
 
 DEVICE = "--device", "opencl"
 GLASS = {"youngs_modulus": 7e8, "restitution": 0.5}
@@ -65,6 +65,10 @@ def test_every_method_has_the_same_bits(lab, solver):
 @pytest.mark.parametrize("laws, ranks", [({}, 1), ({**GLASS, "rolling_friction": 0.01}, 2)])
 def test_a_lean_system_has_the_same_bits(lab, laws, ranks):
     assert_same_bits(lab, mixed_bed(laws=laws, solver={"lean_from": 0}), ranks)
+
+
+def test_rough_grains_that_wedge_have_the_same_bits(lab):
+    assert_same_bits(lab, groove(friction=1.2), ranks=2)
 
 
 def machine_in_grains(method):

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from program import vectors
-from scenes import GRAVITY, WEIGHTLESS, block, cell, cuboid, grains, spheres_at, plane, solid, sphere, turned, world
+from scenes import GRAVITY, WEIGHTLESS, block, cell, cuboid, grains, groove, spheres_at, plane, solid, sphere, turned, world
 
 
 def peaks(values):
@@ -118,3 +118,27 @@ def test_a_box_that_tumbles_on_an_undamped_floor_gains_no_energy(lab, compliance
                         measures=[{"name": "all", "type": "energy"}]))
     energy = run.table("energy.csv")
     assert (energy["kinetic"] + energy["potential"]).max() < 1.002 * (energy["kinetic"] + energy["potential"])[0]
+
+
+@pytest.mark.parametrize("degrees, friction, rebound", [(45, 0.9, 0.8), (45, 1, 0), (45, 1.5, 0), (20, 0.3, 0.8), (20, 0.5, 0)])
+def test_a_ball_rebounds_from_a_groove_unless_friction_locks_it_there(lab, degrees, friction, rebound):
+    """It locks once the angle of friction reaches half of the groove's. Another ball strikes one face in that step."""
+    radius, speed, step, slope = 1e-3, 0.4, 1e-3, np.tan(np.radians(degrees))
+    normal, seat = np.array([1, 0, slope]) / np.hypot(1, slope), radius / np.sin(np.radians(degrees))
+    balls = (sphere("wedged", radius, (0, 0, seat + 2.5 * speed * step), velocity=(0, 0, -speed), mass=1),
+             sphere("free", radius, np.array([-slope, 0, 1]) + (radius + 2.5 * speed * step) * normal, velocity=-speed * normal))
+    run = lab.run_and_restart(world(plane("west", normal), plane("east", (-1, 0, slope)), *balls, step=step, steps=6,
+                                    friction=friction, laws={"restitution": 0.8}, **WEIGHTLESS), 2 * step)
+    assert run.body("wedged")["vz"][-1] == approx(rebound * speed, abs=1e-3 * speed)
+    assert vectors(run.body("free")[-1], "v") == approx(0.8 * speed * normal, abs=1e-3 * speed)
+    squeeze = np.abs(run.body("east")["fx"]).sum() * step / speed
+    sliding_out = (1 + rebound) / 2 * (1 + friction * slope) / (slope - friction) if rebound else None
+    assert squeeze == approx(sliding_out, rel=0.01) if rebound else squeeze < 1 / slope
+    assert run.summary["sweeps"] < 1000
+
+
+@pytest.mark.parametrize("solver", [{}, {"lean_from": 0}], ids=["exact", "lean"])
+def test_grains_that_bounce_into_a_groove_load_it_much_as_dead_ones_do(lab, solver):
+    scene = groove(0.5, solver=solver)
+    lively, dead = lab.run_and_restart(scene, 0.2), lab.run(scene, change={"materials.rock.restitution": 0})
+    assert np.abs(lively.body("west")["fx"]).max() < 4 * np.abs(dead.body("west")["fx"]).max()

@@ -81,6 +81,16 @@ def pressed_bed(count=500, steps=60, tile=0.7, lid_mass=400, **keys):
     return world(*pen(half), lid, step=0.01, steps=steps, particles=[sand], tiles={"size": tile}, **keys)
 
 
+def groove(friction, **keys):
+    """Lively grains of about a centimetre fall between two planes that meet at 20 degrees."""
+    slope = np.tan(np.radians(10))
+    walls = (plane("west", (1, 0, slope)), plane("east", (-1, 0, slope)), plane("south", (0, 1, 0), (0, -0.1, 0)),
+             plane("north", (0, -1, 0), (0, 0.1, 0)))
+    stones = grains(120, {"uniform": [0.007, 0.01]}, cuboid((-0.04, -0.1, 0.25), (0.04, 0.1, 0.4)))
+    return world(*walls, step=2e-3, steps=150, friction=friction, laws={"restitution": 0.5}, particles=[stones],
+                 tiles={"size": 0.08}, **keys)
+
+
 def least_gap(positions, radii):
     """Between any two spheres."""
     first, second = KDTree(positions).query_pairs(2.1 * radii.max(), output_type="ndarray").T

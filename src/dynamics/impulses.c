@@ -1,5 +1,6 @@
 #include "dynamics/impulses.h"
 #include "dynamics/periodic_cell.h"
+#include "dynamics/wedges.h"
 
 /* The solves of a step draw on one pool of iterations, which is this many times the most for one, or else
    the second number. So a problem that has no answer is not tried in full in every round. Each solve may
@@ -53,9 +54,6 @@ static void count_work(Solving *solving, StepReport *report, SolveReport solved)
     report->iterations += solved.iterations;
     report->sweeps += solved.sweeps;
     report->updates += solved.updates;
-    report->residual = solved.residual;
-    report->opening_squares = solved.opening_squares;
-    report->largest_error = solved.largest_error;
 }
 
 /* No face yields to such a sample, so its mean stress sums up all that the solves leave undone. */
@@ -102,24 +100,79 @@ static void fit_load_rule(SolverSettings *settings, const Problem *problem, cons
         settings->min_iterations -= report->iterations - report->void_iterations;
 }
 
+/* One of a step's solves, with the problem and the solver of its latest attempt. */
+typedef struct Task {
+    Solving *solving;
+    ContactSystem *system;
+    SolveAim aim;
+    StepReport *report;
+    const Step *step;
+    Problem problem;
+    Solver solver;
+} Task;
+
+static SolveReport attempt(Task *task) {
+    const Step *step = task->step;
+    SolverSettings *settings = &task->solver.settings;
+    task->problem = contact_system_pose(task->system);
+    *settings = task->solving->solver.settings;
+    solver_settings_fit_step(settings, step->scene->grain_radius, greater(step->length, step->span));
+    settings->max_iterations = iterations_left(settings, task->report);
+    if (settings->load_tolerance > 0) {
+        task->problem.agitation = agitation_speed(&task->solving->agitation);
+        task->problem.opening_squares = task->aim == AIM_TRAVEL ? task->report->opening_squares : 0;
+        fit_load_rule(settings, &task->problem, &task->system->domain->cell, task->aim, task->report, step);
+    }
+    SolveReport solved = solving_run(task->solving, &task->solver, &task->problem, task->system->impulse.at);
+    count_work(task->solving, task->report, solved);
+    return solved;
+}
+
+/* In iterations: a solve that may have been held up by a wedge, and one that is stopped to look for them if
+   its errors are still large. */
+enum { LONG_SOLVE = 120, PATIENCE_WITH_WEDGES = 200 };
+enum { MOST_LOCKINGS = 6 };
+
+/* Each attempt starts from the same impulses, since those that cancel in a wedge would stay for good. */
+static SolveReport solve_around_wedges(Task *task) {
+    ContactSystem *system = task->system;
+    Doubles *start = &task->solving->first_impulses;
+    size_t bytes = array_bytes(&system->impulse);
+    array_resize(start, system->impulse.count);
+    memcpy(start->at, system->impulse.at, bytes);
+    task->solver.patience = (Patience){
+        PATIENCE_WITH_WEDGES, DEFAULT_CONTACT_DRIFT * task->step->scene->grain_radius / task->step->length};
+    for (int attempts = 1;; attempts++) {
+        SolveReport solved = attempt(task);
+        bool has_locked = attempts <= MOST_LOCKINGS && solved.iterations >= LONG_SOLVE &&
+                          lock_wedged_contacts(system, start->at, task->aim == AIM_TRAVEL);
+        if (!has_locked && !solved.gave_up)
+            return solved;
+        if (!has_locked)
+            task->solver.patience.iterations = 0;
+        /* One that has failed in full still draws on the pool. */
+        task->report->void_iterations += solved.gave_up || solved.converged ? solved.iterations : 0;
+        memcpy(system->impulse.at, start->at, bytes);
+    }
+}
+
+static bool may_wedge(const Task *task) {
+    return task->step->controls->uses.restitution && task->solver.settings.tolerance > 0 &&
+           !law_is_convex(task->system->law) && task->system->total_contacts > 0;
+}
+
 bool solve_impulses(Solving *solving, ContactSystem *system, SolveAim aim, StepReport *report,
                     const Step *step) {
     Traffic before = system->comm->traffic;
-    Problem problem = contact_system_pose(system);
-    Solver solver = solving->solver;
-    solver_settings_fit_step(&solver.settings, step->scene->grain_radius, greater(step->length, step->span));
-    solver.settings.max_iterations = iterations_left(&solver.settings, report);
-    if (solver.settings.load_tolerance > 0) {
-        problem.agitation = agitation_speed(&solving->agitation);
-        problem.opening_squares = aim == AIM_TRAVEL ? report->opening_squares : 0;
-        fit_load_rule(&solver.settings, &problem, &system->domain->cell, aim, report, step);
-    }
-    SolveReport solved = solving_run(solving, &solver, &problem, system->impulse.at);
+    Task task = {solving, system, aim, report, step, .solver = solving->solver};
+    SolveReport solved = may_wedge(&task) ? solve_around_wedges(&task) : attempt(&task);
     traffic_add_since(&solving->traffic, before, system->comm);
-    count_work(solving, report, solved);
-    contact_system_take_solution(system, &problem, solved.velocity);
-    return solved.converged || ends_in_rounding(system, &solver.settings, solved) ||
-           (solver.settings.tolerance > 0 &&
+    report->residual = solved.residual;
+    report->opening_squares = solved.opening_squares;
+    report->largest_error = solved.largest_error;
+    contact_system_take_solution(system, &task.problem, solved.velocity);
+    return solved.converged || ends_in_rounding(system, &task.solver.settings, solved) ||
+           (task.solver.settings.tolerance > 0 &&
             solved.largest_error * step->length < ROUNDING * step->scene->grain_radius);
 }
 

@@ -271,10 +271,10 @@ static void forbid_gain(Rebounds *self, Balance elastic) {
     bounced.at = memcpy(memory_zeroed(system->impulse.count, sizeof(double)), impulses.at,
                         system->impulse.count * sizeof(double));
     for (size_t i = 0; i < self->table->contacts.count; i++) {
-        if (self->table->closings.at[i].restitution == 0)
-            continue;
-        rows_set_normal_offset(system, i, self->table->closings.at[i].free_rate);
-        rows_add_offset(system, i, vec3_negated(reversed_at(self, i)));
+        if (self->table->closings.at[i].restitution != 0)
+            rows_set_normal_offset(system, i, self->table->closings.at[i].free_rate);
+        if (self->reversed)
+            rows_add_offset(system, i, vec3_negated(reversed_at(self, i)));
     }
     free(self->reversed);
     self->reversed = NULL;

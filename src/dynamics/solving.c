@@ -26,6 +26,7 @@ bool solving_choose_device(Solving *solving, ContactSystem *system, Communicator
 
 void solving_free(Solving *solving) {
     workspace_free(&solving->workspace);
+    array_free(&solving->first_impulses);
     backend_close(solving->backend);
 }
 

@@ -8,8 +8,9 @@
 typedef struct Solving {
     Solver solver;
     Workspace workspace;
-    Backend *backend;    /* null for the processor */
-    Agitation agitation; /* of the step in hand, under the load rule */
+    Backend *backend;       /* null for the processor */
+    Agitation agitation;    /* of the step in hand, under the load rule */
+    Doubles first_impulses; /* of a solve that may have to begin again */
 
     /* Totals for this job. */
     Traffic traffic, separation_traffic;

@@ -21,7 +21,7 @@ typedef struct Step {
 
 typedef struct StepReport {
     int64_t iterations, rounds;
-    int64_t void_iterations; /* those up to the last round that woke bodies */
+    int64_t void_iterations; /* those of solves whose answers were not kept */
     double sweeps, updates, overlap_sweeps, residual, largest_error, opening_squares;
     double max_overlap, kinetic_energy;
     int64_t deep_overlaps;              /* pairs */

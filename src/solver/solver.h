@@ -22,11 +22,19 @@ typedef struct Observer {
     void *context;
 } Observer;
 
+/* The methods that sweep give up once they have taken so many iterations, unless that is 0, and a contact's
+   error is still over this speed. */
+typedef struct Patience {
+    int64_t iterations;
+    double error;
+} Patience;
+
 typedef struct Solver {
     const Method *method;
     SolverSettings settings;
     double options[MOST_METHOD_SETTINGS]; /* in the order of the method's table */
     Observer observer;
+    Patience patience;
 } Solver;
 
 typedef struct SolveReport {
@@ -36,6 +44,7 @@ typedef struct SolveReport {
     double largest_error;   /* of any one contact, as a speed */
     double opening_squares; /* of the errors that the first sweep met, or the problem's if those are larger */
     bool converged;
+    bool gave_up;                              /* by the solver's Patience */
     int64_t corrections, corrections_accepted; /* multigrid's coarse ones */
     Vector *velocity; /* N x + r; it is the caller's to use until the workspace's next solve */
 } SolveReport;

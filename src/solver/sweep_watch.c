@@ -15,6 +15,12 @@ enum { LONGEST_UNVERIFIED = 100 };
 #define NEAR_EXCESS 3
 enum { NEAR_SWEEPS = 4 };
 
+static bool is_out_of_patience(const Solve *solve, ErrorSums error) {
+    Patience patience = solve->solver->patience;
+    return patience.iterations > 0 && solve->report.iterations >= patience.iterations &&
+           sqrt(error.largest) > patience.error;
+}
+
 bool sweep_watch_is_done(SweepWatch *watch, Solve *solve, const Vector *impulse, SweepSums sums) {
     solve_count(solve, impulse);
     int64_t done = solve->report.iterations;
@@ -24,6 +30,8 @@ bool sweep_watch_is_done(SweepWatch *watch, Solve *solve, const Vector *impulse,
     double expected = solve_excess(solve, sums.correction);
     watch->is_near = solve_excess_at(solve, sums.correction, done + NEAR_SWEEPS) <= NEAR_EXCESS;
     bool last = done >= solve->solver->settings.max_iterations || isnan(expected);
+    solve->report.gave_up = !last && is_out_of_patience(solve, sums.correction);
+    last |= solve->report.gave_up;
     bool due = expected * watch->true_over_estimate <= 1 || done - watch->last_verified >= LONGEST_UNVERIFIED;
     if (!last && (!due || solve->solver->settings.tolerance == 0))
         return false;
