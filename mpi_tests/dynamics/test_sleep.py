@@ -158,11 +158,11 @@ def test_a_ball_lands_on_a_sleeping_bed_as_on_one_that_is_awake(lab, height):
 
 
 def test_a_small_load_spreads_through_a_deep_bed_and_wakes_it_at_once(lab):
-    top = sphere("top", R, (0, 0, R + 13 * RISE), force=switched(200, (0, 0, 0), (0, 0, -25 * WEIGHT)))
-    scene, spots = bed(lab, top, steps=210, across=10, layers=13, friction=0.8, tiles={"size": 20 * R})
+    top = sphere("top", R, (0, 0, R + 13 * RISE), force=switched(300, (0, 0, 0), (0, 0, -25 * WEIGHT)))
+    scene, spots = bed(lab, top, steps=310, across=10, layers=13, friction=0.8, tiles={"size": 20 * R})
     run = lab.run(scene)
-    assert run.steps["asleep"][[198, 200]].tolist() == [len(spots) + 1, 0]
-    assert borne(run)[200:].mean() - borne(run)[198] == pytest.approx(25 * WEIGHT, rel=0.2)
+    assert run.steps["asleep"][[298, 300]].tolist() == [len(spots) + 1, 0]
+    assert borne(run)[300:].mean() - borne(run)[298] == pytest.approx(25 * WEIGHT, rel=0.2)
 
 
 def test_measures_and_frames_see_the_sleeping_contacts_and_change_nothing(lab):

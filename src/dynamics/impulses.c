@@ -133,7 +133,7 @@ static SolveReport attempt(Task *task) {
 enum { LONG_SOLVE = 120, PATIENCE_WITH_WEDGES = 200 };
 enum { MOST_LOCKINGS = 6 };
 
-/* Each attempt starts from the same impulses, since those that cancel in a wedge would stay for good. */
+/* Once a wedge is locked the solve begins again, since the impulses that cancel in it would stay for good. */
 static SolveReport solve_around_wedges(Task *task) {
     ContactSystem *system = task->system;
     Doubles *start = &task->solving->first_impulses;
@@ -144,15 +144,16 @@ static SolveReport solve_around_wedges(Task *task) {
         PATIENCE_WITH_WEDGES, DEFAULT_CONTACT_DRIFT * task->step->scene->grain_radius / task->step->length};
     for (int attempts = 1;; attempts++) {
         SolveReport solved = attempt(task);
-        bool has_locked = attempts <= MOST_LOCKINGS && solved.iterations >= LONG_SOLVE &&
-                          lock_wedged_contacts(system, start->at, task->aim == AIM_TRAVEL);
-        if (!has_locked && !solved.gave_up)
-            return solved;
-        if (!has_locked)
+        if (attempts <= MOST_LOCKINGS && solved.iterations >= LONG_SOLVE &&
+            lock_wedged_contacts(system, start->at, solved.velocity, task->aim == AIM_TRAVEL)) {
+            /* One that has failed in full still draws on the pool. */
+            task->report->void_iterations += solved.gave_up || solved.converged ? solved.iterations : 0;
+            memcpy(system->impulse.at, start->at, bytes);
+        } else if (solved.gave_up) {
             task->solver.patience.iterations = 0;
-        /* One that has failed in full still draws on the pool. */
-        task->report->void_iterations += solved.gave_up || solved.converged ? solved.iterations : 0;
-        memcpy(system->impulse.at, start->at, bytes);
+        } else {
+            return solved;
+        }
     }
 }
 

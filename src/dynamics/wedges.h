@@ -5,7 +5,7 @@
 
 #include "tiled/contact_system.h"
 
-/* Collective. By the impulses of a solve that began with `start`, which is laid out like them. `may_close`
-   tells whether its rows let gaps close, as they do for the velocities that bodies travel by. Returns whether
-   any contact has been locked. */
-bool lock_wedged_contacts(ContactSystem *system, const void *start, bool may_close);
+/* Collective. By a solve that began with the impulses `start`, and has left the system's impulses and this
+   `velocity`. `may_close` tells whether its rows let gaps close, as they do for the velocities that bodies
+   travel by. Returns whether any contact has been locked. */
+bool lock_wedged_contacts(ContactSystem *system, const double *start, const Vector *velocity, bool may_close);

@@ -33,7 +33,7 @@ typedef struct SolveBytes {
 
 #define SHARED_BYTES ((SolveBytes){260, 490, 3})
 #define DEVICE_BYTES ((SolveBytes){610, 1640, 2.2})
-#define DRIVER_BYTES 100e6
+#define DRIVER_BYTES 100e6 /* PoCL's; a vendor's driver may take more */
 
 /* Balance needs about this many tiles on each rank. */
 #define TILES_FOR_RANK 10
