@@ -310,3 +310,18 @@ def test_a_smooth_roller_s_spin_does_not_change_a_ball_s_bounce(lab, shapes, kin
     speed = 0.4 * UNIT / step * np.sqrt(sine ** 2 + restitution ** 2 * (1 - sine ** 2))
     assert np.linalg.norm([*last_velocities(run, balls).values()], axis=1) == pytest.approx(speed, rel=0.015)
     assert run.summary["max_overlap"] < 1e-3 * UNIT
+
+
+@pytest.mark.parametrize("kind", ["capsule", "cylinder"])
+def test_nor_does_it_change_the_bounce_of_a_rod_that_lands_askew(lab, kind):
+    rod = {"type": kind, "radius": UNIT / 4, "height": UNIT}
+    rods = [named(f"rod{k}", rod, UNIT * np.array([-2.3 - 0.03 * k, 0.3, 0]),
+                  {"velocity": (0.25 * UNIT / 1e-3, 0, 0), "orientation": turned((1, 0.1 * (k % 3), 0), 8 * k), **ALONE})
+            for k in range(1, 9)]
+    ends = []
+    for spin in 0, 150:
+        roller = named("roller", {"type": "cylinder", "radius": 2 * UNIT, "height": 9 * UNIT}, (0, 0, 0),
+                       {"drive": {"angular_velocity": (0, 0, spin)}, "log": False})
+        run = lab.run(weightless(roller, *rods, step=1e-3, steps=6, friction=0, laws={"restitution": 0.7}))
+        ends.append(np.array([*last_velocities(run, rods).values()]))
+    assert ends[1] == pytest.approx(ends[0], abs=1e-3) and (ends[0][:, 0] < 0).all()

@@ -56,6 +56,17 @@ def test_a_conveyor_carries_a_block_and_stays_put(lab):
     assert np.abs(run.body("it")["vz"]).max() < 1e-7 and not run.body("belt")["x"].any()
 
 
+def test_a_surface_that_turns_spins_a_ball_up_by_its_spinning_friction(lab):
+    radius, mass, rate, resistance, step = 1e-3, 1e-5, 50, 1e-4, 1e-3
+    ball = sphere("it", radius, (0, 0, radius), mass=mass)
+    scene = world(plane(surface={"angular_velocity": (0, 0, rate)}), ball, step=step, steps=30,
+                  laws={"spinning_friction": resistance}, measures=[{"name": "all", "type": "energy", "every": step}])
+    run, torque, inertia = lab.run_and_restart(scene, 10 * step), resistance * mass * GRAVITY, 0.4 * mass * radius ** 2
+    assert run.body("it")["wz"] == pytest.approx(np.minimum(torque / inertia * run.steps["time"], rate), rel=1e-4)
+    assert run.body("floor")["power"][5] == pytest.approx(torque * rate, rel=1e-4)
+    assert run.table("energy.csv")["work"][-1] == pytest.approx(inertia * rate ** 2, rel=1e-4)
+
+
 def test_bodies_pass_through_what_they_ignore(lab):
     sieve = block("sieve", (9, 9, 0.1), (0, 0, 1), fixed=True, ignore=["fines", "named"])
     entries = [

@@ -72,6 +72,16 @@ static inline Vec3 visible_spin(Collider collider, Vec3 spin) {
     return vec3_across(spin, quat_rotate(collider.body->orientation, axis));
 }
 
+/* For a round body, and a normal in its own frame. A plane that stands for a later or a nearby touch has an
+   arm that ends beside the line where it touches. It must end on that, or the body's spin about its axis
+   would seem to move the plane. */
+static inline Vec3 arm_in_meridian(Quat orientation, Vec3 own_normal, Vec3 arm) {
+    if (own_normal.x == 0 && own_normal.y == 0)
+        return arm;
+    Vec3 around = vec3_direction((Vec3){-own_normal.y, own_normal.x, 0}, vec3_axis(1));
+    return vec3_across(arm, quat_rotate(orientation, around));
+}
+
 /* Whether it is a plane that does not tilt during the step, and that no contact can tilt. */
 static inline bool collider_is_steady_plane(Collider collider) {
     if (collider.shape->type != SHAPE_PLANE || !body_is_fixed(collider.body))

@@ -12,6 +12,7 @@
 #define SHALLOW 4e-4     /* an overlap whose shortest way out is still the way that it came in */
 #define DEEP 0.02        /* the same, for convex shapes that have come in that way */
 #define CUT_REACH 0.02   /* beyond the travel, of the points that are taken at a strike */
+#define ON_SIDE 0.25     /* the most that a normal on a roller's side has along its axis */
 #define SHORTEST_STRIDE (1.0 / 512)
 
 enum { BISECTIONS = 24 };
@@ -237,8 +238,20 @@ static double opening_of(const Encounter *self, const Touch *touch, Vec3 arm_b) 
                                                          velocity_at(self->velocity[1], arm_b)));
 }
 
-static Vec3 arm_of_b(const Touch *touch, Pose b) {
-    return vec3_sub(vec3_add_scaled(touch->point, -touch->gap, touch->normal), b.position);
+static bool is_roller(Collider collider) {
+    const Body *body = collider.body;
+    return body_is_fixed(body) && shape_is_convex(collider.shape) && shape_is_axial(collider.shape) &&
+           vec3_dot(body->velocity.angular, body->velocity.angular) > 0;
+}
+
+/* The ends of a rod that lies askew on a roller count as touches beside its crest. A free body keeps their
+   arms as they are, which keeps the pair's angular momentum. */
+static Vec3 arm_of_b(const Encounter *self, const Touch *touch, Pose b) {
+    Vec3 arm = vec3_sub(vec3_add_scaled(touch->point, -touch->gap, touch->normal), b.position);
+    if (!is_roller(self->b))
+        return arm;
+    Vec3 own_normal = quat_unrotate(b.orientation, touch->normal);
+    return fabs(own_normal.z) < ON_SIDE ? arm_in_meridian(b.orientation, own_normal, arm) : arm;
 }
 
 /* Turns the room's touches, which were taken at `time`, into contacts. Only a true overlap may show as a
@@ -250,7 +263,7 @@ static void carry_back(const Encounter *self, double time, double start_gap, Con
     double least = time == 0 ? -INFINITY : lesser(start_gap, 0);
     for (size_t i = 0; i < self->room->touches.count; i++) {
         const Touch *touch = &self->room->touches.at[i];
-        Vec3 arm_b = arm_of_b(touch, b);
+        Vec3 arm_b = arm_of_b(self, touch, b);
         double opening = time > 0 ? opening_of(self, touch, arm_b) : 0, gap = touch->gap - time * opening;
         if (gap < least - TOUCHING * self->size && (touch->gap >= 0 || opening >= 0))
             continue;
@@ -269,7 +282,8 @@ static double least_end_gap(const Encounter *self) {
     double least = INFINITY;
     for (size_t i = 0; i < self->room->touches.count; i++) {
         const Touch *touch = &self->room->touches.at[i];
-        least = lesser(least, touch->gap + opening_of(self, touch, arm_of_b(touch, pose_at(self, 1, 0))));
+        least =
+            lesser(least, touch->gap + opening_of(self, touch, arm_of_b(self, touch, pose_at(self, 1, 0))));
     }
     return least;
 }

@@ -62,15 +62,6 @@ static SpherePath path_past(const Body *sphere, const Twist *velocity, Collider 
         quat_unrotate(other.body->orientation, travel), shrink * sphere->radius};
 }
 
-/* A plane that is taken further along the path touches a round body beside the sphere's present place. The
-   arm must end where it does, or the body's spin about its axis would seem to move the plane. */
-static Vec3 arm_in_meridian(Collider other, Vec3 own_normal, Vec3 arm) {
-    if (!shape_is_axial(other.shape) || (own_normal.x == 0 && own_normal.y == 0))
-        return arm;
-    Vec3 around = vec3_direction((Vec3){-own_normal.y, own_normal.x, 0}, vec3_axis(1));
-    return vec3_across(arm, quat_rotate(other.body->orientation, around));
-}
-
 static int sphere_other(Collider sphere, Collider other, double step, ContactPoint *points) {
     Approach approaches[TUBE_APPROACHES];
     SpherePath latest = path_past(sphere.body, sphere.next, other, *other.next, step);
@@ -96,13 +87,16 @@ static int sphere_other(Collider sphere, Collider other, double step, ContactPoi
     for (int i = 0; i < count; i++) {
         Vec3 normal = quat_rotate(other.body->orientation, approaches[i].normal),
              foot = vec3_add_scaled(offset, -(radius + scale * approaches[i].gap), normal);
-        points[i] = (ContactPoint){.normal = normal,
-                                   .arm_a = vec3_scale(-radius, normal),
-                                   .arm_b = arm_in_meridian(other, approaches[i].normal, foot),
-                                   .gap = scale * approaches[i].gap,
-                                   .clearance = scale * approaches[i].clearance,
-                                   .feature = i,
-                                   .curved_wall = tube && i == 0};
+        points[i] =
+            (ContactPoint){.normal = normal,
+                           .arm_a = vec3_scale(-radius, normal),
+                           .arm_b = shape_is_axial(other.shape)
+                                        ? arm_in_meridian(other.body->orientation, approaches[i].normal, foot)
+                                        : foot,
+                           .gap = scale * approaches[i].gap,
+                           .clearance = scale * approaches[i].clearance,
+                           .feature = i,
+                           .curved_wall = tube && i == 0};
     }
     return count;
 }

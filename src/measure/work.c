@@ -1,5 +1,7 @@
 #include "measure/work.h"
 
+#include "measure/wrenches.h"
+
 double tile_kinetic_energy(const StepView *view, const Tile *tile) {
     const Body *bodies = view->domain->bodies.at;
     double energy = 0;
@@ -68,10 +70,7 @@ static void tally_drive(const StepView *view, const NamedTouch *touch, Tally *wo
     Vec3 impulse = vec3_scale(touch->sign, table->impulses.at[touch->contact]);
     Twist on_body = {impulse, vec3_add_scaled(vec3_cross(touch->arm, impulse), touch->sign,
                                               contact_torque(table, touch->contact))};
-    tally_add(work, -twist_dot(on_body, share_of(view, touch->body).driven) -
-                        vec3_dot(vec3_across(impulse, touch->normal),
-                                 surface_velocity(view->machinery, &view->domain->bodies.at[touch->body],
-                                                  touch->arm, vec3_scale(-touch->sign, touch->normal))));
+    tally_add(work, -twist_dot(on_body, share_of(view, touch->body).driven) + surface_work_at(view, touch));
     tally_add(impulses, vec3_length(impulse));
     const Cell *cell = &view->domain->cell;
     const Body *wall = &view->domain->bodies.at[touch->body];

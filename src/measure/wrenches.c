@@ -18,6 +18,16 @@ static void sum_wrenches(Ledger *ledger, const NamedLoad *loads, const WrenchTal
     }
 }
 
+double surface_work_at(const StepView *view, const NamedTouch *touch) {
+    const Body *body = &view->domain->bodies.at[touch->body];
+    Vec3 impulse = vec3_across(view->contacts->impulses.at[touch->contact], touch->normal),
+         velocity =
+             surface_velocity(view->machinery, body, touch->arm, vec3_scale(-touch->sign, touch->normal));
+    return -touch->sign *
+           (vec3_dot(impulse, velocity) +
+            vec3_dot(contact_torque(view->contacts, touch->contact), surface_spin(view->machinery, body)));
+}
+
 /* At the velocities that the step ends with. */
 static double drive_work_at(const StepView *view, const NamedTouch *touch) {
     const Step *step = view->step;
@@ -30,10 +40,7 @@ static double drive_work_at(const StepView *view, const NamedTouch *touch) {
     Twist driven = {vec3_times(free_axes(forced), body->velocity.linear),
                     vec3_times(free_axes(forced >> 3), body->velocity.angular)};
     Wrench impulse = wrench_of_touch(view->contacts, touch, 1);
-    return -twist_dot((Twist){impulse.force, impulse.torque}, driven) -
-           vec3_dot(vec3_across(impulse.force, touch->normal),
-                    surface_velocity(view->machinery, &view->domain->bodies.at[touch->body], touch->arm,
-                                     vec3_scale(-touch->sign, touch->normal))) -
+    return -twist_dot((Twist){impulse.force, impulse.torque}, driven) + surface_work_at(view, touch) -
            vec3_dot(impulse.force, guest_wall_velocity(step->scene, step->controls, cell, body, touch->arm,
                                                        cell->state->rate));
 }

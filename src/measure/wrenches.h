@@ -23,3 +23,6 @@ typedef struct WrenchTallies {
    the sums for the log. */
 WrenchTallies tally_wrenches(const StepView *view);
 void record_wrenches(NamedLoad *loads, Ledger *ledger, WrenchTallies all, const Step *step);
+
+/* What a body's moving surface does in the step, at one contact. */
+double surface_work_at(const StepView *view, const NamedTouch *touch);

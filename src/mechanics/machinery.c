@@ -77,10 +77,18 @@ Vec3 machinery_add_named_kick(const Machinery *machinery, const Body *body, Vec3
                       vec3_add(kick, machinery->named[body->entry].servo_kick));
 }
 
+static bool may_have_surface(const Machinery *machinery, const Body *body) {
+    return machinery->controls->has_moving_surfaces && scene_entry_is_named(machinery->scene, body->entry);
+}
+
+Vec3 surface_spin(const Machinery *machinery, const Body *body) {
+    return may_have_surface(machinery, body) ? machinery->named[body->entry].surface.angular : vec3_all(0);
+}
+
 /* A belt runs across its rollers' axis, and so follows any bend. It stands still on the ends of the rollers.
  */
 Vec3 surface_velocity(const Machinery *machinery, const Body *body, Vec3 arm, Vec3 outward) {
-    if (!machinery->controls->has_moving_surfaces || !scene_entry_is_named(machinery->scene, body->entry))
+    if (!may_have_surface(machinery, body))
         return vec3_all(0);
     const NamedState *state = &machinery->named[body->entry];
     Vec3 velocity = velocity_at(&state->surface, arm);

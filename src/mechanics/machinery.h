@@ -100,6 +100,9 @@ static inline Vec3 machinery_kick(const Machinery *machinery, const Body *body) 
 /* What the surface of a body has besides its own velocity, where it faces `outward`. */
 Vec3 surface_velocity(const Machinery *machinery, const Body *body, Vec3 arm, Vec3 outward);
 
+/* Likewise its spin, which rolling and spinning friction act against. A belt counts as flat. */
+Vec3 surface_spin(const Machinery *machinery, const Body *body);
+
 /* For the files that implement the above. */
 static inline Body *machinery_body(const Machinery *machinery, int32_t entry) {
     return &machinery->bodies->at[machinery->named[entry].index];

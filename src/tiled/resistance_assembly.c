@@ -62,6 +62,9 @@ static void add_resistance(ContactSystem *system, const NewContact *contact, siz
     put_bounds(system, bodies, laws, per_size, lane);
     TwinStart *start = &system->resistances.starts.at[lane / LANES];
     Vec3 turning = vec3_sub(bodies[0]->velocity.angular, bodies[1]->velocity.angular);
+    if (system->controls->has_moving_surfaces)
+        turning = vec3_add(turning, vec3_sub(surface_spin(system->joints.machinery, bodies[0]),
+                                             surface_spin(system->joints.machinery, bodies[1])));
     if (weld) {
         own->spinning[lane % LANES] = own->rolling[lane % LANES] = WELDED;
         turning = vec3_add(turning, weld->offset.angular);
