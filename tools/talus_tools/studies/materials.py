@@ -43,17 +43,18 @@ def rock(study: Study) -> None:
 
 def sliding_angle(study: Study, laws: Settings) -> float:
     """Gravity tilts by half a degree at a time, until the layer runs at ten times the speed at which it creeps."""
-    angles = np.radians(np.arange(15, 65, 0.5))
+    # A fresh deposit slumps as fast for a moment, above all if it is tilted far at once.
+    angles, lasting = np.radians(np.arange(5, 65, 0.5)), 0.06
     events: list[dict[str, object]] = [{
         "name": f"tilt-{number}",
         "at": 0.02 * number,
         "set": {
             "gravity": [GRAVITY * np.sin(angle), 0, -GRAVITY * np.cos(angle)]}} for number, angle in enumerate(angles)]
-    events.append({"when": {"measure": "layer", "quantity": "vx", "above": 0.02}, "stop": True})
+    events.append({"when": {"measure": "layer", "quantity": "vx", "above": 0.02, "for": lasting}, "stop": True})
     scene = study.folder / "tilted.yaml"
-    scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{step: auto, end: 2}}\noutput: {{every: 0}}\n")
+    scene.write_text(f"from: {(study.folder / 'wet-sand.run').resolve()}\ntime: {{step: auto, end: 2.4}}\noutput: {{every: 0}}\n")
     layer = study.run("tilted", str(scene.resolve()), laws | {"events": events}).table("regions.csv")
-    return float(angles[int(layer["time"][-1] / 0.02)])
+    return float(angles[int((layer["time"][-1] - lasting) / 0.02)])
 
 
 def wet_sand(study: Study) -> None:
